@@ -1,0 +1,14 @@
+# Chip files are compiled in, so neither a user's program nor the workbench has to find them.
+set(bundled "")
+foreach(chip Ascend950PR Ascend950DT Ascend910B1 Ascend910B2)
+  file(READ chips/${chip}.toml text)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS chips/${chip}.toml)
+  string(APPEND bundled "BundledChip{\"${chip}\", R\"toml(${text})toml\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT bundled_chips.inc CONTENT "${bundled}" @ONLY)
+
+# What the workbench shares with the device.
+add_library(npu_common STATIC
+  chips/chip.cpp record/record.cpp record/record_json.cpp record/recorder.cpp record/settings.cpp)
+target_include_directories(npu_common PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(npu_common PUBLIC fmt::fmt nlohmann_json::nlohmann_json PRIVATE tomlplusplus::tomlplusplus)

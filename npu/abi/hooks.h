@@ -1,0 +1,33 @@
+// What the compiler passes insert into device code. Their names and layouts are a contract with toolkit/driver.
+#pragma once
+
+#include "npu/abi/types.h"
+
+namespace asctune::npu {
+class Core;
+
+/// The virtual core that this thread is running now. The scheduler swaps it with the fiber.
+struct Running {
+    const Site* site;      ///< Stored before each call from the user's code into the toolkit.
+    uint64_t scalar_ops;   ///< Each basic block adds the number of its instructions that the user wrote.
+    uintptr_t stack_base;  ///< An access with `address - stack_base < stack_bytes` needs no hook.
+    uintptr_t stack_bytes;
+    Core* core;  ///< Null on the host.
+};
+}  // namespace asctune::npu
+
+extern "C" {
+extern __thread asctune::npu::Running asctune_running __attribute__((tls_model("initial-exec")));
+
+/// Checks and records a load or store through a raw pointer, and returns the address to use. That differs from
+/// `address` for an on-chip offset cast to a pointer, and for a faulty access, which is sent to scratch memory.
+void* asctune_raw_access(void* address, uint64_t bytes, bool is_store, const asctune::npu::Site* site);
+
+/// The on-chip storage of an array declared `__ubuf__`, `__cbuf__`, and so on. One `declaration` has one address.
+/// `bytes` is 0 for an unsized `extern` array, which lies after all the others.
+void* asctune_local_array(asctune::npu::Space space, uint64_t bytes, const asctune::npu::Site* declaration);
+
+/// Bracket the body of a `__simd_vf__` function or a `__VEC_SCOPE__` block. Scopes nest; the outermost counts.
+void asctune_enter_vector_scope();
+void asctune_leave_vector_scope();
+}

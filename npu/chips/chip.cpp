@@ -1,0 +1,128 @@
+#include "npu/chips/chip.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <toml++/toml.h>
+
+#include <array>
+#include <boost/algorithm/string/predicate.hpp>
+#include <fstream>
+#include <sstream>
+#include <stdexcept>
+
+namespace asctune::npu {
+namespace {
+
+struct BundledChip {
+    const char* name;
+    const char* text;
+};
+
+constexpr std::array kBundled{
+#include "bundled_chips.inc"
+};
+
+std::string chip_text(const std::string& name) {
+    for (const BundledChip& chip : kBundled) {
+        if (boost::iequals(name, chip.name)) return chip.text;
+    }
+    if (std::ifstream file(name); name.ends_with(".toml") && file) return (std::ostringstream() << file.rdbuf()).str();
+    throw std::invalid_argument(fmt::format("unknown chip '{}': choose one of {}, or give the path of a chip file",
+                                            name, fmt::join(chip_names(), ", ")));
+}
+
+/// A chip file and the files that it is `like`, nearest first.
+class ChipFiles {
+public:
+    explicit ChipFiles(const std::string& name) : name_(name) {
+        constexpr size_t kLongestChain = 8;
+        for (std::string next = name; !next.empty() && tables_.size() < kLongestChain;) {
+            const std::string text = chip_text(next);
+            text_ += text;
+            try {
+                tables_.push_back(toml::parse(text));
+            } catch (const toml::parse_error& error) {
+                throw std::invalid_argument(
+                    fmt::format("{}:{}: {}", next, error.source().begin.line, error.description()));
+            }
+            next = tables_.back()["like"].value_or("");
+        }
+    }
+
+    template <class T>
+    [[nodiscard]] T get(const std::string& path) const {
+        for (const toml::table& table : tables_) {
+            if (const auto value = table.at_path(path).value<T>()) return *value;
+        }
+        throw std::invalid_argument(fmt::format("{}: '{}' is missing or has the wrong type", name_, path));
+    }
+
+    [[nodiscard]] double value(const std::string& path) const { return get<double>(path + ".value"); }
+    [[nodiscard]] const std::string& text() const { return text_; }
+
+private:
+    std::string name_;
+    std::string text_;
+    std::vector<toml::table> tables_;
+};
+
+CopyPath read_path(const ChipFiles& files, const std::string& table) {
+    return {.gb_per_s = files.value(table + ".bandwidth"),
+            .latency_ns = files.value(table + ".latency"),
+            .issue_cycles = files.value(table + ".issue"),
+            .burst_cycles = files.value(table + ".burst")};
+}
+
+}  // namespace
+
+Chip load_chip(const std::string& name) {
+    const ChipFiles files(name);
+    const auto count = [&](const char* path) { return static_cast<uint32_t>(files.value(path)); };
+    const auto kibibytes = [&](const char* path) { return count(path) << 10; };
+    return {.name = files.get<std::string>("name"),
+            .soc_version = files.get<std::string>("soc_version"),
+            .text = files.text(),
+            .arch = files.get<std::string>("arch") == "dav-2201" ? Arch::dav2201 : Arch::dav3510,
+            .validated = files.get<bool>("validated"),
+            .vector_cores = count("cores.vector"),
+            .cube_cores = count("cores.cube"),
+            .clock_mhz = files.value("cores.clock"),
+            .system_counter_mhz = files.value("cores.system_counter"),
+            .ub_bytes = kibibytes("capacity.ub"),
+            .l1_bytes = kibibytes("capacity.l1"),
+            .l0a_bytes = kibibytes("capacity.l0a"),
+            .l0b_bytes = kibibytes("capacity.l0b"),
+            .l0c_bytes = kibibytes("capacity.l0c"),
+            .l2_bytes = uint64_t{count("capacity.l2")} << 20,
+            .memory_bytes = uint64_t{count("capacity.memory")} << 30,
+            .hbm_nominal_gb_per_s = files.value("memory.hbm_nominal"),
+            .hbm_read_gb_per_s = files.value("memory.hbm_read"),
+            .hbm_write_gb_per_s = files.value("memory.hbm_write"),
+            .hbm_latency_ns = files.value("memory.hbm_latency"),
+            .l2_gb_per_s = files.value("memory.l2_bandwidth"),
+            .l2_usable_share = files.value("memory.l2_usable"),
+            .sector_bytes = count("memory.sector"),
+            .copy_in = read_path(files, "copy_in"),
+            .copy_out = read_path(files, "copy_out"),
+            .launch_us = files.value("launch.fixed"),
+            .launch_block_ns = files.value("launch.per_block"),
+            .flag_cycles = files.value("sync.flag"),
+            .cross_core_ns = files.value("sync.cross_core"),
+            .scalar_op_cycles = files.value("scalar.operation"),
+            .scalar_call_cycles = files.value("scalar.call"),
+            .scalar_ub_cycles = files.value("scalar.ub_access"),
+            .scalar_gm_cycles = files.value("scalar.gm_miss"),
+            .vector_call_cycles = files.value("vector.call"),
+            .vector_scope_cycles = files.value("vector.scope")};
+}
+
+std::vector<std::string> chip_names() {
+    std::vector<std::string> names;
+    names.reserve(kBundled.size());
+    for (const BundledChip& chip : kBundled) names.emplace_back(chip.name);
+    return names;
+}
+
+std::string default_chip_name(Arch arch) { return arch == Arch::dav2201 ? "Ascend910B1" : "Ascend950PR"; }
+
+}  // namespace asctune::npu

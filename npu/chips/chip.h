@@ -1,0 +1,66 @@
+// A chip's physical parameters. The files beside this one give each value with its unit and origin.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "npu/abi/types.h"
+
+namespace asctune::npu {
+
+/// One direction of a core's path to global memory.
+struct CopyPath {
+    double gb_per_s = 0;      ///< The port's peak.
+    double latency_ns = 0;    ///< From the last byte's request to its arrival, when L2 serves it.
+    double issue_cycles = 0;  ///< The least time for which one copy holds the pipe.
+    double burst_cycles = 0;  ///< The least time for one burst of a copy.
+};
+
+struct Chip {
+    std::string name;         ///< As `--soc` spells it.
+    std::string soc_version;  ///< As aclrtGetSocName spells it.
+    std::string text;         ///< The whole chip file, for cache keys.
+    Arch arch = Arch::dav3510;
+    bool validated = false;  ///< Whether published times of this chip were there to check the model against.
+
+    uint32_t vector_cores = 0;
+    uint32_t cube_cores = 0;
+    double clock_mhz = 0;
+    double system_counter_mhz = 0;
+    uint32_t ub_bytes = 0;
+    uint32_t l1_bytes = 0;
+    uint32_t l0a_bytes = 0;
+    uint32_t l0b_bytes = 0;
+    uint32_t l0c_bytes = 0;
+    uint64_t l2_bytes = 0;
+    uint64_t memory_bytes = 0;
+
+    double hbm_nominal_gb_per_s = 0;
+    double hbm_read_gb_per_s = 0;
+    double hbm_write_gb_per_s = 0;
+    double hbm_latency_ns = 0;  ///< Added to a read that misses L2.
+    double l2_gb_per_s = 0;
+    double l2_usable_share = 0;  ///< Of the capacity, before conflicts evict lines.
+    uint32_t sector_bytes = 0;   ///< Global memory is moved in aligned pieces of this size.
+    CopyPath copy_in;
+    CopyPath copy_out;
+
+    double launch_us = 0;
+    double launch_block_ns = 0;  ///< Blocks start one after another.
+    double flag_cycles = 0;
+    double cross_core_ns = 0;
+    double scalar_op_cycles = 0;
+    double scalar_call_cycles = 0;  ///< Setting up and issuing one instruction for another pipe.
+    double scalar_ub_cycles = 0;
+    double scalar_gm_cycles = 0;     ///< A miss in the scalar data cache.
+    double vector_call_cycles = 0;   ///< Start and drain of one memory-based call.
+    double vector_scope_cycles = 0;  ///< Start and drain of one vector function.
+};
+
+/// `name` is a bundled chip, in any letter case, or the path of a chip file. Throws std::invalid_argument otherwise.
+Chip load_chip(const std::string& name);
+std::vector<std::string> chip_names();
+std::string default_chip_name(Arch arch);
+
+}  // namespace asctune::npu

@@ -1,0 +1,49 @@
+// The virtual card, as the host runtime sees it. Every call is synchronous and may come from any thread.
+#pragma once
+
+#include <memory>
+
+#include "npu/chips/chip.h"
+#include "npu/exec/kernel.h"
+#include "npu/record/recorder.h"
+#include "npu/record/settings.h"
+
+namespace asctune::npu {
+
+class Device {
+public:
+    Device(Chip chip, Settings settings, Recorder& recorder);
+    ~Device();
+    Device(const Device&) = delete;
+    Device& operator=(const Device&) = delete;
+
+    [[nodiscard]] const Chip& chip() const;
+
+    // `site` is the host call, or null. A call that returns false has reported a finding and changed nothing.
+
+    /// Null when the chip's memory is exhausted.
+    void* allocate(size_t bytes, const Site* site);
+    bool release(void* address, const Site* site);
+    [[nodiscard]] bool owns(const void* address) const;
+    [[nodiscard]] size_t allocated_bytes() const;
+
+    bool copy_to_device(void* device, const void* host, size_t bytes, const Site* site);
+    bool copy_to_host(void* host, const void* device, size_t bytes, const Site* site);
+    bool copy_on_device(void* to, const void* from, size_t bytes, const Site* site);
+    bool fill(void* device, uint8_t value, size_t bytes, const Site* site);
+
+    /// Runs, checks, times and records a launch. False if a card would have raised a fault or hung.
+    bool launch(const Launch& launch);
+
+    /// Predicted device time of all launches so far, for events and timers.
+    [[nodiscard]] double elapsed_us() const;
+
+    /// Reports what only the end of the program shows. Call it once, at exit.
+    void finish();
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace asctune::npu
