@@ -1,0 +1,136 @@
+#include "toolkit/driver/compiler.h"
+
+#include <algorithm>
+#include <array>
+#include <future>
+#include <sstream>
+
+namespace asctune::driver {
+namespace {
+
+/// Whether the errors may come from names in the precompiled header that the program never asked for.
+bool may_be_name_clash(const std::string& diagnostics) {
+    constexpr std::array kSigns{"redefinition", "ambiguous", "redeclar", "conflict", "expanded from macro", "differ"};
+    return std::ranges::any_of(kSigns, [&](const char* sign) { return diagnostics.find(sign) != std::string::npos; });
+}
+
+Arguments joined(Arguments first, const Arguments& second) {
+    append(first, second);
+    return first;
+}
+
+}  // namespace
+
+struct Compiler::Unit {
+    Sources sources;
+    std::once_flag written;
+    fs::path overlay;
+
+    /// The end of clang's command. The overlay is written only once some pass has missed the cache.
+    Arguments input(const ScratchFolder& scratch) {
+        std::call_once(written, [&] { overlay = write_overlay(sources, scratch); });
+        return {"-ivfsoverlay", overlay, "-x", "c++", sources.files.front().path};
+    }
+};
+
+Compiler::Compiler(const Options& options, const Installation& toolkit, const Cache& cache,
+                   const ScratchFolder& scratch)
+    : options_(options), toolkit_(toolkit), cache_(cache), scratch_(scratch) {
+    Arguments parts{stamp_of(toolkit.clang), stamp_of(toolkit.plugin)};
+    for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"}) {
+        const char* value = std::getenv(variable);
+        parts.emplace_back(value == nullptr ? "" : value);
+    }
+    if (std::ranges::any_of(options.language_flags, [](const auto& flag) { return flag.ends_with("=native"); })) {
+        parts.push_back(host_processor());
+    }
+    identity_ = hash_of(parts);
+}
+
+CompiledUnit Compiler::compile(const fs::path& source) const {
+    Unit unit{.sources = read_sources(source, options_)};
+    std::vector<std::future<Artifact>> passes;
+    for (const Pass pass : passes_for(unit.sources, options_)) {
+        passes.push_back(std::async(std::launch::async, [&, pass] { return compile(unit, pass); }));
+    }
+    CompiledUnit result;
+    for (std::future<Artifact>& pass : passes) {
+        const Artifact object = pass.get();
+        // The passes mostly say the same, so only one of them is heard.
+        if (object.file.empty()) return {.diagnostics = object.diagnostics};
+        if (result.diagnostics.empty()) result.diagnostics = object.diagnostics;
+        result.objects.push_back(object.file);
+        for (const auto& [header, stamp] : object.headers) result.files_read.insert(header);
+    }
+    for (const SourceFile& file : unit.sources.files) result.files_read.insert(file.path);
+    result.files_read.insert(toolkit_.plugin);
+    return result;
+}
+
+int Compiler::preprocess(const fs::path& source) const {
+    Unit unit{.sources = read_sources(source, options_)};
+    Arguments command = joined(language_command(Pass::vector, options_, toolkit_), options_.unit_flags);
+    append(command, {"-E", "-include", "dialect/prelude.h", "-o", options_.output.empty() ? "-" : options_.output});
+    append(command, include_flags(options_));
+    return run(joined(command, unit.input(scratch_)));
+}
+
+Artifact Compiler::compile(Unit& unit, Pass pass) const {
+    const Arguments language = language_command(pass, options_, toolkit_);
+    const Arguments flags = object_flags(pass, unit.sources, options_, toolkit_);
+    const std::string key = key_of(joined(language, flags));
+    const bool reusable = !unit.sources.mentions({"__DATE__", "__TIME__", "__TIMESTAMP__"});
+    if (const std::optional<Artifact> object = cache_.find(key); object && reusable) return *object;
+
+    const auto compile_after = [&](const Arguments& preamble) {
+        return run_clang(joined(joined(language, preamble), joined(flags, unit.input(scratch_))), key + ".o");
+    };
+    Artifact object;
+    if (!unit.sources.configures_headers) {
+        Artifact header = precompiled_header(pass);
+        if (header.file.empty()) return header;
+        object = compile_after({"-include-pch", header.file});
+        object.headers.merge(header.headers);
+    }
+    if (unit.sources.configures_headers || (object.file.empty() && may_be_name_clash(object.diagnostics))) {
+        object = compile_after({"-include", "dialect/prelude.h"});
+    }
+    if (object.file.empty()) return object;
+    for (const SourceFile& file : unit.sources.files) object.headers.erase(file.path);
+    return cache_.store(key, object);
+}
+
+Artifact Compiler::precompiled_header(Pass pass) const {
+    const fs::path source = toolkit_.headers / "dialect/precompiled.h";
+    const Arguments command =
+        joined(language_command(pass, options_, toolkit_), {"-fpch-instantiate-templates", "-x", "c++-header", source});
+    const std::string key = key_of(command);
+    if (const std::optional<Artifact> header = cache_.find(key)) return *header;
+    const FileLock lock = cache_.lock(key);
+    if (const std::optional<Artifact> header = cache_.find(key)) return *header;
+    Artifact header = run_clang(command, key + ".pch");
+    header.headers[source] = stamp_of(source);
+    return header.file.empty() ? header : cache_.store(key, header);
+}
+
+Artifact Compiler::run_clang(Arguments command, const std::string& output) const {
+    const fs::path file = scratch_ / output;
+    const fs::path errors = scratch_ / (output + ".errors");
+    const fs::path includes = scratch_ / (output + ".includes");
+    append(command,
+           {"-o", file, "-Xclang", "-sys-header-deps", "-Xclang", "-header-include-file", "-Xclang", includes});
+    const bool succeeded = run(command, errors) == 0;
+    Artifact artifact{.diagnostics = read_file(errors)};
+    if (!succeeded) return artifact;
+    artifact.file = file;
+    std::istringstream lines(read_file(includes));
+    for (std::string header; std::getline(lines, header);) artifact.headers[header] = stamp_of(header);
+    return artifact;
+}
+
+std::string Compiler::key_of(Arguments parts) const {
+    parts.push_back(identity_);
+    return hash_of(parts);
+}
+
+}  // namespace asctune::driver

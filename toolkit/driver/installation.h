@@ -1,0 +1,23 @@
+// Where the toolkit's files are. All are found relative to the driver, so the folder can be moved.
+#pragma once
+
+#include "toolkit/driver/system.h"
+
+namespace asctune::driver {
+
+struct Installation {
+    fs::path root = fs::canonical("/proc/self/exe").parent_path().parent_path();
+    fs::path headers = root / "include";
+    fs::path libraries = root / "lib64";
+    fs::path plugin = libraries / "libasctune_passes.so";
+    fs::path documented_names = root / "share/documented_names.txt";
+    fs::path clang = ASCTUNE_LLVM_BIN "/clang";
+    fs::path linker = ASCTUNE_LLVM_BIN "/ld.lld";
+    fs::path archiver = ASCTUNE_LLVM_BIN "/llvm-ar";
+
+    [[nodiscard]] bool contains(const fs::path& path) const {
+        return fs::weakly_canonical(path).string().starts_with((root / "").string());
+    }
+};
+
+}  // namespace asctune::driver

@@ -1,0 +1,55 @@
+// The command line of `bisheng`, sorted by who needs each flag.
+#pragma once
+
+#include <optional>
+
+#include "npu/abi/types.h"
+#include "toolkit/driver/system.h"
+
+namespace asctune::driver {
+
+enum class Product : uint8_t { linked, object, archive, preprocessed };
+
+/// A file, or a linker flag whose place among the files matters.
+struct Input {
+    std::string text;
+    std::string language;  ///< As -x names it; "asc" for Ascend C. Empty for what only the linker reads.
+};
+
+struct DependencyFile {
+    std::string path;    ///< Empty: beside the object.
+    std::string target;  ///< Empty: the object.
+    bool wanted = false;
+};
+
+struct Options {
+    std::vector<Input> inputs;
+    std::string output;
+    Product product = Product::linked;
+    DependencyFile dependencies;
+
+    std::optional<npu::Arch> arch;
+    bool auto_sync = true;
+    bool vf_fusion = true;
+    bool relocatable = false;  ///< -dc: device functions link across files.
+
+    std::string optimization = "-O2";
+    bool debug = false;
+    std::vector<fs::path> quote_folders;
+    std::vector<fs::path> include_folders;
+    std::vector<fs::path> system_folders;
+    std::vector<fs::path> forced_includes;
+    Arguments language_flags;  ///< These can change the meaning of the toolkit's and the system's headers.
+    Arguments unit_flags;      ///< The user's own macros, warnings and debug flags, which cannot.
+};
+
+/// Throws std::runtime_error for a command line that cannot be followed.
+Options parse_options(const Arguments& arguments);
+
+/// Whether the toolkit's or the system's headers may test this macro.
+bool configures_headers(std::string_view macro);
+
+/// The flags that give clang the user's include folders and forced includes.
+Arguments include_flags(const Options& options);
+
+}  // namespace asctune::driver

@@ -1,0 +1,102 @@
+#include "toolkit/driver/pass_flags.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+namespace asctune::driver {
+namespace {
+
+constexpr std::array kPassNames{"vector", "cube", "host"};
+
+npu::Arch arch_of(const Options& options) {
+    if (options.arch) return *options.arch;
+    throw std::runtime_error("no architecture is given; add --npu-arch=dav-3510 or --npu-arch=dav-2201");
+}
+
+/// The vendor's compiler runs a kernel that names no kind of core on those that its instructions need.
+bool uses_cube_instructions(const Sources& sources) {
+    return sources.mentions({"Mmad", "Fixpipe", "REGIST_MATMUL_OBJ", "asc_mmad", "mad"});
+}
+
+Arguments vendor_macros(Pass pass, npu::Arch arch) {
+    if (pass == Pass::host) return {"-D__NPU_HOST__"};
+    const bool is_3510 = arch == npu::Arch::dav3510;
+    const std::string family = is_3510 ? "C310" : "C220";
+    const std::string core = pass == Pass::vector ? "VEC" : "CUBE";
+    return {"-D__NPU_DEVICE__",
+            fmt::format("-D__NPU_ARCH__={}", fmt::underlying(arch)),
+            fmt::format("-D__CCE_AICORE__={}", family.substr(1)),
+            fmt::format("-D__DAV_{}__", core),
+            fmt::format("-D__DAV_{}__", family),
+            fmt::format("-D__DAV_{}_{}__", family, core)};
+}
+
+}  // namespace
+
+std::vector<Pass> passes_for(const Sources& sources, const Options& options) {
+    const bool needs_cube = options.relocatable || uses_cube_instructions(sources) ||
+                            sources.mentions({"__cube__", "__mix__", "KERNEL_TYPE_AIC_ONLY", "KERNEL_TYPE_MIX_AIC_1_0",
+                                              "KERNEL_TYPE_MIX_AIC_1_1", "KERNEL_TYPE_MIX_AIC_1_2"});
+    if (needs_cube) return {Pass::vector, Pass::cube, Pass::host};
+    return {Pass::vector, Pass::host};
+}
+
+Arguments language_command(Pass pass, const Options& options, const Installation& toolkit) {
+    Arguments command{toolkit.clang,
+                      "-std=c++17",
+                      "-fPIC",
+                      "-fno-plt",
+                      "-ffp-contract=off",
+                      "-Xclang",
+                      "-ffloat16-excess-precision=none",
+                      "-Xclang",
+                      "-fbfloat16-excess-precision=none",
+                      "-Qunused-arguments",
+                      "-isystem",
+                      toolkit.headers,
+                      options.optimization == "-O0" ? "-O0" : "-O2",
+                      fmt::format("-D__ASCTUNE_ARCH__={}", fmt::underlying(arch_of(options)))};
+#ifdef __F16C__
+    command.emplace_back("-mf16c");
+#endif
+    if (options.relocatable) command.emplace_back("-D__ASCTUNE_RELOCATABLE__");
+    append(command, vendor_macros(pass, arch_of(options)));
+    append(command, options.language_flags);
+    if (pass != Pass::host) {
+        // On-chip memory starts at address 0, and kernels view it as any type they like.
+        append(command, {"-fno-fast-math", "-ffp-contract=off", "-fno-delete-null-pointer-checks",
+                         "-fno-strict-aliasing", "-fno-stack-protector"});
+    }
+    return command;
+}
+
+Arguments object_flags(Pass pass, const Sources& sources, const Options& options, const Installation& toolkit) {
+    // The passes read lines from the debug information. With "." as its folder, file names stay as they were given.
+    Arguments flags{"-c", "-fdebug-compilation-dir=.", "-Wno-unknown-attributes", "-Wno-ignored-attributes"};
+    append(flags, options.unit_flags);
+    append(flags, include_flags(options));
+    if (!options.debug) flags.emplace_back("-gline-tables-only");
+    if (pass == Pass::host) {
+        append(flags, {options.optimization, "-Wno-unused", "-Wno-unused-parameter", "-Wno-pass-failed"});
+    } else {
+        append(flags, {"-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops"});
+    }
+
+    append(flags, {"-fplugin=" + toolkit.plugin.string(), "-fpass-plugin=" + toolkit.plugin.string()});
+    const auto tell_plugin = [&](std::string_view name, const auto& value) {
+        append(flags, {"-mllvm", fmt::format("-asctune-{}={}", name, value)});
+    };
+    tell_plugin("pass", kPassNames.at(fmt::underlying(pass)));
+    tell_plugin("unit", hash_of({sources.hash(), hash_of(options.unit_flags), hash_of(options.language_flags),
+                                 std::to_string(fmt::underlying(arch_of(options)))}));
+    tell_plugin("headers", toolkit.headers.string());
+    tell_plugin("arch", fmt::underlying(arch_of(options)));
+    tell_plugin("auto-sync", options.auto_sync);
+    tell_plugin("vf-fusion", options.vf_fusion);
+    tell_plugin("mixed-by-default", uses_cube_instructions(sources));
+    tell_plugin("keep-debug-info", options.debug);
+    return flags;
+}
+
+}  // namespace asctune::driver

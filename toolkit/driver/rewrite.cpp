@@ -1,0 +1,194 @@
+#include "toolkit/driver/rewrite.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+namespace asctune::driver {
+namespace {
+
+using Index = std::ptrdiff_t;
+
+/// The tokens of one file, and the text that will stand in place of some of them.
+class Editor {
+public:
+    Editor(const std::string& source, const std::vector<Token>& tokens) : source_(source), tokens_(tokens) {}
+
+    [[nodiscard]] Index size() const { return std::ssize(tokens_); }
+    /// An empty token beyond either end.
+    [[nodiscard]] Token operator[](Index at) const { return at >= 0 && at < size() ? tokens_[at] : Token{}; }
+    [[nodiscard]] bool is(Index at, std::initializer_list<std::string_view> spellings) const {
+        return std::ranges::find(spellings, (*this)[at].text) != spellings.end();
+    }
+
+    /// The tokens of [first, end) on one line.
+    [[nodiscard]] std::string join(Index first, Index end) const {
+        std::string text;
+        for (Index at = first; at < end; ++at) {
+            if (at > first && tokens_[at - 1].text.end() != tokens_[at].text.begin()) text += ' ';
+            text += tokens_[at].text;
+        }
+        return text;
+    }
+
+    std::string& edit(Index at) { return edits_.try_emplace(at, tokens_[at].text).first->second; }
+    void erase(Index first, Index last) {
+        for (Index at = first; at <= last; ++at) edit(at).clear();
+    }
+
+    [[nodiscard]] std::string result() const {
+        std::string text;
+        const char* copied = source_.data();
+        for (const auto& [at, replacement] : edits_) {
+            text.append(copied, tokens_[at].text.data()).append(replacement);
+            copied = tokens_[at].text.data() + tokens_[at].text.size();
+        }
+        return text.append(copied, source_.data() + source_.size());
+    }
+
+private:
+    const std::string& source_;
+    const std::vector<Token>& tokens_;
+    std::map<Index, std::string> edits_;
+};
+
+int bracket_step(const Editor& code, Index at) {
+    if (code.is(at, {"(", "[", "{"})) return 1;
+    return code.is(at, {")", "]", "}"}) ? -1 : 0;
+}
+
+/// The bracket that `closing` matches, or -1.
+Index opening_bracket(const Editor& code, Index closing) {
+    Index at = closing;
+    for (int depth = 0; at >= 0; --at) {
+        depth += bracket_step(code, at);
+        if (depth == 0) break;
+    }
+    return at;
+}
+
+bool closes_template(const Editor& code, Index at) { return code.is(at, {">", ">>", ">>>"}); }
+
+/// The `<` that `closing` matches, or -1.
+Index opening_angle(const Editor& code, Index closing) {
+    Index depth = 0;
+    for (Index at = closing; at >= 0; --at) {
+        if (bracket_step(code, at) < 0) at = opening_bracket(code, at);
+        if (closes_template(code, at)) depth += std::ssize(code[at].text);
+        if (code.is(at, {"<"}) && --depth == 0) return at;
+    }
+    return -1;
+}
+
+bool is_name(const Editor& code, Index at) {
+    return code[at].is_word && !code.is(at, {"else", "do", "return"}) && !code.is(at - 1, {"define"});
+}
+
+/// The first token of the expression that names the kernel and ends at `last`, or -1.
+Index start_of_callee(const Editor& code, Index last) {
+    Index first = last;
+    if (code.is(last, {")", "]"})) {
+        first = opening_bracket(code, last);
+        const bool has_operand = is_name(code, first - 1) || code.is(first - 1, {"]"});
+        return has_operand ? start_of_callee(code, first - 1) : first;
+    }
+    if (closes_template(code, last)) first = opening_angle(code, last) - 1;
+    if (!code[first].is_word) return -1;
+    if (code.is(first - 1, {".", "->", "##"})) return start_of_callee(code, first - 2);
+    if (!code.is(first - 1, {"::"})) return first;
+    const bool has_scope = is_name(code, first - 2) || closes_template(code, first - 2);
+    return has_scope ? start_of_callee(code, first - 2) : first - 1;
+}
+
+/// `kernel<<<a, b, c>>>(x)` becomes `__asctune_launch(a, b, c), kernel(x)`.
+void rewrite_launch(Editor& code, Index opening) {
+    const Index callee = start_of_callee(code, opening - 1);
+    if (callee < 0 || code.is(opening - 1, {"operator"})) return;
+    int depth = 0;
+    for (Index at = opening + 1; at < code.size() && depth >= 0 && !code.is(at, {";"}); ++at) {
+        depth += bracket_step(code, at);
+        if (depth != 0 || !code.is(at, {">>>"})) continue;
+        code.edit(callee).insert(0, " __asctune_launch(" + code.join(opening + 1, at) + "), ");
+        code.erase(opening, at);
+        return;
+    }
+}
+
+/// The end of the block that opens at `opening`. Nothing if the branches of an #if disagree about it.
+std::optional<Index> closing_brace(const Editor& code, Index opening) {
+    int depth = 0;
+    std::vector<int> depth_at_if;
+    for (Index at = opening; at < code.size(); ++at) {
+        if (!code[at].in_directive) {
+            depth += bracket_step(code, at);
+            if (depth == 0) return depth_at_if.empty() ? std::optional(at) : std::nullopt;
+        } else if (code[at - 1].starts_line && code.is(at, {"if", "ifdef", "ifndef"})) {
+            depth_at_if.push_back(depth);
+        } else if (code[at - 1].starts_line && code.is(at, {"elif", "else", "endif"})) {
+            if (depth_at_if.empty() || depth_at_if.back() != depth) break;
+            if (code.is(at, {"endif"})) depth_at_if.pop_back();
+        }
+    }
+    return std::nullopt;
+}
+
+/// The host pass replaces a kernel's body with a stub, so it need not instantiate what the body uses.
+void discard_body_on_host(Editor& code, Index keyword) {
+    Index opening = keyword;
+    for (int depth = 0; depth > 0 || !code.is(opening, {"{"}); depth += bracket_step(code, opening++)) {
+        if (opening == code.size() || code[opening].in_directive || code.is(opening, {";"})) return;
+    }
+    if (const std::optional<Index> closing = closing_brace(code, opening)) {
+        code.edit(opening) += " __asctune_on_device {";
+        code.edit(*closing) += " }";
+    }
+}
+
+/// Where a qualifier belongs to a variable and not to what a pointer points at, the variable lives in that memory.
+void mark_on_chip_variable(Editor& code, Index qualifier, std::string_view space) {
+    bool is_extern = false;
+    Index before = qualifier - 1;
+    for (; code[before].is_word && code[before].in_directive == code[qualifier].in_directive; --before) {
+        if (code.is(before, {"typedef", "define"})) return;
+        is_extern |= code.is(before, {"extern"});
+    }
+    const bool follows_directive = code[before].in_directive && code[before + 1].starts_line;
+    const bool follows_alignment =
+        code.is(before, {")"}) && code.is(opening_bracket(code, before) - 1, {"alignas", "__attribute__"});
+    if (before >= 0 && !follows_directive && !follows_alignment && !code.is(before, {";", "{", "}"})) return;
+
+    Index after = qualifier + 1;
+    for (Index angles = 0; after < code.size() && !code.is(after, {"[", ";"}); ++after) {
+        if (code.is(after, {"<"})) ++angles;
+        if (angles == 0 && !code[after].is_word && !code.is(after, {"::"})) return;
+        if (closes_template(code, after)) angles -= std::ssize(code[after].text);
+    }
+    code.edit(qualifier) = std::string(is_extern ? "__asctune_extern_in(" : "__asctune_in(").append(space) + ")";
+}
+
+/// Removes `[aicore]` and `[host, aicore]`.
+void erase_attribute(Editor& code, Index word) {
+    const Index first = code.is(word - 1, {","}) && code.is(word - 2, {"host"}) ? word - 3 : word - 1;
+    const Index last = code.is(word + 1, {","}) && code.is(word + 2, {"host"}) ? word + 3 : word + 1;
+    if (code.is(first, {"["}) && code.is(last, {"]"}) && !code.is(first - 1, {"["})) code.erase(first, last);
+}
+
+}  // namespace
+
+std::string rewrite_dialect(const std::string& source, const std::vector<Token>& tokens) {
+    static const std::map<std::string_view, std::string_view> kSpaces{
+        {"__ubuf__", "ub"}, {"__cbuf__", "l1"}, {"__ca__", "l0a"}, {"__cb__", "l0b"}, {"__cc__", "l0c"}};
+    Editor code(source, tokens);
+    for (Index at = 0; at < code.size(); ++at) {
+        const std::string_view text = code[at].text;
+        if (text == "<<<") rewrite_launch(code, at);
+        if (text == "__global__") discard_body_on_host(code, at);
+        if (text == "aicore") erase_attribute(code, at);
+        if (const auto space = kSpaces.find(text); space != kSpaces.end()) {
+            mark_on_chip_variable(code, at, space->second);
+        }
+    }
+    return code.result();
+}
+
+}  // namespace asctune::driver

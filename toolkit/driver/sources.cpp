@@ -1,0 +1,110 @@
+#include "toolkit/driver/sources.h"
+
+#include <algorithm>
+#include <functional>
+#include <span>
+
+#include "toolkit/driver/rewrite.h"
+
+namespace asctune::driver {
+namespace {
+
+fs::path normal_name(const fs::path& path) { return fs::absolute(path).lexically_normal(); }
+
+/// Macros also hold the names of data files, which can be huge.
+bool looks_like_source(const fs::path& name) {
+    static const std::set<fs::path> kExtensions{".h", ".hpp", ".hh", ".inc", ".inl", ".asc", ".cce", ".cpp", ".cc"};
+    return kExtensions.contains(name.extension());
+}
+
+class Scanner {
+public:
+    explicit Scanner(const Options& options) : options_(options) {}
+
+    Sources scan(const fs::path& source) {
+        add(source);
+        for (const fs::path& file : options_.forced_includes) follow(file, "./");
+        for (const std::string& flag : options_.unit_flags) {
+            if (flag.starts_with("-D")) read_directive(tokenize("#define " + flag.substr(2)), source);
+        }
+        return std::move(sources_);
+    }
+
+private:
+    void add(const fs::path& path) {
+        if (!seen_.insert(normal_name(path)).second) return;
+        const std::string text = read_file(path);
+        const std::vector<Token> tokens = tokenize(text);
+        sources_.files.push_back({path, rewrite_dialect(text, tokens)});
+        for (auto token = tokens.begin(); token != tokens.end(); ++token) {
+            if (token->is_word) sources_.words.emplace(token->text);
+            if (token->starts_line && token->in_directive) {
+                read_directive({token, std::find_if(token + 1, tokens.end(), std::mem_fn(&Token::starts_line))}, path);
+            }
+        }
+    }
+
+    /// Any directive may name a header: #include, __has_include, or a macro that an #include will expand.
+    void read_directive(std::span<const Token> line, const fs::path& includer) {
+        const bool defines = line.size() > 2 && line[1].text == "define";
+        sources_.configures_headers |= defines && configures_headers(line[2].text);
+        const char* angled = nullptr;
+        for (const Token& token : line) {
+            if (token.text.size() > 2 && token.text.starts_with('"')) {
+                const fs::path folder = includer.has_parent_path() ? includer.parent_path() : ".";
+                const fs::path name = token.text.substr(1, token.text.size() - 2);
+                if (!defines || looks_like_source(name)) follow(name, folder);
+            }
+            if (token.text == "<") angled = token.text.data() + 1;
+            if (token.text == ">" && angled != nullptr) follow(std::string_view(angled, token.text.data()), {});
+        }
+    }
+
+    /// `beside` is the including file's folder for a name in quotes, and empty for one in angle brackets.
+    void follow(const fs::path& name, const fs::path& beside) {
+        std::vector<fs::path> folders;
+        if (!beside.empty()) {
+            folders = options_.quote_folders;
+            folders.insert(folders.begin(), beside);
+        }
+        folders.insert(folders.end(), options_.include_folders.begin(), options_.include_folders.end());
+        folders.insert(folders.end(), options_.system_folders.begin(), options_.system_folders.end());
+        for (const fs::path& folder : folders) {
+            std::error_code ignored;
+            if (fs::is_regular_file(folder / name, ignored)) return add(folder / name);
+        }
+    }
+
+    const Options& options_;
+    Sources sources_;
+    std::set<fs::path> seen_;
+};
+
+}  // namespace
+
+bool Sources::mentions(std::initializer_list<std::string_view> names) const {
+    return std::ranges::any_of(names, [&](std::string_view name) { return words.contains(name); });
+}
+
+std::string Sources::hash() const {
+    Arguments parts;
+    for (const SourceFile& file : files) append(parts, {file.path, file.rewritten});
+    return hash_of(parts);
+}
+
+Sources read_sources(const fs::path& source, const Options& options) { return Scanner(options).scan(source); }
+
+fs::path write_overlay(const Sources& sources, const ScratchFolder& folder) {
+    std::map<fs::path, fs::path> stand_ins;
+    for (const SourceFile& file : sources.files) {
+        // One file under two names stays one file, for `#pragma once`.
+        const fs::path copy = folder / hash_of({fs::canonical(file.path)});
+        write_file(copy, file.rewritten);
+        stand_ins[normal_name(file.path)] = copy;
+    }
+    const fs::path overlay = folder / ("overlay-" + sources.hash());
+    write_file(overlay, overlay_text(stand_ins));
+    return overlay;
+}
+
+}  // namespace asctune::driver

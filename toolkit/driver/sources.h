@@ -1,0 +1,30 @@
+// The user's files behind one Ascend C source: read once, so that the cache key and the compiler see the same text.
+#pragma once
+
+#include <set>
+
+#include "toolkit/driver/options.h"
+
+namespace asctune::driver {
+
+struct SourceFile {
+    fs::path path;  ///< As the compiler will spell it.
+    std::string rewritten;
+};
+
+struct Sources {
+    std::vector<SourceFile> files;  ///< The source, and what it includes from the user's folders in any #if branch.
+    std::set<std::string, std::less<>> words;
+    bool configures_headers = false;  ///< It defines a macro that a precompiled header would not have seen.
+
+    [[nodiscard]] bool mentions(std::initializer_list<std::string_view> names) const;
+    /// Changes with the name or text of any file.
+    [[nodiscard]] std::string hash() const;
+};
+
+Sources read_sources(const fs::path& source, const Options& options);
+
+/// Saves the rewritten files, and returns the overlay that makes clang read them in place of the user's.
+fs::path write_overlay(const Sources& sources, const ScratchFolder& folder);
+
+}  // namespace asctune::driver

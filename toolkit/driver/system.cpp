@@ -1,0 +1,103 @@
+#include "toolkit/driver/system.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Program.h>
+#include <llvm/Support/VirtualFileSystem.h>
+#include <llvm/Support/xxhash.h>
+#include <llvm/TargetParser/Host.h>
+
+namespace asctune::driver {
+namespace {
+
+void check(std::error_code error, std::string_view action, const fs::path& path) {
+    if (error) throw std::runtime_error(fmt::format("cannot {} {}: {}", action, path.string(), error.message()));
+}
+
+void check(llvm::Error error) {
+    if (error) throw std::runtime_error(llvm::toString(std::move(error)));
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path) {
+    const auto buffer = llvm::MemoryBuffer::getFile(path.string());
+    check(buffer.getError(), "read", path);
+    return (*buffer)->getBuffer().str();
+}
+
+void write_file(const fs::path& path, std::string_view text) {
+    check(llvm::writeToOutput(path.string(), [&](llvm::raw_ostream& stream) {
+        stream << text;
+        return llvm::Error::success();
+    }));
+}
+
+std::string stamp_of(const fs::path& path) {
+    llvm::sys::fs::file_status status;
+    if (llvm::sys::fs::status(path.string(), status)) return "";
+    return fmt::format("{}:{}", status.getSize(), status.getLastModificationTime().time_since_epoch().count());
+}
+
+std::string hash_of(const Arguments& parts) {
+    std::string text;
+    for (const std::string& part : parts) text.append(std::to_string(part.size())).append(":").append(part);
+    const llvm::XXH128_hash_t hash = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(text));
+    return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+std::string host_processor() { return llvm::sys::getHostCPUName().str(); }
+
+int run(const Arguments& command, const fs::path& errors) {
+    const std::vector<llvm::StringRef> words(command.begin(), command.end());
+    std::vector<std::optional<llvm::StringRef>> streams;
+    if (!errors.empty()) {
+        fs::remove(errors);
+        streams = {std::nullopt, std::nullopt, errors.native()};
+    }
+    std::string failure;
+    const int status = llvm::sys::ExecuteAndWait(words.front(), words, std::nullopt, streams, 0, 0, &failure);
+    if (status < 0) throw std::runtime_error(fmt::format("{}: {}", command.front(), failure));
+    return status;
+}
+
+Arguments expand_response_files(const Arguments& arguments) {
+    llvm::SmallVector<const char*> words;
+    for (const std::string& argument : arguments) words.push_back(argument.c_str());
+    llvm::BumpPtrAllocator allocator;
+    check(llvm::cl::ExpansionContext(allocator, llvm::cl::TokenizeGNUCommandLine).expandResponseFiles(words));
+    return {words.begin(), words.end()};
+}
+
+std::string overlay_text(const std::map<fs::path, fs::path>& stand_ins) {
+    llvm::vfs::YAMLVFSWriter writer;
+    writer.setUseExternalNames(false);
+    for (const auto& [name, file] : stand_ins) writer.addFileMapping(name.string(), file.string());
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    writer.write(stream);
+    return text;
+}
+
+ScratchFolder::ScratchFolder(const fs::path& parent) {
+    llvm::SmallString<0> path;
+    check(llvm::sys::fs::createUniqueDirectory((parent / "build").string(), path), "create a folder in", parent);
+    path_ = path.c_str();
+}
+
+ScratchFolder::~ScratchFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+}
+
+FileLock::FileLock(const fs::path& path) {
+    check(llvm::sys::fs::openFileForWrite(path.string(), descriptor_), "create", path);
+    check(llvm::sys::fs::lockFile(descriptor_), "lock", path);
+}
+
+FileLock::~FileLock() { std::ignore = llvm::sys::fs::closeFile(descriptor_); }
+
+}  // namespace asctune::driver

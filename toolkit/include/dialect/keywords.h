@@ -1,0 +1,101 @@
+// The keywords and built-in types of Ascend C. toolkit/passes reads the annotations.
+#pragma once
+
+#include "npu/abi/hooks.h"
+
+#define ASC_DEVKIT_MAJOR 9
+#define ASC_DEVKIT_MINOR 1
+#define ASC_DEVKIT_PATCH 0
+
+using half = _Float16;
+using bfloat16_t = __bf16;
+
+// Where a function runs.
+#define __global__ __attribute__((annotate("asctune.kernel")))
+#define __mix__(cube, vector) __attribute__((annotate("asctune.cores", cube, vector)))
+#define __vector__ __mix__(0, 1)
+#define __cube__ __mix__(1, 0)
+#define __simd_vf__ __attribute__((annotate("asctune.vector"))) __aicore__
+#define __simd_callee__ __aicore__
+#ifdef __ASCTUNE_RELOCATABLE__
+#define __aicore__ __attribute__((annotate("asctune.device")))
+#else
+#define __aicore__
+#endif
+#define __host__
+#define __host_aicore__
+
+// Hints to the vendor's code generator and scheduler.
+#define __no_simd_vf_fusion__
+#define __schedmode__(mode)
+#define __kfc_workspace__
+#define __forceinline__ inline
+#define __tf__
+#define __in__
+#define __out__
+
+// All memories share the host's address space. The driver marks the variables that must live on the chip.
+#define __gm__
+#define __ubuf__
+#define __local_mem__
+#define __cbuf__
+#define __ca__
+#define __cb__
+#define __cc__
+#define __fbuf__
+#define __biasbuf__
+#define __ssbuf__
+#define __asctune_in(space) __attribute__((annotate("asctune.in." #space)))
+#define __asctune_extern_in(space) __attribute__((section("asctune.in." #space)))
+#define __BLOCK_LOCAL__ __attribute__((annotate("asctune.block-local")))
+#define GM_ADDR __gm__ uint8_t*
+
+#ifdef __NPU_DEVICE__
+#define __asctune_on_device
+#else
+#define __asctune_on_device if constexpr (false)
+#endif
+
+#ifdef __DAV_CUBE__
+#define ASCEND_IS_AIC constexpr(true)
+#define ASCEND_IS_AIV constexpr(false)
+#else
+#define ASCEND_IS_AIC constexpr(false)
+#define ASCEND_IS_AIV constexpr(true)
+#endif
+#define ASCEND_IS_NOT_AIC ASCEND_IS_AIV
+#define ASCEND_IS_NOT_AIV ASCEND_IS_AIC
+
+enum KernelMetaType : uint8_t {
+    KERNEL_TYPE_AIV_ONLY,
+    KERNEL_TYPE_AIC_ONLY,
+    KERNEL_TYPE_MIX_AIV_1_0,
+    KERNEL_TYPE_MIX_AIC_1_0,
+    KERNEL_TYPE_MIX_AIC_1_1,
+    KERNEL_TYPE_MIX_AIC_1_2,
+};
+
+/// Has no definition: the passes read its arguments and remove the call.
+extern "C" void asctune_task_type(uint32_t cube_cores, uint32_t vector_cores) noexcept;
+
+namespace asctune::dialect {
+
+template <KernelMetaType type>
+inline constexpr uint32_t kCubeCores = type == KERNEL_TYPE_AIV_ONLY || type == KERNEL_TYPE_MIX_AIV_1_0 ? 0 : 1;
+template <KernelMetaType type>
+inline constexpr uint32_t kVectorCores = type == KERNEL_TYPE_AIC_ONLY || type == KERNEL_TYPE_MIX_AIC_1_0 ? 0
+                                         : type == KERNEL_TYPE_MIX_AIC_1_2                               ? 2
+                                                                                                         : 1;
+
+struct VectorScope {
+    __attribute__((always_inline)) VectorScope() { asctune_enter_vector_scope(); }
+    __attribute__((always_inline)) ~VectorScope() { asctune_leave_vector_scope(); }
+    VectorScope(const VectorScope&) = delete;
+    VectorScope& operator=(const VectorScope&) = delete;
+};
+
+}  // namespace asctune::dialect
+
+#define KERNEL_TASK_TYPE_DEFAULT(type) \
+    asctune_task_type(::asctune::dialect::kCubeCores<type>, ::asctune::dialect::kVectorCores<type>)
+#define __VEC_SCOPE__ if (const ::asctune::dialect::VectorScope asctune_scope; true)

@@ -1,0 +1,71 @@
+// How a `<<<>>>` expression reaches the runtime. toolkit/passes/kernels.cpp emits the two descriptions.
+#pragma once
+
+#include "npu/abi/types.h"
+
+namespace asctune::dialect {
+
+/// A kernel as one device pass compiled it.
+struct KernelCode {
+    void (*entry)(const void* arguments);
+    uint32_t cube_cores_per_block;
+    uint32_t vector_cores_per_block;
+};
+
+/// A kernel as the host pass knows it.
+struct KernelDescription {
+    const char* name;
+    const npu::Site* site;
+    const KernelCode* vector;  ///< Null if it does not run on that kind of core.
+    const KernelCode* cube;
+    npu::Arch arch;
+    bool auto_sync;
+    bool vf_fusion;
+};
+
+/// The values between `<<<` and `>>>`. They hold for the next kernel that this thread calls while the object lives.
+class LaunchSettings {
+public:
+    LaunchSettings(npu::Site at, uint32_t block_count, uint64_t ub_bytes, const void* on_stream);
+    LaunchSettings(npu::Site at, uint32_t block_count) : LaunchSettings(at, block_count, 0, nullptr) {}
+
+    /// The second value is a size of dynamic UB, or the null pointer that older releases asked for.
+    template <typename Size>
+    LaunchSettings(npu::Site at, uint32_t block_count, Size ub_bytes, const void* on_stream = nullptr)
+        : LaunchSettings(at, block_count, bytes_of(ub_bytes), on_stream) {}
+
+    /// Four values start a SIMT kernel.
+    template <typename Grid, typename Block, typename Size>
+    LaunchSettings(npu::Site at, Grid /*grid*/, Block /*block*/, Size /*ub_bytes*/, const void* on_stream)
+        : LaunchSettings(at, 0, 0, on_stream) {
+        is_simt = true;
+    }
+
+    ~LaunchSettings();
+    LaunchSettings(const LaunchSettings&) = delete;
+    LaunchSettings& operator=(const LaunchSettings&) = delete;
+
+    npu::Site site;
+    uint32_t blocks;
+    uint64_t dynamic_ub_bytes;
+    const void* stream;
+    bool is_simt = false;
+
+private:
+    template <typename Size>
+    static uint64_t bytes_of(Size size) {
+        if constexpr (__is_integral(Size) || __is_enum(Size)) return static_cast<uint64_t>(size);
+        return 0;
+    }
+
+    const LaunchSettings* outer_;  ///< A launch's arguments may themselves launch kernels.
+};
+
+}  // namespace asctune::dialect
+
+extern "C" {
+void asctune_launch(const asctune::dialect::KernelDescription* description, const void* arguments);
+void asctune_built_for(uint32_t arch);
+}
+
+#define __asctune_launch(...) (void)::asctune::dialect::LaunchSettings({__FILE__, __LINE__, 0}, __VA_ARGS__)

@@ -1,0 +1,7 @@
+// What the vendor's compiler knows without any #include. The driver puts it before every Ascend C source.
+#pragma once
+
+#include "dialect/keywords.h"
+#include "dialect/launch.h"
+
+#include "ascendc/builtins.h"

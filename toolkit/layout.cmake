@@ -1,0 +1,69 @@
+# Lays out ASCTUNE_TOOLKIT_DIR like a CANN installation. Links are relative, so the folder can be moved.
+set(layout_files "")
+
+function(toolkit_copy source destination)
+  set(copy ${ASCTUNE_TOOLKIT_DIR}/${destination})
+  add_custom_command(OUTPUT ${copy} COMMAND ${CMAKE_COMMAND} -E copy_if_different ${source} ${copy}
+    DEPENDS ${source} COMMENT "Copying ${destination}" VERBATIM)
+  set(layout_files ${layout_files} ${copy} PARENT_SCOPE)
+endfunction()
+
+macro(toolkit_copy_folder source destination)
+  file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${source} ${source}/*)
+  foreach(name IN LISTS names)
+    toolkit_copy(${source}/${name} ${destination}/${name})
+  endforeach()
+endmacro()
+
+# Gives `original` each of the further names.
+function(toolkit_link original)
+  foreach(name IN LISTS ARGN)
+    cmake_path(GET name PARENT_PATH folder)
+    file(MAKE_DIRECTORY ${ASCTUNE_TOOLKIT_DIR}/${folder})
+    file(RELATIVE_PATH target ${ASCTUNE_TOOLKIT_DIR}/${folder} ${ASCTUNE_TOOLKIT_DIR}/${original})
+    file(CREATE_LINK ${target} ${ASCTUNE_TOOLKIT_DIR}/${name} SYMBOLIC)
+  endforeach()
+endfunction()
+
+# Makes each further name a header that includes `header`.
+function(toolkit_spell_header header)
+  foreach(name IN LISTS ARGN)
+    file(CONFIGURE OUTPUT ${ASCTUNE_TOOLKIT_DIR}/include/${name} CONTENT "#include <${header}>\n")
+  endforeach()
+endfunction()
+
+toolkit_copy_folder(${CMAKE_CURRENT_SOURCE_DIR}/include include)
+toolkit_copy_folder(${PROJECT_SOURCE_DIR}/npu/abi include/npu/abi)
+toolkit_copy_folder(${CMAKE_CURRENT_SOURCE_DIR}/cmake lib/cmake/ASC)
+toolkit_copy(${CMAKE_CURRENT_SOURCE_DIR}/set_env.sh set_env.sh)
+toolkit_copy(${CMAKE_CURRENT_SOURCE_DIR}/documented_names.txt share/documented_names.txt)
+file(MAKE_DIRECTORY ${ASCTUNE_TOOLKIT_DIR}/opp)
+
+toolkit_link(set_env.sh bin/setenv.bash)
+toolkit_link(bin/bisheng bin/ccec)
+toolkit_link(include asc/include)
+foreach(folder x86_64-linux aarch64-linux compiler)
+  toolkit_link(include ${folder}/include ${folder}/asc/include)
+  toolkit_link(lib64 ${folder}/lib64)
+  toolkit_link(bin ${folder}/bin ${folder}/ccec_compiler/bin)
+  toolkit_link(lib/cmake/ASC ${folder}/tikcpp/ascendc_kernel_cmake)
+endforeach()
+
+# The vendor splits its runtime over many libraries. Here they are one.
+foreach(library acl_rt ascend_dump ascendalog ascendc_runtime c_sec error_manager graph graph_base mmpa msprofiler
+                nnopbase platform profapi register runtime tiling_api unified_dlog)
+  toolkit_link(lib64/libascendcl.so lib64/lib${library}.so)
+endforeach()
+
+toolkit_spell_header(acl/acl.h acl/acl_base_rt.h acl/error_codes/rt_error_codes.h)
+toolkit_spell_header(tiling/platform/platform_ascendc.h
+  platform/platform_ascendc.h platform/soc_spec.h platform_ascendc.h utils/tiling/platform/platform_ascendc.h
+  tiling/tiling_api.h)
+set(kernel_headers
+  kernel_basic_intf.h kernel_common.h kernel_operator_block_sync_intf.h kernel_operator_intf.h
+  kernel_operator_list_tensor_intf.h kernel_tensor.h kernel_tpipe.h kernel_vec_intf.h
+  reg_compute/kernel_reg_compute_intf.h reg_compute/kernel_reg_compute_utils.h)
+list(TRANSFORM kernel_headers PREPEND basic_api/ OUTPUT_VARIABLE basic_api_headers)
+toolkit_spell_header(kernel_operator.h ${kernel_headers} ${basic_api_headers}
+  kernel_utils.h kernel_tiling/kernel_tiling.h cpu_debug_launch.h std/algorithm.h
+  utils/debug/asc_assert.h utils/debug/asc_dump.h utils/debug/asc_printf.h)

@@ -1,0 +1,105 @@
+// Each pass compiles the whole file with other macros. Were their symbols visible, the linker would merge them.
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/PassManager.h>
+#include <llvm/Transforms/IPO/GlobalDCE.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include "toolkit/passes/emit.h"
+#include "toolkit/passes/origin.h"
+
+namespace asctune::passes {
+namespace {
+
+using namespace llvm;
+
+constexpr StringLiteral kBuiltAtRunTime = "asctune.built-at-run-time";
+
+void mark_variables_built_at_run_time(Module& module) {
+    for (Function& function : module) {
+        if (!function.getName().starts_with("__cxx_global_var_init")) continue;
+        for (Instruction& instruction : instructions(function)) {
+            if (isa<LoadInst>(instruction)) continue;
+            for (Value* operand : instruction.operands()) {
+                auto* variable = dyn_cast<GlobalVariable>(operand);
+                if (variable != nullptr && !variable->isConstant()) variable->addAttribute(kBuiltAtRunTime);
+            }
+        }
+    }
+}
+
+/// A variable in global memory is one object for all cores and files: the host pass's, where that has one.
+bool is_shared_variable(const GlobalObject& object) {
+    const auto* variable = dyn_cast<GlobalVariable>(&object);
+    return variable != nullptr && variable->hasExternalLinkage() && !variable->isConstant() &&
+           !variable->hasAttribute(kBlockLocal);
+}
+
+/// With -dc, a device function is seen by the same pass of other files.
+bool is_shared_function(const GlobalObject& object) {
+    const auto* function = dyn_cast<Function>(&object);
+    return function != nullptr && function->hasExternalLinkage() && function->hasFnAttribute(kDeviceFunction) &&
+           !function->hasFnAttribute(kKernel);
+}
+
+/// Returns the shared variables, which for now may be dropped when unused.
+std::vector<WeakVH> hide_symbols(Module& module, const Job& job) {
+    std::vector<WeakVH> shared;
+    for (GlobalObject& object : module.global_objects()) {
+        object.setComdat(nullptr);
+        if (is_shared_function(object)) {
+            object.setName(object.getName() + "." + job.pass);
+            object.setVisibility(GlobalValue::HiddenVisibility);
+        } else if (object.isDeclarationForLinker() || object.getName().starts_with(kCodePrefix)) {
+            continue;
+        } else if (is_shared_variable(object)) {
+            object.setLinkage(GlobalValue::LinkOnceAnyLinkage);
+            shared.emplace_back(&object);
+        } else if (!object.hasLocalLinkage()) {
+            object.setLinkage(GlobalValue::InternalLinkage);
+        }
+    }
+    for (GlobalAlias& alias : module.aliases()) alias.setLinkage(GlobalValue::InternalLinkage);
+    module.getComdatSymbolTable().clear();
+    return shared;
+}
+
+/// Device code has no exceptions. When the runtime unwinds a core that it has stopped, no destructor should run.
+void remove_exception_handling(Function& function) {
+    for (Instruction* instruction : instructions_of(function)) {
+        if (auto* invoke = dyn_cast<InvokeInst>(instruction)) changeToCall(invoke);
+    }
+    removeUnreachableBlocks(function);
+    function.setPersonalityFn(nullptr);
+}
+
+}  // namespace
+
+void isolate_device_code(Module& module, const Job& job) {
+    mark_variables_built_at_run_time(module);
+    for (const StringRef roots : {"llvm.global_ctors", "llvm.global_dtors", "llvm.used", "llvm.compiler.used"}) {
+        if (GlobalVariable* list = module.getNamedGlobal(roots)) list->eraseFromParent();
+    }
+    const std::vector<WeakVH> shared = hide_symbols(module, job);
+    ModuleAnalysisManager no_analyses;
+    GlobalDCEPass().run(module, no_analyses);
+    for (Value* variable : shared) {
+        if (variable != nullptr) cast<GlobalVariable>(variable)->setLinkage(GlobalValue::WeakAnyLinkage);
+    }
+
+    for (const GlobalVariable& variable : module.globals()) {
+        if (!variable.hasLocalLinkage() || !variable.hasAttribute(kBuiltAtRunTime)) continue;
+        module.getContext().emitError(
+            "a kernel in " + module.getSourceFileName() + " uses '" + demangle(variable.getName()) +
+            "', which only the host initialises; make it constexpr or pass it as an argument");
+    }
+    for (Function& function : module) {
+        if (function.isDeclaration()) continue;
+        remove_exception_handling(function);
+        // The vendor's compiler inlines device functions, and the count of scalar work should not depend on our luck.
+        if (author_of(function, job) == Author::user && !function.hasFnAttribute(Attribute::NoInline)) {
+            function.addFnAttr(Attribute::AlwaysInline);
+        }
+    }
+}
+
+}  // namespace asctune::passes

@@ -1,0 +1,180 @@
+// The two ends of a launch: the host's stub packs the arguments, and the device's entry unpacks them.
+// The constants emitted here have the layouts of dialect/launch.h.
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+#include "toolkit/passes/emit.h"
+#include "toolkit/passes/steps.h"
+
+namespace asctune::passes {
+namespace {
+
+using namespace llvm;
+
+constexpr StringLiteral kTaskTypeMarker = "asctune_task_type";
+constexpr Align kArgumentAlignment = Align::Constant<64>();
+
+struct Cores {
+    uint32_t cube = 0;
+    uint32_t vector = 1;
+};
+
+std::vector<Function*> kernels_of(Module& module) {
+    std::vector<Function*> kernels;
+    for (Function& function : module) {
+        if (function.hasFnAttribute(kKernel) && !function.isDeclaration()) kernels.push_back(&function);
+    }
+    return kernels;
+}
+
+std::string code_symbol(const Function& kernel, StringRef pass, const Job& job) {
+    return (kCodePrefix + pass + "." + job.unit + "." + kernel.getName()).str();
+}
+
+StructType* packed_type(const Function& kernel) {
+    return StructType::get(kernel.getContext(), kernel.getFunctionType()->params());
+}
+
+Cores cores_of(Function& kernel, const Job& job) {
+    if (kernel.hasFnAttribute(kCores)) {
+        const auto [cube, vector] = kernel.getFnAttribute(kCores).getValueAsString().rtrim(',').split(',');
+        Cores cores;
+        if (!cube.getAsInteger(10, cores.cube) && !vector.getAsInteger(10, cores.vector)) return cores;
+    }
+    for (const Instruction& instruction : instructions(kernel)) {
+        if (!calls(instruction, kTaskTypeMarker)) continue;
+        const auto count = [&](unsigned at) { return cast<ConstantInt>(instruction.getOperand(at))->getZExtValue(); };
+        return {static_cast<uint32_t>(count(0)), static_cast<uint32_t>(count(1))};
+    }
+    return job.mixed_by_default ? Cores{1, 2} : Cores{0, 1};
+}
+
+/// The size of the host object behind a parameter that the ABI passes by address, or 0. Each core needs its own copy.
+uint64_t indirect_bytes(const Argument& parameter) {
+    if (!parameter.getType()->isPointerTy() || parameter.hasByValAttr()) return 0;  // A `byval` call copies it.
+    const DataLayout& layout = parameter.getParent()->getDataLayout();
+    uint64_t bytes = parameter.getDereferenceableBytes();
+    // Unoptimised code only stores a true pointer to its variable. Other uses show an object, and how much is read.
+    for (const Use& use : parameter.uses()) {
+        uint64_t extent = 0;
+        if (const auto* member = dyn_cast<GetElementPtrInst>(use.getUser())) {
+            extent = layout.getTypeAllocSize(member->getSourceElementType());
+        } else if (const auto* copy = dyn_cast<MemIntrinsic>(use.getUser())) {
+            if (const auto* length = dyn_cast<ConstantInt>(copy->getLength())) extent = length->getZExtValue();
+        } else if (const auto* call = dyn_cast<CallBase>(use.getUser()); call != nullptr && call->isArgOperand(&use)) {
+            extent = call->getParamDereferenceableBytes(call->getArgOperandNo(&use));
+        }
+        bytes = std::max(bytes, extent);
+    }
+    return bytes;
+}
+
+Function* emit_entry(Function& kernel) {
+    IRBuilder<> builder(kernel.getContext());
+    Function* entry = Function::Create(FunctionType::get(builder.getVoidTy(), {builder.getPtrTy()}, false),
+                                       GlobalValue::InternalLinkage, "asctune.entry", kernel.getParent());
+    entry->addFnAttr(kEntryAttribute);
+    entry->setUWTableKind(UWTableKind::Default);
+    for (const StringRef name : {"target-cpu", "target-features"}) {
+        if (kernel.hasFnAttribute(name)) entry->addFnAttr(kernel.getFnAttribute(name));
+    }
+    builder.SetInsertPoint(BasicBlock::Create(kernel.getContext(), "", entry));
+    std::vector<Value*> arguments;
+    for (const Argument& parameter : kernel.args()) {
+        Value* field = builder.CreateStructGEP(packed_type(kernel), entry->getArg(0), parameter.getArgNo());
+        arguments.push_back(builder.CreateLoad(parameter.getType(), field));
+        if (const uint64_t bytes = indirect_bytes(parameter)) {
+            AllocaInst* copy = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), bytes));
+            copy->setAlignment(kArgumentAlignment);
+            builder.CreateMemCpy(copy, {}, arguments.back(), {}, bytes);
+            arguments.back() = copy;
+        }
+    }
+    CallInst* call = builder.CreateCall(&kernel, arguments);
+    call->setAttributes(kernel.getAttributes().removeFnAttributes(kernel.getContext()));
+    builder.CreateRetVoid();
+    // Inlined into the entry, which has no source, the kernel would lose its lines.
+    kernel.removeFnAttr(Attribute::AlwaysInline);
+    kernel.addFnAttr(Attribute::NoInline);
+    return entry;
+}
+
+Constant* emit_description(Function& kernel, const Job& job) {
+    Module& module = *kernel.getParent();
+    IRBuilder<> builder(kernel.getContext());
+    const auto code_of = [&](StringRef pass) {
+        auto* code = new GlobalVariable(module, builder.getInt8Ty(), /*isConstant=*/true,
+                                        GlobalValue::ExternalWeakLinkage, nullptr, code_symbol(kernel, pass, job));
+        code->setVisibility(GlobalValue::HiddenVisibility);
+        return code;
+    };
+    const DISubprogram* source = kernel.getSubprogram();
+    const StringRef name = source != nullptr ? source->getName() : kernel.getName();
+    Constant* site = source != nullptr ? emit_site(module, source->getFilename(), source->getLine())
+                                       : ConstantPointerNull::get(builder.getPtrTy());
+    return emit_constant(module,
+                         ConstantStruct::getAnon({emit_text(module, name), site, code_of("vector"), code_of("cube"),
+                                                  builder.getInt16(job.arch), builder.getInt8(job.auto_sync ? 1 : 0),
+                                                  builder.getInt8(job.vf_fusion ? 1 : 0)}));
+}
+
+/// Starts an empty body in place of the function's own.
+BasicBlock* replace_body(Function& function) {
+    function.dropAllReferences();
+    return BasicBlock::Create(function.getContext(), "", &function);
+}
+
+/// The host may ask about the chip before any launch, so the program names its architecture as it starts.
+void announce_architecture(Module& module, const Job& job) {
+    IRBuilder<> builder(module.getContext());
+    Function* start = Function::Create(FunctionType::get(builder.getVoidTy(), false), GlobalValue::InternalLinkage,
+                                       "asctune.start", module);
+    builder.SetInsertPoint(replace_body(*start));
+    emit_call(builder, "asctune_built_for", builder.getVoidTy(), {builder.getInt32(job.arch)});
+    builder.CreateRetVoid();
+    constexpr int kBeforeUsersConstructors = 100;
+    appendToGlobalCtors(module, start, kBeforeUsersConstructors);
+}
+
+void erase_task_types(Module& module) {
+    Function* marker = module.getFunction(kTaskTypeMarker);
+    while (marker != nullptr && !marker->use_empty()) cast<Instruction>(marker->user_back())->eraseFromParent();
+}
+
+}  // namespace
+
+void make_launch_stubs(Module& module, const Job& job) {
+    for (Function* kernel : kernels_of(module)) {
+        Constant* description = emit_description(*kernel, job);
+        IRBuilder<> builder(replace_body(*kernel));
+        Value* packed = builder.CreateAlloca(packed_type(*kernel));
+        for (Argument& parameter : kernel->args()) {
+            builder.CreateStore(&parameter,
+                                builder.CreateStructGEP(packed_type(*kernel), packed, parameter.getArgNo()));
+        }
+        emit_call(builder, "asctune_launch", builder.getVoidTy(), {description, packed});
+        builder.CreateRetVoid();
+    }
+    for (Function& function : module) {
+        if (function.isDeclaration() || !function.hasFnAttribute(kVectorFunction)) continue;
+        IRBuilder<>(replace_body(function)).CreateUnreachable();  // Only kernels call it, so spare the optimiser.
+    }
+    erase_task_types(module);
+    announce_architecture(module, job);
+}
+
+void make_kernel_entries(Module& module, const Job& job) {
+    IRBuilder<> builder(module.getContext());
+    for (Function* kernel : kernels_of(module)) {
+        const Cores cores = cores_of(*kernel, job);
+        if ((job.pass == "cube" ? cores.cube : cores.vector) == 0) continue;
+        GlobalVariable* code =
+            emit_constant(module, ConstantStruct::getAnon({emit_entry(*kernel), builder.getInt32(cores.cube),
+                                                           builder.getInt32(cores.vector)}));
+        code->setName(code_symbol(*kernel, job.pass, job));
+        code->setLinkage(GlobalValue::WeakAnyLinkage);
+        code->setVisibility(GlobalValue::HiddenVisibility);
+    }
+    erase_task_types(module);
+}
+
+}  // namespace asctune::passes

@@ -1,0 +1,17 @@
+// Who wrote a piece of code, going by the file in its debug information.
+#pragma once
+
+#include "toolkit/passes/steps.h"
+
+namespace asctune::passes {
+
+enum class Author : uint8_t { user, toolkit, system };
+
+/// Code without debug information counts as the system's.
+Author author_of(const llvm::Function& function, const Job& job);
+
+/// The user's line to which `instruction` belongs, or null if it is the toolkit's. The standard library works for
+/// whoever it was inlined into.
+const llvm::DILocation* user_location(const llvm::Instruction& instruction, const Job& job);
+
+}  // namespace asctune::passes

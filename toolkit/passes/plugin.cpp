@@ -1,0 +1,83 @@
+// The plugin that the driver loads into clang: its options, and where each step runs in the optimiser's pipeline.
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/PassPlugin.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Transforms/IPO/GlobalDCE.h>
+#include <llvm/Transforms/IPO/Inliner.h>
+#include <llvm/Transforms/Scalar/InstSimplifyPass.h>
+#include <llvm/Transforms/Scalar/SROA.h>
+#include <llvm/Transforms/Scalar/SimplifyCFG.h>
+
+#include "toolkit/passes/steps.h"
+
+namespace asctune::passes {
+namespace {
+
+using namespace llvm;
+
+Job job;
+const cl::opt<std::string, true> kPassOption("asctune-pass", cl::location(job.pass));
+const cl::opt<std::string, true> kUnitOption("asctune-unit", cl::location(job.unit));
+const cl::opt<std::string, true> kHeadersOption("asctune-headers", cl::location(job.headers));
+const cl::opt<uint32_t, true> kArchOption("asctune-arch", cl::location(job.arch));
+const cl::opt<bool, true> kAutoSyncOption("asctune-auto-sync", cl::location(job.auto_sync));
+const cl::opt<bool, true> kFusionOption("asctune-vf-fusion", cl::location(job.vf_fusion));
+const cl::opt<bool, true> kMixedOption("asctune-mixed-by-default", cl::location(job.mixed_by_default));
+const cl::opt<bool, true> kDebugOption("asctune-keep-debug-info", cl::location(job.keep_debug_info));
+
+class Steps : public PassInfoMixin<Steps> {
+public:
+    using Step = void (*)(Module&, const Job&);
+
+    Steps(std::initializer_list<Step> steps) : steps_(steps) {}
+
+    PreservedAnalyses run(Module& module, ModuleAnalysisManager& /*analyses*/) const {
+        for (const Step step : steps_) step(module, job);
+        return PreservedAnalyses::none();
+    }
+    static bool isRequired() { return true; }  // NOLINT(readability-identifier-naming): LLVM looks for this name.
+
+private:
+    std::vector<Step> steps_;
+};
+
+void strip_lines(Module& module, const Job& current) {
+    if (!current.keep_debug_info) StripDebugInfo(module);
+}
+
+/// Shows which pointers lead to the stack, yet moves and merges no access: each still has its own source line.
+ModuleInlinerWrapperPass inline_and_promote() {
+    FunctionPassManager cleanup;
+    cleanup.addPass(SROAPass(SROAOptions::PreserveCFG));
+    cleanup.addPass(InstSimplifyPass());
+    cleanup.addPass(SimplifyCFGPass(SimplifyCFGOptions().speculateBlocks(false).setSimplifyCondBranch(false)));
+    ModuleInlinerWrapperPass inliner(getInlineParams(), /*MandatoryFirst=*/false);
+    inliner.getPM().addPass(createCGSCCToFunctionPassAdaptor(std::move(cleanup)));
+    return inliner;
+}
+
+void add_first_steps(ModulePassManager& pipeline, OptimizationLevel level) {
+    if (job.pass == "host") {
+        pipeline.addPass(Steps{apply_annotations, make_launch_stubs, store_host_sites, strip_lines});
+        pipeline.addPass(GlobalDCEPass());
+        return;
+    }
+    pipeline.addPass(Steps{apply_annotations, make_kernel_entries, isolate_device_code, place_block_locals,
+                           store_device_sites, bracket_vector_functions});
+    if (level != OptimizationLevel::O0) pipeline.addPass(inline_and_promote());
+    pipeline.addPass(Steps{hook_raw_accesses});
+}
+
+void add_last_steps(ModulePassManager& pipeline, OptimizationLevel /*level*/) {
+    if (job.pass != "host") pipeline.addPass(Steps{count_scalar_work, add_private_access_tests, strip_lines});
+}
+
+}  // namespace
+}  // namespace asctune::passes
+
+extern "C" llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
+    return {LLVM_PLUGIN_API_VERSION, "asctune", "1", [](llvm::PassBuilder& builder) {
+                builder.registerPipelineStartEPCallback(asctune::passes::add_first_steps);
+                builder.registerOptimizerLastEPCallback(asctune::passes::add_last_steps);
+            }};
+}

@@ -1,0 +1,88 @@
+// Tells the runtime where in the user's source it is being called from, and when a vector function runs.
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+
+#include "npu/abi/hooks.h"
+#include "toolkit/passes/emit.h"
+#include "toolkit/passes/origin.h"
+
+namespace asctune::passes {
+namespace {
+
+using namespace llvm;
+
+/// One site for each line, so that the optimiser can drop a store that repeats the last.
+class Sites {
+public:
+    void store_before(Instruction& call, uint32_t unroll) {
+        const DILocation* at = call.getDebugLoc();
+        if (at == nullptr) return;
+        Constant*& site = known_[{at->getFile(), at->getLine(), unroll}];
+        if (site == nullptr) site = emit_site(*call.getModule(), at->getFilename(), at->getLine(), unroll);
+        IRBuilder<> builder(&call);
+        builder.SetCurrentDebugLocation({});  // This is not the user's work.
+        builder.CreateStore(site, emit_running_field(builder, offsetof(npu::Running, site)));
+    }
+
+private:
+    DenseMap<std::tuple<const DIFile*, uint32_t, uint32_t>, Constant*> known_;
+};
+
+uint32_t unroll_of(const Loop* loop) {
+    if (loop == nullptr) return 0;
+    if (const std::optional<int> count = getOptionalIntLoopAttribute(loop, "llvm.loop.unroll.count")) return *count;
+    // Clang marks every loop as not to be unrolled, unless a pragma asks for it.
+    const bool fully = getBooleanLoopAttribute(loop, "llvm.loop.unroll.enable") ||
+                       getBooleanLoopAttribute(loop, "llvm.loop.unroll.full");
+    return fully ? npu::kUnrollFully : 0;
+}
+
+bool may_reach_runtime(const CallBase& call, const Job& job) {
+    const Function* callee = call.getCalledFunction();
+    if (callee == nullptr) return true;
+    if (callee->isDeclaration()) return !callee->isIntrinsic();
+    return author_of(*callee, job) == Author::toolkit || callee->hasFnAttribute(kVectorFunction);
+}
+
+}  // namespace
+
+void store_host_sites(Module& module, const Job& /*job*/) {
+    Sites sites;
+    for (Function& callee : module) {
+        if (!callee.isDeclaration() || !callee.getName().starts_with("aclrt")) continue;
+        for (User* user : callee.users()) {
+            auto* call = dyn_cast<CallBase>(user);
+            if (call != nullptr && call->getCalledFunction() == &callee) sites.store_before(*call, 0);
+        }
+    }
+}
+
+void store_device_sites(Module& module, const Job& job) {
+    Sites sites;
+    for (Function& function : module) {
+        if (function.isDeclaration() || author_of(function, job) != Author::user) continue;
+        const LoopInfo loops{DominatorTree(function)};
+        for (Instruction* instruction : instructions_of(function)) {
+            const auto* call = dyn_cast<CallBase>(instruction);
+            if (call == nullptr || !may_reach_runtime(*call, job)) continue;
+            sites.store_before(*instruction, unroll_of(loops.getLoopFor(call->getParent())));
+        }
+        // The pragmas are for the card. Unrolling here would only slow the build.
+        for (BasicBlock& block : function) block.getTerminator()->setMetadata(LLVMContext::MD_loop, nullptr);
+    }
+}
+
+void bracket_vector_functions(Module& module, const Job& /*job*/) {
+    for (Function& function : module) {
+        if (function.isDeclaration() || !function.hasFnAttribute(kVectorFunction)) continue;
+        IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+        emit_call(builder, "asctune_enter_vector_scope", builder.getVoidTy());
+        for (BasicBlock& block : function) {
+            if (!isa<ReturnInst>(block.getTerminator())) continue;
+            builder.SetInsertPoint(block.getTerminator());
+            emit_call(builder, "asctune_leave_vector_scope", builder.getVoidTy());
+        }
+    }
+}
+
+}  // namespace asctune::passes

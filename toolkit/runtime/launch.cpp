@@ -1,0 +1,122 @@
+// The host's end of a `<<<>>>` expression.
+#include "dialect/launch.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "toolkit/runtime/call.h"
+#include "toolkit/runtime/process.h"
+
+namespace asctune::runtime {
+namespace {
+
+using dialect::KernelDescription;
+using dialect::LaunchSettings;
+using npu::FindingKind;
+
+thread_local const LaunchSettings* innermost = nullptr;
+
+/// The device may keep pointers to kernels and sites, so each lasts as long as the program.
+class Registry {
+public:
+    static Registry& all() {
+        static auto* const kRegistry = new Registry;
+        return *kRegistry;
+    }
+
+    const npu::Site* site(const npu::Site& at) {
+        const std::scoped_lock lock(mutex_);
+        return &sites_.try_emplace({at.file, at.line}, at).first->second;
+    }
+
+    const npu::Kernel* kernel(const KernelDescription& described) {
+        const dialect::KernelCode& code = described.vector != nullptr ? *described.vector : *described.cube;
+        npu::Kernel kernel{.name = described.name,
+                           .site = described.site,
+                           .arch = described.arch,
+                           .vector_entry = described.vector != nullptr ? described.vector->entry : nullptr,
+                           .cube_entry = described.cube != nullptr ? described.cube->entry : nullptr,
+                           .vector_cores_per_block = code.vector_cores_per_block,
+                           .cube_cores_per_block = code.cube_cores_per_block,
+                           .auto_sync = described.auto_sync,
+                           .vf_fusion = described.vf_fusion};
+        const std::scoped_lock lock(mutex_);
+        return &kernels_.try_emplace(&described, std::move(kernel)).first->second;
+    }
+
+private:
+    std::mutex mutex_;
+    std::map<std::pair<const char*, uint32_t>, npu::Site> sites_;
+    std::map<const KernelDescription*, npu::Kernel> kernels_;
+};
+
+/// A launch returns nothing, so only a finding tells the user that it did not happen.
+[[noreturn]] void refuse(FindingKind kind, const npu::Site* site, const std::string& message, const std::string& fix) {
+    report(kind, site, message, fix);
+    throw Failure{ACL_ERROR_RT_PARAM_INVALID, message};
+}
+
+std::shared_ptr<Context> context_for_launch(const void* stream, const npu::Site* site) {
+    try {
+        return context_of(stream);
+    } catch (const Failure& failure) {
+        refuse(FindingKind::api_misuse, site, "the kernel cannot start: " + failure.message,
+               "call aclrtSetDevice and aclrtCreateStream before the launch");
+    }
+}
+
+void launch(const KernelDescription& kernel, const void* arguments) {
+    if (innermost == nullptr) {
+        refuse(FindingKind::api_misuse, kernel.site,
+               fmt::format("the kernel {} is called like a function", kernel.name),
+               "launch it with <<<blocks, nullptr, stream>>>");
+    }
+    const LaunchSettings& settings = *innermost;
+    const npu::Site* site = Registry::all().site(settings.site);
+    if (settings.is_simt) {
+        refuse(FindingKind::unsupported, site, "asctune does not implement SIMT launches",
+               "run this program on a card");
+    }
+    if (kernel.vector == nullptr && kernel.cube == nullptr) {
+        refuse(FindingKind::api_misuse, site, fmt::format("the kernel {} was not compiled for the device", kernel.name),
+               "do not hide a kernel, or the launch of a template kernel, from device code with #if");
+    }
+    if (kernel.arch != chip().arch) {
+        refuse(FindingKind::api_misuse, site,
+               fmt::format("the kernel {} is built for dav-{}, but {} is dav-{}", kernel.name,
+                           fmt::underlying(kernel.arch), chip().name, fmt::underlying(chip().arch)),
+               "change --npu-arch or --soc");
+    }
+    const std::shared_ptr<Context> context = context_for_launch(settings.stream, site);
+    const npu::Launch launch{
+        .kernel = Registry::all().kernel(kernel),
+        .arguments = arguments,
+        .blocks = settings.blocks,
+        .dynamic_ub_bytes = static_cast<uint32_t>(std::min<uint64_t>(settings.dynamic_ub_bytes, UINT32_MAX)),
+        .site = site};
+    if (!card(context->card).launch(launch)) {
+        context->fault = kernel.cube != nullptr ? ACL_ERROR_RT_AICORE_EXCEPTION : ACL_ERROR_RT_VECTOR_CORE_EXCEPTION;
+    }
+    asctune_running.site = nullptr;
+}
+
+}  // namespace
+}  // namespace asctune::runtime
+
+namespace asctune::dialect {
+
+LaunchSettings::LaunchSettings(npu::Site at, uint32_t block_count, uint64_t ub_bytes, const void* on_stream)
+    : site(at),
+      blocks(block_count),
+      dynamic_ub_bytes(ub_bytes),
+      stream(on_stream),
+      outer_(std::exchange(runtime::innermost, this)) {}
+
+LaunchSettings::~LaunchSettings() { runtime::innermost = outer_; }
+
+}  // namespace asctune::dialect
+
+void asctune_launch(const asctune::dialect::KernelDescription* description, const void* arguments) {
+    asctune::runtime::acl_call([&](auto) { asctune::runtime::launch(*description, arguments); });
+}

@@ -1,0 +1,72 @@
+#include "tiling/platform/platform_ascendc.h"
+
+#include "toolkit/runtime/process.h"
+
+namespace platform_ascendc {
+namespace {
+
+using asctune::npu::Arch;
+
+constexpr uint32_t kKibibyte = 1024;
+constexpr uint32_t kSystemWorkspaceBytes = 16 * kKibibyte * kKibibyte;
+
+}  // namespace
+
+SocVersion PlatformAscendC::GetSocVersion() const {
+    return chip_->arch == Arch::dav3510 ? SocVersion::ASCEND950 : SocVersion::ASCEND910B;
+}
+
+NpuArch PlatformAscendC::GetCurNpuArch() const { return static_cast<NpuArch>(chip_->arch); }
+
+uint32_t PlatformAscendC::GetCoreNum() const { return chip_->vector_cores; }
+
+uint32_t PlatformAscendC::GetCoreNumAic() const { return chip_->cube_cores; }
+
+uint32_t PlatformAscendC::GetCoreNumAiv() const { return chip_->vector_cores; }
+
+// Only inference chips have the separate vector cores that this counts.
+uint32_t PlatformAscendC::GetCoreNumVector() const { return 0; }
+
+uint32_t PlatformAscendC::GetVecRegLen() const { return chip_->arch == Arch::dav3510 ? asctune::npu::kVectorBytes : 0; }
+
+uint32_t PlatformAscendC::GetLibApiWorkSpaceSize() const { return kSystemWorkspaceBytes; }
+
+uint32_t PlatformAscendC::CalcTschNumBlocks(uint32_t sliceNum, uint32_t aicCoreNum, uint32_t aivCoreNum) const {
+    if (aicCoreNum == 0 || aivCoreNum < aicCoreNum) return sliceNum;
+    const uint32_t slices_per_block = aivCoreNum / aicCoreNum;
+    return (sliceNum + slices_per_block - 1) / slices_per_block;
+}
+
+void PlatformAscendC::GetCoreMemSize(const CoreMemType& memType, uint64_t& size) const {
+    const bool is_3510 = chip_->arch == Arch::dav3510;
+    switch (memType) {
+        case CoreMemType::L0_A: size = chip_->l0a_bytes; break;
+        case CoreMemType::L0_B: size = chip_->l0b_bytes; break;
+        case CoreMemType::L0_C: size = chip_->l0c_bytes; break;
+        case CoreMemType::L1: size = chip_->l1_bytes; break;
+        case CoreMemType::L2: size = chip_->l2_bytes; break;
+        case CoreMemType::UB: size = chip_->ub_bytes - reserved_ub_bytes_; break;
+        case CoreMemType::HBM: size = chip_->memory_bytes; break;
+        case CoreMemType::FB: size = is_3510 ? 4 * kKibibyte : 2 * kKibibyte; break;
+        case CoreMemType::BT: size = is_3510 ? 4 * kKibibyte : kKibibyte; break;
+        case CoreMemType::RESERVED: size = 0; break;
+    }
+}
+
+void PlatformAscendC::GetCoreMemBw(const CoreMemType& memType, uint64_t& bwSize) const {
+    double gb_per_s = 0;
+    if (memType == CoreMemType::L2) gb_per_s = chip_->l2_gb_per_s;
+    if (memType == CoreMemType::HBM) gb_per_s = chip_->hbm_nominal_gb_per_s;
+    bwSize = static_cast<uint64_t>(gb_per_s * 1000 / chip_->clock_mhz / chip_->cube_cores);
+}
+
+void PlatformAscendC::ReserveLocalMemory(ReservedSize size) {
+    reserved_ub_bytes_ = (8 * kKibibyte) << static_cast<uint32_t>(size);
+}
+
+PlatformAscendC* PlatformAscendCManager::GetInstance(const char* /*customSocVersion*/) {
+    static PlatformAscendC platform(asctune::runtime::chip());
+    return &platform;
+}
+
+}  // namespace platform_ascendc

@@ -1,0 +1,108 @@
+#include "toolkit/runtime/process.h"
+
+#include <array>
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <mutex>
+#include <set>
+
+#include "dialect/launch.h"
+
+namespace asctune::runtime {
+namespace {
+
+constexpr int kExitBadUsage = 2;
+
+std::atomic<npu::Arch> program_arch = npu::Arch::dav3510;
+std::atomic<bool> printed_finding = false;
+
+/// Notes findings that go to the terminal. With a record file, whoever reads that gives the verdict.
+class WatchedRecorder final : public npu::Recorder {
+public:
+    explicit WatchedRecorder(const std::string& path) : file_(npu::make_file_recorder(path)), prints_(path.empty()) {}
+
+    void add(const npu::LaunchRecord& launch) override { file_->add(launch); }
+    void add(const npu::Capture& capture) override { file_->add(capture); }
+    void add(const npu::Finding& finding) override {
+        if (prints_) printed_finding = true;
+        file_->add(finding);
+    }
+
+private:
+    std::unique_ptr<npu::Recorder> file_;
+    bool prints_;
+};
+
+struct Process {
+    npu::Settings settings = npu::Settings::from_environment();
+    WatchedRecorder recorder{settings.record_file};
+    std::mutex mutex;
+    std::array<std::unique_ptr<npu::Device>, kCardCount> cards;
+    std::set<std::pair<npu::Location, npu::FindingKind>> reported;
+};
+
+/// Never destroyed: the program's own static objects may free device memory at any point of its exit.
+Process& process() {
+    static auto* const kProcess = new Process;
+    return *kProcess;
+}
+
+npu::Chip load_configured_chip() {
+    const std::string& name = process().settings.soc;
+    try {
+        return npu::load_chip(name.empty() ? npu::default_chip_name(program_arch) : name);
+    } catch (const std::invalid_argument& error) {
+        std::fprintf(stderr, "asctune: ASCTUNE_SOC: %s\n", error.what());
+        std::_Exit(kExitBadUsage);
+    }
+}
+
+void fail_after_findings(int status, void* /*unused*/) {
+    if (status != EXIT_SUCCESS || !printed_finding) return;
+    std::fflush(nullptr);
+    std::_Exit(EXIT_FAILURE);
+}
+
+/// Registered before any of the program's own exit handlers, it runs after them and after `finish_cards`.
+[[gnu::constructor]] void watch_exit() { ::on_exit(fail_after_findings, nullptr); }
+
+[[gnu::destructor]] void finish_cards() {
+    for (const std::unique_ptr<npu::Device>& device : process().cards) {
+        if (device) device->finish();
+    }
+}
+
+}  // namespace
+
+const npu::Chip& chip() {
+    static const auto* const kChip = new npu::Chip(load_configured_chip());
+    return *kChip;
+}
+
+npu::Device& card(int32_t index) {
+    const std::scoped_lock lock(process().mutex);
+    std::unique_ptr<npu::Device>& device = process().cards.at(index);
+    if (!device) device = std::make_unique<npu::Device>(chip(), process().settings, process().recorder);
+    return *device;
+}
+
+npu::Device* owner_of(const void* address) {
+    const std::scoped_lock lock(process().mutex);
+    for (const std::unique_ptr<npu::Device>& device : process().cards) {
+        if (device && device->owns(address)) return device.get();
+    }
+    return nullptr;
+}
+
+void report(npu::FindingKind kind, const npu::Site* site, std::string message, std::string fix) {
+    const std::scoped_lock lock(process().mutex);
+    const npu::Location where = npu::Location::of(site);
+    if (!process().reported.emplace(where, kind).second) return;
+    process().recorder.add(
+        npu::Finding{.kind = kind, .where = where, .message = std::move(message), .fix = std::move(fix)});
+}
+
+}  // namespace asctune::runtime
+
+void asctune_built_for(uint32_t arch) { asctune::runtime::program_arch = static_cast<asctune::npu::Arch>(arch); }

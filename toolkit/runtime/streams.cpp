@@ -1,0 +1,121 @@
+// Streams and events. Work is done as it is submitted, so waiting only collects a fault.
+#include <cmath>
+
+#include "toolkit/runtime/call.h"
+#include "toolkit/runtime/process.h"
+
+namespace asctune::runtime {
+namespace {
+
+struct Stream {
+    static Failure invalid() { return {ACL_ERROR_RT_STREAM_CONTEXT, "the stream was never created, or is destroyed"}; }
+
+    std::shared_ptr<Context> context;
+};
+
+struct Event {
+    static Failure invalid() { return {ACL_ERROR_INVALID_PARAM, "the event was never created, or is destroyed"}; }
+
+    std::atomic<double> recorded_us = NAN;
+};
+
+Handles<Stream>& streams() { return Handles<Stream>::all(); }
+Handles<Event>& events() { return Handles<Event>::all(); }
+
+}  // namespace
+
+std::shared_ptr<Context> context_of(const void* stream) {
+    return stream == nullptr ? current_context() : streams().at(stream)->context;
+}
+
+}  // namespace asctune::runtime
+
+using namespace asctune::runtime;
+
+aclError aclrtCreateStream(aclrtStream* stream) {
+    return acl_call([&](auto) { output(stream) = streams().add(std::make_shared<Stream>(current_context())); });
+}
+
+aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t /*priority*/, uint32_t /*flag*/) {
+    return aclrtCreateStream(stream);
+}
+
+aclError aclrtDestroyStream(aclrtStream stream) {
+    return acl_call([&](auto) { streams().remove(stream); });
+}
+
+aclError aclrtDestroyStreamForce(aclrtStream stream) { return aclrtDestroyStream(stream); }
+
+aclError aclrtSynchronizeStream(aclrtStream stream) {
+    return acl_call([&](auto) { synchronize(*context_of(stream)); });
+}
+
+aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t /*timeout*/) {
+    return aclrtSynchronizeStream(stream);
+}
+
+aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
+    return acl_call([&](auto) {
+        context_of(stream);
+        output(status) = ACL_STREAM_STATUS_COMPLETE;
+    });
+}
+
+aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
+    return acl_call([&](auto) {
+        context_of(stream);
+        events().at(event);
+    });
+}
+
+aclError aclrtCreateEvent(aclrtEvent* event) {
+    return acl_call([&](auto) {
+        current_context();
+        output(event) = events().add(std::make_shared<Event>());
+    });
+}
+
+aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t /*flag*/) { return aclrtCreateEvent(event); }
+
+aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t /*flag*/) { return aclrtCreateEvent(event); }
+
+aclError aclrtDestroyEvent(aclrtEvent event) {
+    return acl_call([&](auto) { events().remove(event); });
+}
+
+aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
+    return acl_call([&](auto) { events().at(event)->recorded_us = card(context_of(stream)->card).elapsed_us(); });
+}
+
+aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
+    return acl_call([&](auto) {
+        context_of(stream);
+        events().at(event)->recorded_us = NAN;
+    });
+}
+
+aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) {
+    return acl_call([&](auto) {
+        const bool recorded = !std::isnan(events().at(event)->recorded_us.load());
+        output(status) = recorded ? ACL_EVENT_RECORDED_STATUS_COMPLETE : ACL_EVENT_RECORDED_STATUS_NOT_READY;
+    });
+}
+
+aclError aclrtSynchronizeEvent(aclrtEvent event) {
+    return acl_call([&](auto) {
+        events().at(event);
+        synchronize(*current_context());
+    });
+}
+
+aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t /*timeout*/) {
+    return aclrtSynchronizeEvent(event);
+}
+
+aclError aclrtEventElapsedTime(float* ms, aclrtEvent startEvent, aclrtEvent endEvent) {
+    return acl_call([&](auto) {
+        const double elapsed_us = events().at(endEvent)->recorded_us - events().at(startEvent)->recorded_us;
+        require(!std::isnan(elapsed_us), "both events must be recorded first", ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID);
+        output(ms) = static_cast<float>(elapsed_us / 1000);
+    });
+}
