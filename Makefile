@@ -1,0 +1,51 @@
+# The entry points for people and CI. The build itself is CMake's.
+JOBS ?= $(shell nproc)
+CONFIGURE = cmake -S . -G Ninja -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 \
+            -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
+CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error
+CXX_FILES = $(shell git ls-files '*.h' '*.cpp')
+LINTERS = build/linters/bin
+
+.PHONY: all packages demo test lint format clean
+.NOTPARALLEL:
+
+all: build/build.ninja
+	cmake --build build --parallel $(JOBS)
+
+packages:
+	@scripts/install-packages
+
+demo: all
+	build/bin/asctune tune examples/exp --out build/demo
+
+test: all build/sanitized/build.ninja
+	cmake --build build --parallel $(JOBS) --target tests
+	$(CTEST) --test-dir build
+	cmake --build build/sanitized --parallel $(JOBS) --target unit_tests
+	$(CTEST) --test-dir build/sanitized --label-regex unit
+
+# clang-tidy reads the build's generated and precompiled headers.
+lint: all $(LINTERS)/ruff
+	cmake --build build --parallel $(JOBS) --target tests
+	clang-format-19 --dry-run --Werror $(CXX_FILES)
+	run-clang-tidy-19 -quiet -j $(JOBS) -p build '\.cpp$$'
+	$(LINTERS)/ruff check
+	$(LINTERS)/ruff format --check
+	git ls-files -z '*.py' | xargs -0 -r -n 1 $(LINTERS)/mypy
+
+format: $(LINTERS)/ruff
+	clang-format-19 -i $(CXX_FILES)
+	$(LINTERS)/ruff format
+
+clean:
+	rm -rf build
+
+build/build.ninja: | packages
+	$(CONFIGURE) -B build
+
+build/sanitized/build.ninja: | packages
+	$(CONFIGURE) -B build/sanitized -DASCTUNE_SANITIZE=ON
+
+$(LINTERS)/ruff: | packages
+	/usr/bin/python3 -m venv --system-site-packages build/linters
+	$(LINTERS)/pip install --quiet ruff==0.12.0 mypy==1.16.1
