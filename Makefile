@@ -5,6 +5,7 @@ CONFIGURE = cmake -S . -G Ninja -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER
 CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 CXX_FILES = $(shell git ls-files '*.h' '*.cpp')
 LINTERS = build/linters/bin
+TIDY_PLUGIN = build/tidy_own_code.so
 
 .PHONY: all packages demo test lint format clean
 .NOTPARALLEL:
@@ -25,10 +26,10 @@ test: all build/sanitized/build.ninja
 	$(CTEST) --test-dir build/sanitized --label-regex unit
 
 # clang-tidy reads the build's generated and precompiled headers.
-lint: all $(LINTERS)/ruff
+lint: all $(LINTERS)/ruff $(TIDY_PLUGIN)
 	cmake --build build --parallel $(JOBS) --target tests
 	clang-format-19 --dry-run --Werror $(CXX_FILES)
-	run-clang-tidy-19 -quiet -j $(JOBS) -p build '\.cpp$$'
+	run-clang-tidy-19 -quiet -j $(JOBS) -p build -load $(TIDY_PLUGIN) '\.cpp$$'
 	$(LINTERS)/ruff check
 	$(LINTERS)/ruff format --check
 	git ls-files -z '*.py' | xargs -0 -r -n 1 $(LINTERS)/mypy
@@ -45,6 +46,9 @@ build/build.ninja: | packages
 
 build/sanitized/build.ninja: | packages
 	$(CONFIGURE) -B build/sanitized -DASCTUNE_SANITIZE=ON
+
+$(TIDY_PLUGIN): scripts/tidy_own_code.cpp | build/build.ninja
+	clang++-19 -std=c++20 -shared -fPIC -DNDEBUG -isystem "$$(llvm-config-19 --includedir)" $< -o $@
 
 $(LINTERS)/ruff: | packages
 	/usr/bin/python3 -m venv --system-site-packages build/linters
