@@ -51,6 +51,17 @@ bool calls(const Instruction& instruction, StringRef name) {
     return call != nullptr && call->getCalledOperand()->getName() == name;
 }
 
+std::vector<CallBase*> calls_of(Module& module, StringRef name) {
+    std::vector<CallBase*> found;
+    if (Function* callee = module.getFunction(name)) {
+        for (User* user : callee->users()) {
+            auto* call = dyn_cast<CallBase>(user);
+            if (call != nullptr && call->getCalledOperand() == callee) found.push_back(call);
+        }
+    }
+    return found;
+}
+
 std::vector<Instruction*> instructions_of(Function& function) {
     const auto all = make_pointer_range(instructions(function));
     return {all.begin(), all.end()};

@@ -21,6 +21,9 @@ llvm::CallInst* emit_call(llvm::IRBuilder<>& builder, llvm::StringRef name, llvm
 /// Whether `instruction` is a direct call of `name`.
 bool calls(const llvm::Instruction& instruction, llvm::StringRef name);
 
+/// The direct calls of `name`.
+std::vector<llvm::CallBase*> calls_of(llvm::Module& module, llvm::StringRef name);
+
 /// A list of the function's instructions that stays valid while others are added.
 std::vector<llvm::Instruction*> instructions_of(llvm::Function& function);
 

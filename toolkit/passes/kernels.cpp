@@ -136,8 +136,7 @@ void announce_architecture(Module& module, const Job& job) {
 }
 
 void erase_task_types(Module& module) {
-    Function* marker = module.getFunction(kTaskTypeMarker);
-    while (marker != nullptr && !marker->use_empty()) cast<Instruction>(marker->user_back())->eraseFromParent();
+    for (CallBase* marker : calls_of(module, kTaskTypeMarker)) marker->eraseFromParent();
 }
 
 }  // namespace

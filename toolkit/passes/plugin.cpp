@@ -58,18 +58,19 @@ ModuleInlinerWrapperPass inline_and_promote() {
 
 void add_first_steps(ModulePassManager& pipeline, OptimizationLevel level) {
     if (job.pass == "host") {
-        pipeline.addPass(Steps{apply_annotations, make_launch_stubs, store_host_sites, strip_lines});
+        pipeline.addPass(
+            Steps{apply_annotations, make_launch_stubs, count_loop_iterations, store_host_sites, strip_lines});
         pipeline.addPass(GlobalDCEPass());
         return;
     }
     pipeline.addPass(Steps{apply_annotations, make_kernel_entries, isolate_device_code, place_block_locals,
-                           store_device_sites, bracket_vector_functions});
+                           count_loop_iterations, store_device_sites, bracket_vector_functions});
     if (level != OptimizationLevel::O0) pipeline.addPass(inline_and_promote());
     pipeline.addPass(Steps{hook_raw_accesses});
 }
 
 void add_last_steps(ModulePassManager& pipeline, OptimizationLevel /*level*/) {
-    if (job.pass != "host") pipeline.addPass(Steps{count_scalar_work, add_private_access_tests, strip_lines});
+    if (job.pass != "host") pipeline.addPass(Steps{count_scalar_work, add_stack_tests, strip_lines});
 }
 
 }  // namespace

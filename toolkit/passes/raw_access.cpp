@@ -55,31 +55,18 @@ void hook_operands(Instruction& instruction, const DILocation& at) {
     }
 }
 
-/// A symbol that the linker defines for each program and shared library.
-Value* emit_linker_address(IRBuilder<>& builder, StringRef name) {
-    auto* symbol = cast<GlobalValue>(
-        builder.GetInsertBlock()->getModule()->getOrInsertGlobal(name, ArrayType::get(builder.getInt8Ty(), 0)));
-    symbol->setVisibility(GlobalValue::HiddenVisibility);
-    return builder.CreatePtrToInt(symbol, builder.getInt64Ty());
-}
-
-void skip_when_private(CallInst& call) {
+void skip_on_stack(CallBase& call) {
     IRBuilder<> builder(&call);
     Value* pointer = call.getArgOperand(0);
     Value* address = builder.CreatePtrToInt(pointer, builder.getInt64Ty());
-    const auto outside = [&](Value* base, Value* bytes) {
-        return builder.CreateICmpUGE(builder.CreateSub(address, base), bytes);
-    };
     const auto running = [&](size_t field) {
         return builder.CreateLoad(builder.getInt64Ty(), emit_running_field(builder, field));
     };
-    Value* stack = running(offsetof(npu::Running, stack_base));
-    Value* off_stack = outside(stack, running(offsetof(npu::Running, stack_bytes)));
-    Value* image = emit_linker_address(builder, "__ehdr_start");
-    Value* off_image = outside(image, builder.CreateSub(emit_linker_address(builder, "_end"), image));
+    Value* depth = builder.CreateSub(address, running(offsetof(npu::Running, stack_base)));
+    Value* off_stack = builder.CreateICmpUGE(depth, running(offsetof(npu::Running, stack_bytes)));
 
     BasicBlock* test = call.getParent();
-    Instruction* hooked = SplitBlockAndInsertIfThen(builder.CreateAnd(off_stack, off_image), &call, false);
+    Instruction* hooked = SplitBlockAndInsertIfThen(off_stack, &call, false);
     PHINode* result = IRBuilder<>(&call).CreatePHI(pointer->getType(), 2);
     call.replaceAllUsesWith(result);
     call.moveBefore(hooked);
@@ -98,12 +85,8 @@ void hook_raw_accesses(Module& module, const Job& job) {
     }
 }
 
-void add_private_access_tests(Module& module, const Job& /*job*/) {
-    for (Function& function : module) {
-        for (Instruction* instruction : instructions_of(function)) {
-            if (calls(*instruction, kHook)) skip_when_private(cast<CallInst>(*instruction));
-        }
-    }
+void add_stack_tests(Module& module, const Job& /*job*/) {
+    for (CallBase* call : calls_of(module, kHook)) skip_on_stack(*call);
 }
 
 }  // namespace asctune::passes

@@ -50,10 +50,7 @@ void store_host_sites(Module& module, const Job& /*job*/) {
     Sites sites;
     for (Function& callee : module) {
         if (!callee.isDeclaration() || !callee.getName().starts_with("aclrt")) continue;
-        for (User* user : callee.users()) {
-            auto* call = dyn_cast<CallBase>(user);
-            if (call != nullptr && call->getCalledFunction() == &callee) sites.store_before(*call, 0);
-        }
+        for (CallBase* call : calls_of(module, callee.getName())) sites.store_before(*call, 0);
     }
 }
 

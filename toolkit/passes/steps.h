@@ -40,14 +40,17 @@ inline constexpr llvm::StringLiteral kEntryAttribute = "asctune.entry";
 void isolate_device_code(llvm::Module& module, const Job& job);
 void place_block_locals(llvm::Module& module, const Job& job);
 
+/// Answers each call of `asctune_loop_iterations`.
+void count_loop_iterations(llvm::Module& module, const Job& job);
+
 void store_host_sites(llvm::Module& module, const Job& job);
 void store_device_sites(llvm::Module& module, const Job& job);
 void bracket_vector_functions(llvm::Module& module, const Job& job);
 
 /// Sends the user's loads and stores through `asctune_raw_access`, unless they are known to stay private.
 void hook_raw_accesses(llvm::Module& module, const Job& job);
-/// Lets an access to the stack or to the program's own data skip the hook. Runs last, as it hinders optimisation.
-void add_private_access_tests(llvm::Module& module, const Job& job);
+/// Lets an access to the core's own stack skip the hook. Runs last, as it hinders optimisation.
+void add_stack_tests(llvm::Module& module, const Job& job);
 
 void count_scalar_work(llvm::Module& module, const Job& job);
 

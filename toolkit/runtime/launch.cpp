@@ -82,12 +82,6 @@ void launch(const KernelDescription& kernel, const void* arguments) {
         refuse(FindingKind::api_misuse, site, fmt::format("the kernel {} was not compiled for the device", kernel.name),
                "do not hide a kernel, or the launch of a template kernel, from device code with #if");
     }
-    if (kernel.arch != chip().arch) {
-        refuse(FindingKind::api_misuse, site,
-               fmt::format("the kernel {} is built for dav-{}, but {} is dav-{}", kernel.name,
-                           fmt::underlying(kernel.arch), chip().name, fmt::underlying(chip().arch)),
-               "change --npu-arch or --soc");
-    }
     const std::shared_ptr<Context> context = context_for_launch(settings.stream, site);
     const npu::Launch launch{
         .kernel = Registry::all().kernel(kernel),
