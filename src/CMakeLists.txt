@@ -1,0 +1,36 @@
+find_package(CLI11 REQUIRED)
+find_package(yaml-cpp REQUIRED)
+
+# libstdc++ 12's stable_sort calls a function that it has deprecated itself.
+add_compile_options(-Wno-deprecated-declarations)
+
+# Defines a constant of support/embedded.h from a file.
+function(embed name file)
+  file(READ ${file} text)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  set(embedded "${embedded}const std::string_view asctune::embedded::${name} = R\"file(${text})file\";\n" PARENT_SCOPE)
+endfunction()
+embed(kGoldenWorker precision/golden_worker.py)
+embed(kReportStyle report/style.css)
+file(CONFIGURE OUTPUT embedded.cpp CONTENT "#include \"src/support/embedded.h\"\n@embedded@" @ONLY)
+
+# The loops over tensors are vectorised. The rest is built for a quick build.
+set(hot cases/elements.cpp cases/inputs.cpp precision/compare.cpp)
+add_library(workbench_loops OBJECT ${hot})
+target_compile_options(workbench_loops PRIVATE -march=${ASCTUNE_CPU} -fno-math-errno)
+
+file(GLOB_RECURSE cold CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(REMOVE_ITEM cold ${hot})
+list(FILTER cold EXCLUDE REGEX "^cli/")
+add_library(workbench STATIC ${cold} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+target_link_libraries(workbench PUBLIC npu_common Threads::Threads
+  PRIVATE workbench_loops tomlplusplus::tomlplusplus yaml-cpp csv xxhash)
+target_compile_options(workbench PRIVATE -O1)
+target_precompile_headers(workbench PRIVATE support/precompiled.h)
+
+file(GLOB cli CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(asctune ${cli})
+target_link_libraries(asctune PRIVATE workbench CLI11::CLI11)
+target_compile_options(asctune PRIVATE -O0)
+target_compile_definitions(asctune PRIVATE ASCTUNE_VERSION="${PROJECT_VERSION}")
+target_precompile_headers(asctune PRIVATE support/precompiled.h)

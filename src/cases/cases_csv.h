@@ -1,0 +1,14 @@
+// CANN-Bench's cases.csv.
+#pragma once
+
+#include "src/cases/case.h"
+#include "src/support/files.h"
+
+namespace asctune {
+
+inline constexpr int64_t kMostCaseBytes = int64_t{16} << 30;
+
+/// Throws InputError with the line and column of the first malformed cell.
+std::vector<Case> read_cases(const fs::path& path);
+
+}  // namespace asctune

@@ -1,0 +1,67 @@
+#include <array>
+
+#include "src/cli/commands.h"
+#include "src/report/json.h"
+#include "src/support/error.h"
+#include "src/support/interrupt.h"
+
+namespace asctune {
+
+std::span<const CommandSpec> commands() {
+    static constexpr auto kCommands = std::to_array<CommandSpec>({
+        {"run", "PATH", Reach::program, "Build, run, check and profile one program: run FILE|DIR [-- ARGS]",
+         command_run},
+        {"exec", nullptr, Reach::nothing, "Run a command with the virtual toolkit in place of CANN: exec -- COMMAND",
+         command_exec},
+        {"init", "DIR", Reach::nothing, "Write asctune.toml for a project", command_init},
+        {"doctor", nullptr, Reach::nothing, "Check the environment", command_doctor},
+        {"verify", "DIR", Reach::cases, "Check precision and faults on every case", command_verify},
+        {"profile", "DIR", Reach::cases, "Time every case and find its bound", command_profile},
+        {"analyze", "PATH", Reach::search, "Bottlenecks and plans for a project, or bottlenecks in msprof output",
+         command_analyze},
+        {"tune", "DIR", Reach::search, "Find the knobs, search them, verify the winner and report", command_tune},
+        {"confirm", "OUT", Reach::cases, "Measure the finalists of `tune` on a card", command_confirm},
+    });
+    return kCommands;
+}
+
+namespace {
+
+int report_error(const std::exception& error, int status, Json& json) {
+    fmt::print(stderr, "asctune: {}\n", error.what());
+    json["error"] = error.what();
+    return status;
+}
+
+int run_guarded(const std::function<int()>& step, Json& json) {
+    try {
+        return step();
+    } catch (const OperatorError& error) {
+        return report_error(error, kExitOperatorFailed, json);
+    } catch (const Interrupted& error) {
+        return report_error(error, kExitInterrupted, json);
+    } catch (const std::exception& error) {
+        return report_error(error, kExitBadInput, json);
+    }
+}
+
+int run_asctune(Strings words) {
+    Options options;
+    if (const auto status = parse_options(std::move(words), options)) return *status;
+    catch_interrupts();
+    Json json = Json::object();
+    const CommandSpec& spec = *std::ranges::find(commands(), options.command, &CommandSpec::name);
+    const int status = run_guarded([&] { return spec.function(options, json); }, json);
+    const auto write_json = [&] {
+        std::fflush(stdout);
+        if (!options.json.empty())
+            write_file(options.json, to_text(document_json(status == kExitFine, json), 1) + "\n");
+        return status;
+    };
+    return run_guarded(write_json, json);
+}
+
+}  // namespace
+}  // namespace asctune
+
+int main(int argc, char** argv) { return asctune::run_asctune({argv + 1, argv + argc}); }

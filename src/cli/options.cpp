@@ -1,0 +1,98 @@
+#include "src/cli/options.h"
+
+#include <CLI/CLI.hpp>
+
+#include "src/cli/commands.h"
+#include "src/support/parallel.h"
+
+namespace asctune {
+namespace {
+
+std::string language_of_locale() {
+    for (const char* name : {"LC_ALL", "LC_MESSAGES", "LANG"}) {
+        if (const std::string value = environment_variable(name); !value.empty())
+            return value.starts_with("zh") ? "zh" : "en";
+    }
+    return "en";
+}
+
+void add_common(CLI::App& app, Options& options, std::string& language) {
+    app.add_option("--cases", options.cases, "The cases (default: DIR/cases.csv)")->type_name("FILE");
+    app.add_option("--out", options.out, "Where results go (default: DIR_asctune, beside DIR)")->type_name("DIR");
+    app.add_option("--json", options.json, "Also write the result as JSON")->type_name("FILE");
+    app.add_option("--soc", options.soc, "Ascend950PR, Ascend950DT, Ascend910B1, Ascend910B2 or a chip file")
+        ->type_name("NAME");
+    app.add_option("--on", options.on, "Where to run (default: a card if there is one)")
+        ->transform(CLI::IsMember({"virtual", "board"}, CLI::ignore_case));
+    app.add_option("--lang", language, "Language of the reports (default: from the locale)")
+        ->transform(CLI::IsMember({"en", "zh"}, CLI::ignore_case));
+    app.add_option("-j,--jobs", options.jobs, "Builds and runs at once (default: one for each processor)")
+        ->check(CLI::Range(1, 1024));
+    app.add_flag("-q,--quiet", options.quiet, "Show no progress");
+}
+
+void add_running(CLI::App& app, Options& options) {
+    app.add_option("-D", options.defines, "Define a macro")->allow_extra_args(false)->type_name("NAME[=VALUE]");
+    app.add_option("-I", options.include_dirs, "Add an include folder")->allow_extra_args(false)->type_name("DIR");
+    app.add_option("--timeout", options.timeout_s, "Seconds for one run of the program")
+        ->check(CLI::PositiveNumber)
+        ->capture_default_str();
+    app.add_flag("--warm-l2", options.warm_l2, "Model each launch as if it had just run (default: L2 flushed)");
+    app.add_option("--trace-spans", options.trace_spans, "Instructions of each core that a trace keeps");
+}
+
+void add_cases(CLI::App& app, Options& options) {
+    app.add_option("--seed", options.seed, "Seed of the inputs")->capture_default_str();
+    app.add_option("--repeats", options.repeats, "Measurements of each case on a card")
+        ->check(CLI::Range(2, 1000))
+        ->capture_default_str();
+    app.add_option("--max-cases", options.max_cases,
+                   "Time only the first cases; 0 for all (default: all, or 20 on a card)");
+}
+
+void add_search(CLI::App& app, Options& options) {
+    app.add_option("--budget", options.budget, "The most candidates to build")
+        ->check(CLI::Range(1, 100000))
+        ->capture_default_str();
+    app.add_option("--time-limit", options.time_limit_s, "Seconds after which the search starts no new candidate")
+        ->check(CLI::PositiveNumber);
+}
+
+}  // namespace
+
+std::optional<int> parse_options(Strings words, Options& options) {
+    if (const auto dashes = std::ranges::find(words, "--"); dashes != words.end()) {
+        options.arguments.assign(dashes + 1, words.end());
+        words.erase(dashes, words.end());
+    }
+    options.jobs = processor_count();
+    std::string language = language_of_locale();
+    CLI::App app("Checks, profiles and tunes Ascend C operators, on a card or on a virtual NPU.", "asctune");
+    app.set_version_flag("--version", "asctune " ASCTUNE_VERSION);
+    app.require_subcommand(0, 1);
+    for (const CommandSpec& spec : commands()) {
+        CLI::App& command = *app.add_subcommand(spec.name, spec.summary);
+        if (spec.operand != nullptr) command.add_option(spec.operand, options.path)->required()->type_name("");
+        add_common(command, options, language);
+        if (spec.reach >= Reach::program) add_running(command, options);
+        if (spec.reach >= Reach::cases) add_cases(command, options);
+        if (spec.reach >= Reach::search) add_search(command, options);
+    }
+    app.get_subcommand("run")->add_option("--trace", options.trace, "Write a Perfetto trace")->type_name("FILE");
+    app.get_subcommand("init")->add_flag("--force", options.force, "Replace an existing asctune.toml");
+    try {
+        std::ranges::reverse(words);
+        app.parse(words);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? kExitFine : kExitBadInput;
+    }
+    if (app.get_subcommands().empty()) {
+        fmt::print(stderr, "{}", app.help());
+        return kExitBadInput;
+    }
+    options.command = app.get_subcommands().front()->get_name();
+    options.language = language == "zh" ? Language::zh : Language::en;
+    return std::nullopt;
+}
+
+}  // namespace asctune

@@ -1,0 +1,42 @@
+// What the command line can say.
+#pragma once
+
+#include <optional>
+
+#include "src/support/files.h"
+#include "src/support/text.h"
+
+namespace asctune {
+
+struct Options {
+    std::string command;
+    std::string path;
+    Strings arguments;  ///< What follows `--`.
+
+    std::string cases;
+    std::string out;
+    std::string json;
+    std::string trace;
+    std::string soc;
+    std::string on;  ///< "virtual", "board", or empty for a card if there is one.
+    Language language = Language::en;
+    Strings defines;
+    Strings include_dirs;
+
+    unsigned jobs = 1;
+    uint64_t seed = 0;
+    double timeout_s = 300;
+    bool warm_l2 = false;
+    std::optional<uint32_t> trace_spans;
+    unsigned repeats = 5;
+    std::optional<size_t> max_cases;
+    size_t budget = 80;
+    double time_limit_s = 0;
+    bool force = false;
+    bool quiet = false;
+};
+
+/// Returns the exit status if there is nothing left to do: after help, the version or a mistake.
+std::optional<int> parse_options(Strings words, Options& options);
+
+}  // namespace asctune

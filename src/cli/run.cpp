@@ -1,0 +1,132 @@
+// `run` and `exec`: one program, or any command, with its own output passing through.
+#include "npu/record/recorder.h"
+#include "src/analysis/diagnosis.h"
+#include "src/cli/commands.h"
+#include "src/cli/setup.h"
+#include "src/report/json.h"
+#include "src/report/sections.h"
+#include "src/report/trace.h"
+#include "src/report/wording.h"
+#include "src/support/error.h"
+
+namespace asctune {
+namespace {
+
+constexpr uint32_t kSpansForTrace = 20000;
+
+RunRequest request_for(const Options& options, const fs::path& executable, const fs::path& scratch) {
+    RunRequest request{.command = {.arguments = {executable}, .timeout_s = options.timeout_s, .pass_through = true},
+                       .mode = options.trace.empty() ? Mode::full : Mode::detail,
+                       .folder = scratch};
+    std::ranges::copy(options.arguments, std::back_inserter(request.command.arguments));
+    return request;
+}
+
+void require_built(const Build& build) {
+    if (!build.error.empty()) throw OperatorError("the build failed: " + build.error);
+}
+
+/// A single file is compiled where it is, as the compiler writes nothing there, and runs in the current folder.
+Execution run_file(const Options& options, const npu::Chip& chip, Target& target) {
+    const ScratchFolder scratch;
+    BuildRequest request{.config = {.sources = {fs::absolute(options.path).lexically_normal()}},
+                         .root = scratch.path(),
+                         .output = scratch.path(),
+                         .arch = arch_name(chip),
+                         .environment = target.environment()};
+    add_build_options(options, request.config);
+    const Build build = build_program(request);
+    require_built(build);
+    return target.run(request_for(options, build.executable, scratch.path()));
+}
+
+Execution run_project(const Options& options, Project& project, Target& target) {
+    add_build_options(options, project.config.build);
+    // The arguments come from the command line, so only what needs no case is kept.
+    RunConfig& run = project.config.run;
+    const auto needs_case = [](const Strings& texts) { return contains(join(texts, " "), "{"); };
+    run = {.prepare = needs_case(run.prepare) ? Strings{} : run.prepare,
+           .workdir = run.workdir,
+           .outputs = needs_case(run.outputs) ? Strings{} : run.outputs};
+    project.config.build.constants.clear();
+    std::erase_if(project.config.build.defines, [&](const std::string& define) { return needs_case({define}); });
+
+    Workspace workspace(project, target, options.seed, options.timeout_s);
+    const Build& build = workspace.build({}, {});
+    require_built(build);
+    const Stage& stage = workspace.stage({});
+    if (!stage.error.empty()) throw OperatorError(stage.error);
+    RunRequest request = request_for(options, build.executable, workspace.path());
+    request.command.folder = workspace.workdir(stage.tree);
+    for (std::string& argument : request.command.arguments) {
+        // The program runs elsewhere, but a file that the user points at should still be found.
+        if (fs::is_regular_file(argument) && !fs::exists(request.command.folder / argument))
+            argument = fs::absolute(argument);
+    }
+    Execution execution = target.run(request);
+    workspace.restore_paths(execution);
+    return execution;
+}
+
+void show(const CaseResult& result, const npu::Chip& chip, const Target& target, Language language) {
+    Document document(language);
+    add_launches(document, result.launches, chip.vector_cores);
+    if (result.ok()) add_critical_path(document, main_launch(result.launches), fs::current_path());
+    if (!result.launches.empty()) {
+        document.field({"Times", "耗时来源"},
+                       time_source_statement(result.source, main_launch(result.launches), chip, target.cache_state()));
+    }
+    for (const npu::Finding& finding : result.findings) document.add(Code{"", npu::describe(finding)});
+    if (result.ok()) {
+        document.paragraph(phrase("OK: {} launches, no findings", "OK：{} 次启动，未发现问题", result.launches.size()));
+    } else {
+        document.field({"FAILED", "失败"}, result.findings.empty()
+                                               ? verbatim(result.cause)
+                                               : phrase("{} findings", "发现 {} 个问题", result.findings.size()));
+    }
+    fmt::print(stderr, "{}", to_terminal(document));
+}
+
+}  // namespace
+
+int command_run(const Options& options, Json& json) {
+    if (!fs::exists(options.path)) throw InputError("{}: no such file or folder", options.path);
+    std::optional<Project> project;
+    if (fs::is_directory(options.path)) project = load_project(options.path, options.soc, options.cases);
+    const npu::Chip chip = project ? project->chip : choose_chip(options.soc, "");
+    const bool on_board = wants_board(options);
+    const auto target = on_board ? make_board_target()
+                                 : make_virtual_target({options.soc, options.warm_l2, options.jobs,
+                                                        options.trace_spans.value_or(kSpansForTrace)});
+    json = {{"time_source", on_board ? "board" : "model"},
+            {"soc", chip.name},
+            {"exit_code", nullptr},
+            {"launches", Json::array()},
+            {"findings", Json::array()}};
+    Execution execution = project ? run_project(options, *project, *target) : run_file(options, chip, *target);
+    json["exit_code"] = execution.exit.code;
+    const CaseResult result = result_of(std::move(execution), on_board);
+    json.update(result_json(result, chip.vector_cores, true));
+    json["bound_rule"] = kBoundRuleName;
+    show(result, chip, *target, options.language);
+    if (!options.trace.empty()) write_file(options.trace, perfetto_trace(result.launches));
+    return result.ok() ? kExitFine : kExitOperatorFailed;
+}
+
+int command_exec(const Options& options, Json& json) {
+    if (options.arguments.empty()) throw InputError("exec needs a command: asctune exec -- COMMAND");
+    if (!options.soc.empty()) choose_chip(options.soc, "");
+    const ScratchFolder scratch;
+    Execution execution =
+        make_virtual_target({.soc = options.soc, .threads = options.jobs})
+            ->run({.command = {.arguments = options.arguments, .pass_through = true}, .folder = scratch.path()});
+    const Exit exit = execution.exit;
+    const CaseResult result = result_of(std::move(execution), false);
+    json = result_json(result, 0, true);
+    json["exit_code"] = exit.code;
+    if (!exit.output.empty()) fmt::print(stderr, "asctune: {}\n", exit.output);
+    for (const npu::Finding& finding : result.findings) fmt::print(stderr, "{}", npu::describe(finding));
+    return exit.ok() && !result.ok() ? kExitOperatorFailed : exit.code;
+}
+
+}  // namespace asctune

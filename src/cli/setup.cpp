@@ -1,0 +1,76 @@
+#include "src/cli/setup.h"
+
+#include "src/tuning/workflow.h"
+
+namespace asctune {
+namespace {
+
+/// Enough to show the steady state of a pipeline, and few enough to keep for every case.
+constexpr uint32_t kSpansPerCore = 96;
+
+Project open_project(const Options& options) {
+    Project project = load_project(options.path, options.soc, options.cases);
+    add_build_options(options, project.config.build);
+    load_cases(project);
+    return project;
+}
+
+std::unique_ptr<Target> make_target(const Project& project, const Options& options, bool on_board) {
+    if (on_board) return make_board_target();
+    // Cases run side by side, so each gets its share of the processors.
+    const auto side_by_side = static_cast<uint32_t>(std::min<size_t>(options.jobs, project.cases.size()));
+    return make_virtual_target(
+        {.soc = options.soc,
+         .warm_l2 = options.warm_l2,
+         .threads = options.jobs / side_by_side,
+         .spans_per_core = options.command == "verify" ? 0 : options.trace_spans.value_or(kSpansPerCore)});
+}
+
+/// Headers outside the project can change unseen, so results that may depend on them are not kept.
+fs::path results_folder(const Project& project) {
+    const BuildConfig& build = project.config.build;
+    const auto is_outside = [&](const std::string& path) {
+        return !is_inside(project.snapshot.root / path, project.snapshot.root);
+    };
+    return std::ranges::any_of(build.include_dirs, is_outside) ? fs::path() : cache_folder() / "results";
+}
+
+}  // namespace
+
+bool wants_board(const Options& options) { return options.on.empty() ? has_card() : options.on == "board"; }
+
+void add_build_options(const Options& options, BuildConfig& build) {
+    std::ranges::copy(options.defines, std::back_inserter(build.defines));
+    for (const std::string& folder : options.include_dirs) build.include_dirs.push_back(fs::absolute(folder));
+}
+
+void print(const Document& document) { fmt::print("{}", to_terminal(document)); }
+
+Bench::Bench(const Project& project, const Options& options, bool on_board, Progress& progress)
+    : target(make_target(project, options, on_board)),
+      evaluator(project, *target,
+                {options.jobs, options.seed, options.timeout_s, options.repeats, results_folder(project)}, progress) {}
+
+Job::Job(const Options& options)
+    : options(options),
+      project(open_project(options)),
+      progress(options.quiet),
+      bench(project, options, wants_board(options), progress),
+      study{.project = &project} {}
+
+void Job::profile_baseline() {
+    progress.say(fmt::format("Running {} on {} cases", project.config.name, project.cases.size()));
+    study_baseline(bench.evaluator, max_cases(), study);
+}
+
+OutputFolder Job::open_output() const {
+    const fs::path& root = project.snapshot.root;
+    return {options.out.empty() ? root.string() + "_asctune" : options.out, root};
+}
+
+size_t Job::max_cases() const {
+    constexpr size_t kCasesOnCard = 20;
+    return options.max_cases.value_or(bench.target->measures() ? kCasesOnCard : 0);
+}
+
+}  // namespace asctune

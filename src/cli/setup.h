@@ -1,0 +1,44 @@
+// From the command line to a project, a target and an evaluator.
+#pragma once
+
+#include "src/cli/options.h"
+#include "src/report/document.h"
+#include "src/report/output_folder.h"
+#include "src/tuning/study.h"
+
+namespace asctune {
+
+[[nodiscard]] bool wants_board(const Options& options);
+/// Adds -D and -I to a build.
+void add_build_options(const Options& options, BuildConfig& build);
+void print(const Document& document);
+
+/// A target and the evaluator that uses it.
+struct Bench {
+    Bench(const Project& project, const Options& options, bool on_board, Progress& progress);
+
+    std::unique_ptr<Target> target;
+    Evaluator evaluator;
+};
+
+/// What the commands on a project's cases share.
+class Job {
+public:
+    explicit Job(const Options& options);
+    Job(const Job&) = delete;
+    Job& operator=(const Job&) = delete;
+
+    /// Verifies and profiles the baseline on the chosen target.
+    void profile_baseline();
+    [[nodiscard]] OutputFolder open_output() const;
+    [[nodiscard]] size_t max_cases() const;
+    [[nodiscard]] Budget budget() const { return {options.budget, options.time_limit_s}; }
+
+    const Options& options;
+    Project project;
+    Progress progress;
+    Bench bench;
+    Study study;
+};
+
+}  // namespace asctune

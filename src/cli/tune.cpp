@@ -1,0 +1,145 @@
+// `tune` and `confirm`.
+#include "src/cli/commands.h"
+#include "src/cli/setup.h"
+#include "src/report/json.h"
+#include "src/report/publish.h"
+#include "src/report/reports.h"
+#include "src/support/error.h"
+#include "src/tuning/workflow.h"
+
+namespace asctune {
+namespace {
+
+void search_with(Evaluator& evaluator, Job& job) {
+    Planner planner(evaluator, job.budget(), job.study, job.progress);
+    planner.discover();
+    find_winner(planner, evaluator, job.study, job.progress);
+}
+
+/// The model is quick and free of noise, so it does the search wherever it can run the kernel.
+void tune_on_board(Job& job) {
+    job.progress.say("Trying the kernel on the virtual NPU");
+    Bench model(job.project, job.options, false, job.progress);
+    Study on_model;
+    study_baseline(model.evaluator, job.study.timed_cases, on_model);
+    if (const CaseResult* failed = first_failure(on_model.baseline)) {
+        job.study.notes.push_back(phrase("The search ran on the card alone, because on the virtual NPU: {}",
+                                         "虚拟 NPU 无法运行该算子，搜索全部在板上进行：{}",
+                                         failed->cause.substr(0, failed->cause.find('\n'))));
+        search_with(job.bench.evaluator, job);
+        return;
+    }
+    job.study = std::move(on_model);
+    search_with(model.evaluator, job);
+    job.progress.say("Measuring the baseline and the finalists on the card");
+    confirm_on(job.bench.evaluator, job.study);
+}
+
+/// Runs `work`, and then `publish` whatever its outcome, so that a failure or Ctrl-C leaves a usable folder.
+int finish(Job& job, Json& json, const std::function<void()>& work, const std::function<void()>& publish) {
+    std::exception_ptr failure;
+    try {
+        work();
+    } catch (const std::exception& error) {
+        failure = std::current_exception();
+        job.study.failure = error.what();
+        job.study.winner.reset();
+    }
+    json = tuning_json(job.study);
+    publish();
+    if (failure) std::rethrow_exception(failure);
+    print(tuning_digest(job.study, job.options.language));
+    return kExitFine;
+}
+
+Json read_tuning(const fs::path& folder) {
+    const fs::path file = folder / kTuningJson;
+    if (!fs::exists(file))
+        throw InputError("{}: no {}; give the output folder of `asctune tune`", folder.string(), kTuningJson);
+    Json tuning = Json::parse(read_file(file), nullptr, false);
+    if (!tuning.is_object() || tuning["schema"] != kSchema) {
+        throw InputError("{}: damaged, or from another version of asctune; run `asctune tune` again", file.string());
+    }
+    if (tuning["status"] != "ok")
+        throw InputError("{}: that run did not finish; run `asctune tune` again", file.string());
+    return tuning;
+}
+
+/// The finalists as they now stand in their folders, with the times that were predicted for them.
+void restore_finalists(const Json& tuning, const fs::path& folder, Study& study) {
+    const Sources& baseline = study.project->snapshot.sources;
+    for (const Json& entry : tuning.at("cases"))
+        study.predicted_us.push_back(entry.value("predicted_baseline_us", entry.at("baseline_us")));
+    if (study.predicted_us.size() != study.project->cases.size())
+        throw InputError("{}: the cases are no longer those that were tuned", folder.string());
+    for (const Json& entry : tuning.at("plans")) {
+        if (entry.at("dir").is_null()) continue;
+        Plan plan{.id = entry.at("id"),
+                  .goal = verbatim(entry.at("goal")),
+                  .predicted_us = entry.value("predicted_us", entry.at("case_us"))};
+        plan.candidate = take_snapshot(folder / entry.at("dir").get<std::string>()).sources;
+        std::erase_if(plan.candidate, [&](const auto& file) {
+            return baseline.contains(file.first) && baseline.at(file.first) == file.second;
+        });
+        plan.diff = unified_diff(baseline, plan.candidate);
+        for (const Json& change : entry.at("changes")) {
+            plan.changes.push_back({change.at("name"),
+                                    role_named(change.at("role")),
+                                    {change.at("file"), change.at("line")},
+                                    change.at("from"),
+                                    change.at("to")});
+        }
+        if (entry.at("dir") == tuning.at("best_dir")) study.winner = study.plans.size();
+        study.plans.push_back(std::move(plan));
+    }
+    study.neighbours = tuning.at("neighbours_verified");
+}
+
+}  // namespace
+
+int command_tune(const Options& options, Json& json) {
+    Job job(options);
+    const Space checked_early(job.project);
+    OutputFolder out = job.open_output();
+    require_room_for_tuning(out, job.study, options.language);
+    const auto work = [&] {
+        job.profile_baseline();
+        require_sound_baseline(job.bench.evaluator, job.study);
+        if (job.bench.target->measures()) {
+            tune_on_board(job);
+        } else {
+            search_with(job.bench.evaluator, job);
+        }
+    };
+    const int status = finish(job, json, work, [&] { publish_tuning(out, job.study, options.language); });
+    fmt::print("{}\n", (out.path() / kReportPage).string());
+    return status;
+}
+
+int command_confirm(const Options& options, Json& json) {
+    const fs::path folder = options.path;
+    const Json tuning = read_tuning(folder);
+    Options for_baseline = options;
+    for_baseline.path = folder / tuning.at("baseline_dir").get<std::string>();
+    for_baseline.out = options.out.empty() ? options.path : options.out;
+    for_baseline.on = "board";
+    for_baseline.soc = options.soc.empty() ? tuning.at("soc").get<std::string>() : options.soc;
+    for (const std::string define : tuning.at("defines")) for_baseline.defines.push_back(define);
+    Job job(for_baseline);
+    job.project.config.name = tuning.at("name");
+    OutputFolder out = job.open_output();
+    restore_finalists(tuning, folder, job.study);
+    job.study.timed_cases = job.max_cases();
+    const auto publish = [&] {
+        const Document report = tuning_report(job.study, options.language);
+        publish_profiles(out, job.study, "confirm/perf_per_case");
+        out.write("confirm/" + report_file_name(options.language), to_markdown(report));
+        out.write(fs::path("confirm") / kReportPage, to_html(report));
+        out.write("confirm/confirm.json", to_text(document_json(job.study.ok(), json), 1));
+    };
+    const int status = finish(job, json, [&] { confirm_on(job.bench.evaluator, job.study); }, publish);
+    fmt::print("{}\n", (out.path() / "confirm" / kReportPage).string());
+    return status;
+}
+
+}  // namespace asctune

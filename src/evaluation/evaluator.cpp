@@ -1,0 +1,228 @@
+#include "src/evaluation/evaluator.h"
+
+#include <numeric>
+
+#include "src/evaluation/result_cache.h"
+#include "src/precision/golden.h"
+#include "src/support/error.h"
+
+namespace asctune {
+namespace {
+
+const Candidate& unchanged() {
+    static const Candidate kNone;
+    return kNone;
+}
+
+void take_median(std::vector<double> times, CaseResult& result) {
+    if (!result.ok()) return;
+    std::ranges::sort(times);
+    result.time_us = std::midpoint(times[(times.size() - 1) / 2], times[times.size() / 2]);
+    // One outlier at each end does not count, once there are enough repeats to tell it from the rest.
+    const size_t outliers = times.size() >= 5 ? 1 : 0;
+    result.noise = (times[times.size() - 1 - outliers] - times[outliers]) / 2 / result.time_us;
+}
+
+}  // namespace
+
+std::vector<Trial> trials_of(std::span<const Case> cases, Mode mode) {
+    std::vector<Trial> trials;
+    for (const Case& test_case : cases) trials.push_back({&test_case, mode});
+    return trials;
+}
+
+Evaluator::Evaluator(const Project& project, Target& target, const EvaluatorOptions& options, Progress& progress)
+    : project_(project),
+      target_(target),
+      options_(options),
+      progress_(progress),
+      measures_(target.measures() || !project.config.run.time_command.empty()),
+      identity_(fmt::format("{} {} {} {} {}", target.identity(), project.snapshot.key, project.chip.text, options.seed,
+                            join(project.templates(), "\n"))),
+      workspace_(project, target, options.seed, options.timeout_s) {}
+
+CaseResults Evaluator::baseline(std::span<const Case> cases) {
+    // The largest cases start first, so that no job is left alone with one at the end.
+    std::vector<size_t> order(cases.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater(), [&](size_t i) { return cases[i].input_bytes(); });
+    CaseResults results(cases.size());
+    std::atomic<size_t> done = 0;
+    parallel_for(cases.size(), jobs(), [&](size_t i) {
+        results[order[i]] = baseline_result(cases[order[i]]);
+        progress_.count(++done, cases.size());
+    });
+    return results;
+}
+
+std::vector<CaseResults> Evaluator::evaluate(std::span<const Candidate> candidates, std::span<const Trial> trials) {
+    const size_t units = candidates.size() * trials.size();
+    if (measures_ && units > 0) {
+        // Measurements take turns, but their builds need not.
+        parallel_for(candidates.size(), options_.jobs,
+                     [&](size_t i) { workspace_.build(candidates[i], *trials.front().test_case); });
+    }
+    std::vector<CaseResults> results(candidates.size(), CaseResults(trials.size()));
+    std::vector<std::atomic<size_t>> failed_at(candidates.size());
+    for (auto& trial : failed_at) trial = trials.size();
+    std::atomic<size_t> done = 0;
+    // Candidates alternate, so that their builds run side by side.
+    parallel_for(units, jobs(), [&](size_t unit) {
+        const size_t candidate = unit % candidates.size();
+        const size_t trial = unit / candidates.size();
+        CaseResult& result = results[candidate][trial];
+        if (trial > failed_at[candidate]) {
+            result = {.id = trials[trial].test_case->id, .failure = Failure::skipped};
+        } else if (result = judge(candidates[candidate], trials[trial]); !result.ok()) {
+            failed_at[candidate] = std::min(trial, failed_at[candidate].load());
+        }
+        progress_.count(++done, units);
+    });
+    return results;
+}
+
+void Evaluator::repeat_measurements(std::span<const Candidate> candidates, std::span<CaseResults* const> results,
+                                    size_t count) {
+    for (size_t index = 0; measures_ && index < count; ++index) {
+        std::vector<std::vector<double>> times(candidates.size());
+        for (size_t turn = 0; turn < options_.repeats * candidates.size(); ++turn) {
+            const size_t candidate = turn % candidates.size();
+            CaseResult& result = results[candidate]->at(index);
+            if (!result.ok()) continue;
+            const WorkUnit unit{candidates[candidate], project_.cases[index], Mode::full, options_.timeout_s};
+            const CaseResult repeat = run_work_unit(unit, project_, workspace_, target_).result;
+            if (!repeat.ok()) result.fail(repeat.failure, repeat.cause);
+            times[candidate].push_back(repeat.time_us);
+        }
+        for (size_t i = 0; i < candidates.size(); ++i) take_median(times[i], results[i]->at(index));
+        progress_.count(index + 1, count);
+    }
+}
+
+CaseResult Evaluator::rerun_baseline(const Case& test_case) {
+    if (!baseline_is_reference()) return baseline_result(test_case);
+    const WorkUnit unit{unchanged(), test_case, Mode::full, options_.timeout_s};
+    return cached(unit, [&] { return run_and_compare(unit); });
+}
+
+const CaseResult& Evaluator::baseline_result(const Case& test_case) {
+    return baselines_.get(test_case.key(), [&] {
+        const WorkUnit unit{unchanged(), test_case, Mode::detail, options_.timeout_s};
+        return cached(
+            unit, [&] { return baseline_is_reference() ? baseline_outcome(test_case).result : run_and_compare(unit); });
+    });
+}
+
+const Outcome& Evaluator::baseline_outcome(const Case& test_case) {
+    return baseline_outcomes_.get(test_case.key(), [&] {
+        return run_work_unit({unchanged(), test_case, Mode::detail, options_.timeout_s}, project_, workspace_, target_);
+    });
+}
+
+CaseResult Evaluator::cached(const WorkUnit& unit, const std::function<CaseResult()>& compute) {
+    if (measures_ || options_.cache.empty()) return compute();
+    const fs::path file = options_.cache / digest(fmt::format("{} {} {} {}", identity_, key_of(unit.candidate),
+                                                              unit.test_case.key(), static_cast<int>(unit.mode)));
+    if (auto stored = load_result(file)) return std::move(*stored);
+    CaseResult result = compute();
+    // These can come from the machine rather than the candidate, so they get another chance.
+    const bool may_pass_later =
+        result.failure == Failure::timeout || result.failure == Failure::build || result.failure == Failure::run;
+    if (!may_pass_later) store_result(file, result);
+    return result;
+}
+
+CaseResult Evaluator::judge(const Candidate& candidate, Trial trial) {
+    constexpr double kLeastSeconds = 10;
+    constexpr double kMostSlowdown = 20;
+    const CaseResult& baseline = baseline_result(*trial.test_case);
+    const double limit = measures_
+                             ? options_.timeout_s
+                             : std::min(options_.timeout_s, kLeastSeconds + kMostSlowdown * baseline.wall_seconds);
+    WorkUnit unit{candidate, *trial.test_case, trial.mode, limit};
+    CaseResult result = cached(unit, [&] {
+        if (unit.mode != Mode::timing) return run_and_compare(unit);
+        if (timing_mode_works_) {
+            CaseResult timed = run_work_unit(unit, project_, workspace_, target_).result;
+            if (timed.failure != Failure::run) return timed;
+        }
+        // The program checks its own results, or steers by them.
+        unit.mode = Mode::full;
+        CaseResult full = run_and_compare(unit);
+        if (full.ok()) timing_mode_works_ = false;
+        return full;
+    });
+    check_work(result, baseline, *trial.test_case);
+    return result;
+}
+
+CaseResult Evaluator::run_and_compare(const WorkUnit& unit) {
+    Outcome outcome = run_work_unit(unit, project_, workspace_, target_);
+    const CheckConfig& check = project_.config.check;
+    const bool has_reference = check.against_baseline || !check.golden.empty() || !check.expected.empty();
+    if (outcome.has_outputs && has_reference) check_precision(outcome, reference(unit.test_case), check.tolerance);
+    return std::move(outcome.result);
+}
+
+Reference Evaluator::reference(const Case& test_case) {
+    const CheckConfig& check = project_.config.check;
+    if (baseline_is_reference()) return {baseline_outcome(test_case).outputs};
+    if (!check.golden.empty()) {
+        const auto peer = [this, &test_case](size_t index) {
+            return measure_differences(golden(test_case, DType::f32).at(index).path,
+                                       golden(test_case, DType::f64)[index], {});
+        };
+        return {golden(test_case, DType::f64), peer};
+    }
+    Reference files;
+    for (const std::string& name : expand(check.expected, {.test_case = &test_case})) {
+        const fs::path file = workspace_.workdir(workspace_.stage(test_case).tree) / name;
+        const auto dtype = output_dtype(project_, test_case, files.outputs.size());
+        if (!fs::exists(file)) throw InputError("check.expected names {}, which is not there after run.prepare", name);
+        if (!dtype) throw InputError("check.expected needs check.output_dtypes, as there are no cases to give a type");
+        files.outputs.push_back({file, *dtype});
+    }
+    return files;
+}
+
+const std::vector<TensorFile>& Evaluator::golden(const Case& test_case, DType float_type) {
+    const std::string key = digest(test_case.key() + std::string(npu::name_of(float_type)));
+    return goldens_.get(key, [&] {
+        const Stage& stage = workspace_.stage(test_case);
+        const Bindings bindings{.input_folder = stage.inputs};
+        GoldenRequest request{.script = project_.snapshot.root_under(stage.tree) / project_.config.check.golden,
+                              .output_dtypes = project_.config.check.output_dtypes,
+                              .float_type = float_type,
+                              .folder = workspace_.path() / ("golden-" + key),
+                              .timeout_s = options_.timeout_s};
+        for (size_t i = 0; i < test_case.inputs.size(); ++i) request.inputs.push_back(bindings.input(i));
+        try {
+            return run_golden(request, test_case);
+        } catch (const InputError& error) {
+            throw InputError("{}", workspace_.with_user_paths(error.what()));
+        }
+    });
+}
+
+bool Evaluator::baseline_is_reference() const {
+    const CheckConfig& check = project_.config.check;
+    return check.against_baseline && check.golden.empty() && check.expected.empty();
+}
+
+Phrase reference_of(const Project& project) {
+    const CheckConfig& check = project.config.check;
+    std::vector<Phrase> parts;
+    if (!check.command.empty()) parts.push_back({"the project's check command", "工程自带的校验命令"});
+    if (!check.golden.empty()) {
+        parts.push_back(phrase("{}, in fp64", "{}（fp64）", check.golden));
+    } else if (!check.expected.empty()) {
+        parts.push_back(phrase("the files {}", "文件 {}", join(check.expected, ", ")));
+    } else if (check.against_baseline && check.output_dtypes.empty() && !project.cases_file.empty()) {
+        parts.push_back({"the baseline's output, read as the type of input 0", "基线的输出（按输入 0 的类型读取）"});
+    } else if (check.against_baseline) {
+        parts.push_back({"the baseline's output", "基线的输出"});
+    }
+    return parts.empty() ? Phrase{"only the program's exit status", "仅程序的退出码"} : join(parts);
+}
+
+}  // namespace asctune

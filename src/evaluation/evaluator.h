@@ -1,0 +1,75 @@
+// The one judge of candidates: it builds, verifies, times and caches. Everything else only proposes.
+#pragma once
+
+#include <atomic>
+
+#include "src/evaluation/guards.h"
+#include "src/support/progress.h"
+
+namespace asctune {
+
+struct EvaluatorOptions {
+    unsigned jobs = 1;
+    uint64_t seed = 0;
+    double timeout_s = 300;
+    unsigned repeats = 5;  ///< Of each measurement. A model's time needs none.
+    fs::path cache;        ///< Empty: keep no results.
+};
+
+struct Trial {
+    const Case* test_case = nullptr;
+    Mode mode = Mode::full;
+};
+std::vector<Trial> trials_of(std::span<const Case> cases, Mode mode);
+
+class Evaluator {
+public:
+    Evaluator(const Project& project, Target& target, const EvaluatorOptions& options, Progress& progress);
+
+    [[nodiscard]] const Project& project() const { return project_; }
+    [[nodiscard]] const Target& target() const { return target_; }
+    /// Whether times are measured, and so noisy and never cached.
+    [[nodiscard]] bool measures() const { return measures_; }
+    /// How many cases may run at once.
+    [[nodiscard]] unsigned jobs() const { return measures_ ? 1 : options_.jobs; }
+
+    CaseResults baseline(std::span<const Case> cases);
+
+    /// One list for each candidate, in the order of `trials`. A candidate's first failure skips its other trials.
+    std::vector<CaseResults> evaluate(std::span<const Candidate> candidates, std::span<const Trial> trials);
+
+    /// Replaces measured times by the median of repeats, for the first `count` cases. The candidates take turns,
+    /// so that drift hits them alike.
+    void repeat_measurements(std::span<const Candidate> candidates, std::span<CaseResults* const> results,
+                             size_t count);
+
+    /// Where the baseline is the reference, a second run must agree with the first. Returns that run's result.
+    CaseResult rerun_baseline(const Case& test_case);
+
+private:
+    const CaseResult& baseline_result(const Case& test_case);
+    const Outcome& baseline_outcome(const Case& test_case);
+    CaseResult cached(const WorkUnit& unit, const std::function<CaseResult()>& compute);
+    CaseResult judge(const Candidate& candidate, Trial trial);
+    CaseResult run_and_compare(const WorkUnit& unit);
+    Reference reference(const Case& test_case);
+    const std::vector<TensorFile>& golden(const Case& test_case, DType float_type);
+    [[nodiscard]] bool baseline_is_reference() const;
+
+    const Project& project_;
+    Target& target_;
+    EvaluatorOptions options_;
+    Progress& progress_;
+    bool measures_;
+    std::string identity_;
+    Workspace workspace_;
+    std::atomic<bool> timing_mode_works_ = true;
+    Memo<CaseResult> baselines_;
+    Memo<Outcome> baseline_outcomes_;
+    Memo<std::vector<TensorFile>> goldens_;
+};
+
+/// What a project's outputs are compared with, for reports.
+Phrase reference_of(const Project& project);
+
+}  // namespace asctune

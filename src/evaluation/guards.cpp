@@ -1,0 +1,92 @@
+#include "src/evaluation/guards.h"
+
+namespace asctune {
+namespace {
+
+double buffer_total(const CaseResult& result, uint64_t npu::BufferUse::* field) {
+    return total(result.launches, [&](const Launch& launch) {
+        uint64_t bytes = 0;
+        for (const npu::BufferUse& buffer : launch.buffers) bytes += buffer.*field;
+        return bytes;
+    });
+}
+
+std::string describe(const OutputCheck& check, const Mismatches& mismatches, size_t index) {
+    std::string text = fmt::format("output {}: {} of {} elements are wrong: {}", index, check.mismatches,
+                                   check.elements, check.place.en);
+    if (mismatches.count > 0) {
+        text += fmt::format("; element {} is {:.7g}, expected {:.7g}", mismatches.runs.front().first,
+                            mismatches.first_output, mismatches.first_reference);
+    }
+    return text;
+}
+
+void check_output(Outcome& outcome, size_t index, const Reference& reference,
+                  const std::optional<Tolerance>& tolerance) {
+    CaseResult& result = outcome.result;
+    const TensorFile& expected = reference.outputs[index];
+    const fs::path& actual = outcome.outputs[index].path;
+    const std::string dtype(npu::name_of(expected.dtype));
+    if (fs::file_size(actual) != fs::file_size(expected.path)) {
+        result.fail(Failure::precision, fmt::format("output {} has {} bytes, but its reference has {}, as {}; if that "
+                                                    "type is wrong, set check.output_dtypes",
+                                                    index, fs::file_size(actual), fs::file_size(expected.path), dtype));
+        return;
+    }
+    const Differences differences = measure_differences(actual, expected, tolerance);
+    const auto peer = [&] { return reference.peer ? reference.peer(index) : Differences{}; };
+    OutputCheck check{
+        .passed = tolerance ? differences.mismatches.count == 0 : passes(differences, expected.dtype, peer),
+        .dtype = dtype,
+        .elements = differences.elements,
+        .mismatches = differences.mismatches.count,
+        .mean_relative_error = differences.mean_relative,
+        .max_relative_error = differences.max_relative,
+        .max_absolute_error = differences.max_absolute,
+        .threshold = tolerance ? 0 : threshold_of(expected.dtype)};
+    if (!check.passed) {
+        check.place = place_of(differences.mismatches, differences.elements, main_launch(result.launches).blocks);
+        result.fail(Failure::precision, describe(check, differences.mismatches, index));
+    }
+    result.outputs.push_back(std::move(check));
+}
+
+}  // namespace
+
+double bytes_read(const CaseResult& result) { return buffer_total(result, &npu::BufferUse::bytes_read); }
+double bytes_written(const CaseResult& result) { return buffer_total(result, &npu::BufferUse::bytes_written); }
+
+void check_precision(Outcome& outcome, const Reference& reference, const std::optional<Tolerance>& tolerance) {
+    CaseResult& result = outcome.result;
+    if (outcome.outputs.size() != reference.outputs.size()) {
+        result.fail(Failure::precision, fmt::format("the program gave {} outputs, but the reference has {}",
+                                                    outcome.outputs.size(), reference.outputs.size()));
+        return;
+    }
+    if (!reference.outputs.empty() && result.precision == Precision::not_checked) result.precision = Precision::pass;
+    for (size_t index = 0; index < reference.outputs.size(); ++index)
+        check_output(outcome, index, reference, tolerance);
+}
+
+void check_work(CaseResult& result, const CaseResult& baseline, const Case& test_case) {
+    // Tiling data, workspaces and padding come and go with the knobs, so what is read need not match exactly.
+    constexpr double kLeastShare = 0.9;
+    const auto needed = [](double of_baseline, int64_t declared, double share_of_declared) {
+        return declared > 0 ? std::min(of_baseline, static_cast<double>(declared)) * share_of_declared
+                            : of_baseline * kLeastShare;
+    };
+    if (result.launches.size() != baseline.launches.size()) {
+        result.fail(Failure::less_work, fmt::format("it launches {} kernels, and the baseline {}",
+                                                    result.launches.size(), baseline.launches.size()));
+    }
+    if (bytes_written(result) < needed(bytes_written(baseline), baseline.output_bytes, 1)) {
+        result.fail(Failure::less_work, fmt::format("the device writes {} bytes, and for the baseline {}",
+                                                    bytes_written(result), bytes_written(baseline)));
+    }
+    if (bytes_read(result) < needed(bytes_read(baseline), test_case.input_bytes(), kLeastShare)) {
+        result.fail(Failure::less_work, fmt::format("the device reads {} distinct bytes, and for the baseline {}",
+                                                    bytes_read(result), bytes_read(baseline)));
+    }
+}
+
+}  // namespace asctune

@@ -1,0 +1,23 @@
+// What a run must satisfy beyond running cleanly: the right outputs, and all of the baseline's work.
+#pragma once
+
+#include "src/evaluation/work_unit.h"
+
+namespace asctune {
+
+struct Reference {
+    std::vector<TensorFile> outputs;
+    /// The differences of a CPU run in the kernel's precision, for one output. Empty without a golden function.
+    std::function<Differences(size_t)> peer;
+};
+
+void check_precision(Outcome& outcome, const Reference& reference, const std::optional<Tolerance>& tolerance);
+
+/// Equal outputs do not prove equal work: with constant data, half of a reduction gives the same answer.
+void check_work(CaseResult& result, const CaseResult& baseline, const Case& test_case);
+
+/// Distinct bytes of global memory, over all launches.
+double bytes_read(const CaseResult& result);
+double bytes_written(const CaseResult& result);
+
+}  // namespace asctune

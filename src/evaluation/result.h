@@ -1,0 +1,58 @@
+// The verdict on one candidate for one case.
+#pragma once
+
+#include "src/support/text.h"
+#include "src/targets/target.h"
+
+namespace asctune {
+
+enum class Failure : uint8_t { none, build, run, timeout, finding, no_kernel, precision, less_work, skipped };
+enum class Precision : uint8_t { not_checked, pass, fail };
+
+/// "build", "no-kernel", ...
+std::string_view name_of(Failure failure);
+/// "pass", "fail" or "not-checked"
+std::string_view name_of(Precision precision);
+
+struct OutputCheck {
+    bool passed = false;
+    std::string dtype;
+    int64_t elements = 0;
+    int64_t mismatches = 0;
+    double mean_relative_error = 0;
+    double max_relative_error = 0;
+    double max_absolute_error = 0;
+    double threshold = 0;  ///< On the mean relative error; ten times this on the largest. 0 under another rule.
+    Phrase place;          ///< Of the mismatches, if it failed.
+};
+
+struct CaseResult {
+    std::string id;
+    Failure failure = Failure::none;
+    std::string cause;
+    Precision precision = Precision::not_checked;
+    std::vector<OutputCheck> outputs;
+    std::vector<npu::Finding> findings;
+    std::vector<Launch> launches;
+    TimeSource source = TimeSource::model;
+    double time_us = 0;  ///< The task durations of all launches. 0 after any failure.
+    double noise = 0;    ///< Half the spread of repeated measurements, as a share of the time.
+    double wall_seconds = 0;
+    int64_t output_bytes = 0;
+    std::map<std::string, std::string> raw_profile;
+
+    [[nodiscard]] bool ok() const { return failure == Failure::none; }
+    /// The first failure counts.
+    void fail(Failure kind, std::string why);
+};
+
+using CaseResults = std::vector<CaseResult>;
+
+/// The first result that failed for a reason of its own, or null.
+const CaseResult* first_failure(const CaseResults& results);
+/// Baseline time over new time. 1 if the difference is within the noise, or a time is missing.
+double speedup(const CaseResult& baseline, const CaseResult& result);
+/// Over the first `count` cases.
+double geomean_speedup(const CaseResults& baseline, const CaseResults& results, size_t count);
+
+}  // namespace asctune

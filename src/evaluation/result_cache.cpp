@@ -1,0 +1,40 @@
+#include "src/evaluation/result_cache.h"
+
+#include <nlohmann/json.hpp>
+
+#include "npu/record/record_json.h"
+
+namespace asctune {
+
+// Only the virtual NPU's launches are stored, and those follow from their records.
+inline void to_json(nlohmann::json& json, const Launch& launch) { npu::to_json(json, launch); }
+inline void from_json(const nlohmann::json& json, Launch& launch) {
+    launch = Launch::from_record(json.get<npu::LaunchRecord>());
+}
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Phrase, en, zh)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputCheck, passed, dtype, elements, mismatches, mean_relative_error,
+                                   max_relative_error, max_absolute_error, threshold, place)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseResult, id, failure, cause, precision, outputs, findings, launches, source,
+                                   time_us, wall_seconds, output_bytes)
+
+namespace {
+constexpr int kFormat = 1;
+}
+
+std::optional<CaseResult> load_result(const fs::path& file) {
+    if (!fs::exists(file)) return std::nullopt;
+    try {
+        const auto stored = nlohmann::json::from_cbor(read_file(file));
+        return stored.at("format") == kFormat ? std::optional(stored.at("result").get<CaseResult>()) : std::nullopt;
+    } catch (const nlohmann::json::exception&) {
+        return std::nullopt;
+    }
+}
+
+void store_result(const fs::path& file, const CaseResult& result) {
+    std::string bytes;
+    nlohmann::json::to_cbor({{"format", kFormat}, {"result", result}}, bytes);
+    write_file(file, bytes);
+}
+
+}  // namespace asctune

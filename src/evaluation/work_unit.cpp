@@ -1,0 +1,130 @@
+#include "src/evaluation/work_unit.h"
+
+#include "npu/record/recorder.h"
+
+namespace asctune {
+namespace {
+
+std::vector<fs::path> output_files(const Project& project, const Bindings& bindings, const fs::path& workdir) {
+    std::vector<fs::path> files;
+    for (const size_t index : indices_used(project.config.run.command, "out")) files.push_back(bindings.output(index));
+    for (const std::string& file : expand(project.config.run.outputs, bindings)) files.push_back(workdir / file);
+    return files;
+}
+
+void collect_outputs(const std::vector<fs::path>& files, const Project& project, const Case& test_case,
+                     Outcome& outcome) {
+    const bool has_captures = !outcome.outputs.empty();
+    for (size_t index = 0; index < files.size(); ++index) {
+        if (!fs::is_regular_file(files[index])) {
+            outcome.has_outputs = false;
+            outcome.result.fail(Failure::precision, fmt::format("the program did not write output {} ({})", index,
+                                                                files[index].filename().string()));
+            return;
+        }
+        if (has_captures) continue;
+        TensorFile& output =
+            outcome.outputs.emplace_back(files[index], output_dtype(project, test_case, index).value_or(DType::u8));
+        if (!test_case.inputs.empty() && std::cmp_equal(fs::file_size(output.path), test_case.inputs.front().bytes())) {
+            output.shape = test_case.inputs.front().shape;
+        }
+    }
+    for (const TensorFile& output : outcome.outputs)
+        outcome.result.output_bytes += static_cast<int64_t>(fs::file_size(output.path));
+}
+
+void apply_check_command(const Exit& exit, CaseResult& result) {
+    result.precision = Precision::pass;
+    if (!exit.ok()) result.fail(Failure::precision, "check.command " + exit.describe());
+}
+
+/// The last number that the command prints is the time in microseconds.
+void apply_time_command(const Exit& exit, CaseResult& result) {
+    double time_us = 0;
+    for (const std::string& word : split(exit.output, " \t\r\n=:,u")) time_us = parse_number(word).value_or(time_us);
+    result.source = TimeSource::command;
+    result.time_us = time_us;
+    if (!exit.ok() || !std::isnormal(time_us) || time_us < 0) {
+        result.fail(Failure::run, "run.time_command must succeed and print a time above 0, but it " + exit.describe());
+    }
+}
+
+/// A card's profile has no floor, but the case's own bytes set one.
+void add_missing_floor(const Project& project, const Case& test_case, CaseResult& result) {
+    if (result.launches.size() != 1 || result.launches.front().memory_floor_us > 0 || test_case.inputs.empty()) return;
+    const auto bytes = static_cast<double>(test_case.input_bytes() + result.output_bytes);
+    result.launches.front().memory_floor_us = bytes / (project.chip.hbm_nominal_gb_per_s * 1e3);
+}
+
+}  // namespace
+
+std::optional<DType> output_dtype(const Project& project, const Case& test_case, size_t index) {
+    const std::vector<DType>& stated = project.config.check.output_dtypes;
+    if (!stated.empty()) return stated[std::min(index, stated.size() - 1)];
+    return test_case.inputs.empty() ? std::nullopt : std::optional(test_case.inputs.front().dtype);
+}
+
+CaseResult result_of(Execution execution, bool needs_kernel) {
+    CaseResult result{.findings = std::move(execution.findings),
+                      .launches = std::move(execution.launches),
+                      .source = execution.source,
+                      .wall_seconds = execution.exit.seconds,
+                      .raw_profile = std::move(execution.raw_profile)};
+    result.time_us = total(result.launches, &Launch::task_us);
+    if (!result.findings.empty()) result.fail(Failure::finding, trim(npu::describe(result.findings.front())));
+    if (!execution.exit.ok()) {
+        result.fail(execution.exit.timed_out ? Failure::timeout : Failure::run,
+                    "the program " + execution.exit.describe());
+    }
+    if (needs_kernel && result.time_us <= 0) result.fail(Failure::no_kernel, "no kernel ran on the device");
+    return result;
+}
+
+Outcome run_work_unit(const WorkUnit& unit, const Project& project, Workspace& workspace, Target& target) {
+    const Config& config = project.config;
+    Outcome outcome{.result = {.id = unit.test_case.id}};
+    const Build& build = workspace.build(unit.candidate, unit.test_case);
+    if (!build.error.empty()) outcome.result.fail(Failure::build, build.error);
+    if (!outcome.result.ok()) return outcome;
+    const Stage& stage = workspace.stage(unit.test_case);
+    if (!stage.error.empty()) outcome.result.fail(Failure::run, stage.error);
+    if (!outcome.result.ok()) return outcome;
+
+    outcome.folder = std::make_shared<ScratchFolder>(workspace.path());
+    const fs::path& tree = outcome.folder->path();
+    fs::copy(stage.tree, tree, fs::copy_options::recursive | fs::copy_options::copy_symlinks);
+    for (const auto& [file, text] : unit.candidate) write_file(project.snapshot.root_under(tree) / file, text);
+    const Bindings bindings{&unit.test_case, build.executable, stage.inputs, tree};
+    const std::vector<fs::path> files = output_files(project, bindings, workspace.workdir(tree));
+    const bool checks = unit.mode != Mode::timing;
+    if (!checks && !target.measures()) {
+        for (const fs::path& file : files) fs::create_symlink("/dev/null", file);
+    }
+
+    Execution execution =
+        target.run({.command = {.arguments = expand(config.run.command, bindings),
+                                .folder = workspace.workdir(tree),
+                                .timeout_s = unit.timeout_s},
+                    .mode = unit.mode,
+                    .folder = tree,
+                    .capture = checks && (files.empty() || !output_dtype(project, unit.test_case, 0))});
+    workspace.restore_paths(execution);
+    outcome.has_outputs = checks && execution.exit.ok();
+    for (const npu::Capture& capture : execution.captures) {
+        if (!capture.dtype.empty())
+            outcome.outputs.push_back({capture.file, parse_dtype(capture.dtype).value_or(DType::u8)});
+    }
+    outcome.result = result_of(std::move(execution), config.run.time_command.empty());
+    outcome.result.id = unit.test_case.id;
+    if (outcome.has_outputs) collect_outputs(files, project, unit.test_case, outcome);
+    if (outcome.has_outputs && !config.check.command.empty()) {
+        apply_check_command(workspace.run_script(config.check.command, bindings, tree), outcome.result);
+    }
+    if (outcome.result.ok() && !config.run.time_command.empty()) {
+        apply_time_command(workspace.run_script(config.run.time_command, bindings, tree), outcome.result);
+    }
+    if (target.measures()) add_missing_floor(project, unit.test_case, outcome.result);
+    return outcome;
+}
+
+}  // namespace asctune

@@ -1,0 +1,143 @@
+#include "src/evaluation/workspace.h"
+
+#include "src/cases/inputs.h"
+#include "src/project/file_kinds.h"
+#include "src/rewrite/constants.h"
+#include "src/support/error.h"
+#include "src/support/python.h"
+
+namespace asctune {
+namespace {
+
+/// The candidate with the case's values in the constants that build.constants names.
+Candidate with_case_constants(const Project& project, Candidate candidate, const Bindings& bindings) {
+    if (project.config.build.constants.empty()) return candidate;
+    Sources sources = candidate;
+    sources.insert(project.snapshot.sources.begin(), project.snapshot.sources.end());
+    const std::vector<Constant> constants = find_constants(sources);
+    std::vector<Edit> edits;
+    for (const auto& [name, text] : project.config.build.constants) {
+        const auto value = parse_number(expand(text, bindings));
+        bool found = false;
+        for (const Constant& constant : constants) {
+            if (!value || !constant.named || constant.name != name) continue;
+            std::ranges::move(edits_setting(constant, static_cast<int64_t>(*value)), std::back_inserter(edits));
+            found = true;
+        }
+        if (!found) {
+            throw InputError(
+                "asctune.toml: build.constants.{0} must give a whole number, and the sources must set {0} to one",
+                name);
+        }
+    }
+    Candidate changed = apply_edits(sources, edits);
+    changed.merge(candidate);
+    return changed;
+}
+
+}  // namespace
+
+std::string key_of(const Candidate& candidate) {
+    std::string all;
+    for (const auto& [file, text] : candidate) all += digest(file) + digest(text);
+    return digest(all);
+}
+
+const Build& Workspace::build(const Candidate& candidate, const Case& test_case) {
+    const Bindings bindings{.test_case = &test_case};
+    const auto own_config = candidate.find(kConfigFile);
+    BuildConfig config =
+        own_config == candidate.end() ? project_.config.build : parse_config(own_config->second, kConfigFile).build;
+    const Candidate files = with_case_constants(project_, candidate, bindings);
+    std::string key = key_of(files);
+    for (Strings* list : {&config.defines, &config.flags, &config.cmake_options, &config.command}) {
+        *list = expand(*list, bindings);
+        key = digest(key + join(*list, "\n"));
+    }
+    return builds_.get(key, [&] {
+        const fs::path base = path() / key;
+        Build build = build_program({.config = config,
+                                     .root = project_.snapshot.copy_under(base, files),
+                                     .output = base,
+                                     .arch = arch_name(project_.chip),
+                                     .environment = target_.environment()});
+        build.error = with_user_paths(build.error);
+        return build;
+    });
+}
+
+const Stage& Workspace::stage(const Case& test_case) {
+    return stages_.get(test_case.key(), [&] { return make_stage(test_case); });
+}
+
+Stage Workspace::make_stage(const Case& test_case) const {
+    const RunConfig& run = project_.config.run;
+    const std::string key = test_case.key();
+    Stage stage{.inputs = path() / ("inputs-" + digest(key)), .tree = path() / digest(key)};
+    const Bindings bindings{.test_case = &test_case, .input_folder = stage.inputs};
+    project_.snapshot.copy_under(stage.tree, {});
+    const fs::path folder = workdir(stage.tree);
+    fs::create_directories(folder);
+    fs::create_directories(stage.inputs);
+    const bool is_read = !run.inputs.empty() || !indices_used(project_.templates(), "in").empty() ||
+                         !project_.config.check.golden.empty();
+    for (size_t i = 0; is_read && i < test_case.inputs.size(); ++i) {
+        write_input(test_case.inputs[i], seed_from(fmt::format("{} {} {}", seed_, test_case.id, i)), bindings.input(i));
+        fs::permissions(bindings.input(i), fs::perms::owner_read);
+    }
+    for (const Strings& files : {run.inputs, run.outputs}) {
+        for (const std::string& file : expand(files, bindings)) fs::create_directories((folder / file).parent_path());
+    }
+    for (size_t i = 0; i < std::min(run.inputs.size(), test_case.inputs.size()); ++i) {
+        const fs::path link = folder / expand(run.inputs[i], bindings);
+        fs::remove(link);
+        fs::create_symlink(bindings.input(i), link);
+    }
+    if (const Exit exit = run_script(run.prepare, bindings, stage.tree); !exit.ok()) {
+        stage.error = with_user_paths("run.prepare " + exit.describe());
+    }
+    // An output left over from an earlier run must not pass for the program's.
+    for (const std::string& file : expand(run.outputs, bindings)) fs::remove(folder / file);
+    return stage;
+}
+
+fs::path Workspace::workdir(const fs::path& tree) const {
+    return project_.snapshot.root_under(tree) / project_.config.run.workdir;
+}
+
+Exit Workspace::run_script(const Strings& command, const Bindings& bindings, const fs::path& tree) const {
+    if (command.empty()) return {};
+    Strings arguments = expand(command, bindings);
+    std::string& program = arguments.front();
+    if (program == "python3" || program == "python") program = python_with_numpy().value_or(program);
+    return run_command({.arguments = arguments,
+                        .folder = workdir(tree),
+                        .environment = target_.environment(),
+                        .timeout_s = timeout_s_});
+}
+
+std::string Workspace::with_user_paths(std::string text) const {
+    // A copy's paths are the scratch folder, one more name, and then the user's absolute path.
+    const std::string prefix = path().string() + "/";
+    for (size_t at = text.find(prefix); at != std::string::npos; at = text.find(prefix, at)) {
+        text.erase(at, text.find_first_of("/ \n", at + prefix.size()) - at);
+    }
+    return text;
+}
+
+void Workspace::restore_paths(Execution& execution) const {
+    const auto restore = [&](npu::Location& place) {
+        if (!place.file.empty()) place.file = (project_.snapshot.root / with_user_paths(place.file)).lexically_normal();
+    };
+    for (npu::Finding& finding : execution.findings) {
+        restore(finding.where);
+        restore(finding.other);
+        for (std::string* text : {&finding.message, &finding.buffer, &finding.fix}) *text = with_user_paths(*text);
+    }
+    for (Launch& launch : execution.launches) {
+        for (npu::PathStep& step : launch.critical_path) restore(step.where);
+        for (npu::LineCost& line : launch.lines) restore(line.where);
+    }
+}
+
+}  // namespace asctune

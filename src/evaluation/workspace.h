@@ -1,0 +1,53 @@
+// The private copies in which candidates are built and cases are prepared. Each is made once, when first needed.
+#pragma once
+
+#include "src/project/placeholders.h"
+#include "src/project/project.h"
+#include "src/support/parallel.h"
+#include "src/targets/builder.h"
+#include "src/targets/target.h"
+
+namespace asctune {
+
+/// A version of the project: the files that differ. The baseline has none.
+using Candidate = Sources;
+std::string key_of(const Candidate& candidate);
+
+/// A case's data, shared by all candidates.
+struct Stage {
+    fs::path inputs;  ///< The folder of the seeded inputs.
+    fs::path tree;    ///< A copy of the project after run.prepare, as Snapshot::copy_under lays it out.
+    std::string error;
+};
+
+class Workspace {
+public:
+    Workspace(const Project& project, const Target& target, uint64_t seed, double timeout_s)
+        : project_(project), target_(target), seed_(seed), timeout_s_(timeout_s) {}
+
+    const Build& build(const Candidate& candidate, const Case& test_case);
+    const Stage& stage(const Case& test_case);
+
+    [[nodiscard]] const fs::path& path() const { return scratch_.path(); }
+    /// The folder that a case's commands run in, in the copy under `tree`.
+    [[nodiscard]] fs::path workdir(const fs::path& tree) const;
+    /// Runs one of the project's scripts. `python3` means an interpreter that has numpy.
+    [[nodiscard]] Exit run_script(const Strings& command, const Bindings& bindings, const fs::path& tree) const;
+    /// `text` with each path in a private copy turned back into the user's own.
+    [[nodiscard]] std::string with_user_paths(std::string text) const;
+    /// Points every source location back to the user's files.
+    void restore_paths(Execution& execution) const;
+
+private:
+    [[nodiscard]] Stage make_stage(const Case& test_case) const;
+
+    const Project& project_;
+    const Target& target_;
+    uint64_t seed_;
+    double timeout_s_;
+    ScratchFolder scratch_;
+    Memo<Build> builds_;
+    Memo<Stage> stages_;
+};
+
+}  // namespace asctune

@@ -1,0 +1,63 @@
+"""Runs a project's golden function on one case. The request is JSON; the reply is outputs.json and raw files."""
+
+import itertools
+import json
+import runpy
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+
+def load(spec: dict[str, Any], float_type: str) -> Any:
+    if spec["path"] is None:
+        return None
+    if spec["dtype"] == "bfloat16":
+        values = (np.fromfile(spec["path"], np.uint16).astype(np.uint32) << 16).view(np.float32)
+    else:
+        values = np.fromfile(spec["path"], spec["dtype"])
+    wide = {"f": float_type, "b": "bool"}.get(values.dtype.kind, "int64")
+    return values.astype(wide, copy=False).reshape(spec["shape"])
+
+
+def arguments(request: dict[str, Any]) -> list[Any]:
+    result: list[Any] = []
+    for tensor_list, specs in itertools.groupby(request["inputs"], lambda spec: spec["list"]):
+        tensors = [load(spec, request["float_type"]) for spec in specs]
+        result += tensors if tensor_list < 0 else [tensors]
+    return result
+
+
+def save(output: Any, path: Path, dtype: str, stated: bool) -> dict[str, Any]:
+    """Floats stay wide, as asctune rounds them. Integers from a float operator, such as indices, keep their type."""
+    values = np.asarray(output)
+    if values.dtype.kind not in "fiub":
+        sys.exit(f"golden() must return arrays of numbers, but it returned {type(output).__name__}")
+    if not stated and (values.dtype.kind == "b" or (values.dtype.kind != "f" and "float" in dtype)):
+        dtype = values.dtype.name
+    stored = "float64" if "float" in dtype else dtype
+    values.astype(stored, copy=False).tofile(path)
+    return {"path": str(path), "shape": values.shape, "stored": stored, "dtype": dtype}
+
+
+def main() -> None:
+    request = json.loads(sys.argv[1])
+    folder = Path(request["folder"])
+    sys.path.insert(0, str(Path(request["golden"]).parent))
+    golden = runpy.run_path(request["golden"]).get("golden")
+    if golden is None:
+        sys.exit("it defines no function golden(*inputs, **attrs)")
+    attributes = {name: json.loads(text) for name, text in request["attributes"].items()}
+    types = request["output_dtypes"]
+    with np.errstate(all="ignore"):
+        result = golden(*arguments(request), **attributes)
+        outputs = [
+            save(output, folder / f"wide{index}.bin", types[min(index, len(types) - 1)], request["stated"])
+            for index, output in enumerate(result if isinstance(result, (tuple, list)) else [result])
+        ]
+    (folder / "outputs.json").write_text(json.dumps(outputs))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,64 @@
+// asctune.toml. docs/projects.md describes each key.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "src/precision/compare.h"
+#include "src/support/text.h"
+
+namespace asctune {
+
+struct BuildConfig {
+    Strings sources;
+    Strings include_dirs;
+    Strings defines;
+    Strings flags;
+    std::string arch;
+    std::string target;
+    Strings cmake_options;
+    Strings command;
+    std::string executable;
+    std::map<std::string, std::string> constants;
+};
+
+struct RunConfig {
+    Strings command = {"{exe}"};
+    Strings prepare;
+    Strings time_command;
+    std::string workdir = ".";
+    Strings inputs;
+    Strings outputs;
+};
+
+struct CheckConfig {
+    std::string golden;
+    Strings expected;
+    Strings command;
+    std::vector<DType> output_dtypes;
+    std::optional<Tolerance> tolerance;
+    bool against_baseline = true;
+};
+
+struct TuneConfig {
+    std::map<std::string, std::vector<int64_t>> knobs;
+    Strings constraints;
+    Strings frozen;
+    bool discover = true;
+};
+
+struct Config {
+    std::string name;
+    BuildConfig build;
+    RunConfig run;
+    CheckConfig check;
+    TuneConfig tune;
+};
+
+/// Throws InputError with the line of a syntax error, an unknown key or a value of the wrong type.
+Config parse_config(std::string_view text, const fs::path& origin);
+
+/// Splits at spaces, as a shell would, with quotes and backslashes but no expansion.
+Strings split_command(const std::string& command);
+
+}  // namespace asctune

@@ -1,0 +1,109 @@
+#include "src/project/project.h"
+
+#include "src/cases/cases_csv.h"
+#include "src/project/file_kinds.h"
+#include "src/project/inference.h"
+#include "src/project/placeholders.h"
+#include "src/support/error.h"
+
+namespace asctune {
+namespace {
+
+Strings build_templates(const BuildConfig& build) {
+    Strings texts;
+    for (const Strings& list : {build.defines, build.flags, build.cmake_options, build.command}) {
+        texts.insert(texts.end(), list.begin(), list.end());
+    }
+    for (const auto& [name, value] : build.constants) texts.push_back(value);
+    return texts;
+}
+
+bool mentions_shapes(const Strings& texts) {
+    return std::ranges::any_of(std::array{"numel", "shape", "dim", "rows"},
+                               [&](const char* kind) { return !indices_used(texts, kind).empty(); });
+}
+
+void require_files(const Project& project) {
+    const fs::path& root = project.snapshot.root;
+    const Config& config = project.config;
+    Strings named = config.build.sources;
+    if (!config.check.golden.empty()) named.push_back(config.check.golden);
+    for (const std::string& file : named) {
+        if (!fs::is_regular_file(root / file)) {
+            throw InputError("{} names {}, which does not exist", (root / kConfigFile).string(), file);
+        }
+    }
+    if (config.build.sources.empty() && config.build.command.empty() && !fs::exists(root / kCMakeFile)) {
+        throw InputError("{}: nothing to build: no CMakeLists.txt, and no source with main(); set build.sources in {}",
+                         root.string(), kConfigFile);
+    }
+}
+
+}  // namespace
+
+Strings Project::templates() const {
+    Strings texts = build_templates(config.build);
+    const RunConfig& run = config.run;
+    for (const Strings& list : {run.command, run.prepare, run.time_command, run.inputs, run.outputs,
+                                config.check.command, config.check.expected}) {
+        texts.insert(texts.end(), list.begin(), list.end());
+    }
+    return texts;
+}
+
+bool Project::takes_shapes() const {
+    return mentions_shapes(templates()) && !contains(join(templates(), " "), "{case_id}");
+}
+
+bool Project::builds_per_case() const { return mentions_shapes(build_templates(config.build)); }
+
+Project load_project(const fs::path& folder, const std::string& soc, const fs::path& cases_file) {
+    Project project{.snapshot = take_snapshot(folder)};
+    project.cases_file = project.snapshot.cases_file(cases_file);
+    const Sources& sources = project.snapshot.sources;
+    const auto own = sources.find(kConfigFile);
+    project.config = parse_config(own != sources.end() ? own->second : infer_config(project.snapshot, cases_file).text,
+                                  project.snapshot.root / kConfigFile);
+    Config& config = project.config;
+    if (config.name.empty()) config.name = project.snapshot.root.filename();
+    project.chip = choose_chip(soc, config.build.arch.empty() ? arch_in_cmake(sources) : config.build.arch);
+    require_files(project);
+    return project;
+}
+
+void load_cases(Project& project) {
+    project.cases = project.cases_file.empty() ? std::vector{Case{}} : read_cases(project.cases_file);
+    const Strings templates = project.templates();
+    if (const std::string all = join(templates, " "); contains(all, "{TODO")) {
+        throw InputError(
+            "{}: what the program's arguments mean is not known; run `asctune init` and replace each "
+            "{{TODO_...}} in {}",
+            project.snapshot.root.string(), kConfigFile);
+    }
+    const auto sees = [&](const Case& test_case) { return expand(templates, {.test_case = &test_case}); };
+    const Strings first = sees(project.cases.front());
+    bool cases_differ = !indices_used(templates, "in").empty() || !project.config.run.inputs.empty();
+    for (const Case& test_case : project.cases) cases_differ = sees(test_case) != first || cases_differ;
+    if (project.cases.size() > 1 && !cases_differ) {
+        throw InputError(
+            "{}: the cases do not reach the program, so all would be the same run; add placeholders such "
+            "as {{numel0}} to run.command or build.constants in {}",
+            project.cases_file.string(), kConfigFile);
+    }
+    if (!project.config.check.golden.empty() && project.cases_file.empty()) {
+        throw InputError("check.golden needs inputs: add {} or pass --cases", kCasesFile);
+    }
+}
+
+npu::Chip choose_chip(const std::string& soc, const std::string& arch) {
+    try {
+        return npu::load_chip(
+            !soc.empty() ? soc : npu::default_chip_name(arch == "dav-2201" ? npu::Arch::dav2201 : npu::Arch::dav3510));
+    } catch (const std::invalid_argument& error) {
+        throw InputError("--soc: {}", error.what());
+    }
+}
+
+std::string arch_name(const npu::Chip& chip) { return fmt::format("dav-{}", static_cast<int>(chip.arch)); }
+
+}  // namespace asctune

@@ -1,0 +1,35 @@
+// A user's operator: its files, its configuration, its cases and the chip that it is for.
+#pragma once
+
+#include "npu/chips/chip.h"
+#include "src/project/config.h"
+#include "src/project/snapshot.h"
+
+namespace asctune {
+
+struct Project {
+    Snapshot snapshot;
+    Config config;
+    npu::Chip chip;
+    fs::path cases_file;  ///< Empty for a program that takes no cases.
+    std::vector<Case> cases;
+
+    /// Every text of the configuration that can hold placeholders.
+    [[nodiscard]] Strings templates() const;
+    /// Whether a case's shape reaches the program, so that other shapes can be tried.
+    [[nodiscard]] bool takes_shapes() const;
+    [[nodiscard]] bool builds_per_case() const;
+};
+
+/// Without an asctune.toml, the configuration is the one that `init` would write. The project has no cases yet.
+Project load_project(const fs::path& folder, const std::string& soc, const fs::path& cases_file);
+
+/// Reads the cases, and checks that each one fills the placeholders.
+void load_cases(Project& project);
+
+/// The chip named by `soc`, or else the default for `arch`, which may be empty too.
+npu::Chip choose_chip(const std::string& soc, const std::string& arch);
+/// "dav-3510" or "dav-2201"
+std::string arch_name(const npu::Chip& chip);
+
+}  // namespace asctune

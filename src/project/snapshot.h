@@ -1,0 +1,28 @@
+// The files of a user's project. They are only ever read: all work happens in copies.
+#pragma once
+
+#include <set>
+
+#include "src/rewrite/edits.h"
+#include "src/support/files.h"
+
+namespace asctune {
+
+struct Snapshot {
+    fs::path root;             ///< Absolute.
+    std::set<fs::path> files;  ///< Relative to the root. Those that it refers to in other folders start with "..".
+    Sources sources;           ///< The source and build files inside the root.
+    std::string key;           ///< Changes with any file that can change a result.
+
+    /// `chosen`, or if that is empty the project's own cases, if it has any.
+    [[nodiscard]] fs::path cases_file(const fs::path& chosen) const;
+    /// Where the root goes in a copy under `base`: deep enough for every ".." to stay inside.
+    [[nodiscard]] fs::path root_under(const fs::path& base) const { return base / root.relative_path(); }
+    /// Copies the files under `base`, with `changed` in place of the originals, and returns the copy's root.
+    fs::path copy_under(const fs::path& base, const Sources& changed) const;
+};
+
+/// Leaves out version control, CMake's build folders and asctune's own output.
+Snapshot take_snapshot(const fs::path& folder);
+
+}  // namespace asctune

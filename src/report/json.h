@@ -1,0 +1,27 @@
+// Results as the JSON documents that docs/reports.md describes.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "src/tuning/study.h"
+
+namespace asctune {
+
+using Json = nlohmann::ordered_json;
+inline constexpr int kSchema = 1;
+
+/// `cores` is the chip's number of vector cores, or 0.
+Json launches_json(std::span<const Launch> launches, uint32_t cores);
+Json result_json(const CaseResult& result, uint32_t cores, bool with_launches);
+/// For `verify`, `profile` and `analyze`.
+Json cases_json(const Study& study, bool with_launches);
+Json plans_json(const Study& study);
+/// For `tune` and `confirm`.
+Json tuning_json(const Study& study);
+
+/// `body` under its schema and status.
+Json document_json(bool ok, const Json& body);
+/// Bytes that are not UTF-8 are replaced.
+std::string to_text(const Json& json, int indent = -1);
+
+}  // namespace asctune

@@ -1,0 +1,32 @@
+// CSV tables as people and tools save them, with columns found by name.
+#pragma once
+
+#include <optional>
+
+#include "src/support/files.h"
+#include "src/support/text.h"
+
+namespace asctune {
+
+struct CsvRow {
+    size_t line = 0;
+    Strings cells;  ///< Trimmed.
+};
+
+struct CsvTable {
+    fs::path path;
+    Strings header;
+    std::vector<CsvRow> rows;  ///< Without the empty ones.
+
+    /// The first of `names` that is a column. Letter case, spaces and underscores do not matter.
+    [[nodiscard]] std::optional<size_t> column(const Strings& names) const;
+};
+
+/// The header is the first row that has one of `key_columns`, under commas, semicolons, tabs or bars.
+/// Throws InputError if there is none, or if the file is cut short.
+CsvTable read_csv(const fs::path& path, const Strings& key_columns);
+
+/// One line of a CSV file. A cell that a spreadsheet would run as a formula is kept as text.
+std::string csv_line(const Strings& cells);
+
+}  // namespace asctune

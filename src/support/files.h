@@ -1,0 +1,36 @@
+// Reading and writing whole files, scratch folders, and the places that asctune knows.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace asctune {
+
+namespace fs = std::filesystem;
+
+std::string read_file(const fs::path& path);
+/// Makes the parent folders, and replaces the file in one step, so that a kill leaves no half of it.
+void write_file(const fs::path& path, std::string_view content);
+[[nodiscard]] bool is_inside(const fs::path& path, const fs::path& folder);
+
+std::string environment_variable(const char* name);
+fs::path cache_folder();
+/// The stand-in toolkit that belongs to this program.
+fs::path toolkit_folder();
+
+/// A private folder that is removed with this object.
+class ScratchFolder {
+public:
+    explicit ScratchFolder(const fs::path& parent = fs::temp_directory_path());
+    ~ScratchFolder();
+    ScratchFolder(const ScratchFolder&) = delete;
+    ScratchFolder& operator=(const ScratchFolder&) = delete;
+
+    [[nodiscard]] const fs::path& path() const { return path_; }
+
+private:
+    fs::path path_;
+};
+
+}  // namespace asctune

@@ -1,0 +1,12 @@
+// The interpreter for users' golden functions and generator scripts.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace asctune {
+
+/// ASCTUNE_PYTHON if it is set, and otherwise the first python3 on PATH that has numpy.
+const std::optional<std::string>& python_with_numpy();
+
+}  // namespace asctune

@@ -1,0 +1,25 @@
+// Building a project with a target's toolkit.
+#pragma once
+
+#include "src/project/config.h"
+#include "src/support/process.h"
+
+namespace asctune {
+
+struct Build {
+    fs::path executable;
+    std::string error;  ///< Empty on success.
+};
+
+struct BuildRequest {
+    BuildConfig config;  ///< Without placeholders.
+    fs::path root;       ///< Where the sources are. Only CMake and a project's own command write there.
+    fs::path output;     ///< Where a direct build puts the program.
+    std::string arch;
+    Environment environment;
+};
+
+/// With the project's own command, with the compiler on its sources, or with CMake.
+Build build_program(const BuildRequest& request);
+
+}  // namespace asctune

@@ -1,0 +1,16 @@
+// The values worth trying for a discovered knob, from its effect and the chip's limits.
+#pragma once
+
+#include "src/tuning/effect.h"
+
+namespace asctune {
+
+Knob make_knob(const Space& space, std::vector<Member> members, const Effect& effect, const CaseResults& baseline,
+               const npu::Chip& chip);
+
+/// The most that any core of any launch allocated.
+double ub_bytes_used(const CaseResults& results);
+/// Cores that the launches leave unused, even on the case that uses most.
+[[nodiscard]] bool leaves_cores_idle(const CaseResults& results, const npu::Chip& chip);
+
+}  // namespace asctune

@@ -1,0 +1,63 @@
+// The one result model. The terminal, JSON, Markdown and HTML all show this.
+#pragma once
+
+#include "src/tuning/discovery.h"
+
+namespace asctune {
+
+/// One setting that the search tried.
+struct Attempt {
+    Assignment assignment;
+    std::vector<Change> changes;
+    Failure failure = Failure::none;
+    std::string cause;
+    double speedup = 0;
+    double total_us = 0;  ///< Over the timed cases, so the largest ones weigh most.
+    CaseResults results;  ///< For the timed cases.
+};
+
+struct Plan {
+    std::string id;  ///< "A", "B" or "C".
+    Phrase goal;
+    std::vector<Change> changes;
+    Candidate candidate;
+    std::string diff;
+    CaseResults expected;              ///< From the search, for the timed cases.
+    CaseResults results;               ///< From verifying every case. Empty until then.
+    double speedup = 1;                ///< The geometric mean of `results`, or else of `expected`.
+    std::vector<double> predicted_us;  ///< The model's times, where `results` are a card's.
+
+    [[nodiscard]] bool passed() const { return !results.empty() && first_failure(results) == nullptr; }
+    [[nodiscard]] const CaseResults& latest() const { return results.empty() ? expected : results; }
+};
+
+struct Study {
+    const Project* project = nullptr;
+    Phrase cache_state;
+    size_t timed_cases = 0;  ///< The first ones. The rest are only verified.
+    CaseResults baseline;
+    std::vector<double> predicted_us;  ///< The model's times, where `baseline` is a card's.
+
+    std::vector<Probe> probes;
+    std::vector<Attempt> attempts;
+    std::vector<Plan> plans;  ///< Best first.
+    std::optional<size_t> winner;
+    size_t neighbours = 0;  ///< Unlisted shapes on which the winner was verified too.
+    std::vector<Phrase> notes;
+    std::string failure;  ///< Why the study stopped early.
+
+    [[nodiscard]] bool ok() const { return failure.empty() && first_failure(baseline) == nullptr; }
+    [[nodiscard]] TimeSource source() const { return baseline.empty() ? TimeSource::model : baseline.front().source; }
+    [[nodiscard]] const Plan* best_plan() const { return winner ? &plans[*winner] : nullptr; }
+    [[nodiscard]] const CaseResults& best() const { return winner ? plans[*winner].results : baseline; }
+    [[nodiscard]] double speedup() const { return winner ? plans[*winner].speedup : 1; }
+    /// Relative to the output folder.
+    [[nodiscard]] std::string folder_of(const Plan* plan) const {
+        return file_name_for(project->config.name) + (plan == nullptr ? "_baseline" : "_optimized_" + plan->id);
+    }
+};
+
+/// A gain below this share is not worth a change.
+inline constexpr double kLeastGain = 0.01;
+
+}  // namespace asctune

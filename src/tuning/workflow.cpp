@@ -1,0 +1,146 @@
+#include "src/tuning/workflow.h"
+
+#include "src/cases/neighbours.h"
+#include "src/support/error.h"
+
+namespace asctune {
+namespace {
+
+/// Shapes on which the baseline is right. Without a golden function, it must at least write all of its output.
+std::vector<Case> usable_neighbours(Evaluator& evaluator) {
+    const Project& project = evaluator.project();
+    if (!project.takes_shapes()) return {};
+    std::vector<Case> usable = neighbouring_cases(project.cases, project.builds_per_case() ? 6 : 16);
+    std::vector<char> passes(usable.size());
+    parallel_for(usable.size(), evaluator.jobs(), [&](size_t i) {
+        try {
+            const CaseResult result = evaluator.baseline({&usable[i], 1}).front();
+            const bool complete = result.precision == Precision::pass || evaluator.target().measures() ||
+                                  bytes_written(result) >= static_cast<double>(result.output_bytes);
+            passes[i] = static_cast<char>(result.ok() && complete);
+        } catch (const InputError&) {
+            passes[i] = 0;  // The golden function does not take this shape.
+        }
+    });
+    size_t index = 0;
+    std::erase_if(usable, [&](const Case&) { return passes[index++] == 0; });
+    return usable;
+}
+
+std::vector<Candidate> candidates_of(const Study& study) {
+    std::vector<Candidate> candidates;
+    candidates.reserve(study.plans.size());
+    for (const Plan& plan : study.plans) candidates.push_back(plan.candidate);
+    return candidates;
+}
+
+std::vector<double> times_of(const CaseResults& results) {
+    std::vector<double> times;
+    for (const CaseResult& result : results) times.push_back(result.time_us);
+    return times;
+}
+
+/// A case on which one of the finalists is wrong, with the reason noted in the study.
+std::optional<Case> counterexample(const Plan& plan, const CaseResults& results, std::span<const Case> cases,
+                                   Study& study) {
+    const CaseResult* failed = first_failure(results);
+    if (failed == nullptr) return std::nullopt;
+    study.notes.push_back(phrase("Rejected after the search: {}. Case {}: {}", "搜索后被否决：{}。Case {}：{}",
+                                 describe(plan.changes), failed->id,
+                                 failed->cause.substr(0, failed->cause.find('\n'))));
+    return cases[failed - results.data()];
+}
+
+}  // namespace
+
+void study_baseline(Evaluator& evaluator, size_t max_cases, Study& study) {
+    const Project& project = evaluator.project();
+    study.project = &project;
+    study.cache_state = evaluator.target().cache_state();
+    study.timed_cases = max_cases == 0 ? project.cases.size() : std::min(max_cases, project.cases.size());
+    study.baseline = evaluator.baseline(project.cases);
+}
+
+void require_sound_baseline(Evaluator& evaluator, const Study& study) {
+    if (const CaseResult* failed = first_failure(study.baseline)) {
+        throw OperatorError(
+            fmt::format("the baseline fails on case {} ({}): {}", failed->id, name_of(failed->failure), failed->cause));
+    }
+    const CaseResult again =
+        evaluator.rerun_baseline(*std::ranges::min_element(study.project->cases, {}, &Case::elements));
+    if (!again.ok()) {
+        throw OperatorError(
+            fmt::format("two runs of the baseline disagree, so it cannot be the reference: {}\nSeed its data, or, if "
+                        "its exit status "
+                        "tells right from wrong, set check.against_baseline = false in asctune.toml.",
+                        again.cause));
+    }
+}
+
+void measure_plans(Evaluator& evaluator, Study& study) {
+    std::vector<Candidate> candidates = candidates_of(study);
+    std::vector<CaseResults> results = evaluator.evaluate(candidates, trials_of(study.project->cases, Mode::detail));
+    std::vector<CaseResults*> all;
+    for (size_t i = 0; i < results.size(); ++i) all.push_back(&(study.plans[i].results = std::move(results[i])));
+    candidates.emplace_back();
+    all.push_back(&study.baseline);
+    evaluator.repeat_measurements(candidates, all, study.timed_cases);
+    study.winner.reset();
+    for (size_t i = 0; i < study.plans.size(); ++i) {
+        Plan& plan = study.plans[i];
+        plan.speedup = plan.passed() ? geomean_speedup(study.baseline, plan.results, study.timed_cases) : 1;
+        if (plan.speedup > std::max(study.speedup(), 1 + kLeastGain)) study.winner = i;
+    }
+}
+
+void find_winner(Planner& planner, Evaluator& evaluator, Study& study, Progress& progress) {
+    // Each counterexample screens all later candidates, so a wrong finalist cannot come back, and this ends.
+    while (true) {
+        study.winner.reset();
+        planner.plan();
+        if (!study.plans.empty()) progress.say(fmt::format("Verifying {} plans on every case", study.plans.size()));
+        measure_plans(evaluator, study);
+        std::optional<Case> against;
+        for (const Plan& plan : study.plans) {
+            if (!against) against = counterexample(plan, plan.results, study.project->cases, study);
+        }
+        const std::optional<size_t> winner = std::exchange(study.winner, std::nullopt);
+        if (!against && winner) {
+            progress.say("Verifying the winner on neighbouring shapes");
+            const Plan& plan = study.plans[*winner];
+            const std::vector<Case> neighbours = usable_neighbours(evaluator);
+            const CaseResults results =
+                evaluator.evaluate({&plan.candidate, 1}, trials_of(neighbours, Mode::full)).front();
+            against = counterexample(plan, results, neighbours, study);
+            study.neighbours = neighbours.size();
+        }
+        if (!against) {
+            study.winner = winner;
+            return;
+        }
+        progress.say("  " + study.notes.back().en);
+        if (!planner.add_guard(*against)) return;  // It passed there before, so the program is not repeatable.
+    }
+}
+
+void confirm_on(Evaluator& board, Study& study) {
+    if (study.predicted_us.empty()) {
+        study.predicted_us = times_of(study.baseline);
+        for (Plan& plan : study.plans) plan.predicted_us = times_of(plan.results);
+    }
+    const std::optional<size_t> verified = std::exchange(study.winner, std::nullopt);
+    study_baseline(board, study.timed_cases, study);
+    require_sound_baseline(board, study);
+    measure_plans(board, study);
+    if (study.winner == verified || !study.winner) return;
+    // The card prefers another plan, which has not seen the neighbouring shapes yet.
+    const Plan& plan = study.plans[*study.winner];
+    const std::vector<Case> neighbours = usable_neighbours(board);
+    study.neighbours = neighbours.size();
+    if (counterexample(plan, board.evaluate({&plan.candidate, 1}, trials_of(neighbours, Mode::full)).front(),
+                       neighbours, study)) {
+        study.winner = verified && study.plans[*verified].speedup > 1 + kLeastGain ? verified : std::nullopt;
+    }
+}
+
+}  // namespace asctune

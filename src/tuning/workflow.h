@@ -1,0 +1,23 @@
+// The steps of tuning. Each adds to a study, so that what is done so far can be reported at any time.
+#pragma once
+
+#include "src/tuning/planner.h"
+
+namespace asctune {
+
+/// Verifies and profiles every case. `max_cases` limits those that are timed; 0 is no limit.
+void study_baseline(Evaluator& evaluator, size_t max_cases, Study& study);
+
+/// Throws OperatorError, with the cause, unless the baseline passes and can serve as a reference.
+void require_sound_baseline(Evaluator& evaluator, const Study& study);
+
+/// Verifies and times the study's plans on every case, and picks the winner.
+void measure_plans(Evaluator& evaluator, Study& study);
+
+/// Plans until a winner also holds on every case and on neighbouring shapes, or nothing is left to gain.
+void find_winner(Planner& planner, Evaluator& evaluator, Study& study, Progress& progress);
+
+/// Takes the plans of a study on the model to a card, and keeps the predictions beside what is measured.
+void confirm_on(Evaluator& board, Study& study);
+
+}  // namespace asctune
