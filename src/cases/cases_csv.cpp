@@ -196,6 +196,8 @@ std::vector<Case> read_cases(const fs::path& path) {
     std::set<std::string> ids;
     for (const CsvRow& row : table.rows) {
         Case& added = cases.emplace_back(parse_case(RowReader(table, row)));
+        // A spreadsheet may save the id 1 as 1.0.
+        if (added.id.ends_with(".0") && parse_number(added.id)) added.id.resize(added.id.size() - 2);
         if (added.id.empty()) added.id = std::to_string(cases.size());
         if (!ids.insert(added.id).second) {
             throw InputError("{0}:{1}: row {1}, column case_id: `{2}` is already taken; give each case its own id",

@@ -17,7 +17,7 @@ std::string cmake_text(const Sources& sources) {
     for (const std::string& line : split(file == sources.end() ? "" : file->second, "\n")) {
         text += line.substr(0, line.find('#')) + "\n";
     }
-    return text;
+    return trim(text);
 }
 
 bool defines_main(const std::string& source) {

@@ -17,7 +17,10 @@ struct Usage {
 };
 
 Usage usage_at(const Tokens& tokens, size_t index) {
-    Usage usage{.words = lower(tokens[index + 4].text) + lower(tokens[index + 5].text)};
+    Usage usage;
+    for (size_t i = index + 1; i < tokens.size() && !tokens.is(i, {";", ")"}); ++i) {
+        if (tokens.is(i, {R"("rb")", R"("wb")"})) usage.words = tokens[i].text;
+    }
     for (size_t i = index - 1; i < tokens.size() && !tokens.is(i, {";", "{", "}"}); --i) {
         usage.words += " " + lower(tokens[i].text);
         const bool declares = tokens.is(i + 1, {"("}) && tokens.is(i - 1, {"string", "string_view"});

@@ -28,7 +28,7 @@ std::optional<Literal> literal_at(const Tokens& tokens, size_t index) {
     while (!tokens.is(index - 1, {"/", "%"})) {
         const size_t next = literal.range.end;
         const int64_t operand = tokens.integer(next + 1).value_or(0);
-        const bool shifts = tokens.is(next, {"<<"}) && operand < 31 && tokens.is(next + 2, {";", ")", ","}) &&
+        const bool shifts = tokens.is(next, {"<<"}) && operand < 31 && tokens.is(next + 2, {";", ")", ",", "}"}) &&
                             !tokens.is(index - 1, {"+", "-", "*"});
         if (operand < 1 || operand > kLargest || literal.value > kLargest || !(shifts || tokens.is(next, {"*"}))) break;
         literal = {shifts ? literal.value << operand : literal.value * operand, {index, next + 2}};

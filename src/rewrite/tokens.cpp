@@ -4,67 +4,24 @@
 #include <cstdlib>
 #include <string>
 
+#include "toolkit/driver/tokens.h"
+
 namespace asctune {
-namespace {
 
-bool is_word(unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c >= 0x80; }
-
-size_t length_until(std::string_view rest, std::string_view closer, size_t from) {
-    const size_t found = rest.find(closer, from);
-    return found == std::string_view::npos ? rest.size() : found + closer.size();
-}
-
-size_t blank_length(std::string_view rest) {
-    if (rest.starts_with("//")) return std::min(rest.find('\n'), rest.size());
-    if (rest.starts_with("/*")) return length_until(rest, "*/", 2);
-    if (rest.starts_with("\\\n") || rest.starts_with("\\\r\n")) return length_until(rest, "\n", 1);
-    return std::isspace(static_cast<unsigned char>(rest.front())) != 0 ? 1 : 0;
-}
-
-Token next_token(std::string_view rest) {
-    const char first = rest.front();
-    size_t length = 1;
-    if (rest.starts_with("R\"(")) return {Token::Kind::text, rest.substr(0, length_until(rest, ")\"", 3))};
-    if (first == '"' || first == '\'') {
-        while (length < rest.size() && rest[length] != first && rest[length] != '\n') {
-            length += rest[length] == '\\' ? 2 : 1;
-        }
-        return {Token::Kind::text, rest.substr(0, length + 1)};
-    }
-    if (is_word(first)) {
-        const bool number = std::isdigit(static_cast<unsigned char>(first)) != 0;
-        const auto continues = [&](char c) { return is_word(c) || (number && (c == '.' || c == '\'')); };
-        length = std::ranges::find_if_not(rest, continues) - rest.begin();
-        return {number ? Token::Kind::number : Token::Kind::name, rest.substr(0, length)};
-    }
-    // `>` is always a token of its own, as it may close a template's arguments.
-    for (const std::string_view symbol :
-         {"<<<", "<<", "<=", ">=", "==", "!=", "&&", "||", "::", "->", "+=", "-=", "*="}) {
-        if (rest.starts_with(symbol)) return {Token::Kind::symbol, rest.substr(0, symbol.size())};
-    }
-    return {Token::Kind::symbol, rest.substr(0, 1)};
-}
-
-}  // namespace
-
-Tokens::Tokens(std::string_view source) {
+Tokens::Tokens(const std::string& source) {
     uint32_t line = 1;
+    size_t counted = 0;
     bool in_directive = false;
-    for (size_t offset = 0; offset < source.size();) {
-        const std::string_view rest = source.substr(offset);
-        if (in_directive && rest.front() == '\n') {
-            tokens_.push_back({Token::Kind::symbol, ";", offset, line});
-            in_directive = false;
+    for (const driver::Token& token : driver::tokenize(source)) {
+        const size_t offset = token.text.data() - source.data();
+        if (token.starts_line && in_directive) tokens_.push_back({";", offset, line});
+        in_directive = token.in_directive;
+        line += std::ranges::count(std::string_view(source).substr(counted, offset - counted), '\n');
+        counted = offset;
+        const bool closes_templates = token.text == ">>" || token.text == ">>>";
+        for (size_t i = 0; i < (closes_templates ? token.text.size() : 1); ++i) {
+            tokens_.push_back({closes_templates ? ">" : token.text, offset + i, line, token.is_word});
         }
-        size_t length = blank_length(rest);
-        if (length == 0) {
-            const Token token = next_token(rest);
-            tokens_.push_back({token.kind, token.text, offset, line});
-            in_directive = in_directive || token.text == "#";
-            length = token.text.size();
-        }
-        line += std::ranges::count(rest.substr(0, length), '\n');
-        offset += length;
     }
 }
 
@@ -73,8 +30,8 @@ bool Tokens::is(size_t index, std::initializer_list<std::string_view> any_of) co
 }
 
 std::optional<int64_t> Tokens::integer(size_t index) const {
-    if ((*this)[index].kind != Token::Kind::number || is(index - 1, {"."})) return std::nullopt;
-    std::string digits(tokens_[index].text);
+    std::string digits((*this)[index].text);
+    if (digits.find_first_of("0123456789") != 0) return std::nullopt;
     std::erase(digits, '\'');
     char* end = nullptr;
     const int64_t value = std::strtoll(digits.c_str(), &end, 0);

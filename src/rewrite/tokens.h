@@ -1,19 +1,18 @@
-// Source text as tokens, without comments. Preprocessor lines stay as they are written.
+// The compiler driver's tokens, with the ways to look around in them that patterns need.
 #pragma once
 
 #include <cstdint>
 #include <optional>
-#include <string_view>
+#include <string>
 #include <vector>
 
 namespace asctune {
 
 struct Token {
-    enum class Kind : uint8_t { name, number, text, symbol };
-    Kind kind = Kind::symbol;
     std::string_view text;
     size_t offset = 0;
     uint32_t line = 0;
+    bool is_name = false;
 };
 
 /// Tokens [first, end).
@@ -25,13 +24,14 @@ struct TokenRange {
 class Tokens {
 public:
     /// `source` must outlive the tokens. A preprocessor line gets a `;` at its end, so that it ends like a statement.
-    explicit Tokens(std::string_view source);
+    /// `>>` and `>>>` come apart, as they may close templates.
+    explicit Tokens(const std::string& source);
 
     [[nodiscard]] size_t size() const { return tokens_.size(); }
     /// An empty symbol outside the text, so that patterns can look around freely.
     [[nodiscard]] Token operator[](size_t index) const { return index < size() ? tokens_[index] : Token{}; }
     [[nodiscard]] bool is(size_t index, std::initializer_list<std::string_view> any_of) const;
-    [[nodiscard]] bool is_name(size_t index) const { return (*this)[index].kind == Token::Kind::name; }
+    [[nodiscard]] bool is_name(size_t index) const { return (*this)[index].is_name; }
     [[nodiscard]] std::optional<int64_t> integer(size_t index) const;
 
     /// The items between the bracket at `open` and its partner, at which the last one ends.

@@ -29,6 +29,7 @@ public:
         }
     }
 
+    [[nodiscard]] const fs::path& path() const { return table_.path; }
     [[nodiscard]] const std::vector<CsvRow>& rows() const { return table_.rows; }
     [[nodiscard]] bool has(const std::string& name) const { return column({name}).has_value(); }
 
@@ -111,12 +112,13 @@ std::vector<Launch> read_tasks(const Sheet& sheet) {
     for (const CsvRow& row : sheet.rows()) {
         Launch launch;
         launch.kernel = sheet.text(row, {"Op Name", "Name", "kernel_name"});
-        if (launch.kernel.empty() && sheet.has("kernel_type")) continue;  // The profiler's own tasks.
+        if (launch.kernel.empty()) continue;  // The profiler's own tasks, or a row of totals.
         launch.task_us = sheet.number(row, duration_columns()).value_or(0);
         launch.blocks = static_cast<uint32_t>(sheet.number(row, {"Block Num", "Block Dim"}).value_or(0));
         read_pipes(sheet, {&row, 1}, launch);
         launches.push_back(std::move(launch));
     }
+    if (launches.empty()) throw InputError("{}: no row names a kernel under Op Name or Name", sheet.path().string());
     return launches;
 }
 

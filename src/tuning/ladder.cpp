@@ -47,11 +47,11 @@ Scales scales_for(const Effect& effect, int64_t value, const CaseResults& baseli
         const double used = ub_bytes_used(baseline);
         const double fits =
             effect.ub_share * used > 0 ? 1 + (chip.ub_bytes - used) / (effect.ub_share * used) : kMostGrowth;
-        // Fewer buffers would make room for twice as much.
-        add_powers_of_two(scales, 1.0 / 16, std::min(2 * fits, kMostGrowth * 16));
+        // Fewer buffers, or a smaller share for each block, can make room for more than fits now.
+        add_powers_of_two(scales, 1.0 / 64, 16 * fits);
         for (const double scale : std::set(scales.all))
             scales.all.insert(effect.direction > 0 ? scale * 3 / 4 : scale * 2 / 3);
-        scales.suggested = fits;
+        scales.suggested = effect.ub_share > 0 ? 16 * fits : kMostGrowth / 16;
     } else {
         // A card gives no counters, so there any kind of knob ends up here.
         add_powers_of_two(scales, 1.0 / 8, baseline.front().launches.empty() || ub_bytes_used(baseline) == 0 ? 64 : 8);

@@ -79,7 +79,7 @@ private:
     /// A tile's values lie twice as close as the others', so two of its steps double it.
     [[nodiscard]] ptrdiff_t doubling(size_t knob) const { return knobs_[knob].role == Role::tile ? 2 : 1; }
 
-    /// Goes from the suggested value back towards the present one, two at a time, until one is a gain.
+    /// Goes from the suggested value back towards the present one, two at a time, until the gain has peaked.
     void jump(size_t knob) {
         const ptrdiff_t distance = static_cast<ptrdiff_t>(knobs_[knob].suggested) - static_cast<ptrdiff_t>(best_[knob]);
         std::vector<Setting> line;
@@ -88,8 +88,11 @@ private:
              steps -= doubling(knob) * (distance > 0 ? 1 : -1)) {
             if (fits(moved(best_, knob, steps))) line.push_back(moved(best_, knob, steps));
         }
+        const Setting start = best_;
         for (size_t next = 0; next < line.size(); next += 2) {
-            if (try_settings({line[next], line[std::min(next + 1, line.size() - 1)]})) return;
+            const Setting& nearer = line[std::min(next + 1, line.size() - 1)];
+            try_settings({line[next], nearer});
+            if (best_ != start && best_ != nearer) return;
         }
     }
 
