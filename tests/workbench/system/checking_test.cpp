@@ -1,0 +1,120 @@
+// run, exec, init, doctor, verify and profile.
+#include "tests/workbench/system/command_test.h"
+
+namespace asctune {
+namespace {
+
+using Checking = CommandTest;
+
+class Examples : public CommandTest, public testing::WithParamInterface<std::string> {};
+
+TEST_P(Examples, PassEveryCase) {
+    fs::copy(ASCTUNE_SOURCE_DIR "/examples/" + GetParam(), path("op"));
+    const Reply reply = asctune("verify op");
+    EXPECT_EQ(reply.status, 0) << reply.output;
+    ASSERT_EQ(reply.json["cases"].size(), 20);
+    for (const auto& entry : reply.json["cases"]) EXPECT_EQ(entry["precision"], "pass");
+}
+INSTANTIATE_TEST_SUITE_P(All, Examples, testing::Values("exp", "softmax", "rms_norm"),
+                         [](const auto& info) { return info.param; });
+
+TEST_F(Checking, RunPassesOutputThroughAndProfiles) {
+    use_program("fixed_add.asc");
+    const Reply reply = asctune("run op/op.asc --trace trace.json");
+    ASSERT_EQ(reply.status, 0) << reply.output;
+    EXPECT_THAT(reply.output, AllOf(HasSubstr("sums are right"), HasSubstr("awaiting confirmation")));
+    EXPECT_EQ(reply.json["time_source"], "model");
+    EXPECT_EQ(reply.json["launches"][0]["blocks"], 4);
+    const auto trace = nlohmann::json::parse(read_file(path("trace.json")));
+    std::set<std::string> tracks;
+    for (const auto& event : trace["traceEvents"]) {
+        if (event["ph"] == "M") tracks.insert(event["args"]["name"].get<std::string>());
+    }
+    EXPECT_THAT(tracks, testing::IsSupersetOf({"core 0", "core 3", "mte2", "vec", "mte3"}));
+}
+
+TEST_F(Checking, ACMakeProjectIsBuiltInACopyAndItsFindingsPointBack) {
+    use_program("fixed_add.asc");
+    edit("DataCopy(values, from[at], 128);", "DataCopy(values, from[at + 8], 128);");
+    write("op/CMakeLists.txt",
+          "cmake_minimum_required(VERSION 3.16)\nfind_package(ASC REQUIRED)\nproject(op LANGUAGES ASC "
+          "CXX)\nadd_executable(demo op.asc)\n");
+    const Reply reply = asctune("run op");
+    ASSERT_EQ(reply.status, 1) << reply.output;
+    EXPECT_EQ(reply.json["status"], "failed");
+    EXPECT_EQ(reply.json["findings"][0]["kind"], "out-of-bounds");
+    EXPECT_EQ(reply.json["findings"][0]["file"], path("op/op.asc"));
+    EXPECT_EQ(std::distance(fs::directory_iterator(path("op")), {}), 3);
+}
+
+TEST_F(Checking, BuildErrorsCrashesAndHangsFailTheOperator) {
+    for (const auto& [body, cause] : {std::pair{"oops", "a.asc:1"},
+                                      {"__builtin_trap();", "crashed"},
+                                      {"for (volatile int i = 0;; i = 0) {}", "did not finish"}}) {
+        write("a.asc", fmt::format("int main() {{ {} }}", body));
+        const Reply reply = asctune("run a.asc --timeout 0.3");
+        EXPECT_EQ(reply.status, 1);
+        EXPECT_THAT(reply.output, HasSubstr(cause));
+    }
+    EXPECT_EQ(asctune("run missing.asc").status, 2);
+}
+
+TEST_F(Checking, DoctorTellsTheStandInFromACard) {
+    const Reply reply = asctune("doctor", true);
+    EXPECT_EQ(reply.status, 0) << reply.output;
+    EXPECT_THAT(reply.json["checks"].back()["detail"].get<std::string>(), HasSubstr("model time"));
+}
+
+TEST_F(Checking, InitWritesAConfigurationThatWorks) {
+    use_negation();
+    EXPECT_EQ(asctune("init op").status, 2);
+    fs::remove(path("op/asctune.toml"));
+    write("op/golden.py", "def golden(x):\n    return -x\n");
+    ASSERT_EQ(asctune("init op").status, 0);
+    const Reply reply = asctune("verify op");
+    EXPECT_EQ(reply.json["cases"][1]["precision"], "pass") << reply.output;
+}
+
+TEST_F(Checking, VerifyFailsOnlyTheWrongCaseAndSaysWhere) {
+    use_negation("[check]\ngolden = 'golden.py'\n");
+    write("op/golden.py", "def golden(x):\n    y = -x\n    y[262000:] += 1\n    return y\n");
+    const Reply reply = asctune("verify op");
+    EXPECT_EQ(reply.status, 1);
+    EXPECT_EQ(reply.json["cases"][0]["precision"], "pass");
+    EXPECT_EQ(reply.json["cases"][1]["outputs"][0]["place"], "the tail of the output: its last 144 elements");
+}
+
+TEST_F(Checking, FixedFilesAGeneratorAndACompileTimeShape) {
+    use_negation();
+    edit("std::stoul(argv[1])", "32768");
+    edit("argv[2]", "\"input/x.bin\"");
+    edit("argv[3]", "\"output/y.bin\"");
+    write("op/make_data.py",
+          "import sys, numpy as np\nx = np.arange(int(sys.argv[1]), "
+          "dtype='f4')\nx.tofile('input/x.bin')\n(-x).tofile('want.bin')\n");
+    write("op/asctune.toml",
+          "[build]\nsources = ['op.asc']\nconstants = { length = '{numel0}' }\n[run]\nprepare = 'python3 make_data.py "
+          "{numel0}'\n"
+          "outputs = ['output/y.bin']\n[check]\nexpected = ['want.bin']\n");
+    write("op/input/keep", "");
+    const Reply reply = asctune("profile op");
+    ASSERT_EQ(reply.status, 0) << reply.output;
+    EXPECT_EQ(reply.json["cases"][1]["outputs"][0]["elements"], 262144);
+    EXPECT_FALSE(fs::exists(path("op/want.bin")));
+    EXPECT_TRUE(fs::exists(path("op_asctune/perf_per_case/case_large/baseline/trace.json")));
+}
+
+TEST_F(Checking, OutsideCommandsBuildCheckAndTime) {
+    write("op/asctune.toml",
+          "[build]\ncommand = 'cp kernel.txt built.txt'\nexecutable = 'built.txt'\n[run]\ncommand = 'cat {exe}'\n"
+          "time_command = 'cat {exe}'\n[check]\ncommand = 'grep -q right {exe}'\n");
+    write("op/kernel.txt", "right, in 12.5 us");
+    const Reply reply = asctune("profile op");
+    EXPECT_EQ(reply.json["time_source"], "command");
+    EXPECT_EQ(reply.json["cases"][0]["time_us"], 12.5);
+    write("op/kernel.txt", "wrong, in 1 us");
+    EXPECT_EQ(asctune("verify op").json["cases"][0]["precision"], "fail");
+}
+
+}  // namespace
+}  // namespace asctune

@@ -1,0 +1,119 @@
+#include <rapidcheck.h>
+
+#include <cmath>
+
+#include "src/cases/cases_csv.h"
+#include "src/cases/elements.h"
+#include "src/cases/inputs.h"
+#include "src/cases/neighbours.h"
+#include "src/support/text.h"
+#include "tests/workbench/scratch_test.h"
+
+namespace asctune {
+namespace {
+
+constexpr auto kHeader = "operator,case_id,input_shape,dtype,attrs,value_range,note\n";
+
+class Cases : public ScratchTest {
+protected:
+    [[nodiscard]] Case read_one(const std::string& text) const { return read_cases(write("cases.csv", text)).at(0); }
+
+    [[nodiscard]] std::vector<double> generate(const TensorSpec& spec, uint64_t seed = 1) const {
+        write_input(spec, seed, path("input.bin"));
+        const std::string bytes = read_file(path("input.bin"));
+        std::vector<double> values(bytes.size() / npu::size_of(spec.dtype));
+        widen(spec.dtype, reinterpret_cast<const std::byte*>(bytes.data()), values);
+        return values;
+    }
+};
+
+TEST_F(Cases, ReadsShapesTypesRangesAndAttributes) {
+    const Case read =
+        read_one(std::string(kHeader) +
+                 R"(Op,7,"[[2, 3], null, [[4], [5]]]","[""float16"", null, [""int32"", ""bool""]]",)"
+                 R"("{""eps"": ""1e-5"", ""axes"": [0, -1], ""top"": ""inf""}","[[-1, 2], null, [0, 1]]",a note)");
+    EXPECT_EQ(read.id, "7");
+    EXPECT_EQ(read.shapes(), "[2, 3] none [4] [5]");
+    EXPECT_EQ(read.input_bytes(), 2 * 3 * 2 + 4 * 4 + 5);
+    EXPECT_EQ(read.inputs[0].range.high, 2);
+    EXPECT_EQ(read.inputs[3].range.high, 1);
+    EXPECT_EQ(read.attributes.at("eps").json, "1e-5");
+    EXPECT_EQ(read.attributes.at("axes").argument, "0,-1");
+    EXPECT_EQ(read.attributes.at("top").json, "Infinity");
+}
+
+TEST_F(Cases, OtherWaysOfSavingGiveTheSameCase) {
+    const std::string clean =
+        read_one(std::string(kHeader) + R"(Op,1,"[[8, 4]]","[""float16""]","{""a"": true}","[-1, 1]",)").key();
+    for (const char* text :
+         {"\xEF\xBB\xBFMy cases\r\n\r\nCase ID;Input Shape;DTYPE;Attrs;Value_Range\r\n;;;;\r\n1;[[8, "
+          "4]];['FP16'];{'a': True};[-1, 1]\r\n",
+          "value_range\tattrs\tdtype\tinput_shape\n(-1.0, 1.0)\t{\"a\":true}\ttorch.float16\t(8, 4)\n\n"}) {
+        EXPECT_EQ(read_one(text).key(), clean) << text;
+    }
+}
+
+TEST_F(Cases, AMalformedCellNamesItsRowAndColumn) {
+    const auto with_row = [&](const std::string& row) {
+        return refusal([&] { return read_one(kHeader + std::string("Op,1,[[4]],float32,,,\n") + row); });
+    };
+    EXPECT_THAT(with_row("Op,2,[[4,float32,,,"), HasSubstr("row 3, column input_shape"));
+    EXPECT_THAT(with_row("Op,2,[[-4]],float32,,,"), HasSubstr("\"-4\" is not a size"));
+    EXPECT_THAT(with_row("Op,2,[[4]],float17,,,"), HasSubstr("row 3, column dtype"));
+    EXPECT_THAT(with_row("Op,2,[[4]],float32,[1],,"), HasSubstr("row 3, column attrs"));
+    EXPECT_THAT(with_row("Op,2,[[4]],float32,,\"[2, 1]\","), HasSubstr("row 3, column value_range"));
+    EXPECT_THAT(with_row("Op,1,[[4]],float32,,,"), HasSubstr("row 3, column case_id"));
+    EXPECT_THAT(with_row("Op,2,\"[[1e9, 1e9]]\",float32,,,"), HasSubstr("limited to 16 GB"));
+}
+
+TEST_F(Cases, ReadsEveryPublicTask) {
+    const fs::path data = environment_variable("ASCTUNE_PUBLIC_DATA");
+    if (data.empty()) GTEST_SKIP() << "ASCTUNE_PUBLIC_DATA is not set";
+    for (const auto& entry : fs::recursive_directory_iterator(data / "cann-bench/tasks")) {
+        if (entry.path().filename() == "cases.csv") EXPECT_EQ(read_cases(entry.path()).size(), 20) << entry.path();
+    }
+}
+
+TEST_F(Cases, InputsFollowTheSeedAndFillTheirRange) {
+    const TensorSpec spec{.shape = {10000}, .dtype = DType::bf16, .range = {-2, 6}};
+    const std::vector<double> values = generate(spec);
+    EXPECT_EQ(values, generate(spec));
+    EXPECT_NE(values, generate(spec, 2));
+    EXPECT_NEAR(std::ranges::min(values), -2, 0.02);
+    EXPECT_NEAR(std::ranges::max(values), 6, 0.02);
+    EXPECT_NEAR(std::accumulate(values.begin(), values.end(), 0.0) / 10000, 2, 0.1);
+}
+
+TEST_F(Cases, IntegersIncludeBothEndsAndFloatsStayFinite) {
+    const std::vector<double> integers = generate({.shape = {500}, .dtype = DType::i8, .range = {-3, 3}});
+    EXPECT_EQ(std::set(integers.begin(), integers.end()), (std::set<double>{-3, -2, -1, 0, 1, 2, 3}));
+    EXPECT_LE(std::ranges::max(generate({.shape = {5000}, .dtype = DType::f16, .range = {0, 1e9}})), 65504);
+}
+
+TEST_F(Cases, SpecialRangesGiveSpecialValues) {
+    const std::vector<double> infinite = generate({.shape = {1000}, .range = {-INFINITY, INFINITY}});
+    EXPECT_EQ(std::ranges::count(infinite, -INFINITY), 50);
+    EXPECT_EQ(std::ranges::count(infinite, INFINITY), 50);
+    EXPECT_EQ(infinite.front(), -INFINITY);
+    const auto nans = std::ranges::count_if(generate({.shape = {1000}, .range = {NAN, NAN}}),
+                                            [](double value) { return std::isnan(value); });
+    EXPECT_NEAR(nans, 500, 60);
+}
+
+TEST(Neighbours, AreNewShapesThatKeepSharedSizesShared) {
+    EXPECT_TRUE(rc::check([] {
+        const int64_t rows = *rc::gen::inRange(1, 500);
+        const int64_t cols = *rc::gen::inRange(2, 500);
+        const Case listed{.inputs = {{.shape = {rows, cols}}, {.shape = {cols}}}};
+        std::set<std::string> shapes = {listed.shapes()};
+        for (const Case& neighbour : neighbouring_cases({listed}, 12)) {
+            RC_ASSERT(neighbour.inputs[0].shape.back() == neighbour.inputs[1].shape.back());
+            RC_ASSERT(neighbour.elements() > 0);
+            RC_ASSERT(shapes.insert(neighbour.shapes()).second);
+        }
+        RC_ASSERT(shapes.size() > 6U);
+    }));
+}
+
+}  // namespace
+}  // namespace asctune
