@@ -1,5 +1,6 @@
 // How long a user waits: from a saved edit to the verdict of `run`, and for the demo. A plain compile is the yardstick.
 #include <algorithm>
+#include <functional>
 
 #include "src/support/process.h"
 

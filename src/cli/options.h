@@ -25,7 +25,7 @@ struct Options {
 
     unsigned jobs = 1;
     uint64_t seed = 0;
-    double timeout_s = 300;
+    double timeout_s = 120;
     bool warm_l2 = false;
     std::optional<uint32_t> trace_spans;
     unsigned repeats = 5;

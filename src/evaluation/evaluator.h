@@ -11,7 +11,7 @@ namespace asctune {
 struct EvaluatorOptions {
     unsigned jobs = 1;
     uint64_t seed = 0;
-    double timeout_s = 300;
+    double timeout_s = 120;
     unsigned repeats = 5;  ///< Of each measurement. A model's time needs none.
     fs::path cache;        ///< Empty: keep no results.
 };

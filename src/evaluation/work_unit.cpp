@@ -72,10 +72,11 @@ CaseResult result_of(Execution execution, bool needs_kernel) {
                       .raw_profile = std::move(execution.raw_profile)};
     result.time_us = total(result.launches, &Launch::task_us);
     if (!result.findings.empty()) result.fail(Failure::finding, trim(npu::describe(result.findings.front())));
-    if (!execution.exit.ok()) {
-        result.fail(execution.exit.timed_out ? Failure::timeout : Failure::run,
-                    "the program " + execution.exit.describe());
+    if (execution.exit.timed_out) {
+        result.fail(Failure::timeout,
+                    "the program hangs, or needs a longer --timeout: it " + execution.exit.describe());
     }
+    if (!execution.exit.ok()) result.fail(Failure::run, "the program " + execution.exit.describe());
     if (needs_kernel && result.time_us <= 0) result.fail(Failure::no_kernel, "no kernel ran on the device");
     return result;
 }

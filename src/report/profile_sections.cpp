@@ -50,6 +50,7 @@ void add_method(Document& document, const Study& study) {
                                   "全部 {} 个 case 均已验证，仅前 {} 个参与计时（--max-cases）。",
                                   study.baseline.size(), study.timed_cases));
     }
+    for (const Phrase& note : study.notes) document.paragraph(note);
 }
 
 void add_precision(Document& document, const Project& project, const CaseResults& results) {

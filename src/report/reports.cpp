@@ -19,7 +19,6 @@ Document begin_report(const Study& study, Language language, const Phrase& title
     document.field({"Summary", "摘要"}, summary);
     document.field({"Details", "详细内容"}, {"see below", "见下文"});
     add_method(document, study);
-    for (const Phrase& note : study.notes) document.paragraph(note);
     return document;
 }
 

@@ -6,7 +6,7 @@
 
 namespace asctune {
 
-/// Where the times come from, what the outputs were compared with, and the rule for bounds.
+/// Where the times come from, what the outputs were compared with, the rule for bounds, and the study's notes.
 void add_method(Document& document, const Study& study);
 /// PASS or FAIL for each case, with errors and thresholds, and then the causes.
 void add_precision(Document& document, const Project& project, const CaseResults& results);

@@ -40,6 +40,15 @@ Planner::Planner(Evaluator& evaluator, Budget budget, Study& study, Progress& pr
 
 void Planner::discover() {
     if (!evaluator_.project().config.tune.discover) return;
+    const CaseResult& sample = study_.baseline.front();
+    if (bytes_written(sample) == 0 && sample.output_bytes == 0 && sample.precision != Precision::pass) {
+        study_.notes.push_back(
+            {"No constants were probed, as nothing here could tell a faster kernel from one that does less. "
+             "Declare knobs, or name the outputs or a check in asctune.toml.",
+             "未探测常量：此处无法区分更快的 kernel 与少做了计算的 kernel。请在 asctune.toml "
+             "中声明参数，或给出输出文件或校验命令。"});
+        return;
+    }
     progress_.say("Probing constants");
     study_.probes = discover_knobs(space_, evaluator_, screen_, timed_, budget_);
     for (const Probe& probe : study_.probes) {

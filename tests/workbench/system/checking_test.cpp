@@ -43,7 +43,7 @@ TEST_F(Checking, ACMakeProjectIsBuiltInACopyAndItsFindingsPointBack) {
     ASSERT_EQ(reply.status, 1) << reply.output;
     EXPECT_EQ(reply.json["status"], "failed");
     EXPECT_EQ(reply.json["findings"][0]["kind"], "out-of-bounds");
-    EXPECT_EQ(reply.json["findings"][0]["file"], path("op/op.asc"));
+    EXPECT_EQ(reply.json["findings"][0]["file"], path("op/op.asc").string());
     EXPECT_EQ(std::distance(fs::directory_iterator(path("op")), {}), 3);
 }
 
