@@ -30,13 +30,13 @@ def arguments(request: dict[str, Any]) -> list[Any]:
 
 
 def save(output: Any, path: Path, dtype: str, stated: bool) -> dict[str, Any]:
-    """Floats stay wide, as asctune rounds them. Integers from a float operator, such as indices, keep their type."""
+    """asctune rounds 16-bit floats itself. Integers from a float operator, such as indices, keep their type."""
     values = np.asarray(output)
     if values.dtype.kind not in "fiub":
         sys.exit(f"golden() must return arrays of numbers, but it returned {type(output).__name__}")
     if not stated and (values.dtype.kind == "b" or (values.dtype.kind != "f" and "float" in dtype)):
         dtype = values.dtype.name
-    stored = "float64" if "float" in dtype else dtype
+    stored = "float32" if dtype.endswith("float16") else dtype
     values.astype(stored, copy=False).tofile(path)
     return {"path": str(path), "shape": values.shape, "stored": stored, "dtype": dtype}
 

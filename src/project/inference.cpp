@@ -11,15 +11,6 @@
 namespace asctune {
 namespace {
 
-std::string cmake_text(const Sources& sources) {
-    const auto file = sources.find(kCMakeFile);
-    std::string text;
-    for (const std::string& line : split(file == sources.end() ? "" : file->second, "\n")) {
-        text += line.substr(0, line.find('#')) + "\n";
-    }
-    return trim(text);
-}
-
 bool defines_main(const std::string& source) {
     const Tokens tokens(source);
     for (size_t index = 1; index < tokens.size(); ++index) {
@@ -51,7 +42,7 @@ public:
         infer_command(program);
         if (!up.empty()) set("workdir", "build");
         if (generates) set("prepare", fmt::format("python3 {}{}{}", up, *generator, sizes_for(*generator, program)));
-        if (!generates && has_cases_ && !program.inputs.empty()) set("inputs", program.inputs);
+        if (generates != has_cases_ && !program.inputs.empty()) set("inputs", program.inputs);
         if (!program.outputs.empty()) set("outputs", program.outputs);
         result_.text += "\n[check]\n";
         if (golden) {
@@ -180,10 +171,18 @@ InferredConfig infer_config(const Snapshot& snapshot, const fs::path& cases_file
     return Inference(snapshot, snapshot.cases_file(cases_file)).infer();
 }
 
-std::string arch_in_cmake(const Sources& sources) {
-    const std::string cmake = cmake_text(sources);
+std::string cmake_text(const Sources& sources) {
+    const auto file = sources.find(kCMakeFile);
+    std::string text;
+    for (const std::string& line : split(file == sources.end() ? "" : file->second, "\n")) {
+        text += line.substr(0, line.find('#')) + "\n";
+    }
+    return trim(text);
+}
+
+std::string first_arch_in(const std::string& text) {
     std::smatch match;
-    return std::regex_search(cmake, match, std::regex("dav-(2201|3510)")) ? match.str() : "";
+    return std::regex_search(text, match, std::regex("dav-(2201|3510)")) ? match.str() : "";
 }
 
 }  // namespace asctune

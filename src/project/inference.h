@@ -14,7 +14,9 @@ struct InferredConfig {
 /// `cases_file` may be empty, for the project's own if it has one.
 InferredConfig infer_config(const Snapshot& snapshot, const fs::path& cases_file);
 
-/// The first architecture that the top CMakeLists.txt names, or nothing.
-std::string arch_in_cmake(const Sources& sources);
+/// The top CMakeLists.txt without its comments, or nothing.
+std::string cmake_text(const Sources& sources);
+/// "dav-2201", "dav-3510" or nothing.
+std::string first_arch_in(const std::string& text);
 
 }  // namespace asctune

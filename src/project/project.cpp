@@ -66,7 +66,9 @@ Project load_project(const fs::path& folder, const std::string& soc, const fs::p
                                   project.snapshot.root / kConfigFile);
     Config& config = project.config;
     if (config.name.empty()) config.name = project.snapshot.root.filename();
-    project.chip = choose_chip(soc, config.build.arch.empty() ? arch_in_cmake(sources) : config.build.arch);
+    const std::string stated =
+        config.build.arch + join(config.build.flags, " ") + join(config.build.cmake_options, " ");
+    project.chip = choose_chip(soc, first_arch_in(stated + cmake_text(sources)));
     require_files(project);
     return project;
 }

@@ -124,8 +124,8 @@ Document tuning_report(const Study& study, Language language) {
     add_plans(document, study);
     document.heading(2, {"Precision", "精度验证"});
     add_precision(document, *study.project, study.best());
+    add_bottlenecks(document, study);
     if (const Plan* plan = study.best_plan()) {
-        add_bottlenecks(document, study);
         document.heading(2, {"What limits the winner", "最佳方案的剩余瓶颈"});
         add_diagnoses(document, *study.project, plan->results);
         add_case_details(document, study, plan->results, plan->candidate);

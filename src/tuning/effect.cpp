@@ -75,7 +75,10 @@ Effect classify_effect(const CaseResults& baseline, const CaseResults& probe, do
     };
     const double blocks =
         responses.of([](const CaseResult& result) { return total(result.launches, &Launch::blocks); });
-    if (blocks != 0) return knob(Role::blocks, sign(blocks));
+    const double copies = responses.of_counter(&Counters::copies_in);
+    // Where a small case gets one block for each tile, a longer tile also means fewer blocks.
+    const bool is_longer_tile = blocks < 0 && ub > 0 && copies < 0;
+    if (blocks != 0 && !is_longer_tile) return knob(Role::blocks, sign(blocks));
     const double queues = responses.of_counter(&Counters::queue_buffers);
     const double buffers = queues != 0 ? queues : responses.of_counter(&Counters::ub_buffers);
     if (buffers != 0) return knob(Role::buffers, sign(buffers));
@@ -84,7 +87,6 @@ Effect classify_effect(const CaseResults& baseline, const CaseResults& probe, do
         std::max({responses.of_counter(&Counters::vector_instructions), responses.of_counter(&Counters::bytes_in),
                   responses.of_counter(&Counters::bytes_out), responses.of_counter(&Counters::scalar_accesses)});
     if (work > kNoticeable && ub == 0) return {Kind::repetition};
-    const double copies = responses.of_counter(&Counters::copies_in);
     const double calls =
         copies != 0 ? copies
                     : responses.of_counter(&Counters::vector_calls) + responses.of_counter(&Counters::copies_out);
