@@ -100,7 +100,7 @@ private:
             expression.file, literal->range);
     }
 
-    /// NAME=8 and -DNAME=8, where the sources use NAME.
+    /// NAME=8 and -DNAME=8.
     void add_build_macros(const std::string& file, const std::string& text) {
         const std::string unquoted = replace_all(replace_all(text, "\"", " "), "-D", "  ");
         const Tokens tokens(unquoted);
@@ -118,34 +118,29 @@ private:
         }
     }
 
+    /// Queues the items from `first` on, of the brackets at `open`. Small literals count only where they are `direct`.
+    void queue_items(size_t file, size_t open, size_t first, const char* name, bool direct) {
+        const std::vector<TokenRange> items = tokens_[file].items(open);
+        for (size_t i = first; i < items.size(); ++i) uses_.push_back({{file, items[i]}, name, direct ? 0 : 1, direct});
+    }
+
     void queue_uses(size_t file, size_t index) {
         const Tokens& tokens = tokens_[file];
         const std::string_view word = tokens[index].text;
-        const auto queue = [&](size_t open, size_t from, size_t to, const char* name, bool direct) {
-            const auto items =
-                tokens.is(open, {"(", "<<<", "<", "[", "{"}) ? tokens.items(open) : std::vector<TokenRange>{};
-            for (size_t i = from; i < std::min(to, items.size()); ++i) {
-                uses_.push_back({{file, items[i]}, name, direct ? 0 : 1, direct});
-            }
-        };
-        constexpr size_t kAll = 99;
-        if (word == "<<<") queue(index, 0, 1, "<<<...>>>", true);
-        if (word == "SetBlockDim") queue(index + 1, 0, 1, "SetBlockDim", true);
-        if (word == "InitBuffer") queue(index + 1, 1, kAll, "InitBuffer", true);
-        if (word.starts_with("DataCopy") || word.starts_with("asc_copy_") || word.starts_with("copy_gm_to")) {
-            const size_t open = index + (tokens.is_name(index + 1) ? 2 : 1);
-            queue(open, word.ends_with("Params") ? 0 : 2, kAll, "DataCopy", false);
-        }
-        if (word == "__ubuf__" && tokens.is(index + 3, {"["})) queue(index + 3, 0, 1, "__ubuf__[]", true);
-        if (const auto types =
-                tokens.is(index, {"LocalTensor", "Alloc"}) ? tokens.items(index + 1) : std::vector<TokenRange>{};
-            !types.empty()) {
-            const size_t after = types.back().end + 1;
-            queue(index + 1, 1, kAll, "LocalTensor", false);
-            queue(after + (tokens.is_name(after) ? 1 : 0), 0, kAll, "LocalTensor", false);
-        }
-        if (word == "unroll" && tokens.is(index - 1, {"pragma"})) {
-            uses_.push_back({{file, {index + 1, tokens.expression_end(index + 1)}}, "#pragma unroll"});
+        const auto arguments_after = [&](size_t at) { return at + (tokens.is_name(at + 1) ? 2 : 1); };
+        if (word == "<<<" || (word == "unroll" && tokens.is(index - 1, {"pragma"}))) {
+            uses_.push_back({{file, {index + 1, tokens.expression_end(index + 1)}},
+                             word == "<<<" ? "<<<...>>>" : "#pragma unroll"});
+        } else if (word == "InitBuffer") {
+            queue_items(file, index + 1, 1, "InitBuffer", true);
+        } else if (word == "__ubuf__") {
+            queue_items(file, index + 3, 0, "__ubuf__", tokens.is(index + 3, {"["}));
+        } else if (word.starts_with("DataCopy") || word.starts_with("asc_copy_") || word.starts_with("copy_gm_to") ||
+                   word == "SetGlobalBuffer") {
+            queue_items(file, arguments_after(index), 0, "DataCopy", false);
+        } else if (tokens.is(index, {"LocalTensor", "Alloc"}) && !tokens.items(index + 1).empty()) {
+            queue_items(file, index + 1, 1, "LocalTensor", false);
+            queue_items(file, arguments_after(tokens.items(index + 1).back().end), 0, "LocalTensor", false);
         }
     }
 

@@ -95,13 +95,11 @@ private:
     void read_call(const Tokens& tokens, size_t file, size_t index) {
         const std::string_view name = tokens[index].text;
         size_t next = index + 1;
-        if (const auto values = tokens.is(next, {"<"}) ? tokens.items(next) : std::vector<TokenRange>{};
-            !values.empty()) {
+        if (const auto values = tokens.items(next); tokens.is(next, {"<"}) && !values.empty()) {
             bind(template_parameters_, name, file, values);
             next = values.back().end + 1;
         }
-        if (const auto launch = tokens.is(next, {"<<<"}) ? tokens.items(next) : std::vector<TokenRange>{};
-            !launch.empty()) {
+        if (const auto launch = tokens.items(next); tokens.is(next, {"<<<"}) && !launch.empty()) {
             next = launch.back().end + 3;
         }
         if (tokens.is_name(next)) next += tokens.is(next + 1, {"="}) ? 2 : 1;

@@ -41,6 +41,7 @@ std::optional<int64_t> Tokens::integer(size_t index) const {
 
 std::vector<TokenRange> Tokens::items(size_t open) const {
     const bool angled = is(open, {"<", "<<<"});
+    if (!angled && !is(open, {"(", "[", "{"})) return {};
     std::vector<TokenRange> result = {{open + 1, open + 1}};
     int depth = 0;
     int angles = 0;
@@ -60,6 +61,8 @@ size_t Tokens::expression_end(size_t first) const {
     int depth = 0;
     size_t index = first;
     for (; index < size() && !is(index, {";"}); ++index) {
+        // A launch's arguments end at its `>>>`.
+        if (is(index, {">"}) && is(index + 1, {">"}) && is(index + 2, {">"}) && is(index + 3, {"("})) break;
         // A default template argument ends at the `>` before the declaration.
         const bool ends_template = is(index, {">"}) && is(index + 1, {"class", "struct", "__global__", "__aicore__",
                                                                       "inline", "void", "static", "__simd_vf__"});

@@ -35,7 +35,7 @@ public:
     [[nodiscard]] std::optional<int64_t> integer(size_t index) const;
 
     /// The items between the bracket at `open` and its partner, at which the last one ends.
-    /// Nothing if it has no partner: a `<` is then a comparison.
+    /// Nothing if there is no bracket, or it has no partner: a `<` is then a comparison.
     [[nodiscard]] std::vector<TokenRange> items(size_t open) const;
     /// Where the expression that starts at `first` ends.
     [[nodiscard]] size_t expression_end(size_t first) const;
