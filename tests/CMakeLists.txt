@@ -20,7 +20,8 @@ function(asctune_add_tests name)
     add_dependencies(tests ${ARG_LABEL}_tests)
   endif()
   add_dependencies(${ARG_LABEL}_tests ${name})
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES LABELS ${ARG_LABEL} TIMEOUT 600)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+    PROPERTIES LABELS ${ARG_LABEL} TIMEOUT 600 ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
 
 add_subdirectory(npu)
