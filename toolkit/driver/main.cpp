@@ -3,6 +3,7 @@
 
 #include "toolkit/driver/build.h"
 #include "toolkit/driver/installation.h"
+#include "toolkit/driver/launchers.h"
 
 namespace {
 
@@ -20,6 +21,7 @@ Builds an Ascend C program for asctune's virtual NPU.
   -g -O0                          Build for stepping through kernels in a debugger
   --cce-auto-sync=on|off          Whether the compiler's own synchronisation is modelled (on)
   --cce-simd-vf-fusion=true|false Whether vector functions are fused (true)
+  --launchers FILE FOLDER         Write the aclrtlaunch_*.h of the file's kernels, and print their functions
 
 Other options are clang's.
 )";
@@ -30,9 +32,21 @@ bool is_query(const Arguments& arguments) {
                                      arguments[0].starts_with("-dump") || arguments[0].starts_with("-print-"));
 }
 
+void write_launchers(const fs::path& source, const fs::path& folder) {
+    fs::create_directories(folder);
+    for (const Launcher& launcher : make_launchers(read_file(source))) {
+        write_file(folder / (launcher.name + ".h"), launcher.header);
+        fmt::print("{}", launcher.definition);
+    }
+}
+
 int drive(const Arguments& arguments) {
     if (arguments == Arguments{"--help"} || arguments == Arguments{"-help"}) {
         fmt::print("{}", kHelp);
+        return EXIT_SUCCESS;
+    }
+    if (arguments.size() == 3 && arguments[0] == "--launchers") {
+        write_launchers(arguments[1], arguments[2]);
         return EXIT_SUCCESS;
     }
     if (is_query(arguments)) return run({Installation().clang, arguments[0]});

@@ -32,7 +32,9 @@ public:
 
 private:
     void add(const fs::path& path) {
-        if (!seen_.insert(normal_name(path)).second) return;
+        // With -I/usr/include, the system's headers must stay the files that the precompiled header was made from.
+        const fs::path name = normal_name(path);
+        if (name.string().starts_with("/usr/include/") || !seen_.insert(name).second) return;
         const std::string text = read_file(path);
         const std::vector<Token> tokens = tokenize(text);
         sources_.files.push_back({path, rewrite_dialect(text, tokens)});

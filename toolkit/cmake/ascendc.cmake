@@ -1,0 +1,53 @@
+# The older style of project, in which ascendc_library() builds kernels from .cpp files for the chip in SOC_VERSION.
+include_guard(GLOBAL)
+include(GNUInstallDirs)
+if(SOC_VERSION MATCHES "950|910_95")
+  set(CMAKE_ASC_ARCHITECTURES dav-3510)
+elseif(SOC_VERSION AND NOT SOC_VERSION MATCHES "910[Bb_]")
+  message(FATAL_ERROR "asctune has no virtual NPU for ${SOC_VERSION}; try -DSOC_VERSION=Ascend910B1 or Ascend950PR")
+endif()
+get_filename_component(asc_package "${CMAKE_CURRENT_LIST_DIR}" REALPATH)
+include("${asc_package}/ASCConfig.cmake")
+enable_language(ASC)
+
+add_library(host_intf_pub INTERFACE)
+target_link_libraries(host_intf_pub INTERFACE ascendcl)
+
+function(ascendc_library target)
+  cmake_parse_arguments(ARG "STATIC;SHARED" "" "" ${ARGN})
+  set(folder "${CMAKE_BINARY_DIR}/include/${target}")
+  set(units "")
+  foreach(source IN LISTS ARG_UNPARSED_ARGUMENTS)
+    # Each source is compiled inside a unit that adds its launchers.
+    get_filename_component(source "${source}" ABSOLUTE)
+    string(MD5 id "${source}")
+    execute_process(COMMAND "${CMAKE_ASC_COMPILER}" --launchers "${source}" "${folder}"
+      OUTPUT_VARIABLE launchers COMMAND_ERROR_IS_FATAL ANY)
+    file(CONFIGURE OUTPUT "${folder}/${id}.asc" CONTENT "#include \"${source}\"\n${launchers}" @ONLY)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${source}")
+    list(APPEND units "${folder}/${id}.asc")
+  endforeach()
+  if(ARG_SHARED)
+    add_library(${target} SHARED ${units})
+  else()
+    add_library(${target} STATIC ${units})
+  endif()
+  set_target_properties(${target} PROPERTIES
+    ARCHIVE_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/lib" LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/lib")
+  target_include_directories(${target} INTERFACE "${folder}")
+  target_link_libraries(${target} INTERFACE ascendcl)
+  install(TARGETS ${target})
+  install(DIRECTORY "${folder}" TYPE INCLUDE FILES_MATCHING PATTERN "*.h")
+endfunction()
+
+function(ascendc_compile_definitions)
+  target_compile_definitions(${ARGN})
+endfunction()
+
+function(ascendc_compile_options)
+  target_compile_options(${ARGN})
+endfunction()
+
+function(ascendc_include_directories)
+  target_include_directories(${ARGN})
+endfunction()
