@@ -43,8 +43,7 @@ public:
                 return fmt::format("{{attr.{}}}", attribute);
             }
         }
-        const std::string unknown =
-            fmt::format("{{TODO_{}}}", name.empty() ? fmt::format("argument{}", position) : name);
+        std::string unknown = fmt::format("{{TODO_{}}}", name.empty() ? fmt::format("argument{}", position) : name);
         if (matches(usage.words, R"(\b(ato[ilf]|atoll|sto[ilfd]|stoll|stoul|strto))"))
             return size_for(name).value_or(unknown);
         if (matches(name, "type") || matches(usage.words, "strcmp|float16")) return "{dtype0}";

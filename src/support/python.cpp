@@ -9,7 +9,7 @@ std::optional<std::string> find_python() {
     if (auto chosen = environment_variable("ASCTUNE_PYTHON"); !chosen.empty()) return chosen;
     constexpr auto kHasNumpy = "import importlib.util as u, sys; sys.exit(u.find_spec('numpy') is None)";
     for (const fs::path folder : split(environment_variable("PATH"), ":")) {
-        const std::string python = folder / "python3";
+        std::string python = folder / "python3";
         if (fs::exists(python) && run_command({.arguments = {python, "-c", kHasNumpy}, .folder = "/"}).ok()) {
             return python;
         }
