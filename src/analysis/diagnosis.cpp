@@ -7,10 +7,11 @@ namespace asctune {
 namespace {
 
 constexpr double kBoundShare = 0.5;
+constexpr double kCopiesShare = 0.7;
 constexpr double kNearFloor = 1.2;
 constexpr double kPoorOverlap = 0.3;
 constexpr double kSevereImbalance = 0.3;
-constexpr double kLaunchDominates = 0.3;
+
 constexpr double kConflictShare = 0.05;
 constexpr uint64_t kEfficientCopyBytes = 16384;
 
@@ -31,13 +32,19 @@ void classify(const Launch& launch, Diagnosis& diagnosis) {
     }
     std::ranges::sort(shares, std::greater());
     Strings parts;
+    double copies = 0;
     double others = -shares.front().first;
     for (const auto& [share, pipe] : shares) {
         if (share >= 0.005) parts.push_back(fmt::format("{} {:.0f}%", pipe, 100 * share));
         others += share;
+        if (pipe == "mte2" || pipe == "mte3") copies += share;
     }
     const auto& [busiest, pipe] = shares.front();
-    diagnosis.bound = busiest >= kBoundShare ? bound_of(pipe) : Bound::none;
+    if (busiest >= kBoundShare) {
+        diagnosis.bound = bound_of(pipe);
+    } else if (copies >= kCopiesShare) {
+        diagnosis.bound = Bound::mem;
+    }
     diagnosis.evidence = phrase("busy: {}", "占用率：{}", join(parts, ", "));
     if (others > 0) diagnosis.overlap = std::clamp((busiest + others - 1) / others, 0.0, 1.0);
 }
@@ -64,9 +71,9 @@ std::vector<Phrase> advise(const Launch& launch, const Diagnosis& diagnosis, uin
         return {phrase("within {:.0f}% of its floor", "距理论下限不到 {:.0f}%", 100 * (kNearFloor - 1))};
     }
     std::vector<Phrase> advice;
-    const double slowest = launch.core_us.empty() ? launch.core_time_us() : std::ranges::max(launch.core_us);
-    if (const double outside = 1 - slowest / launch.task_us; slowest > 0 && outside > kLaunchDominates) {
-        advice.push_back(phrase("the launch itself takes {:.0f}% of the time", "启动开销占 {:.0f}%", 100 * outside));
+    if (diagnosis.is_mostly_launch) {
+        advice.push_back({"launch cost takes most of the time, so use fewer blocks or launches",
+                          "启动开销占大部分耗时，可减少核数或启动次数"});
     } else if (launch.blocks < cores && launch.aic_us == 0 && launch.blocks > 0) {
         advice.push_back(
             phrase("use more than {} of the {} cores", "{1} 个核只用了 {0} 个，可增加核数", launch.blocks, cores));
@@ -101,8 +108,10 @@ std::string_view name_of(Bound bound) {
 }
 
 Phrase bound_rule() {
-    return phrase("{}: the busiest pipe names the bound if it is busy for at least {:.0f}% of the core's time",
-                  "{}：最忙的流水占核时间不低于 {:.0f}% 时，即为瓶颈", kBoundRuleName, 100 * kBoundShare);
+    return phrase(
+        "{} (a pipe that is busy for {:.0f}% of the core's time, or else copies in and out for {:.0f}% together)",
+        "{}（最忙的流水占核时间达到 {:.0f}%；否则看搬入与搬出合计是否达到 {:.0f}%）", kBoundRuleName, 100 * kBoundShare,
+        100 * kCopiesShare);
 }
 
 Diagnosis diagnose(const Launch& launch, uint32_t cores) {
@@ -115,6 +124,8 @@ Diagnosis diagnose(const Launch& launch, uint32_t cores) {
     if (!launch.core_us.empty() && std::ranges::max(launch.core_us) > 0) {
         diagnosis.imbalance = 1 - std::ranges::min(launch.core_us) / std::ranges::max(launch.core_us);
     }
+    const double slowest = launch.core_us.empty() ? launch.core_time_us() : std::ranges::max(launch.core_us);
+    diagnosis.is_mostly_launch = slowest > 0 && slowest < launch.task_us / 2;
     diagnosis.advice = advise(launch, diagnosis, cores);
     return diagnosis;
 }

@@ -23,6 +23,7 @@ struct Diagnosis {
     std::optional<double> distance;   ///< Task duration over the floor.
     std::optional<double> overlap;    ///< The share of the other pipes' time that hides behind the busiest one.
     std::optional<double> imbalance;  ///< (slowest core - fastest core) / slowest core.
+    bool is_mostly_launch = false;    ///< The cores run for less than half of the task.
     std::vector<Phrase> advice;       ///< Most promising first.
 };
 

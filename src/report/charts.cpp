@@ -68,7 +68,7 @@ Figure speedup_chart(const Study& study) {
         const double y = kRow * static_cast<double>(i);
         svg.text(0, y + 14, label_of(study.project->cases[i]));
         svg.bar(kLabels, y + 3, gain * unit, kRow - 6, gain < 1 ? "slower" : "tuned");
-        svg.text(kLabels + gain * unit + 6, y + 14, fmt::format("{:.2f}x", gain));
+        svg.text(kLabels + std::max(gain, 1.0) * unit + 6, y + 14, fmt::format("{:.2f}x", gain));
     }
     svg.line(kLabels + unit, 0, kLabels + unit, height, "roof");
     svg.text(kLabels + unit, height + 14, "1x", "middle");

@@ -6,7 +6,9 @@
 namespace asctune {
 
 std::string format_us(double us) { return us > 0 ? fmt::format("{:.2f}", us) : "-"; }
-std::string format_ratio(const std::optional<double>& ratio) { return ratio ? fmt::format("{:.2f}x", *ratio) : "-"; }
+std::string format_ratio(const std::optional<double>& ratio) {
+    return ratio ? fmt::format("{:.{}f}x", *ratio, *ratio < 100 ? 2 : 0) : "-";
+}
 std::string format_share(const std::optional<double>& share) {
     return share ? fmt::format("{:.0f}%", 100 * *share) : "-";
 }
@@ -52,6 +54,8 @@ Phrase remark(const Study& study, size_t index) {
     if (std::abs(gain - 1) <= kLeastGain) {
         clauses.push_back({"no setting of the knobs gains", "调整参数没有收益"});
         clauses.push_back(diagnosis.advice.empty() ? diagnosis.evidence : diagnosis.advice.front());
+    } else if (diagnosis.is_mostly_launch) {
+        clauses.push_back({"mostly launch cost", "以启动开销为主"});
     } else if (diagnosis.distance) {
         clauses.push_back(phrase("{:.2f}x its floor", "为理论下限的 {:.2f} 倍", *diagnosis.distance));
     }

@@ -76,6 +76,7 @@ TEST_F(Profiles, ReadsEveryPublicCapture) {
 TEST(Diagnoses, ABoundNeedsHalfOfTheCoresTime) {
     EXPECT_EQ(diagnose(launch_with({{"vec", 50}, {"mte2", 49}}), 0).bound, Bound::vec);
     EXPECT_EQ(diagnose(launch_with({{"vec", 49}, {"mte2", 40}}), 0).bound, Bound::none);
+    EXPECT_EQ(diagnose(launch_with({{"vec", 20}, {"mte2", 40}, {"mte3", 35}}), 0).bound, Bound::mem);
 }
 
 TEST(Diagnoses, OverlapRunsFromSerialToHidden) {
