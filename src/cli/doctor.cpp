@@ -38,7 +38,7 @@ std::string launch_a_kernel(Target& target, const Options& options) {
     const Build build = build_program({{.sources = {"touch.asc"}},
                                        scratch.path(),
                                        scratch.path(),
-                                       arch_name(choose_chip(options.soc, "")),
+                                       choose_chip(options.soc, ""),
                                        target.environment()});
     if (!build.error.empty()) throw OperatorError(build.error);
     const CaseResult result =

@@ -32,7 +32,7 @@ Execution run_file(const Options& options, const npu::Chip& chip, Target& target
     BuildRequest request{.config = {.sources = {fs::absolute(options.path).lexically_normal()}},
                          .root = scratch.path(),
                          .output = scratch.path(),
-                         .arch = arch_name(chip),
+                         .chip = chip,
                          .environment = target.environment()};
     add_build_options(options, request.config);
     const Build build = build_program(request);

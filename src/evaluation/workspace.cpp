@@ -59,7 +59,7 @@ const Build& Workspace::build(const Candidate& candidate, const Case& test_case)
         Build build = build_program({.config = config,
                                      .root = project_.snapshot.copy_under(base, files),
                                      .output = base,
-                                     .arch = arch_name(project_.chip),
+                                     .chip = project_.chip,
                                      .environment = target_.environment()});
         build.error = with_user_paths(build.error);
         return build;

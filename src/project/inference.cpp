@@ -182,7 +182,8 @@ std::string cmake_text(const Sources& sources) {
 
 std::string first_arch_in(const std::string& text) {
     std::smatch match;
-    return std::regex_search(text, match, std::regex("dav-(2201|3510)")) ? match.str() : "";
+    if (!std::regex_search(text, match, std::regex("(dav-2201|Ascend910B)|dav-3510|Ascend950"))) return "";
+    return match[1].matched ? "dav-2201" : "dav-3510";
 }
 
 }  // namespace asctune

@@ -16,7 +16,7 @@ InferredConfig infer_config(const Snapshot& snapshot, const fs::path& cases_file
 
 /// The top CMakeLists.txt without its comments, or nothing.
 std::string cmake_text(const Sources& sources);
-/// "dav-2201", "dav-3510" or nothing.
+/// The first that the text names, by itself or by a chip: "dav-2201", "dav-3510" or nothing.
 std::string first_arch_in(const std::string& text);
 
 }  // namespace asctune

@@ -106,6 +106,4 @@ npu::Chip choose_chip(const std::string& soc, const std::string& arch) {
     }
 }
 
-std::string arch_name(const npu::Chip& chip) { return fmt::format("dav-{}", static_cast<int>(chip.arch)); }
-
 }  // namespace asctune

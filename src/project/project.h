@@ -29,7 +29,5 @@ void load_cases(Project& project);
 
 /// The chip named by `soc`, or else the default for `arch`, which may be empty too.
 npu::Chip choose_chip(const std::string& soc, const std::string& arch);
-/// "dav-3510" or "dav-2201"
-std::string arch_name(const npu::Chip& chip);
 
 }  // namespace asctune

@@ -128,9 +128,16 @@ private:
         const Tokens& tokens = tokens_[file];
         const std::string_view word = tokens[index].text;
         const auto arguments_after = [&](size_t at) { return at + (tokens.is_name(at + 1) ? 2 : 1); };
-        if (word == "<<<" || (word == "unroll" && tokens.is(index - 1, {"pragma"}))) {
-            uses_.push_back({{file, {index + 1, tokens.expression_end(index + 1)}},
-                             word == "<<<" ? "<<<...>>>" : "#pragma unroll"});
+        const auto queue_one = [&](size_t first, const char* name) {
+            uses_.push_back({{file, {first, tokens.expression_end(first)}}, name});
+        };
+        if (word == "<<<") {
+            queue_one(index + 1, "<<<...>>>");
+        } else if (word == "ACLRT_LAUNCH_KERNEL" || word.starts_with("aclrtlaunch_")) {
+            queue_one(index + (word.starts_with("ACLRT") ? 5 : 2), "launch");
+        } else if (word == "unroll" && tokens.is(index - 1, {"pragma"})) {
+            queue_one(index + 1, "#pragma unroll");
+
         } else if (word == "InitBuffer") {
             queue_items(file, index + 1, 1, "InitBuffer", true);
         } else if (word == "__ubuf__") {

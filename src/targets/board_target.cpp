@@ -12,7 +12,8 @@ Environment cann_environment() {
     const fs::path home = environment_variable("ASCEND_HOME_PATH");
     if (home.empty())
         throw InputError("--on board needs the CANN toolkit: source its set_env.sh, which sets ASCEND_HOME_PATH");
-    Environment environment = {{"PATH", fmt::format("{0}/bin:{1}:{0}/compiler/ccec_compiler/bin:{0}/tools/profiler/bin",
+    Environment environment = {{"ASCEND_HOME_PATH", home},
+                               {"PATH", fmt::format("{0}/bin:{1}:{0}/compiler/ccec_compiler/bin:{0}/tools/profiler/bin",
                                                     home.string(), environment_variable("PATH"))}};
     if (!find_program("msprof", environment)) {
         throw InputError("--on board needs msprof, which is neither under {} nor on PATH; see `asctune doctor`",

@@ -7,6 +7,8 @@ namespace {
 
 constexpr double kBuildTimeoutSeconds = 900;
 
+std::string arch_of(const BuildRequest& request) { return fmt::format("dav-{}", static_cast<int>(request.chip.arch)); }
+
 /// Returns the error, or nothing.
 std::string run_step(const BuildRequest& request, const Strings& arguments) {
     const Exit exit = run_command({.arguments = arguments,
@@ -27,7 +29,7 @@ Build build_sources(const BuildRequest& request) {
     const fs::path executable = request.output / "program";
     Strings arguments = {"bisheng"};
     std::ranges::copy(request.config.sources, std::back_inserter(arguments));
-    arguments.insert(arguments.end(), {"-o", executable, "--npu-arch=" + request.arch});
+    arguments.insert(arguments.end(), {"-o", executable, "--npu-arch=" + arch_of(request)});
     std::ranges::copy(compiler_flags(request), std::back_inserter(arguments));
     return {executable, run_step(request, arguments)};
 }
@@ -50,8 +52,11 @@ Build find_executable(const BuildRequest& request, const fs::path& folder) {
 
 Build build_with_cmake(const BuildRequest& request) {
     const BuildConfig& config = request.config;
-    Strings configure = {
-        "cmake", "-S", ".", "-B", "build", "-DCMAKE_ASC_ARCHITECTURES=" + request.arch, "-DNPU_ARCH=" + request.arch};
+    Strings configure = {"cmake", "-S", ".", "-B", "build", "--no-warn-unused-cli"};
+    // The vendor's project templates each have their own name for the chip and the toolkit.
+    configure.insert(configure.end(), {"-DCMAKE_ASC_ARCHITECTURES=" + arch_of(request),
+                                       "-DNPU_ARCH=" + arch_of(request), "-DSOC_VERSION=" + request.chip.soc_version,
+                                       "-DASCEND_CANN_PACKAGE_PATH=" + request.environment.at("ASCEND_HOME_PATH")});
     Strings flags;
     for (const std::string& flag : compiler_flags(request)) {
         const bool is_folder = flag.starts_with("-I");

@@ -1,6 +1,7 @@
 // Building a project with a target's toolkit.
 #pragma once
 
+#include "npu/chips/chip.h"
 #include "src/project/config.h"
 #include "src/support/process.h"
 
@@ -15,7 +16,7 @@ struct BuildRequest {
     BuildConfig config;  ///< Without placeholders.
     fs::path root;       ///< Where the sources are. Only CMake and a project's own command write there.
     fs::path output;     ///< Where a direct build puts the program.
-    std::string arch;
+    npu::Chip chip;
     Environment environment;
 };
 

@@ -38,6 +38,10 @@ TEST(Constants, AreFoundInEveryUsualSpelling) {
                 UnorderedElementsAre("InitBuffer=1", "InitBuffer=512", "<<<...>>>=8", "#pragma unroll=2"));
 }
 
+TEST(Constants, ReachALaunchByMacro) {
+    EXPECT_THAT(reached_in("void f() { int n = 8; ACLRT_LAUNCH_KERNEL(add)(n, stream, 3); }"), ElementsAre("n=8"));
+}
+
 TEST(Constants, AreFollowedThroughTemplatesCallsAndStructs) {
     EXPECT_THAT(reached_in("template <typename T, int N, int M = 2> __global__ void k() { p.InitBuffer(q, M, N); }\n"
                            "void f() { k<float, 128><<<n, nullptr, s>>>(); }"),
