@@ -1,6 +1,7 @@
 #include "src/tuning/search.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace asctune {
 namespace {
@@ -76,19 +77,29 @@ private:
         return from;
     }
 
-    /// A tile's values lie twice as close as the others', so two of its steps double it.
-    [[nodiscard]] ptrdiff_t doubling(size_t knob) const { return knobs_[knob].role == Role::tile ? 2 : 1; }
+    /// Tiles and block counts take long steps by whole doublings, which keep whatever divides and aligns.
+    [[nodiscard]] bool is_long_step(size_t knob, size_t from, size_t to) const {
+        if (knobs_[knob].role != Role::tile && knobs_[knob].role != Role::blocks) return true;
+        const auto [low, high] = std::minmax(knobs_[knob].values[from], knobs_[knob].values[to]);
+        return high % low == 0 && std::has_single_bit(static_cast<uint64_t>(high / low));
+    }
+
+    [[nodiscard]] Setting long_step(const Setting& from, size_t knob, ptrdiff_t way) const {
+        const size_t next = moved(from, knob, way)[knob];
+        return moved(from, knob, is_long_step(knob, from[knob], next) ? way : 2 * way);
+    }
 
     /// Goes from the suggested value back towards the present one, two at a time, until the gain has peaked.
     void jump(size_t knob) {
-        const ptrdiff_t distance = static_cast<ptrdiff_t>(knobs_[knob].suggested) - static_cast<ptrdiff_t>(best_[knob]);
-        std::vector<Setting> line;
-        // Whole doublings of a tile come first, as they keep whatever divides and aligns.
-        for (ptrdiff_t steps = distance / doubling(knob) * doubling(knob); steps != 0;
-             steps -= doubling(knob) * (distance > 0 ? 1 : -1)) {
-            if (fits(moved(best_, knob, steps))) line.push_back(moved(best_, knob, steps));
-        }
         const Setting start = best_;
+        std::vector<Setting> line;
+        Setting setting = start;
+        for (setting[knob] = knobs_[knob].suggested; setting != start;
+             setting = moved(setting, knob, setting > start ? -1 : 1)) {
+            const bool fills_the_chip = knobs_[knob].role == Role::blocks && line.empty();
+            if (fits(setting) && (fills_the_chip || is_long_step(knob, start[knob], setting[knob])))
+                line.push_back(setting);
+        }
         for (size_t next = 0; next < line.size(); next += 2) {
             const Setting& nearer = line[std::min(next + 1, line.size() - 1)];
             try_settings({line[next], nearer});
@@ -99,30 +110,32 @@ private:
     /// Moves to a better neighbour, trying the likelier kinds of move first. Returns whether there was one.
     bool climb() {
         const Setting start = best_;
-        std::vector<Setting> doubled;
+        std::vector<Setting> coarse;
         std::vector<Setting> fine;
-        std::vector<Setting> traded;
         for (size_t knob = 0; knob < knobs_.size(); ++knob) {
             for (const ptrdiff_t way : {-1, 1}) {
-                doubled.push_back(moved(start, knob, way * doubling(knob)));
-                fine.push_back(moved(start, knob, way));
-                if (knobs_[knob].role == Role::declared) fine.push_back(moved(start, knob, 2 * way));
+                coarse.push_back(long_step(start, knob, way));
+                fine.push_back(moved(start, knob, knobs_[knob].role == Role::declared ? 2 * way : way));
             }
         }
-        if (try_settings(doubled)) {
-            combine_gains(start, doubled);
-            return true;
-        }
-        // What did not fit, or did not divide, may do so when another knob gives way.
+        if (!try_settings(coarse)) return try_settings(trades()) || try_settings(fine);
+        combine_gains(start, coarse);
+        return true;
+    }
+
+    /// A step that did not fit, or did not divide, may do so when another knob gives way.
+    [[nodiscard]] std::vector<Setting> trades() const {
+        std::vector<Setting> settings;
         for (size_t knob = 0; knob < knobs_.size(); ++knob) {
-            const Setting raised = moved(start, knob, doubling(knob));
+            const Setting raised = long_step(best_, knob, 1);
             for (size_t other = 0; other < knobs_.size() && speedup(raised) == 0; ++other) {
-                const bool makes_room = knobs_[other].role == Role::tile || knobs_[other].role == Role::declared ||
-                                        (knobs_[other].role == Role::buffers && knobs_[knob].role == Role::tile);
-                if (other != knob && makes_room) traded.push_back(moved(raised, other, -doubling(other)));
+                const Role role = knobs_[other].role;
+                const bool makes_room = role == Role::tile || role == Role::declared ||
+                                        (role == Role::buffers && knobs_[knob].role == Role::tile);
+                if (other != knob && makes_room) settings.push_back(long_step(raised, other, -1));
             }
         }
-        return try_settings(traded) || try_settings(fine);
+        return settings;
     }
 
     void combine_gains(const Setting& start, const std::vector<Setting>& steps) {

@@ -10,11 +10,10 @@
 namespace asctune {
 namespace {
 
-Knob knob_of(Role role, size_t values, size_t suggested) {
-    Knob knob{.role = role,
-              .values = std::vector<int64_t>(values),
-              .suggested = suggested,
-              .ub_use = std::vector<double>(values, 1)};
+/// Its values are 1, 2, 3, 4, 6, 8, 12, ...
+Knob knob_of(Role role, size_t count, size_t suggested) {
+    Knob knob{.role = role, .values = {1, 2, 3}, .suggested = suggested, .ub_use = std::vector<double>(count, 1)};
+    while (knob.values.size() < count) knob.values.push_back(2 * knob.values[knob.values.size() - 2]);
     return knob;
 }
 
@@ -51,14 +50,25 @@ TEST(Search, FindsASinglePeakWithoutAskingTwice) {
 }
 
 TEST(Search, LeavesOutWhatCannotFitTheBuffer) {
-    Knob tile = knob_of(Role::tile, 9, 8);
-    tile.ub_use = {1, 2, 4, 8, 16, 32, 64, 128, 256};
+    Knob tile = knob_of(Role::tile, 18, 17);
+    tile.ub_use.assign(tile.values.begin(), tile.values.end());
     std::vector<Setting> asked;
     const auto larger_is_better = [&](const Setting& setting) {
         return Score{tile.ub_use[setting[0]], tile.ub_use[setting[0]]};
     };
-    EXPECT_THAT(search_with({tile}, larger_is_better, asked), ElementsAre(6));
-    EXPECT_THAT(std::ranges::max(asked), ElementsAre(6));
+    EXPECT_EQ(tile.values[search_with({tile}, larger_is_better, asked)[0]], 96);
+    EXPECT_EQ(tile.values[std::ranges::max(asked)[0]], 96);
+}
+
+TEST(Search, JumpsByDoublingsWhereOnlyThoseDivide) {
+    const Knob tile = knob_of(Role::tile, 15, 14);
+    const auto score = [&](const Setting& setting) {
+        const int64_t value = tile.values[setting[0]];
+        return Score{128 % value == 0 ? static_cast<double>(value) : 0, 1};
+    };
+    std::vector<Setting> asked;
+    EXPECT_EQ(tile.values[search_with({tile}, score, asked)[0]], 128);
+    EXPECT_LE(asked.size(), 4);
 }
 
 TEST(Search, TriesAllOfASmallDeclaredSpace) {
