@@ -82,26 +82,26 @@ Artifact Compiler::compile(Unit& unit, Pass pass) const {
     const bool reusable = !unit.sources.mentions({"__DATE__", "__TIME__", "__TIMESTAMP__"});
     if (const std::optional<Artifact> object = cache_.find(key); object && reusable) return *object;
 
-    const auto compile_after = [&](const Arguments& preamble) {
-        return run_clang(joined(joined(language, preamble), joined(flags, unit.input(scratch_))), key + ".o");
+    const auto compile_after = [&](const char* preamble) {
+        Artifact header = precompiled_header(pass, toolkit_.headers / preamble);
+        if (header.file.empty()) return header;
+        const Arguments rest = joined(flags, unit.input(scratch_));
+        Artifact object = run_clang(joined(joined(language, {"-include-pch", header.file}), rest), key + ".o");
+        object.headers.merge(header.headers);
+        return object;
     };
     Artifact object;
-    if (!unit.sources.configures_headers) {
-        Artifact header = precompiled_header(pass);
-        if (header.file.empty()) return header;
-        object = compile_after({"-include-pch", header.file});
-        object.headers.merge(header.headers);
-    }
+    if (!unit.sources.configures_headers) object = compile_after("dialect/precompiled.h");
     if (unit.sources.configures_headers || (object.file.empty() && may_be_name_clash(object.diagnostics))) {
-        object = compile_after({"-include", "dialect/prelude.h"});
+        // Precompiled too, so that the user's -D macros come after it.
+        object = compile_after("dialect/prelude.h");
     }
     if (object.file.empty()) return object;
     for (const SourceFile& file : unit.sources.files) object.headers.erase(file.path);
     return cache_.store(key, object);
 }
 
-Artifact Compiler::precompiled_header(Pass pass) const {
-    const fs::path source = toolkit_.headers / "dialect/precompiled.h";
+Artifact Compiler::precompiled_header(Pass pass, const fs::path& source) const {
     const Arguments command =
         joined(language_command(pass, options_, toolkit_), {"-fpch-instantiate-templates", "-x", "c++-header", source});
     const std::string key = key_of(command);

@@ -24,7 +24,7 @@ private:
     struct Unit;
 
     [[nodiscard]] Artifact compile(Unit& unit, Pass pass) const;
-    [[nodiscard]] Artifact precompiled_header(Pass pass) const;
+    [[nodiscard]] Artifact precompiled_header(Pass pass, const fs::path& source) const;
     [[nodiscard]] Artifact run_clang(Arguments command, const std::string& output) const;
     [[nodiscard]] std::string key_of(Arguments parts) const;
 

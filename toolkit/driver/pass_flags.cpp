@@ -57,8 +57,9 @@ Arguments language_command(Pass pass, const Options& options, const Installation
                       toolkit.headers,
                       options.optimization == "-O0" ? "-O0" : "-O2",
                       fmt::format("-D__ASCTUNE_ARCH__={}", fmt::underlying(arch_of(options)))};
-#ifdef __F16C__
-    command.emplace_back("-mf16c");
+#if defined(__F16C__) && defined(__AVX2__)
+    // Fast `half`. With F16C but without AVX2, clang 19 miscompiles vectorised selections between halves.
+    append(command, {"-mf16c", "-mavx2"});
 #endif
     if (options.relocatable) command.emplace_back("-D__ASCTUNE_RELOCATABLE__");
     append(command, vendor_macros(pass, arch_of(options)));
