@@ -11,14 +11,15 @@ Ref local_tensor(Space space, uint64_t offset, uint64_t bytes);
 /// Takes `bytes`, rounded up to blocks, from the top of what is allocated. `owner` names the buffer in messages.
 Ref allocate_local(Space space, uint64_t bytes, const char* owner);
 /// Names a part of an earlier allocation, or a place that the user chose.
-Ref place_local(Space space, uint64_t offset, uint64_t bytes, const char* owner);
+Ref place_local(Space space, uint64_t offset, uint64_t bytes, const char* owner, const Ref* pool = nullptr);
 /// All that is not allocated.
 Ref unallocated_local(Space space);
 /// Frees every allocation but static arrays, and checks that the queues were left empty.
 void release_local();
 
 /// Queues are numbered from 1; 0 is a queue that was never given buffers.
-uint32_t create_queue(Pipe producer, Pipe consumer, int32_t depth);
+/// `earlier` is the number that the same object had before, which is used again.
+uint32_t create_queue(Pipe producer, Pipe consumer, int32_t depth, uint32_t earlier = 0);
 void add_queue_buffer(uint32_t queue, const Ref& buffer);
 
 Ref acquire_buffer(uint32_t queue);

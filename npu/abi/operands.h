@@ -40,6 +40,17 @@ inline constexpr size_t kOpCount = static_cast<size_t>(Op::hypot) + 1;
 /// In the order of AscendC::RoundMode.
 enum class Rounding : uint8_t { none, nearest_even, down, up, nearest_away, towards_zero, odd, hybrid };
 
+/// The instruction that rounds to a whole number.
+constexpr Op rounding_op(Rounding rounding) {
+    switch (rounding) {
+        case Rounding::down: return Op::floor;
+        case Rounding::up: return Op::ceil;
+        case Rounding::nearest_away: return Op::round;
+        case Rounding::towards_zero: return Op::trunc;
+        default: return Op::rint;
+    }
+}
+
 /// In the order of AscendC::CMPMODE.
 enum class Comparison : uint8_t { lt, gt, eq, le, ge, ne };
 

@@ -93,6 +93,8 @@ void clear_squeezed_bytes();
 
 /// Sets lanes 0, `every`, 2 * `every`, ... below `lanes`.
 void set_predicate(Predicate& dst, uint32_t size, uint32_t lanes, uint32_t every = 1);
+/// Sets the first `remaining` lanes, and takes a register's worth off it.
+void count_down_predicate(Predicate& dst, uint32_t size, uint32_t& remaining);
 /// Op::copy, bit_not, bit_and, bit_or or bit_xor.
 void combine_predicates(Op op, Predicate& dst, const Predicate& a, const Predicate& b, const Predicate& mask);
 void select_predicates(Predicate& dst, const Predicate& a, const Predicate& b, const Predicate& mask);
@@ -102,6 +104,12 @@ void pack_predicate(Predicate& dst, const Predicate& src, bool high_half);
 void unpack_predicate(Predicate& dst, const Predicate& src, bool high_half);
 void predicate_from_register(Predicate& dst, uint32_t size, const Register& src, uint32_t piece);
 void predicate_from_vector_mask(Predicate& dst, uint32_t size);
+
+// A pair of registers holds the low and the high halves of wide elements. These regroup it into two registers of
+// whole elements and back. The card computes on the halves directly, so they take no time.
+void join_halves(uint32_t half_size, Register& first, Register& second);
+void split_halves(uint32_t half_size, Register& first, Register& second);
+Predicate half_of(const Predicate& mask, bool second);
 
 enum class LoadMode : uint8_t {
     normal,

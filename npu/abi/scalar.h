@@ -6,7 +6,7 @@
 namespace asctune::npu {
 
 /// Checks and records a scalar access, and returns the host address to use. `either` is for a reference that is
-/// handed to the user, who may read or write through it.
+/// handed to the user: their load or store through it then counts as tensor-based.
 enum class Direction : uint8_t { load, store, either };
 void* scalar_access(Space space, const Ref& at, DType type, uint32_t bytes, Direction direction);
 /// An access to global memory that does not pass through the data cache.
@@ -27,12 +27,18 @@ enum class SystemValue : uint8_t {
 };
 int64_t system_value(SystemValue which);
 uintptr_t& system_workspace();
+/// The TPipe that is in use, or null.
+void*& current_pipe();
+/// The memory that a pointer points into.
+Space space_at(const volatile void* pointer);
 
 /// The CTRL register.
 uint64_t& control_bits();
 /// Puts masks, atomics, loops and control bits back to their defaults.
 void reset_core_state();
 
+/// Writes back and forgets the scalar data cache.
+void clean_data_cache();
 /// Spends scalar time that the compiler passes do not see.
 void spend_cycles(uint32_t cycles);
 
@@ -42,6 +48,9 @@ uint64_t convert_scalar(uint64_t bits, DType from, DType to, Rounding rounding =
 /// Output appears in core order. On the host it is written at once.
 void print(const char* format, ...);  // NOLINT(cert-dcl50-cpp)
 void dump(Space space, const Ref& at, DType type, uint32_t label, uint32_t count, uint32_t row_length = 0);
+
+struct Register;
+void dump_register(const Register& source, DType type, uint32_t label, uint32_t count);
 
 /// Reports a parameter outside its documented range. Returns whether it is inside.
 bool check_range(const char* name, const char* parameter, int64_t value, int64_t least, int64_t most);

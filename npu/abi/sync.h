@@ -8,6 +8,8 @@ namespace asctune::npu {
 void set_flag(Pipe from, Pipe to, int64_t event);
 void wait_flag(Pipe from, Pipe to, int64_t event);
 void barrier(Pipe pipe);
+/// As `barrier(Pipe::all)`, where library code has one.
+void drain_pipes();
 /// A set and its wait at once, as library code orders its own steps.
 void order(Pipe from, Pipe to);
 
@@ -33,7 +35,7 @@ void await_cores(const char* name, const Channel& channel);
 /// The hardware's cross-core flags. Mode 0 joins all cores of one kind, 1 the vector cores of one block, and 2 and 4
 /// a block's cube core with its vector cores.
 void set_cross_core_flag(uint32_t mode, Pipe pipe, uint32_t flag);
-void wait_cross_core_flag(uint32_t flag);
+void wait_cross_core_flag(uint32_t flag, uint32_t mode = 0);
 /// A barrier for the first `cores` vector cores (0: all of them), or for every core of the launch.
 void sync_cores(bool vector_only, uint32_t cores);
 

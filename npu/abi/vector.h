@@ -1,7 +1,7 @@
 // Vector instructions whose operands are in UB. `name` is the call as the user spelled it, for messages and reports.
 #pragma once
 
-#include "npu/abi/operands.h"
+#include "npu/abi/registers.h"
 
 namespace asctune::npu {
 
@@ -42,6 +42,8 @@ struct ElementwiseOptions {
 /// dst = op(a, b). With different types, it computes in the wider one.
 void elementwise(const char* name, Op op, const Operand& dst, const Operand& a, const Operand& b, const Extent& extent,
                  ElementwiseOptions options = {});
+/// A masked copy. In counter mode the count is that of each repeat.
+void copy_repeats(const char* name, Operand dst, Operand src, const Extent& extent);
 /// From int32 to half it applies the scale of set_dequantization.
 void cast(const char* name, const Operand& dst, const Operand& src, const Extent& extent, ElementwiseOptions options);
 /// From int16 to 8 bits, into one half of each block, with the parameters of set_dequantization.
@@ -58,6 +60,8 @@ void select(const char* name, const Operand& dst, const Operand& selector, bool 
             const Operand& b, const Extent& extent);
 void store_compare_mask(const char* name, const Ref& dst);
 void load_compare_mask(const char* name, const Ref& src);
+/// In some modes of `select` the register holds the scalar source, or the address of the selector.
+Bits compare_mask();
 
 enum class ReduceLayout : uint8_t { value_index, index_value, value, index };
 /// Here `dst.repeat_stride` counts whole results of one repeat, not blocks. `scratch` may be of kind none.
@@ -121,5 +125,7 @@ void set_dequantization(uint64_t bits);
 
 /// Declares that the current call stands for a vendor's sequence that we do not know, and needs this much free UB.
 void estimated_call(const char* name, uint64_t scratch_bytes = 0);
+/// Memory behind UB for the intermediate values of such calls. It is ours, so it never collides with a user's buffer.
+Ref library_scratch();
 
 }  // namespace asctune::npu

@@ -73,6 +73,19 @@ CopyPath read_path(const ChipFiles& files, const std::string& table) {
             .burst_cycles = files.value(table + ".burst")};
 }
 
+auto read_instructions(const ChipFiles& files) {
+    decltype(Chip::instructions) costs;
+    for (size_t row = 0; row < costs.size(); ++row) {
+        for (size_t width = 0; width < 2; ++width) {
+            const auto cycles = [&](const char* key) {
+                return files.get<double>(fmt::format("instructions.{}.{}[{}]", kCostClassNames[row], key, width));
+            };
+            costs[row][width] = {.latency = cycles("latency"), .interval = cycles("interval")};
+        }
+    }
+    return costs;
+}
+
 }  // namespace
 
 Chip load_chip(const std::string& name) {
@@ -113,7 +126,8 @@ Chip load_chip(const std::string& name) {
             .scalar_ub_cycles = files.value("scalar.ub_access"),
             .scalar_gm_cycles = files.value("scalar.gm_miss"),
             .vector_call_cycles = files.value("vector.call"),
-            .vector_scope_cycles = files.value("vector.scope")};
+            .vector_scope_cycles = files.value("vector.scope"),
+ .instructions = read_instructions(files)};
 }
 
 std::vector<std::string> chip_names() {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "npu/abi/types.h"
+#include "npu/chips/cost_class.h"
 
 namespace asctune::npu {
 
@@ -56,6 +57,13 @@ struct Chip {
     double scalar_gm_cycles = 0;     ///< A miss in the scalar data cache.
     double vector_call_cycles = 0;   ///< Start and drain of one memory-based call.
     double vector_scope_cycles = 0;  ///< Start and drain of one vector function.
+    std::array<std::array<InstructionCost, 2>, kCostClassNames.size()> instructions{};
+
+    [[nodiscard]] const InstructionCost& cost(CostClass of, bool is_half) const {
+        return instructions[static_cast<size_t>(of)][is_half ? 1 : 0];
+    }
+    [[nodiscard]] double cycles_of_ns(double ns) const { return ns * clock_mhz / 1000; }
+    [[nodiscard]] double bytes_per_cycle(double gb_per_s) const { return gb_per_s * 1000 / clock_mhz; }
 };
 
 /// `name` is a bundled chip, in any letter case, or the path of a chip file. Throws std::invalid_argument otherwise.

@@ -77,6 +77,13 @@ struct LineCost {
     double us = 0;
 };
 
+/// What one PipeBarrier<PIPE_ALL> orders in the first block.
+struct BarrierAdvice {
+    Location where;
+    std::vector<std::string> needed;  ///< The narrowest replacement: events such as "MTE2_V", or "PIPE_V". May be empty.
+    double gain = 0;                  ///< The share of that block's time that the replacement would save.
+};
+
 struct Span {
     uint32_t core = 0;
     Pipe pipe = Pipe::scalar;
@@ -119,6 +126,7 @@ struct LaunchRecord {
     std::vector<BufferUse> buffers;
     std::vector<PathStep> critical_path;  ///< Largest first.
     std::vector<LineCost> lines;
+    std::vector<BarrierAdvice> barriers;
     std::vector<Span> spans;
 };
 

@@ -1,0 +1,71 @@
+// Finds accesses of one core that touch the same bytes and that nothing orders.
+#pragma once
+
+#include <optional>
+
+#include "npu/checks/clock.h"
+#include "npu/exec/footprint.h"
+
+namespace asctune::npu {
+
+struct Access {
+    Footprint bytes;  ///< Offsets in UB or in the allocation.
+    const Site* site = nullptr;
+    uint32_t buffer = 0;  ///< The allocation's index, in global memory.
+    uint32_t tick = 0;
+    Space space = Space::ub;
+    Pipe pipe = Pipe::scalar;
+    bool writes = false;
+    bool is_tensor = false;
+    bool atomic = false;
+    bool cached = false;  ///< A scalar store to global memory, which is written back as a whole line.
+
+    /// Grows to include a later access from the same line.
+    bool absorb(const Access& next) {
+        return site == next.site && buffer == next.buffer && writes == next.writes && atomic == next.atomic &&
+               pipe == next.pipe && bytes.absorb(next.bytes);
+    }
+};
+
+struct Conflict {
+    Access earlier;
+    ByteRange bytes;
+};
+
+class Hazards {
+public:
+    /// `vector_in_order`: the hardware keeps vector instructions from overtaking each other.
+    void reset(bool vector_in_order);
+
+    /// What is over once `pipe` has finished its instructions so far.
+    Clock release(Pipe pipe);
+    void acquire(Pipe pipe, const Clock& clock);
+    /// Orders everything so far before everything later.
+    Clock drain();
+
+    [[nodiscard]] uint32_t tick(Pipe pipe) const { return now_[index_of(pipe)]; }
+    [[nodiscard]] std::optional<Conflict> find(const Access& access) const;
+    void add(const Access& access);
+
+private:
+    /// A pipe's recent accesses, oldest first. A fault in a loop recurs, so forgetting old ones loses little.
+    struct History {
+        static constexpr size_t kLength = 128;
+        std::array<Access, kLength> ring;
+        size_t count = 0;
+        uint64_t read_buffers = 0;
+        uint64_t written_buffers = 0;
+
+        [[nodiscard]] size_t oldest(size_t most = kLength) const { return count - std::min(count, most); }
+    };
+
+    static size_t memory_of(const Access& access) { return access.space == Space::gm ? 0 : 1; }
+    [[nodiscard]] bool keeps_order(const Access& access) const;
+
+    bool vector_in_order_ = false;
+    Clock now_{};
+    std::array<Clock, kPipeCount> known_{};
+    std::array<std::array<History, kPipeCount>, 2> histories_;
+};
+
+}  // namespace asctune::npu

@@ -1,0 +1,41 @@
+#include "npu/checks/shadow.h"
+
+namespace asctune::npu {
+
+void Shadow::put(uint64_t offset, const Bits& undefined, const Bits& mask, const Site* origin) {
+    const Bits fresh = undefined & mask;
+    if (offset % 8 == 0) {
+        auto* const at = reinterpret_cast<std::byte*>(undefined_.data()) + offset / 8;
+        store_as(at, fresh | (load_as<Bits>(at) & ~mask));
+    } else {
+        const uint32_t shift = offset % 64;
+        for (size_t i = 0; i < 4; ++i) {
+            uint64_t* const word = &undefined_[offset / 64 + i];
+            word[0] = (word[0] & ~(mask.word[i] << shift)) | (fresh.word[i] << shift);
+            word[1] = (word[1] & ~(mask.word[i] >> (64 - shift))) | (fresh.word[i] >> (64 - shift));
+        }
+    }
+    if (!any(fresh)) return;
+    std::fill(&origins_[(offset + first_set(fresh)) / kBlockBytes],
+              &origins_[ceil_div(offset + end_of_set(fresh), kBlockBytes)], origin);
+}
+
+void Shadow::copy(uint64_t to, uint64_t from, uint64_t bytes, const Site* reader) {
+    if (!any_undefined(from, bytes)) return define(to, bytes);
+    for (uint64_t done = 0; done < bytes; done += kVectorBytes) {
+        const Bits mask = first_bits(bytes - done);
+        const Bits undefined = get(from + done) & mask;
+        put(to + done, undefined, mask, origin(from + done + first_set(undefined), reader));
+    }
+}
+
+uint64_t Shadow::end_of_run(uint64_t offset, uint64_t limit) const {
+    const Bits same = test(get(offset), 0) ? kAllBits : kNoBits;
+    for (; offset < limit; offset += kVectorBytes) {
+        const Bits different = get(offset) ^ same;
+        if (any(different)) return std::min(limit, offset + first_set(different));
+    }
+    return limit;
+}
+
+}  // namespace asctune::npu

@@ -1,0 +1,74 @@
+// Which bytes of a core's UB hold nothing meaningful, and where such data was first read.
+#pragma once
+
+#include <array>
+
+#include "npu/exec/bits.h"
+#include "npu/exec/footprint.h"
+
+namespace asctune::npu {
+
+inline constexpr uint32_t kLargestUbBytes = 256 << 10;
+/// Behind UB lies the scratch space of high-level calls, and then room for whole-register reads of the last bytes.
+inline constexpr uint32_t kScratchBegin = kLargestUbBytes + 4 * kVectorBytes;
+inline constexpr uint32_t kScratchBytes = 32 << 10;
+inline constexpr uint32_t kLocalWindowBytes = kScratchBegin + kScratchBytes + 4 * kVectorBytes;
+
+class Shadow {
+public:
+    Shadow() { reset(kLocalWindowBytes); }
+
+    /// Makes the first `bytes` bytes never-written again.
+    void reset(uint64_t bytes) {
+        assign_in(undefined_.data(), 0, bytes, true);
+        std::fill_n(origins_.begin(), ceil_div(bytes, kBlockBytes), nullptr);
+    }
+
+    [[nodiscard]] bool any_undefined(uint64_t offset, uint64_t bytes) const {
+        return any_in(undefined_.data(), offset, bytes);
+    }
+    [[nodiscard]] bool any_undefined(const Footprint& bytes) const {
+        for (int64_t i = 0; i < bytes.count; ++i) {
+            if (any_undefined(bytes.begin + i * bytes.step, bytes.length)) return true;
+        }
+        return false;
+    }
+
+    void define(uint64_t offset, uint64_t bytes) { assign_in(undefined_.data(), offset, bytes, false); }
+    void undefine(uint64_t offset, uint64_t bytes, const Site* origin) {
+        assign_in(undefined_.data(), offset, bytes, true);
+        if (bytes > 0) std::fill(&origins_[offset / kBlockBytes], &origins_[ceil_div(offset + bytes, kBlockBytes)], origin);
+    }
+
+    /// For results that a timing-only run skips, which need no origin.
+    void forget(uint64_t offset, uint64_t bytes) { assign_in(undefined_.data(), offset, bytes, true); }
+
+    /// The state of a register's worth of bytes.
+    [[nodiscard]] Bits get(uint64_t offset) const {
+        const auto* const at = reinterpret_cast<const std::byte*>(undefined_.data()) + offset / 8;
+        const auto low = load_as<Bits>(at);
+        const uint32_t shift = offset % 8;
+        if (shift == 0) return low;
+        return map_words(low, load_as<Bits>(at + 8), [=](uint64_t x, uint64_t y) { return (x >> shift) | (y << (64 - shift)); });
+    }
+
+    /// Sets the state of the bytes that `mask` selects.
+    void put(uint64_t offset, const Bits& undefined, const Bits& mask, const Site* origin);
+    /// Carries the state along with copied bytes.
+    void copy(uint64_t to, uint64_t from, uint64_t bytes, const Site* reader);
+
+    /// The end of the run from `offset` that is all defined or all undefined, at most `limit`.
+    [[nodiscard]] uint64_t end_of_run(uint64_t offset, uint64_t limit) const;
+
+    /// Who first read the undefined data at this byte: `reader`, if nobody has before.
+    [[nodiscard]] const Site* origin(uint64_t offset, const Site* reader) const {
+        const Site* const earlier = origins_[offset / kBlockBytes];
+        return earlier == nullptr ? reader : earlier;
+    }
+
+private:
+    std::array<uint64_t, kLocalWindowBytes / 64> undefined_{};
+    std::array<const Site*, kLocalWindowBytes / kBlockBytes + 1> origins_;
+};
+
+}  // namespace asctune::npu

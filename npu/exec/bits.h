@@ -1,0 +1,117 @@
+// Masks with one bit for each byte of a register, and runs of bits in longer maps.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+
+#include "npu/abi/registers.h"
+#include "npu/numerics/integers.h"
+
+namespace asctune::npu {
+
+template <class Function>
+constexpr Bits map_words(const Bits& a, const Bits& b, Function function) {
+    Bits result{};
+    for (size_t i = 0; i < 4; ++i) result.word[i] = function(a.word[i], b.word[i]);
+    return result;
+}
+
+constexpr Bits operator&(const Bits& a, const Bits& b) {
+    return map_words(a, b, [](uint64_t x, uint64_t y) { return x & y; });
+}
+constexpr Bits operator|(const Bits& a, const Bits& b) {
+    return map_words(a, b, [](uint64_t x, uint64_t y) { return x | y; });
+}
+constexpr Bits operator^(const Bits& a, const Bits& b) {
+    return map_words(a, b, [](uint64_t x, uint64_t y) { return x ^ y; });
+}
+constexpr Bits operator~(const Bits& a) { return a ^ kAllBits; }
+
+constexpr bool any(const Bits& a) { return (a.word[0] | a.word[1] | a.word[2] | a.word[3]) != 0; }
+constexpr bool all(const Bits& a) { return (a.word[0] & a.word[1] & a.word[2] & a.word[3]) == ~uint64_t{0}; }
+constexpr bool test(const Bits& a, size_t bit) { return ((a.word[bit / 64] >> (bit % 64)) & 1) != 0; }
+constexpr Bits choose(const Bits& mask, const Bits& a, const Bits& b) { return (a & mask) | (b & ~mask); }
+
+/// Sets `count` bits that lie in one word.
+constexpr void set(Bits& a, size_t bit, size_t count = 1) { a.word[bit / 64] |= low_bits(count) << (bit % 64); }
+
+constexpr Bits first_bits(uint64_t count) {
+    Bits result{};
+    for (uint64_t i = 0; i < 4; ++i) result.word[i] = count > 64 * i ? low_bits(count - 64 * i) : 0;
+    return result;
+}
+
+/// The 32 bits of one block.
+constexpr uint32_t block_of(const Bits& a, size_t block) {
+    return static_cast<uint32_t>(a.word[block / 2] >> (block % 2 * kBlockBytes));
+}
+
+/// The lowest set bit, or 256.
+constexpr uint32_t first_set(const Bits& a) {
+    uint32_t word = 0;
+    while (word < 3 && a.word[word] == 0) ++word;
+    return word * 64 + std::countr_zero(a.word[word]);
+}
+
+/// One past the highest set bit, or 0.
+constexpr uint32_t end_of_set(const Bits& a) {
+    uint32_t word = 3;
+    while (word > 0 && a.word[word] == 0) --word;
+    return word * 64 + std::bit_width(a.word[word]);
+}
+
+/// The bit of the first byte of every element of `size` bytes.
+constexpr uint64_t leading_bits(uint32_t size) {
+    return size == 4 ? 0x1111111111111111 : size == 2 ? 0x5555555555555555 : size == 1 ? ~uint64_t{0} : 0x0101010101010101;
+}
+
+/// All bytes of the elements whose first byte is set.
+constexpr Bits spread(const Bits& a, uint32_t size) {
+    const uint64_t leading = leading_bits(size);
+    return map_words(a, a, [=](uint64_t x, uint64_t) { return ((x & leading) << size) - (x & leading); });
+}
+
+/// All bytes of the elements of which any byte is set.
+constexpr Bits smear(Bits a, uint32_t size) {
+    for (uint32_t shift = 1; shift < size; shift *= 2) {
+        a = map_words(a, a, [=](uint64_t x, uint64_t) { return x | (x >> shift); });
+    }
+    return spread(a, size);
+}
+
+/// Copies the bytes of a register's worth that `mask` selects.
+inline void blend(void* to, const void* from, const Bits& mask) {
+    using Bytes = signed char __attribute__((ext_vector_type(64)));
+    using Flags = bool __attribute__((ext_vector_type(64)));
+    for (size_t i = 0; i < 4; ++i) {
+        auto* const target = static_cast<std::byte*>(to) + 64 * i;
+        const Bytes chosen = -__builtin_convertvector(__builtin_bit_cast(Flags, mask.word[i]), Bytes);
+        const auto fresh = load_as<Bytes>(static_cast<const std::byte*>(from) + 64 * i);
+        store_as(target, (fresh & chosen) | (load_as<Bytes>(target) & ~chosen));
+    }
+}
+
+/// Calls `visit(word, mask)` for the words of a bit map that hold `count` bits from `first`.
+template <class Word, class Visit>
+void for_each_word(Word* words, uint64_t first, uint64_t count, Visit visit) {
+    if (count == 0) return;
+    const uint64_t head = first / 64;
+    const uint64_t tail = (first + count - 1) / 64;
+    visit(words[head], low_bits(count) << (first % 64));
+    if (tail == head) return;
+    for (uint64_t i = head + 1; i < tail; ++i) visit(words[i], ~uint64_t{0});
+    visit(words[tail], low_bits(first + count - tail * 64));
+}
+
+inline bool any_in(const uint64_t* words, uint64_t first, uint64_t count) {
+    uint64_t found = 0;
+    for_each_word(words, first, count, [&](uint64_t word, uint64_t mask) { found |= word & mask; });
+    return found != 0;
+}
+
+inline void assign_in(uint64_t* words, uint64_t first, uint64_t count, bool value) {
+    const uint64_t fill = value ? ~uint64_t{0} : 0;
+    for_each_word(words, first, count, [=](uint64_t& word, uint64_t mask) { word = (word & ~mask) | (fill & mask); });
+}
+
+}  // namespace asctune::npu

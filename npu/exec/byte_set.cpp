@@ -1,0 +1,80 @@
+#include "npu/exec/byte_set.h"
+
+#include "npu/exec/bits.h"
+
+namespace asctune::npu {
+namespace {
+
+uint64_t peek(uint64_t& word) { return std::atomic_ref(word).load(std::memory_order_relaxed); }
+
+}  // namespace
+
+ByteSet::ByteSet(uint64_t bytes) : pages_(bytes / kPageBytes + 2), bits_(pages_.size() * kPageBytes / 8) {}
+
+void ByteSet::add(uint64_t begin, uint64_t length) {
+    for (const uint64_t end = begin + length; begin < end;) {
+        const uint64_t part = std::min(end, round_up(begin + 1, kPageBytes)) - begin;
+        std::atomic<Page>& page = pages_[begin / kPageBytes];
+        if (part == kPageBytes) {
+            page.store(Page::full, std::memory_order_relaxed);
+        } else if (Page state = page_at(begin); state != Page::full) {
+            if (state == Page::empty) page.compare_exchange_strong(state, Page::partial);
+            for_each_word(bits_.data<uint64_t>(), begin, part, [](uint64_t& word, uint64_t mask) {
+                if (mask == ~uint64_t{0}) {
+                    std::atomic_ref(word).store(mask, std::memory_order_relaxed);
+                } else {
+                    std::atomic_ref(word).fetch_or(mask, std::memory_order_relaxed);
+                }
+            });
+        }
+        begin += part;
+    }
+}
+
+void ByteSet::add(const Footprint& bytes) {
+    for (int64_t i = 0; i < bytes.count; ++i) add(bytes.begin + i * bytes.step, bytes.length);
+}
+
+bool ByteSet::contains(uint64_t begin, uint64_t length) const {
+    for (const uint64_t end = begin + length; begin < end;) {
+        const uint64_t part = std::min(end, round_up(begin + 1, kPageBytes)) - begin;
+        if (const Page state = page_at(begin); state != Page::full) {
+            if (state == Page::empty) return false;
+            uint64_t missing = 0;
+            for_each_word(bits_.data<uint64_t>(), begin, part,
+                          [&](uint64_t& word, uint64_t mask) { missing |= ~peek(word) & mask; });
+            if (missing != 0) return false;
+        }
+        begin += part;
+    }
+    return true;
+}
+
+uint64_t ByteSet::end_of_run(uint64_t begin, uint64_t limit) const {
+    const bool inside = contains(begin, 1);
+    while (begin < limit) {
+        if (const Page state = page_at(begin); state != Page::partial) {
+            if ((state == Page::full) != inside) return begin;
+            begin = round_up(begin + 1, kPageBytes);
+            continue;
+        }
+        const uint64_t word = peek(bits_.data<uint64_t>()[begin / 64]);
+        const uint64_t different = (inside ? ~word : word) >> (begin % 64);
+        if (different != 0) return std::min(limit, begin + std::countr_zero(different));
+        begin = round_up(begin + 1, 64);
+    }
+    return limit;
+}
+
+uint64_t ByteSet::size() const {
+    uint64_t total = 0;
+    for (uint64_t begin = 0; begin < pages_.size() * kPageBytes; begin += kPageBytes) {
+        if (page_at(begin) == Page::full) total += kPageBytes;
+        if (page_at(begin) != Page::partial) continue;
+        for_each_word(bits_.data<const uint64_t>(), begin, kPageBytes,
+                      [&](uint64_t word, uint64_t) { total += std::popcount(word); });
+    }
+    return total;
+}
+
+}  // namespace asctune::npu

@@ -1,0 +1,150 @@
+// One virtual core. Instructions compute at once, in program order; the core checks what they touch and records
+// when they could have run.
+#pragma once
+
+#include "npu/abi/hooks.h"
+#include "npu/checks/barrier_review.h"
+#include "npu/checks/shadow.h"
+#include "npu/exec/core_registers.h"
+#include "npu/exec/fiber.h"
+#include "npu/exec/launch_state.h"
+#include "npu/exec/polling.h"
+#include "npu/exec/scalar_unit.h"
+#include "npu/exec/vector_scope.h"
+
+namespace asctune::npu {
+
+/// Cores are large, so they are kept from launch to launch and bound to a run as it begins.
+class Core {
+public:
+    Core();
+
+    static Core& current() {
+        if (asctune_running.core == nullptr) refuse_host_call();
+        return *asctune_running.core;
+    }
+    static const Site* site() { return asctune_running.site; }
+
+    void bind(LaunchState& launch, CoreRun& run);
+    /// Runs the core's blocks until it gives way or ends.
+    void resume();
+
+    [[nodiscard]] LaunchState& launch() const { return *launch_; }
+    [[nodiscard]] CoreRun& run() const { return *run_; }
+    [[nodiscard]] const Chip& chip() const { return launch_->chip; }
+    [[nodiscard]] bool is_3510() const { return chip().arch == Arch::dav3510; }
+    [[nodiscard]] bool timing_only() const { return launch_->settings.timing_only; }
+    [[nodiscard]] bool is_cube() const { return run_->index >= launch_->vector_cores; }
+    [[nodiscard]] uint32_t block() const { return block_; }
+    [[nodiscard]] uint32_t sub_block() const;
+
+    // Memory.
+    [[nodiscard]] std::byte* ub(int64_t offset = 0) const { return ub_.data() + offset; }
+    /// The UB offset of a pointer or an offset. Anything else gives a value outside UB.
+    [[nodiscard]] int64_t offset_of(uintptr_t address) const {
+        const auto base = reinterpret_cast<uintptr_t>(ub());
+        return static_cast<int64_t>(address >= base - kWindowAlignment / 2 ? address - base : address);
+    }
+    [[nodiscard]] Allocation* allocation_at(uintptr_t address) {
+        for (Allocation* const recent : recent_allocations_) {
+            if (recent != nullptr && address - recent->base() < static_cast<uint64_t>(recent->bytes)) return recent;
+        }
+        return look_up_allocation(address);
+    }
+
+    // Order.
+    /// Checks an access against earlier ones, first adding any wait that the vendor's compiler would.
+    void check(Access& access, const char* call);
+    /// Remembers a checked access. `allocation` is null for UB.
+    void remember(Access access, const Allocation* allocation);
+    /// Holds back a scalar or register access, so that a loop's accesses are checked as one.
+    void defer(const Access& access, const Allocation* allocation = nullptr) {
+        for (size_t i = deferred_count_; i-- > 0;) {
+            if (deferred_[i].first.space == access.space && deferred_[i].first.absorb(access)) return;
+        }
+        if (deferred_count_ == deferred_.size()) check_deferred();
+        deferred_[deferred_count_++] = {access, allocation};
+    }
+    /// Brings checks and events up to date. Every instruction and every synchronisation begins with it.
+    void settle() {
+        if (deferred_count_ > 0) settle_deferred();
+    }
+
+    Signal signal(Pipe pipe);
+    void wait(Pipe pipe, const Signal& signal, const char* name);
+    void drain(const char* name);
+    Release release_to_cores(Pipe pipe);
+    void acquire_from_cores(std::span<const Release> releases, Knowledge knowledge, const char* name);
+    [[nodiscard]] const Knowledge& knowledge() const { return knowledge_; }
+
+    // Time.
+    void spend(double scalar_cycles) { scalar_cycles_ += scalar_cycles; }
+    void emit(Event event);
+    [[nodiscard]] double elapsed_cycles() const { return elapsed_cycles_ + scalar_cycles_; }
+
+    // Scheduling.
+    void give_way(CoreRun::State state = CoreRun::State::ready);
+    void enter_serial_phase();
+    [[noreturn]] void halt();
+
+    // Findings. Only the first of a kind at a site is kept.
+    Finding& report(FindingKind kind, std::string message, std::string fix, const Site* at = site());
+    /// As `report`, for what stops a kernel on a card.
+    Finding& fault(FindingKind kind, std::string message, std::string fix, const Site* at = site());
+    void place_in_ub(Finding& finding, ByteRange bytes) const;
+    /// Reports that uninitialised data steers the kernel, or asks for a full run if it was only skipped.
+    Finding& report_undefined(const char* use, const Site* first_read);
+
+    Shadow shadow;
+    CoreRegisters registers;
+    CoreFlags flags;
+    LocalBuffers buffers;
+    ScalarUnit scalar{*this};
+    VectorScope vector_scope{*this};
+    Polling polling{*this};
+    BarrierReview barrier_review;
+
+private:
+    /// UB lies at a multiple of this, so a pointer cut to 32 bits is the offset that a card would give.
+    static constexpr size_t kWindowAlignment = size_t{1} << 32;
+
+    [[noreturn]] static void refuse_host_call();
+    void run_blocks();
+    void begin_block();
+    Allocation* look_up_allocation(uintptr_t address);
+    void check_deferred();
+    void settle_deferred();
+    [[nodiscard]] bool compiler_orders(const Access& earlier, const Access& later) const;
+    void report_race(const Access& access, const Conflict& conflict, const char* call);
+
+    Mapping ub_{kLocalWindowBytes, Mapping::Pages::small, kWindowAlignment};
+    Fiber fiber_;
+    Running suspended_{};
+    LaunchState* launch_ = nullptr;
+    CoreRun* run_ = nullptr;
+    uint32_t block_ = 0;
+    int64_t ub_written_ = 0;
+
+    Hazards hazards_;
+    Knowledge knowledge_;
+    std::array<std::pair<Access, const Allocation*>, 16> deferred_;
+    size_t deferred_count_ = 0;
+    std::array<Allocation*, 4> recent_allocations_{};
+
+    double scalar_cycles_ = 0;
+    double elapsed_cycles_ = 0;
+    std::array<uint64_t, kPipeCount> emitted_{};
+    std::array<std::array<uint64_t, kPipeCount>, kPipeCount> waited_{};
+    uint64_t signals_ = 0;
+    size_t reports_ = 0;
+    Finding repeated_;
+};
+
+/// Reports a call whose hidden scratch space does not fit behind what is allocated.
+void check_scratch(Core& core, const char* call, uint64_t bytes);
+
+/// Reports flags, mutexes and queue buffers that a block leaves behind.
+void check_flags_at_exit(Core& core);
+void check_queues_at_exit(Core& core, const Queue* only = nullptr);
+
+}  // namespace asctune::npu

@@ -1,0 +1,150 @@
+// A core's order and time: race checks, waits and the event stream.
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "npu/exec/core.h"
+#include "npu/exec/pipe_names.h"
+
+namespace asctune::npu {
+
+bool Core::compiler_orders(const Access& earlier, const Access& later) const {
+    if (!launch_->launch.kernel->auto_sync || is_cube() || !earlier.is_tensor || !later.is_tensor) return false;
+    return earlier.pipe == Pipe::scalar || later.pipe == Pipe::scalar ||
+           (earlier.pipe == Pipe::vec && later.pipe == Pipe::vec);
+}
+
+void Core::check(Access& access, const char* call) {
+    while (const auto conflict = hazards_.find(access)) {
+        const Pipe source = conflict->earlier.pipe;
+        if (!compiler_orders(conflict->earlier, access)) {
+            report_race(access, *conflict, call);
+            break;
+        }
+        wait(access.pipe, signal(source), "automatic wait");
+    }
+    if (barrier_review.active()) {
+        barrier_review.check(access, [&](const Access& earlier) { return compiler_orders(earlier, access); });
+    }
+}
+
+void Core::report_race(const Access& access, const Conflict& conflict, const char* call) {
+    const Access& earlier = conflict.earlier;
+    const std::string fix =
+        earlier.pipe == access.pipe
+            ? fmt::format("put PipeBarrier<PIPE_{}>() between them", spelling_of(access.pipe))
+            : fmt::format("put SetFlag and WaitFlag<HardEvent::{}> between them on every path, or pass the buffer through a queue",
+                          event_name(earlier.pipe, access.pipe));
+    Finding& finding = report(
+        FindingKind::race,
+        fmt::format("{} on {} {} bytes that {} may still be {} ({}): {} orders them", call, spelling_of(access.pipe),
+                    access.writes ? "writes" : "reads", spelling_of(earlier.pipe), earlier.writes ? "writing" : "reading",
+                    brief(earlier.site),
+                    earlier.pipe == access.pipe ? "no barrier" : "no " + event_name(earlier.pipe, access.pipe) + " event"),
+        fix, access.site);
+    finding.other = Location::of(earlier.site);
+    finding.pipe = name_of(access.pipe);
+    if (access.space == Space::ub) return place_in_ub(finding, conflict.bytes);
+    for (const auto& allocation : launch_->memory.allocations()) {
+        if (allocation->index == access.buffer) finding.buffer = allocation->name();
+    }
+    finding.first_byte = conflict.bytes.begin;
+    finding.end_byte = conflict.bytes.end;
+}
+
+void Core::remember(Access access, const Allocation* allocation) {
+    access.tick = hazards_.tick(access.pipe);
+    hazards_.add(access);
+    if (barrier_review.active()) barrier_review.add(access);
+    if (allocation != nullptr) {
+        run_->log.add(access, *allocation, knowledge_, run_->index);
+    } else if (access.writes) {
+        ub_written_ = std::max(ub_written_, access.bytes.end());
+    }
+}
+
+void Core::check_deferred() {
+    // A wait that the compiler would have put before these accesses comes before their time, too.
+    const double cycles = std::exchange(scalar_cycles_, 0);
+    const uint64_t operations = std::exchange(asctune_running.scalar_ops, 0);
+    const size_t count = std::exchange(deferred_count_, 0);
+    for (size_t i = 0; i < count; ++i) {
+        auto& [access, allocation] = deferred_[i];
+        if (access.pipe == Pipe::vec && access.writes) vector_scope.check_stores(access);
+        check(access, access.pipe == Pipe::vec ? "a vector function" : "a scalar access");
+        remember(access, allocation);
+    }
+    scalar_cycles_ += cycles;
+    asctune_running.scalar_ops += operations;
+}
+
+void Core::settle_deferred() {
+    const Access last = deferred_[deferred_count_ - 1].first;
+    check_deferred();
+    if (last.pipe == Pipe::scalar) emit({.site = last.site, .name = "scalar accesses"});
+    scalar.end_streak();
+}
+
+Signal Core::signal(Pipe pipe) {
+    settle();
+    if (barrier_review.active()) barrier_review.note_signal(pipe, hazards_.tick(pipe));
+    return {hazards_.release(pipe), pipe, emitted_[index_of(pipe)], site()};
+}
+
+void Core::wait(Pipe pipe, const Signal& signal, const char* name) {
+    settle();
+    hazards_.acquire(pipe, signal.clock);
+    if (barrier_review.active()) barrier_review.note_wait(pipe, signal.pipe, signal.clock[index_of(signal.pipe)]);
+    // Every pipe already starts an instruction only after the scalar unit has issued it.
+    uint64_t& waited = waited_[index_of(pipe)][index_of(signal.pipe)];
+    if (signal.pipe == Pipe::scalar || signal.events <= waited) return;
+    waited = signal.events;
+    emit({.site = site(),
+          .name = name,
+          .kind = Event::Kind::wait,
+          .pipe = pipe,
+          .source = signal.pipe,
+          .latency = pipe == signal.pipe ? 0 : static_cast<float>(chip().flag_cycles),
+          .mark = signal.events});
+}
+
+void Core::drain(const char* name) {
+    settle();
+    hazards_.drain();
+    emit({.site = site(), .name = name, .kind = Event::Kind::drain});
+}
+
+Release Core::release_to_cores(Pipe pipe) {
+    Release release{run_->index, signals_++, signal(pipe).clock, knowledge_};
+    // What the scalar unit has read or written so far came before this instruction was issued.
+    join(release.clock, hazards_.release(Pipe::scalar));
+    run_->log.seal();
+    emit({.site = site(), .name = "signal", .kind = Event::Kind::signal, .pipe = pipe, .mark = release.signal});
+    return release;
+}
+
+void Core::acquire_from_cores(std::span<const Release> releases, Knowledge knowledge, const char* name) {
+    settle();
+    knowledge_ = std::move(knowledge);
+    run_->log.seal();
+    hazards_.acquire(Pipe::scalar, (*knowledge_)[run_->index]);
+    for (const Release& release : releases) {
+        emit({.site = site(),
+              .name = name,
+              .kind = Event::Kind::await_signal,
+              .core = static_cast<uint8_t>(release.core),
+              .latency = static_cast<float>(chip().cycles_of_ns(chip().cross_core_ns)),
+              .mark = release.signal});
+    }
+}
+
+void Core::emit(Event event) {
+    const auto operations = static_cast<double>(std::exchange(asctune_running.scalar_ops, 0));
+    event.issue = static_cast<float>(std::exchange(scalar_cycles_, 0) + operations * chip().scalar_op_cycles);
+    elapsed_cycles_ += event.issue + event.busy;
+    ++emitted_[index_of(event.pipe)];
+    run_->events.push_back(event);
+    if (barrier_review.active()) barrier_review.note_event(event);
+}
+
+}  // namespace asctune::npu

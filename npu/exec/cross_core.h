@@ -1,0 +1,74 @@
+// How cores learn of each other's work: at meetings, and by polling small writes to global memory.
+// Cores use these only in the serial phase of a round, in core order, so the outcome does not depend on threads.
+#pragma once
+
+#include <map>
+#include <span>
+#include <unordered_map>
+
+#include "npu/abi/sync.h"
+#include "npu/checks/core_races.h"
+
+namespace asctune::npu {
+
+/// What a core hands to whoever waits for it.
+struct Release {
+    uint32_t core = 0;
+    uint64_t signal = 0;  ///< Its number in that core's event stream.
+    Clock clock{};
+    Knowledge knowledge;
+};
+
+Knowledge learn(const Knowledge& known, std::span<const Release> releases, size_t core_count);
+Knowledge merge(const Knowledge& known, const Knowledge& other);
+
+struct Meeting {
+    std::vector<Release> releases;
+    Knowledge knowledge;  ///< Set once everyone has signalled.
+    uint32_t departures = 0;
+};
+
+class Meetings {
+public:
+    void signal(const Channel& channel, const Release& release, size_t core_count);
+    /// The meeting that this core waits for next on the channel.
+    Meeting& next(const Channel& channel, uint32_t core);
+    void leave(const Channel& channel, uint32_t core);
+
+private:
+    struct Series {
+        std::map<uint32_t, uint64_t> signals_by_core;
+        std::map<uint32_t, uint64_t> waits_by_core;
+        std::map<uint64_t, Meeting> meetings;
+    };
+    std::map<uint64_t, Series> by_key_;
+};
+
+/// A write that is small enough to be a flag.
+struct Letter {
+    static constexpr int64_t kMostBytes = kCacheLineBytes;
+
+    uintptr_t address = 0;
+    int64_t bytes = 0;
+    std::array<std::byte, kMostBytes> before{};
+    Pipe pipe = Pipe::scalar;
+    Release release;
+    uint64_t order = 0;
+};
+
+class Mailboxes {
+public:
+    /// The longest read that counts as a poll: a block for each core.
+    static constexpr int64_t kLongestPoll = 4096;
+
+    void post(Letter letter);
+    /// Other cores' letters in a range that are not yet ordered before `reader`, newest first.
+    [[nodiscard]] std::vector<const Letter*> unread(uintptr_t address, int64_t bytes, uint32_t reader,
+                                                    const Knowledge& knowledge) const;
+
+private:
+    std::unordered_map<uintptr_t, std::vector<Letter>> by_line_;
+    uint64_t posted_ = 0;
+};
+
+}  // namespace asctune::npu

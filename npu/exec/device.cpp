@@ -1,0 +1,255 @@
+#include "npu/exec/device.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <fstream>
+
+#include "npu/exec/core.h"
+#include "npu/exec/scheduler.h"
+
+namespace asctune::npu {
+
+struct Device::State {
+    struct Range {
+        Allocation* allocation = nullptr;
+        ByteRange bytes;
+    };
+
+    State(Chip chip, Settings settings, Recorder& recorder)
+        : chip(std::move(chip)), settings(std::move(settings)), recorder(recorder) {}
+
+    void report(const Finding& finding) {
+        if (reported.emplace(finding.kind, finding.where).second) recorder.add(finding);
+    }
+
+    /// The device side of a host call. Reports a range that is not inside one allocation.
+    std::optional<Range> locate(const void* address, size_t bytes, const char* verb, const Site* site) {
+        Allocation* const allocation = memory.find(reinterpret_cast<uintptr_t>(address));
+        Finding finding{.kind = FindingKind::out_of_bounds, .where = Location::of(site)};
+        if (allocation == nullptr) {
+            finding.message = fmt::format("the host {} device memory that is not allocated", verb);
+            finding.fix = "check the direction of the copy, and that the pointer is from aclrtMalloc and not yet freed";
+        } else {
+            const auto begin = static_cast<int64_t>(reinterpret_cast<uintptr_t>(address) - allocation->base());
+            if (begin >= 0 && begin <= allocation->bytes && bytes <= static_cast<uint64_t>(allocation->bytes - begin)) {
+                return Range{allocation, {begin, begin + static_cast<int64_t>(bytes)}};
+            }
+            finding.message = fmt::format("the host {} {} bytes at offset {} of an allocation of {}", verb, bytes, begin, allocation->bytes);
+            finding.fix = "give the size in bytes, and the same size that was allocated";
+            finding.buffer = allocation->name();
+            finding.first_byte = begin;
+            finding.end_byte = begin + static_cast<int64_t>(bytes);
+        }
+        report(finding);
+        return std::nullopt;
+    }
+
+    bool write(void* device, size_t bytes, const Site* site) {
+        const auto range = locate(device, bytes, "writes", site);
+        if (!range) return false;
+        range->allocation->written.add(range->bytes.begin, bytes);
+        range->allocation->taints.erase(range->bytes);
+        return true;
+    }
+
+    void report_taints(const Allocation& allocation, const std::vector<Taint>& taints) {
+        if (suspect_launch) return;
+        for (const Taint& taint : taints) {
+            report({.kind = FindingKind::uninitialized,
+                    .where = Location::of(taint.store),
+                    .message = "uninitialised data is copied to an output",
+                    .fix = "compute or copy in every element that is copied out, or copy out only the valid ones with DataCopyPad",
+                    .other = Location::of(taint.first_read),
+                    .kernel = *taint.kernel,
+                    .core = taint.core,
+                    .pipe = "mte3",
+                    .buffer = allocation.name(),
+                    .first_byte = taint.bytes.begin,
+                    .end_byte = taint.bytes.end});
+        }
+    }
+
+    /// A buffer that nobody has read back is an output all the same; one that a kernel has is a workspace.
+    void report_unread_taints(Allocation& allocation) {
+        if (copied_back.contains(allocation.index)) return;
+        const std::vector<Taint> taints = allocation.taints.within({0, allocation.bytes});
+        if (std::ranges::none_of(taints, &Taint::consumed) && copied_back.empty()) report_taints(allocation, taints);
+    }
+
+    void capture(const Allocation& allocation, const void* data, size_t bytes) {
+        if (settings.capture_dir.empty()) return;
+        const std::string path = fmt::format("{}/{}-{}.bin", settings.capture_dir, ::getpid(), captures++);
+        std::ofstream(path, std::ios::binary).write(static_cast<const char*>(data), static_cast<std::streamsize>(bytes));
+        const DType type = allocation.stored_type;
+        recorder.add(Capture{path, allocation.index, type == DType::other ? "" : std::string(name_of(type))});
+    }
+
+    bool accepts(const Launch& launch) {
+        constexpr uint32_t kMostBlocks = 65535;
+        Finding finding{.where = Location::of(launch.site), .kernel = launch.kernel->name};
+        if (launch.kernel->arch != chip.arch) {
+            finding.message = fmt::format("the kernel was built for dav-{}, but {} is dav-{}",
+                                          static_cast<int>(launch.kernel->arch), chip.name, static_cast<int>(chip.arch));
+            finding.fix = "build with the matching --npu-arch, or choose another --soc";
+        } else if (launch.blocks == 0 || launch.blocks > kMostBlocks) {
+            finding.message = fmt::format("the kernel is launched with {} blocks; the range is 1 to {}", launch.blocks, kMostBlocks);
+            finding.fix = "skip the launch when there is no work, and loop inside the kernel when there is much";
+        } else {
+            return true;
+        }
+        report(finding);
+        return false;
+    }
+
+    const Chip chip;
+    const Settings settings;
+    Recorder& recorder;
+    mutable std::mutex mutex;
+    GlobalMemory memory;
+    VectorFunctionModel vector_functions{chip};
+    CorePool pool;
+    std::set<std::string> kernel_names;
+    std::set<std::pair<FindingKind, Location>> reported;
+    std::set<uint32_t> copied_back;
+    bool suspect_launch = false;  ///< A fault has left results unwritten, which is not a second fault.
+    size_t captures = 0;
+    double elapsed_us = 0;
+};
+
+Device::Device(Chip chip, Settings settings, Recorder& recorder)
+    : state_(std::make_unique<State>(std::move(chip), std::move(settings), recorder)) {}
+
+Device::~Device() = default;
+
+const Chip& Device::chip() const { return state_->chip; }
+
+void* Device::allocate(size_t bytes, const Site* site) {
+    const std::scoped_lock lock(state_->mutex);
+    if (bytes > state_->chip.memory_bytes - state_->memory.allocated_bytes()) return nullptr;
+    try {
+        return state_->memory.allocate(bytes, site).memory.data();
+    } catch (const std::bad_alloc&) {
+        return nullptr;
+    }
+}
+
+bool Device::release(void* address, const Site* site) {
+    const std::scoped_lock lock(state_->mutex);
+    Allocation* const allocation = state_->memory.find(reinterpret_cast<uintptr_t>(address));
+    if (allocation == nullptr || allocation->memory.data() != address) {
+        state_->report({.where = Location::of(site),
+                        .message = "aclrtFree is given a pointer that is not the start of a live device allocation",
+                        .fix = "free each pointer from aclrtMalloc once, and host memory with aclrtFreeHost"});
+        return false;
+    }
+    state_->report_unread_taints(*allocation);
+    state_->memory.release(*allocation);
+    return true;
+}
+
+bool Device::owns(const void* address) const {
+    const std::scoped_lock lock(state_->mutex);
+    return state_->memory.find(reinterpret_cast<uintptr_t>(address)) != nullptr;
+}
+
+size_t Device::allocated_bytes() const {
+    const std::scoped_lock lock(state_->mutex);
+    return state_->memory.allocated_bytes();
+}
+
+bool Device::copy_to_device(void* device, const void* host, size_t bytes, const Site* site) {
+    const std::scoped_lock lock(state_->mutex);
+    if (!state_->write(device, bytes, site)) return false;
+    std::memcpy(device, host, bytes);
+    return true;
+}
+
+bool Device::fill(void* device, uint8_t value, size_t bytes, const Site* site) {
+    const std::scoped_lock lock(state_->mutex);
+    if (!state_->write(device, bytes, site)) return false;
+    std::memset(device, value, bytes);
+    return true;
+}
+
+bool Device::copy_to_host(void* host, const void* device, size_t bytes, const Site* site) {
+    const std::scoped_lock lock(state_->mutex);
+    const auto range = state_->locate(device, bytes, "reads", site);
+    if (!range) return false;
+    Allocation& allocation = *range->allocation;
+    state_->copied_back.insert(allocation.index);
+    state_->report_taints(allocation, allocation.taints.within(range->bytes));
+    if (!allocation.holds_skipped_results) std::memcpy(host, device, bytes);
+    state_->capture(allocation, device, bytes);
+    return true;
+}
+
+bool Device::copy_on_device(void* to, const void* from, size_t bytes, const Site* site) {
+    const std::scoped_lock lock(state_->mutex);
+    const auto source = state_->locate(from, bytes, "reads", site);
+    if (!source) return false;
+    const std::vector<Taint> taints = source->allocation->taints.within(source->bytes, true);
+    if (!state_->write(to, bytes, site)) return false;
+    std::memmove(to, from, bytes);
+    const State::Range target = *state_->locate(to, bytes, "writes", site);
+    if (source->allocation->holds_skipped_results) target.allocation->holds_skipped_results = true;
+    const int64_t shift = target.bytes.begin - source->bytes.begin;
+    for (Taint taint : taints) {
+        taint.bytes = {taint.bytes.begin + shift, taint.bytes.end + shift};
+        target.allocation->taints.add(taint);
+    }
+    return true;
+}
+
+bool Device::launch(const Launch& launch) {
+    const std::scoped_lock lock(state_->mutex);
+    if (!state_->accepts(launch)) return false;
+    const Kernel& kernel = *launch.kernel;
+    const Chip& chip = state_->chip;
+    const uint32_t at_once =
+        std::min(launch.blocks, kernel.cube_cores_per_block > 0 ? chip.cube_cores : chip.vector_cores / kernel.vector_cores_per_block);
+    LaunchState shared{.chip = chip,
+                       .settings = state_->settings,
+                       .launch = launch,
+                       .kernel_name = *state_->kernel_names.insert(kernel.name).first,
+                       .memory = state_->memory,
+                       .vector_functions = state_->vector_functions,
+                       .blocks_at_once = at_once,
+                       .vector_cores = at_once * kernel.vector_cores_per_block,
+                       .cube_cores = at_once * kernel.cube_cores_per_block};
+    const LaunchOutcome outcome = run_launch(shared, state_->pool, [&](Finding finding) {
+        finding.kernel = kernel.name;
+        state_->suspect_launch |= finding.kind == FindingKind::race;
+        state_->report(finding);
+    });
+    for (const auto& allocation : state_->memory.allocations()) allocation->has_mail = false;
+    state_->suspect_launch |= outcome.faulted;
+    state_->elapsed_us += outcome.record.task_us;
+    state_->recorder.add(outcome.record);
+    return !outcome.faulted;
+}
+
+double Device::elapsed_us() const {
+    const std::scoped_lock lock(state_->mutex);
+    return state_->elapsed_us;
+}
+
+void Device::finish() {
+    const std::scoped_lock lock(state_->mutex);
+    std::vector<Allocation*> left;
+    for (const auto& allocation : state_->memory.allocations()) left.push_back(allocation.get());
+    std::ranges::sort(left, {}, &Allocation::index);
+    for (Allocation* const allocation : left) {
+        state_->report_unread_taints(*allocation);
+        // A program that gives up after a fault does not tidy up.
+        if (state_->suspect_launch || state_->settings.timing_only) continue;
+        state_->report({.kind = FindingKind::leak,
+                        .where = Location::of(allocation->site),
+                        .message = "device memory is never freed",
+                        .fix = "call aclrtFree on it before the program ends",
+                        .buffer = allocation->name(),
+                        .end_byte = allocation->bytes});
+    }
+}
+
+}  // namespace asctune::npu

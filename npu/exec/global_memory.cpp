@@ -1,0 +1,54 @@
+#include "npu/exec/global_memory.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <string_view>
+
+namespace asctune::npu {
+namespace {
+
+/// Each mapping has a guard page on both sides, so no address this near belongs to another.
+constexpr uintptr_t kNearBytes = 4096;
+
+}  // namespace
+
+Allocation::Allocation(uint32_t index, uint64_t bytes, const Site* site)
+    : index(index),
+      bytes(static_cast<int64_t>(bytes)),
+      site(site),
+      memory(bytes, Mapping::Pages::huge),
+      written(bytes) {}
+
+std::string Allocation::name() const {
+    const std::string origin = site == nullptr ? "" : ", allocated at " + brief(site);
+    return fmt::format("device buffer {} ({} bytes{})", index, bytes, origin);
+}
+
+Allocation& GlobalMemory::allocate(uint64_t bytes, const Site* site) {
+    auto allocation = std::make_unique<Allocation>(next_index_, bytes, site);
+    ++next_index_;
+    allocated_bytes_ += bytes;
+    const auto place = std::ranges::upper_bound(by_address_, allocation->base(), {}, &Allocation::base);
+    return **by_address_.insert(place, std::move(allocation));
+}
+
+void GlobalMemory::release(const Allocation& allocation) {
+    allocated_bytes_ -= allocation.bytes;
+    by_address_.erase(std::ranges::lower_bound(by_address_, allocation.base(), {}, &Allocation::base));
+}
+
+Allocation* GlobalMemory::find(uintptr_t address) const {
+    const auto after = std::ranges::upper_bound(by_address_, address + kNearBytes, {}, &Allocation::base);
+    if (after == by_address_.begin()) return nullptr;
+    Allocation& candidate = **std::prev(after);
+    return address < candidate.base() + candidate.bytes + kNearBytes ? &candidate : nullptr;
+}
+
+std::string brief(const Site* site) {
+    if (site == nullptr) return "an unknown line";
+    const std::string_view file = site->file;
+    return fmt::format("{}:{}", file.substr(file.rfind('/') + 1), site->line);
+}
+
+}  // namespace asctune::npu

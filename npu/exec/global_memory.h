@@ -1,0 +1,51 @@
+// The device's global memory: one host mapping for each allocation, so device pointers are host pointers.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "npu/checks/taints.h"
+#include "npu/exec/byte_set.h"
+
+namespace asctune::npu {
+
+struct Allocation {
+    Allocation(uint32_t index, uint64_t bytes, const Site* site);
+
+    [[nodiscard]] uintptr_t base() const { return reinterpret_cast<uintptr_t>(memory.data()); }
+    /// A card rounds every allocation up to whole blocks, so a copy may read that far.
+    [[nodiscard]] int64_t readable_bytes() const { return (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes; }
+    [[nodiscard]] std::string name() const;
+
+    uint32_t index;
+    int64_t bytes;
+    const Site* site;
+    Mapping memory;
+    ByteSet written;  ///< Ever, by the host or a kernel.
+    Taints taints;
+    std::atomic<DType> stored_type = DType::other;  ///< Of a kernel's last store.
+    std::atomic<bool> holds_skipped_results = false;
+    bool has_mail = false;  ///< A core of the current launch made a small write that another may be polling for.
+};
+
+class GlobalMemory {
+public:
+    Allocation& allocate(uint64_t bytes, const Site* site);
+    void release(const Allocation& allocation);
+
+    /// The allocation that holds `address`, or else one that ends or starts within a page of it.
+    [[nodiscard]] Allocation* find(uintptr_t address) const;
+    [[nodiscard]] const std::vector<std::unique_ptr<Allocation>>& allocations() const { return by_address_; }
+    [[nodiscard]] uint64_t allocated_bytes() const { return allocated_bytes_; }
+
+private:
+    std::vector<std::unique_ptr<Allocation>> by_address_;
+    uint32_t next_index_ = 0;
+    uint64_t allocated_bytes_ = 0;
+};
+
+/// "file.asc:12", without the folder.
+std::string brief(const Site* site);
+
+}  // namespace asctune::npu

@@ -1,0 +1,165 @@
+#include "npu/exec/instruction.h"
+
+#include <fmt/core.h>
+
+namespace asctune::npu {
+namespace {
+
+constexpr const char* kBoundsFix = "check the count, offset and strides against the buffer's size, above all in the last tile";
+
+const char* verb_of(const Use& use) { return use.writes ? "writes" : "reads"; }
+
+/// Says which burst is the first to leave, as that shows a wrong stride.
+std::string how_far(const Footprint& bytes, int64_t begin, int64_t end) {
+    if (bytes.begin < begin) return fmt::format("{} bytes before the start", begin - bytes.begin);
+    std::string text = fmt::format("{} bytes past the end", bytes.end() - end);
+    if (bytes.count == 1) return text;
+    const int64_t room = end - bytes.begin - bytes.length;
+    const int64_t burst = room < 0 ? 0 : room / bytes.step + 1;
+    return fmt::format("{} (from burst {} of {}, which are {} bytes apart)", text, burst, bytes.count, bytes.step);
+}
+
+void report_outside(Core& core, const char* call, const Use& use, const Footprint& bytes, ByteRange bounds,
+                    const char* bound_name, std::string buffer, bool faults) {
+    std::string message = fmt::format("{} {} {} of {}", call, verb_of(use), how_far(bytes, bounds.begin, bounds.end),
+                                      fmt::format(fmt::runtime(bound_name), use.role, bounds.end - bounds.begin));
+    Finding& finding = faults ? core.fault(FindingKind::out_of_bounds, std::move(message), kBoundsFix)
+                              : core.report(FindingKind::out_of_bounds, std::move(message), kBoundsFix);
+    finding.buffer = std::move(buffer);
+    finding.first_byte = bytes.begin - bounds.begin;
+    finding.end_byte = bytes.end() - bounds.begin;
+}
+
+bool inside(const Footprint& bytes, ByteRange bounds) { return bytes.begin >= bounds.begin && bytes.end() <= bounds.end; }
+
+void check_local_tensor(Core& core, const char* call, const Ref& at, const Footprint& bytes, const Use& use) {
+    ByteRange bounds{core.offset_of(at.begin), core.offset_of(at.end)};
+    if (at.end == 0) {
+        // A raw pointer belongs to the buffer in which it starts.
+        const LocalBuffer* const buffer = at.is_tensor ? nullptr : core.buffers.holding(core.offset_of(at.address));
+        if (buffer == nullptr) return;
+        bounds = {buffer->begin, buffer->end};
+    }
+    if (inside(bytes, bounds)) return;
+    report_outside(core, call, use, bytes, bounds, "its {} tensor of {} bytes",
+                   core.buffers.name_and_begin(bounds.begin).first, false);
+}
+
+}  // namespace
+
+std::optional<int64_t> locate_local(Core& core, const char* call, const Ref& at, const Footprint& bytes, const Use& use) {
+    const int64_t offset = core.offset_of(at.address);
+    const Footprint placed = bytes.shifted(offset);
+    const bool is_scratch = at.end != 0 && core.offset_of(at.end) == kScratchBegin + kScratchBytes;
+ const ByteRange ub{0, is_scratch ? kScratchBegin + kScratchBytes : core.chip().ub_bytes};
+    if (at.address == 0 && at.is_tensor) {
+        core.fault(FindingKind::api_misuse, fmt::format("the {} tensor of {} has no memory", use.role, call),
+                   "get it from AllocTensor, DeQue, TBuf::Get or an allocator first");
+        return std::nullopt;
+    }
+    if (!inside(placed, ub)) {
+        report_outside(core, call, use, placed, ub, "UB ({}; the chip has {} bytes)", "UB", true);
+        return std::nullopt;
+    }
+    if ((offset & (use.alignment - 1)) != 0) {
+        Finding& finding = core.fault(FindingKind::misaligned,
+                                      fmt::format("the {} of {} starts at UB offset {}, which is not a multiple of {}",
+                                                  use.role, call, offset, use.alignment),
+                                      "round tile lengths and row strides in UB up to 32 bytes");
+        core.place_in_ub(finding, {offset, placed.end()});
+        return std::nullopt;
+    }
+    check_local_tensor(core, call, at, placed, use);
+    return offset;
+}
+
+std::optional<GlobalPlace> locate_global(Core& core, const char* call, const Ref& at, const Footprint& bytes, const Use& use) {
+    // The tensor's base names the allocation that was meant, even if the offset has reached another.
+    Allocation* allocation = core.allocation_at(at.begin != 0 ? at.begin : at.address);
+    if (allocation == nullptr) allocation = core.allocation_at(at.address);
+    if (allocation == nullptr) {
+        core.fault(FindingKind::out_of_bounds,
+                   fmt::format("{} {} memory that is not a live device allocation ({})", call, verb_of(use), use.role),
+                   "pass a pointer from aclrtMalloc that has not been freed, and check SetGlobalBuffer and the offset");
+        return std::nullopt;
+    }
+    const auto base = static_cast<int64_t>(allocation->base());
+    const int64_t offset = static_cast<int64_t>(at.address) - base;
+    const Footprint placed = bytes.shifted(offset);
+    if (!inside(placed, {0, use.writes ? allocation->bytes : allocation->readable_bytes()})) {
+        const bool harmless = inside(placed, {0, allocation->readable_bytes()});
+        report_outside(core, call, use, placed, {0, allocation->bytes}, "its {} allocation of {} bytes", allocation->name(), !harmless);
+        if (!harmless) return std::nullopt;
+    } else if (at.end != 0) {
+        const ByteRange bounds{static_cast<int64_t>(at.begin) - base, static_cast<int64_t>(at.end) - base};
+        // A copy moves whole blocks, so a read may run into the rest of the last one.
+        if (!inside(placed, {bounds.begin, bounds.end + (use.writes ? 0 : kBlockBytes - 1)})) {
+            report_outside(core, call, use, placed, bounds, "its {} tensor of {} bytes", allocation->name(), false);
+        }
+    }
+    return GlobalPlace{allocation, offset};
+}
+
+Instruction::Instruction(const char* name, Pipe pipe) : core(Core::current()), name(name), pipe_(pipe) {
+    if (core.run().events.size() >= CoreRun::kQuota) core.give_way();
+    if (core.vector_scope.inside()) {
+        core.report(FindingKind::api_misuse, fmt::format("{} is called inside a vector function", name),
+                    "use only Reg:: calls there, and move this one out");
+    }
+    core.settle();
+    core.spend(core.chip().scalar_call_cycles);
+}
+
+int64_t Instruction::local(const Ref& at, const Footprint& bytes, const Use& use) {
+    if (bytes.length == 0) return core.offset_of(at.address);
+    const auto offset = locate_local(core, name, at, bytes, use);
+    require(offset.has_value());
+    if (offset) stage({.bytes = bytes.shifted(*offset), .writes = use.writes, .is_tensor = at.is_tensor}, nullptr);
+    return offset.value_or(0);
+}
+
+GlobalPlace Instruction::global(const Ref& at, const Footprint& bytes, const Use& use) {
+    const auto place = locate_global(core, name, at, bytes, use);
+    require(place.has_value());
+    if (!place) return {};
+    stage({.bytes = bytes.shifted(place->offset),
+           .buffer = place->allocation->index,
+           .space = Space::gm,
+           .writes = use.writes,
+           .is_tensor = at.is_tensor,
+           .atomic = use.atomic},
+          place->allocation);
+    return *place;
+}
+
+void Instruction::stage(Access access, const Allocation* allocation) {
+    access.site = Core::site();
+    access.pipe = pipe_;
+    core.check(access, name);
+    if (staged_count_ == staged_.entries.size()) remember_staged();
+    staged_.entries[staged_count_++] = {access, allocation};
+}
+
+void Instruction::remember_staged() {
+    for (size_t i = 0; i < staged_count_; ++i) core.remember(staged_.entries[i].first, staged_.entries[i].second);
+    staged_count_ = 0;
+}
+
+void Instruction::issue(const VectorWork& work) {
+    const VectorTime time = time_vector_call(core.chip(), work);
+    CoreRun& run = core.run();
+    ++run.counters.vector_calls;
+    run.counters.vector_instructions += work.repeats * work.steps;
+    run.arithmetic_cycles += time.arithmetic;
+    issue(Event{.busy = static_cast<float>(time.busy), .latency = static_cast<float>(time.latency)});
+}
+
+void Instruction::issue(Event event) {
+    remember_staged();
+    event.site = Core::site();
+    event.name = name;
+    event.pipe = pipe_;
+    core.emit(event);
+}
+
+}  // namespace asctune::npu

@@ -1,0 +1,62 @@
+// What the cores of one launch share, and what each hands to the scheduler between rounds.
+#pragma once
+
+#include <set>
+
+#include "npu/exec/cross_core.h"
+#include "npu/exec/kernel.h"
+#include "npu/record/settings.h"
+#include "npu/timing/event.h"
+#include "npu/timing/vector_function.h"
+
+namespace asctune::npu {
+
+class Core;
+
+struct LaunchState {
+    const Chip& chip;
+    const Settings& settings;
+    const Launch& launch;
+    const std::string& kernel_name;  ///< Outlives the launch.
+    GlobalMemory& memory;
+    VectorFunctionModel& vector_functions;
+
+    uint32_t blocks_at_once = 0;
+    uint32_t vector_cores = 0;
+    uint32_t cube_cores = 0;
+    bool serial = false;  ///< Only one core is running, and cores take their turns in order.
+    Meetings meetings;
+    Mailboxes mailboxes;
+    CoreRaces races;
+
+    [[nodiscard]] uint32_t core_count() const { return vector_cores + cube_cores; }
+};
+
+struct CoreRun {
+    enum class State : uint8_t { ready, wants_serial, blocked, done };
+    /// A core gives way after this many events, which bounds their memory.
+    static constexpr size_t kQuota = 4096;
+
+    uint32_t index = 0;  ///< Vector cores come first.
+    State state = State::ready;
+    std::unique_ptr<Core> core;  ///< Only while it has begun and not ended.
+
+    const Meeting* awaited = nullptr;
+    const Site* waiting_site = nullptr;
+    const char* waiting_call = "";
+    uint64_t fruitless_polls = 0;
+
+    std::vector<Event> events;
+    GlobalLog log;
+    std::vector<Finding> findings;
+    std::set<std::pair<FindingKind, const Site*>> reported;
+    std::string output;
+    Counters counters;
+    std::vector<BarrierAdvice> barriers;
+    double arithmetic_cycles = 0;
+    bool estimated = false;
+    bool faulted = false;  ///< A card would have raised an exception.
+    bool halted = false;
+};
+
+}  // namespace asctune::npu

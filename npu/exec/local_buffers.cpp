@@ -1,0 +1,28 @@
+#include "npu/exec/local_buffers.h"
+
+#include <fmt/core.h>
+
+#include "npu/exec/global_memory.h"
+
+namespace asctune::npu {
+
+std::string LocalBuffer::name() const {
+    return fmt::format("the {} at UB offset {} ({} bytes, from {})", owner, begin, end - begin, brief(site));
+}
+
+const LocalBuffer* LocalBuffers::holding(int64_t offset) const {
+    const LocalBuffer* best = nullptr;
+    for (const LocalBuffer& buffer : buffers) {
+        if (offset < buffer.begin || offset >= buffer.end) continue;
+        if (best == nullptr || buffer.end - buffer.begin <= best->end - best->begin) best = &buffer;
+    }
+    return best;
+}
+
+std::pair<std::string, int64_t> LocalBuffers::name_and_begin(int64_t offset) const {
+    const LocalBuffer* const buffer = holding(offset);
+    if (buffer == nullptr) return {"UB", 0};
+    return {buffer->name(), buffer->begin};
+}
+
+}  // namespace asctune::npu

@@ -1,0 +1,28 @@
+// Zeroed memory that costs nothing until it is touched, between two pages that fault.
+#pragma once
+
+#include <cstddef>
+
+namespace asctune::npu {
+
+class Mapping {
+public:
+    enum class Pages : unsigned char { small, huge };
+
+    /// Throws std::bad_alloc. `alignment` is a power of two, or 0 for a page.
+    explicit Mapping(size_t bytes, Pages pages = Pages::small, size_t alignment = 0);
+    ~Mapping();
+    Mapping(const Mapping&) = delete;
+    Mapping& operator=(const Mapping&) = delete;
+
+    template <class T = std::byte>
+    [[nodiscard]] T* data() const {
+        return reinterpret_cast<T*>(data_);
+    }
+
+private:
+    std::byte* data_;
+    size_t bytes_;
+};
+
+}  // namespace asctune::npu

@@ -1,0 +1,185 @@
+#include "npu/exec/scalar_unit.h"
+
+#include <link.h>
+
+#include "npu/exec/instruction.h"
+
+namespace asctune::npu {
+namespace {
+
+constexpr const char* kCall = "a scalar access";
+
+Use use_of(const ScalarUnit::Request& request) { return {request.writes ? "destination" : "source", request.writes, 1}; }
+
+/// Whether the address is a constant or variable of the program itself, which a card keeps with the kernel.
+bool in_program_image(uintptr_t address) {
+    struct Search {
+        uintptr_t address;
+        ByteRange segment;
+    };
+    thread_local Search search{};
+    const auto found = [&] { return address - search.segment.begin < uint64_t(search.segment.end - search.segment.begin); };
+    if (found()) return true;
+    search.address = address;
+    dl_iterate_phdr(
+        [](dl_phdr_info* image, size_t, void* data) {
+            auto& state = *static_cast<Search*>(data);
+            for (const auto& header : std::span(image->dlpi_phdr, image->dlpi_phnum)) {
+                const uintptr_t begin = header.p_type == PT_TLS ? reinterpret_cast<uintptr_t>(image->dlpi_tls_data)
+                                                                : image->dlpi_addr + header.p_vaddr;
+                if ((header.p_type != PT_LOAD && header.p_type != PT_TLS) || state.address - begin >= header.p_memsz) continue;
+                state.segment = {static_cast<int64_t>(begin), static_cast<int64_t>(begin + header.p_memsz)};
+                return 1;
+            }
+            return 0;
+        },
+        &search);
+    return found();
+}
+
+}  // namespace
+
+void ScalarUnit::reset() {
+    cached_lines_ = {};
+    references_ = {};
+    store_streak_ = 0;
+}
+
+void* ScalarUnit::scratch(uint64_t bytes) {
+    scratch_.assign(std::max<uint64_t>(bytes, kBlockBytes), {});
+    return scratch_.data();
+}
+
+void ScalarUnit::count_access() {
+    // Scalar accesses leave few events, but a core that polls many flags in turn must still give way.
+    constexpr uint64_t kAccessesPerTurn = 1 << 16;
+    if (++core_.run().counters.scalar_accesses % kAccessesPerTurn == 0 && !core_.vector_scope.inside()) core_.give_way();
+}
+
+void ScalarUnit::charge_cache(uintptr_t address, bool cached) {
+    const uintptr_t line = address / kCacheLineBytes;
+    uintptr_t& slot = cached_lines_[line % cached_lines_.size()];
+    core_.spend(cached && slot == line ? core_.chip().scalar_ub_cycles : core_.chip().scalar_gm_cycles);
+    if (cached) slot = line;
+}
+
+void* ScalarUnit::local(const Request& request) {
+    count_access();
+    const Footprint bytes = Footprint::run(request.bytes);
+    const auto offset = locate_local(core_, kCall, request.at, bytes, use_of(request));
+    if (!offset) return scratch(request.bytes);
+    const bool in_function = core_.vector_scope.inside();
+    core_.defer({.bytes = bytes.shifted(*offset),
+                 .site = Core::site(),
+                 .pipe = in_function ? Pipe::vec : Pipe::scalar,
+                 .writes = request.writes,
+                 .is_tensor = request.at.is_tensor || in_function});
+    if (!in_function) core_.spend(core_.chip().scalar_ub_cycles);
+
+    // A longer access copies a structure, whose padding means nothing.
+    const uint64_t meaningful = request.bytes > sizeof(uint64_t) ? 1 : request.bytes;
+    if (request.writes) {
+        core_.shadow.define(*offset, request.bytes);
+    } else if (core_.shadow.any_undefined(*offset, meaningful)) {
+        Finding& finding = core_.report_undefined("a scalar", core_.shadow.origin(*offset, Core::site()));
+        core_.place_in_ub(finding, {*offset, *offset + bytes.length});
+    }
+    return core_.ub(*offset);
+}
+
+void ScalarUnit::check_defined(Allocation& allocation, int64_t offset, uint64_t bytes) {
+    if (allocation.holds_skipped_results.load(std::memory_order_relaxed)) std::_Exit(kExitNeedsFullRun);
+    const ByteRange range{offset, offset + static_cast<int64_t>(bytes > sizeof(uint64_t) ? 1 : bytes)};
+    const Site* first_read = Core::site();
+    if (allocation.written.contains(offset, range.end - offset)) {
+        if (allocation.taints.empty()) return;
+        const auto taints = allocation.taints.within(range, true);
+        if (taints.empty()) return;
+        first_read = taints.front().first_read;
+    }
+    Finding& finding = core_.report_undefined("a scalar", first_read);
+    finding.buffer = allocation.name();
+    finding.first_byte = range.begin;
+    finding.end_byte = range.end;
+}
+
+void* ScalarUnit::global(const Request& request) {
+    count_access();
+    const Footprint bytes = Footprint::run(request.bytes);
+    const auto place = locate_global(core_, kCall, request.at, bytes, use_of(request));
+    if (!place) return scratch(request.bytes);
+    Allocation& allocation = *place->allocation;
+    const uintptr_t address = request.at.address;
+    void* data = place->data();
+
+    if (request.writes) {
+        // A long run of stores is output, not flags.
+        constexpr uint64_t kLongestFlagStreak = 256;
+        if (const uint64_t streak = store_streak_ + 1; streak <= kLongestFlagStreak) {
+            if (auto letter = core_.polling.before_write(allocation, address, bytes.length)) {
+                core_.polling.post(std::move(*letter), Pipe::scalar);
+            }
+            store_streak_ = streak;
+        }
+        allocation.written.add(place->offset, request.bytes);
+        allocation.taints.erase({place->offset, place->offset + bytes.length});
+        if (request.type != DType::other) allocation.stored_type.store(request.type, std::memory_order_relaxed);
+    } else {
+        core_.polling.before_read(allocation, address, bytes.length);
+        check_defined(allocation, place->offset, request.bytes);
+        if (allocation.has_mail) {
+            data = std::memcpy(scratch(request.bytes), data, request.bytes);
+            core_.polling.after_read(allocation, address, bytes.length, static_cast<std::byte*>(data));
+        }
+    }
+    core_.defer({.bytes = bytes.shifted(place->offset),
+                 .site = Core::site(),
+                 .buffer = allocation.index,
+                 .space = Space::gm,
+                 .writes = request.writes,
+                 .is_tensor = request.at.is_tensor,
+                 .cached = request.writes && request.cached},
+                &allocation);
+    charge_cache(address, request.cached);
+    return data;
+}
+
+void* ScalarUnit::reference(Space space, const Ref& at, uint32_t bytes) {
+    const Use use{"element", false, 1};
+    std::byte* data = nullptr;
+    if (space == Space::gm) {
+        if (const auto place = locate_global(core_, kCall, at, Footprint::run(bytes), use)) data = place->data();
+    } else if (const auto offset = locate_local(core_, kCall, at, Footprint::run(bytes), use)) {
+        data = core_.ub(*offset);
+    }
+    if (data == nullptr) core_.halt();
+    references_[reference_count_++ % references_.size()] = reinterpret_cast<uintptr_t>(data);
+    return data;
+}
+
+void* ScalarUnit::raw(void* address, uint64_t bytes, bool writes) {
+    const auto value = reinterpret_cast<uintptr_t>(address);
+    if (bytes == 0) return address;
+    const Request request{.at = {.address = value, .is_tensor = value != 0 && std::ranges::count(references_, value) > 0},
+                          .bytes = bytes,
+                          .writes = writes};
+    // Twice the size of UB, so that running off its end is reported as that.
+    if (static_cast<uint64_t>(core_.offset_of(value)) < 2 * kLocalWindowBytes) return local(request);
+    if (core_.allocation_at(value) == nullptr) {
+        constexpr uintptr_t kLongestArguments = 1 << 15;
+        const auto arguments = reinterpret_cast<uintptr_t>(core_.launch().launch.arguments);
+        if (in_program_image(value) || (!writes && value - arguments < kLongestArguments)) return address;
+    }
+    return global(request);
+}
+
+}  // namespace asctune::npu
+
+void* asctune_raw_access(void* address, uint64_t bytes, bool is_store, const asctune::npu::Site* site) {
+    if (asctune_running.core == nullptr) return address;
+    // The user's load may be an argument of a call whose site is already stored.
+    const asctune::npu::Site* const call = std::exchange(asctune_running.site, site);
+    void* const result = asctune_running.core->scalar.raw(address, bytes, is_store);
+    asctune_running.site = call;
+    return result;
+}

@@ -1,0 +1,228 @@
+#include "npu/exec/scheduler.h"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <thread>
+
+#include "npu/exec/core.h"
+#include "npu/exec/workers.h"
+#include "npu/timing/replay.h"
+
+namespace asctune::npu {
+namespace {
+
+using State = CoreRun::State;
+
+void accumulate(Counters& total, const Counters& core) {
+    for (const auto sum : {&Counters::copies_in, &Counters::copies_out, &Counters::bytes_in, &Counters::bytes_out,
+                           &Counters::vector_calls, &Counters::vector_instructions, &Counters::scalar_accesses,
+                           &Counters::barriers}) {
+        total.*sum += core.*sum;
+    }
+    for (const auto most : {&Counters::ub_bytes, &Counters::ub_buffers, &Counters::queue_buffers}) {
+        total.*most = std::max(total.*most, core.*most);
+    }
+}
+
+class Scheduler {
+public:
+    Scheduler(LaunchState& launch, CorePool& pool, const std::function<void(Finding)>& report)
+        : launch_(launch),
+          pool_(pool),
+          report_(report),
+          runs_(launch.core_count()),
+          replay_(launch.chip, launch.vector_cores, launch.cube_cores, launch.settings.warm_l2, launch.settings.spans_per_core) {
+        for (uint32_t index = 0; index < runs_.size(); ++index) runs_[index].index = index;
+    }
+
+    LaunchOutcome run() {
+        Workers workers(start_first_core());
+        for (bool first = true; !finished(); first = false) {
+            run_parallel_phase(workers, first);
+            run_serial_phase(workers);
+            collect(false);
+            if (stuck()) stop_waiting_cores();
+        }
+        collect(true);
+        return summarise();
+    }
+
+private:
+    /// Core 0's first turn shows whether threads are worth starting. Returns how many to use.
+    size_t start_first_core() {
+        constexpr std::chrono::microseconds kWorthThreads{400};
+        const uint32_t wanted = launch_.settings.threads;
+        const size_t threads = std::min<size_t>(wanted > 0 ? wanted : std::max(1U, std::thread::hardware_concurrency()), runs_.size());
+        if (pool_.size() < threads) pool_.resize(threads);
+        bind(runs_[0], 0);
+        const auto start = std::chrono::steady_clock::now();
+        take_turn(runs_[0], 0);
+        return wanted > 0 || (std::chrono::steady_clock::now() - start) * runs_.size() > kWorthThreads ? threads : 1;
+    }
+
+    void bind(CoreRun& run, size_t thread) {
+        auto& idle = pool_[thread];
+        if (idle.empty()) idle.push_back(std::make_unique<Core>());
+        run.core = std::move(idle.back());
+        idle.pop_back();
+        run.core->bind(launch_, run);
+    }
+
+    void take_turn(CoreRun& run, size_t thread) {
+        if (run.core == nullptr) bind(run, thread);
+        run.core->resume();
+        if (run.state == State::done) pool_[thread].push_back(std::move(run.core));
+    }
+
+    [[nodiscard]] std::span<CoreRun> share_of(size_t thread, size_t threads) {
+        const auto begin = [&](size_t of) { return runs_.begin() + static_cast<ptrdiff_t>(ceil_div(runs_.size() * of, threads)); };
+        return {begin(thread), begin(thread + 1)};
+    }
+
+    /// A core that is far ahead of the replay sits out, which bounds the events in memory.
+    [[nodiscard]] bool may_run(const CoreRun& run) const {
+        return run.state == State::ready && replay_.backlog(run.index) < CoreRun::kQuota;
+    }
+
+    static bool needs_serial_turn(const CoreRun& run) {
+        return run.state == State::wants_serial || (run.state == State::blocked && run.awaited->knowledge != nullptr);
+    }
+
+    void run_parallel_phase(Workers& workers, bool first_round) {
+        if (std::ranges::none_of(runs_, [&](const CoreRun& run) { return may_run(run); })) return;
+        workers.run_on_all([&](size_t thread) {
+            for (CoreRun& run : share_of(thread, workers.size())) {
+                if (may_run(run) && !(first_round && run.index == 0)) take_turn(run, thread);
+            }
+        });
+    }
+
+    void run_serial_phase(Workers& workers) {
+        launch_.serial = true;
+        for (size_t thread = 0; thread < workers.size(); ++thread) {
+            const std::span<CoreRun> share = share_of(thread, workers.size());
+            if (std::ranges::none_of(share, needs_serial_turn)) continue;
+            workers.run_on(thread, [&](size_t) {
+                for (CoreRun& run : share) {
+                    if (needs_serial_turn(run)) take_turn(run, thread);
+                }
+            });
+        }
+        launch_.serial = false;
+    }
+
+    void collect(bool last) {
+        constexpr size_t kMostLogged = size_t{1} << 19;
+        size_t logged = 0;
+        for (CoreRun& run : runs_) {
+            std::fputs(std::exchange(run.output, {}).c_str(), stdout);
+            for (Finding& finding : std::exchange(run.findings, {})) {
+                // What a racing core reads depends on the threads, so these wait until the races are known.
+                if (finding.kind == FindingKind::uninitialized) {
+                    uninitialised_.push_back(std::move(finding));
+                } else {
+                    report_(std::move(finding));
+                }
+            }
+            logged += run.log.size();
+            replay_.feed(run.index, run.events, run.state == State::ready || run.state == State::wants_serial);
+        }
+        if (last || logged > kMostLogged) examine_races();
+        replay_.advance(last);
+        if (std::ranges::none_of(runs_, [&](const CoreRun& run) { return may_run(run) || needs_serial_turn(run); })) {
+            replay_.advance(true);
+        }
+    }
+
+    void examine_races() {
+        std::vector<GlobalLog::Entry> entries;
+        for (CoreRun& run : runs_) std::ranges::move(run.log.take(), std::back_inserter(entries));
+        for (Finding& finding : launch_.races.examine(entries)) {
+            raced_ = true;
+            report_(std::move(finding));
+        }
+    }
+
+    [[nodiscard]] bool finished() const {
+        return std::ranges::all_of(runs_, [](const CoreRun& run) { return run.state == State::done; });
+    }
+
+    /// Every write is visible at once here, so if all live cores wait, nothing is left to land.
+    [[nodiscard]] bool stuck() const {
+        constexpr uint64_t kHopelessPolls = uint64_t{1} << 20;
+        return std::ranges::all_of(runs_, [](const CoreRun& run) {
+            return run.state == State::done || run.fruitless_polls >= kHopelessPolls ||
+                   (run.state == State::blocked && !needs_serial_turn(run));
+        });
+    }
+
+    void stop_waiting_cores() {
+        // Waiting for a core that a fault has stopped is not a second fault.
+        const bool explained = std::ranges::any_of(runs_, &CoreRun::halted);
+        for (CoreRun& run : runs_) {
+            if (run.state == State::done) continue;
+            if (!explained) report_(deadlock_of(run));
+            run.state = State::done;
+            run.faulted = run.halted = true;
+            run.core = nullptr;
+        }
+    }
+
+    [[nodiscard]] Finding deadlock_of(const CoreRun& run) const {
+        Finding finding{.kind = FindingKind::deadlock,
+                        .where = Location::of(run.waiting_site),
+                        .core = static_cast<int32_t>(run.index),
+                        .pipe = "scalar"};
+        if (run.state != State::blocked) {
+            finding.message = "the core keeps polling global memory that no running core will write";
+            finding.fix = "check the flag's address and value, and that its writer reaches the write";
+        } else {
+            finding.message = fmt::format("{} waits forever: only {} of the cores that it needs have signalled",
+                                          run.waiting_call, run.awaited->releases.size());
+            finding.fix = launch_.launch.blocks > launch_.blocks_at_once
+                              ? fmt::format("launch at most {} blocks; later ones start only when earlier ones end", launch_.blocks_at_once)
+                              : "make every core signal as often as the others wait, idle cores and early returns too";
+        }
+        return finding;
+    }
+
+    LaunchOutcome summarise() {
+        if (!raced_) {
+            for (Finding& finding : uninitialised_) report_(std::move(finding));
+        }
+        LaunchOutcome outcome;
+        LaunchRecord& record = outcome.record;
+        record = {.kernel = launch_.kernel_name,
+                  .soc = launch_.chip.name,
+                  .blocks = launch_.launch.blocks,
+                  .warm_l2 = launch_.settings.warm_l2,
+                  .buffers = launch_.races.uses(),
+                  .barriers = std::move(runs_[0].barriers)};
+        for (const CoreRun& run : runs_) {
+            accumulate(record.counters, run.counters);
+            record.compute_floor_us += run.arithmetic_cycles / launch_.chip.vector_cores / launch_.chip.clock_mhz;
+            record.estimated |= run.estimated;
+            record.completed &= !run.halted;
+            outcome.faulted |= run.faulted;
+        }
+        replay_.summarise(record);
+        return outcome;
+    }
+
+    LaunchState& launch_;
+    CorePool& pool_;
+    const std::function<void(Finding)>& report_;
+    std::vector<CoreRun> runs_;
+    Replay replay_;
+    std::vector<Finding> uninitialised_;
+    bool raced_ = false;
+};
+
+}  // namespace
+
+LaunchOutcome run_launch(LaunchState& launch, CorePool& pool, const std::function<void(Finding)>& report) {
+    return Scheduler(launch, pool, report).run();
+}
+
+}  // namespace asctune::npu

@@ -1,0 +1,139 @@
+#include "npu/exec/vector_scope.h"
+
+#include <fmt/core.h>
+
+#include <ranges>
+
+#include "npu/exec/instruction.h"
+
+namespace asctune::npu {
+
+VectorScope::VectorScope(Core& core) : core_(core), steps_(kMostSteps * sizeof(Step)) {}
+
+void VectorScope::reset() {
+    depth_ = 0;
+    cursor_ = limit_ = nullptr;
+    memory_barrier();
+}
+
+void VectorScope::enter() {
+    if (depth_ > 0) {
+        ++depth_;
+        return;
+    }
+    if (core_.run().events.size() >= CoreRun::kQuota) core_.give_way();
+    if (!require_arch("a vector function", Arch::dav3510)) core_.halt();
+    core_.settle();
+    core_.spend(core_.chip().scalar_call_cycles);
+    depth_ = 1;
+    site_ = Core::site();
+    time_ = {};
+    number_ = first_number_ = 0;
+    cursor_ = steps_.data<Step>();
+    limit_ = cursor_ + kMostSteps;
+}
+
+void VectorScope::leave() {
+    if (--depth_ > 0) return;
+    time_steps();
+    cursor_ = limit_ = nullptr;
+    memory_barrier();
+    core_.settle();
+    ++core_.run().counters.vector_calls;
+    core_.run().arithmetic_cycles += time_.arithmetic;
+    core_.emit({.site = site_,
+                .name = "vector function",
+                .pipe = Pipe::vec,
+                .busy = static_cast<float>(time_.busy + core_.chip().vector_scope_cycles)});
+}
+
+void VectorScope::make_room() {
+    if (inside()) return time_steps();
+    core_.fault(FindingKind::api_misuse, "a register instruction is used outside a vector function",
+                "put it in a __simd_vf__ function or a __VEC_SCOPE__ block");
+    core_.halt();
+}
+
+void VectorScope::time_steps() {
+    const std::span<const Step> steps(steps_.data<Step>(), cursor_);
+    const VectorTime time = core_.launch().vector_functions.time(steps);
+    time_.busy += time.busy;
+    time_.arithmetic += time.arithmetic;
+    core_.run().counters.vector_instructions += steps.size();
+    cursor_ = steps_.data<Step>();
+    first_number_ = number_;
+}
+
+bool VectorScope::locate(int64_t offset, ByteRange bytes, uint32_t alignment, bool writes) {
+    // The reserved end of UB can be read without a fault.
+    const int64_t size = writes ? core_.chip().ub_bytes : kLargestUbBytes;
+    if (offset >= 0 && offset + bytes.end <= size && (offset & (alignment - 1)) == 0) [[likely]] return true;
+    locate_local(core_, writes ? "a register store" : "a register load", {static_cast<uintptr_t>(offset)},
+                 {bytes.begin, bytes.end - bytes.begin}, {"address", writes, alignment});
+    return false;
+}
+
+std::optional<int64_t> VectorScope::load(const volatile void* at, uint32_t used, uint32_t alignment, const void* target, bool tracked) {
+    const int64_t offset = core_.offset_of(reinterpret_cast<uintptr_t>(at));
+    if (!locate(offset, {0, used}, alignment, false)) return std::nullopt;
+    if (((stored_[offset / 64] >> (offset % 64)) & 1) != 0) [[unlikely]] report_missing_barrier(offset, target);
+    if (tracked) core_.defer({.bytes = {offset, used}, .site = Core::site(), .pipe = Pipe::vec, .is_tensor = true});
+    return offset;
+}
+
+std::optional<int64_t> VectorScope::store(const volatile void* at, ByteRange bytes, uint32_t alignment, const void* source) {
+    const int64_t offset = core_.offset_of(reinterpret_cast<uintptr_t>(at));
+    if (bytes.begin >= bytes.end || !locate(offset, bytes, alignment, true)) return std::nullopt;
+    const ByteRange placed{offset + bytes.begin, offset + bytes.end};
+    const Site* const site = Core::site();
+    core_.defer({.bytes = {placed.begin, placed.end - placed.begin},
+                 .site = site,
+                 .pipe = Pipe::vec,
+                 .writes = true,
+                 .is_tensor = true});
+
+    assign_in(stored_.data(), placed.begin, placed.end - placed.begin, true);
+    const auto same = std::ranges::find_if(stores_, [&](const Store& store) { return store.site == site && store.source == source; });
+    ByteRange& hull = same == stores_.end() ? stores_.emplace_back(placed, site, source).bytes : same->bytes;
+    hull = {std::min(hull.begin, placed.begin), std::max(hull.end, placed.end)};
+    return offset;
+}
+
+void VectorScope::memory_barrier() {
+    for (const Store& store : stores_) assign_in(stored_.data(), store.bytes.begin, store.bytes.end - store.bytes.begin, false);
+    stores_.clear();
+}
+
+void VectorScope::report_missing_barrier(int64_t offset, const void* target) {
+    const Site* writer = nullptr;
+    for (const Store& store : stores_) {
+        if (offset < store.bytes.begin || offset >= store.bytes.end) continue;
+        // The hardware keeps a store and a load of the same register in order.
+        if (store.source == target) return;
+        writer = store.site;
+    }
+    Finding& finding = core_.report(
+        FindingKind::race,
+        fmt::format("a register load reads bytes that the same vector function stored ({}), with no barrier between", brief(writer)),
+        "put Reg::LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>() (mem_bar(VST_VLD)) before the load");
+    finding.other = Location::of(writer);
+    finding.pipe = name_of(Pipe::vec);
+    core_.place_in_ub(finding, {offset, offset + kBlockBytes});
+}
+
+void VectorScope::check_stores(const Access& access) {
+    const LocalBuffer* const buffer = core_.buffers.holding(access.bytes.begin);
+    if (buffer == nullptr || access.bytes.begin + access.bytes.length <= buffer->end) return;
+    const ByteRange run{access.bytes.begin, access.bytes.begin + access.bytes.length};
+    Finding& finding = core_.report(
+        FindingKind::out_of_bounds,
+        fmt::format("register stores write {} bytes past the end of a buffer of {} bytes", run.end - buffer->end, buffer->end - buffer->begin),
+        "mask the last store with UpdateMask, or round the buffer up to 256 bytes", access.site);
+    finding.pipe = name_of(Pipe::vec);
+    core_.place_in_ub(finding, run);
+}
+
+}  // namespace asctune::npu
+
+void asctune_enter_vector_scope() { asctune::npu::Core::current().vector_scope.enter(); }
+void asctune_leave_vector_scope() { asctune::npu::Core::current().vector_scope.leave(); }

@@ -1,0 +1,142 @@
+// Carving buffers out of UB.
+#include <fmt/core.h>
+
+#include "npu/abi/buffers.h"
+#include "npu/abi/vector.h"
+#include "npu/exec/core.h"
+
+namespace asctune::npu {
+namespace {
+
+Core& core_with(Space space) {
+    if (space != Space::ub) report_unsupported("the cube core's memory (L1, L0A, L0B, L0C)");
+    return Core::current();
+}
+
+Ref tensor_at(const Core& core, int64_t begin, int64_t end) {
+    const auto base = reinterpret_cast<uintptr_t>(core.ub());
+    return {base + begin, base + begin, base + end, true};
+}
+
+/// "3 x 65536 at op.asc:12, ..."
+std::string list_buffers(const LocalBuffers& local) {
+    std::string text;
+    for (auto first = local.buffers.begin(); first != local.buffers.end();) {
+        const int64_t bytes = first->end - first->begin;
+        const auto next = std::find_if(first, local.buffers.end(), [&](const LocalBuffer& buffer) {
+            return buffer.site != first->site || buffer.end - buffer.begin != bytes;
+        });
+        text += fmt::format("{}{} x {} at {}", text.empty() ? "" : ", ", next - first, bytes, brief(first->site));
+        first = next;
+    }
+    return text.empty() ? "none" : text;
+}
+
+Ref add_buffer(Core& core, int64_t begin, uint64_t bytes, const char* owner, const Site* site) {
+    const int64_t capacity = core.chip().ub_bytes;
+    const int64_t end = begin + static_cast<int64_t>(round_up<uint64_t>(std::min<uint64_t>(bytes, uint64_t{1} << 40), kBlockBytes));
+    LocalBuffers& local = core.buffers;
+    local.buffers.push_back({begin, end, owner, site});
+    if (end > capacity) {
+        Finding& finding = core.fault(FindingKind::capacity,
+                                      fmt::format("UB needs {} bytes, but {} has {}; the buffers are {}", end, core.chip().name, capacity, list_buffers(local)),
+                                      "use smaller tiles or fewer buffers", site);
+        finding.buffer = "UB";
+        finding.first_byte = begin;
+        finding.end_byte = end;
+        core.halt();
+    }
+    Counters& counters = core.run().counters;
+    counters.ub_bytes = std::max<uint64_t>(counters.ub_bytes, end);
+    counters.ub_buffers = std::max<uint64_t>(counters.ub_buffers, local.buffers.size());
+    return tensor_at(core, begin, end);
+}
+
+}  // namespace
+
+Ref local_tensor(Space space, uint64_t offset, uint64_t bytes) {
+    Core& core = core_with(space);
+    const int64_t begin = core.offset_of(offset);
+    Ref tensor = tensor_at(core, begin, begin + static_cast<int64_t>(round_up<uint64_t>(bytes, kBlockBytes)));
+    if (bytes == 0) tensor.end = 0;
+    Counters& counters = core.run().counters;
+    counters.ub_bytes = std::max(counters.ub_bytes, std::min<uint64_t>(begin + bytes, core.chip().ub_bytes));
+    return tensor;
+}
+
+Ref allocate_local(Space space, uint64_t bytes, const char* owner) {
+    Core& core = core_with(space);
+    core.spend(core.chip().scalar_call_cycles);
+    const Ref buffer = add_buffer(core, core.buffers.top, bytes, owner, Core::site());
+    core.buffers.top = core.offset_of(buffer.end);
+    return buffer;
+}
+
+Ref place_local(Space space, uint64_t offset, uint64_t bytes, const char* owner, const Ref* pool) {
+    Core& core = core_with(space);
+    const int64_t begin = core.offset_of(offset);
+    if (const int64_t left = pool == nullptr ? INT64_MAX : core.offset_of(pool->end) - begin; static_cast<int64_t>(bytes) > left) {
+        core.fault(FindingKind::capacity, fmt::format("a buffer needs {} bytes, but only {} are left of its pool's {}", bytes, left, pool->end - pool->begin),
+                   "make the pool larger, or call Reset on it first");
+    }
+    // A pool that is reset in a loop places the same buffers again.
+    std::erase_if(core.buffers.buffers, [&](const LocalBuffer& buffer) { return buffer.begin == begin && buffer.site == Core::site(); });
+    return add_buffer(core, begin, bytes, owner, Core::site());
+}
+
+Ref unallocated_local(Space space) {
+    const Core& core = core_with(space);
+    return tensor_at(core, core.buffers.top, core.chip().ub_bytes);
+}
+
+void release_local() {
+    Core& core = Core::current();
+    check_queues_at_exit(core);
+    LocalBuffers& local = core.buffers;
+    for (Queue& queue : local.queues) queue = {.released = true};
+    std::erase_if(local.buffers, [](const LocalBuffer& buffer) { return !buffer.is_array; });
+    local.top = local.buffers.empty() ? 0 : local.buffers.back().end;
+}
+
+Ref library_scratch() {
+    Core& core = Core::current();
+    return tensor_at(core, kScratchBegin, kScratchBegin + kScratchBytes);
+}
+
+int32_t& buffer_tag(uintptr_t begin) {
+    Core& core = Core::current();
+    return core.buffers.tags[core.offset_of(begin)];
+}
+
+void check_scratch(Core& core, const char* call, uint64_t bytes) {
+    const int64_t left = core.chip().ub_bytes - core.buffers.top;
+    if (static_cast<int64_t>(bytes) <= left) return;
+    core.fault(FindingKind::capacity,
+               fmt::format("{} needs {} bytes of UB as scratch space, but only {} are left; the buffers are {}", call, bytes, left, list_buffers(core.buffers)),
+               "leave that much unallocated, or pass a temporary buffer where the call takes one");
+}
+
+void estimated_call(const char* name, uint64_t scratch_bytes) {
+    Core& core = Core::current();
+    core.run().estimated = true;
+    check_scratch(core, name, scratch_bytes);
+}
+
+}  // namespace asctune::npu
+
+void* asctune_local_array(asctune::npu::Space space, uint64_t bytes, const asctune::npu::Site* declaration) {
+    using namespace asctune::npu;  // NOLINT(google-build-using-namespace)
+    Core& core = core_with(space);
+    LocalBuffers& local = core.buffers;
+    for (const LocalBuffer& buffer : local.buffers) {
+        if (buffer.is_array && (bytes == 0 ? buffer.is_dynamic : buffer.site == declaration)) return core.ub(buffer.begin);
+    }
+    // Sized arrays may still be declared, so the dynamic part goes to the far end.
+    const uint32_t dynamic = std::min(core.launch().launch.dynamic_ub_bytes, core.chip().ub_bytes);
+    const int64_t begin = bytes > 0 || dynamic == 0 ? local.top : int64_t{core.chip().ub_bytes - dynamic} / kBlockBytes * kBlockBytes;
+    const Ref array = add_buffer(core, begin, bytes > 0 ? bytes : core.chip().ub_bytes - begin, "array", declaration);
+    local.buffers.back().is_array = true;
+    local.buffers.back().is_dynamic = bytes == 0;
+    if (bytes > 0) local.top = core.offset_of(array.end);
+    return core.ub(begin);
+}

@@ -1,0 +1,120 @@
+// Memory-based comparison and selection, which keep one bit for each lane.
+#include <fmt/core.h>
+
+#include "npu/isa/stream.h"
+
+namespace asctune::npu {
+namespace {
+
+constexpr LegalTypes kSelectable{kHalfAndFloat, kEveryType};
+constexpr uint64_t kSelectScratchBytes = 8 << 10;
+
+uint64_t mask_bytes(const Walk& walk) {
+    return walk.contiguous ? ceil_div<uint64_t>(walk.count, 8) : walk.repeats * walk.lanes / 8;
+}
+
+}  // namespace
+
+void compare(const char* name, Comparison comparison, const Operand& dst, const Operand& a, const Operand& b, const Extent& extent) {
+    Instruction instruction(name, Pipe::vec);
+    Core& core = instruction.core;
+    instruction.require(check_type(core, name, a.type, kComparable));
+    const uint32_t lanes = lanes_per_repeat(a.type, a.type);
+    const bool to_memory = dst.kind == Operand::Kind::vector;
+    if (!core.is_3510() && a.type == DType::i32 && comparison != Comparison::eq) {
+        core.fault(FindingKind::api_misuse, fmt::format("{} compares int32 only for equality on {}", name, core.chip().name), "cast to float first");
+    }
+    Extent covered = extent;
+    if (!core.is_3510() && to_memory) {
+        // This chip ignores the mask, and compares whole repeats only.
+        if (extent.kind != Extent::Kind::contiguous) covered = {Extent::Kind::lanes, lanes, 0, extent.repeats};
+        if (extent.kind == Extent::Kind::contiguous && extent.low % lanes != 0) {
+            core.report(FindingKind::api_misuse,
+                        fmt::format("the count of {} is {}, which is not a whole number of 256 bytes; the last {} elements are not compared", name, extent.low, extent.low % lanes),
+                        fmt::format("round the count up to a multiple of {}", lanes));
+        }
+    }
+    const Walk walk(instruction, covered, lanes);
+    Stream first(instruction, a, walk, {"first source"});
+    Stream second(instruction, b, walk, {"second source"});
+    const uint64_t bytes = mask_bytes(walk);
+    const int64_t offset = to_memory ? instruction.local(dst.at, Footprint::run(bytes), kDestination) : 0;
+
+    for (uint64_t repeat = 0; instruction.allowed() && repeat < walk.repeats; ++repeat) {
+        const Bits result = compare_lanes(comparison, a.type, first.read(repeat), second.read(repeat)) & walk.mask_at(repeat);
+        const Site* origin = nullptr;
+        const Bits undefined = first.undefined_lanes(repeat, origin) | second.undefined_lanes(repeat, origin);
+        if (!to_memory) {
+            core.registers.compare_mask = result;
+            core.registers.results_unknown |= any(undefined) && core.timing_only();
+            continue;
+        }
+        const uint64_t at = repeat * lanes / 8;
+        const uint64_t length = std::min<uint64_t>(lanes / 8, bytes - at);
+        std::memcpy(core.ub(offset) + at, &result, length);
+        // A byte that is partly padding still carries real results.
+        const Bits tainted = !any(undefined) ? kNoBits : lanes_of(core.timing_only() ? smear(undefined, 8) : ~smear(~undefined, 8), 8);
+        core.shadow.put(offset + at, tainted, first_bits(length), origin);
+    }
+    if (instruction.allowed() && to_memory) define_to_block_end(core, offset + static_cast<int64_t>(bytes));
+    instruction.issue(VectorWork{.cost = CostClass::compare, .is_half = lanes > 64, .repeats = walk.repeats, .reads = {first.banks(), second.banks()}});
+}
+
+void select(const char* name, const Operand& dst, const Operand& selector, bool same_bits_each_repeat, const Operand& a, const Operand& b, const Extent& extent) {
+    Instruction instruction(name, Pipe::vec);
+    Core& core = instruction.core;
+    instruction.require(check_type(core, name, dst.type, kSelectable));
+    if (!core.is_3510() && !same_bits_each_repeat) check_scratch(core, name, kSelectScratchBytes);
+    const uint32_t size = size_of(dst.type);
+    const Walk walk(instruction, extent, kVectorBytes / size);
+    Stream first(instruction, a, walk, {"first source"});
+    Stream second(instruction, b, walk, {"second source"});
+    const bool from_memory = selector.kind == Operand::Kind::vector;
+    const uint64_t bytes = std::min<uint64_t>(mask_bytes(walk), same_bits_each_repeat ? walk.lanes / 8 : UINT64_MAX);
+    const int64_t offset = from_memory ? instruction.local(selector.at, Footprint::run(bytes), {"mask"}) : 0;
+    Stream target(instruction, dst, walk, kDestination);
+
+    for (uint64_t repeat = 0; instruction.allowed() && repeat < walk.repeats; ++repeat) {
+        const int64_t at = offset + static_cast<int64_t>(same_bits_each_repeat ? 0 : repeat * walk.lanes / 8);
+        const Bits chosen = from_memory ? load_as<Bits>(core.ub(at)) : core.registers.compare_mask;
+        const Site* origin = nullptr;
+        Bits undefined = choose(chosen, first.undefined_lanes(repeat, origin), second.undefined_lanes(repeat, origin));
+        if (const Bits unsure = from_memory ? core.shadow.get(at) & first_bits(walk.lanes / 8) : kNoBits; any(unsure)) {
+            undefined = undefined | bytes_of(unsure, 8);
+            origin = core.shadow.origin(at + first_set(unsure), Core::site());
+        }
+        if (!from_memory && core.registers.results_unknown) undefined = kAllBits;
+        Lanes result;
+        std::memcpy(result.data(), second.read(repeat), kVectorBytes);
+        blend(result.data(), first.read(repeat), bytes_of(chosen, size));
+        target.write(repeat, result.data(), undefined, origin);
+    }
+    instruction.issue(VectorWork{.cost = CostClass::compare, .is_half = size == 2, .repeats = walk.repeats, .write = target.banks(), .reads = {first.banks(), second.banks()}});
+}
+
+void store_compare_mask(const char* name, const Ref& dst) {
+    constexpr int64_t kMaskBytes = 16;
+    Instruction instruction(name, Pipe::vec);
+    Core& core = instruction.core;
+    const int64_t offset = instruction.local(dst, Footprint::run(kMaskBytes), {"destination", true, kMaskBytes});
+    if (instruction.allowed()) {
+        std::memcpy(core.ub(offset), &core.registers.compare_mask, kMaskBytes);
+        core.shadow.define(offset, kMaskBytes);
+        define_to_block_end(core, offset + kMaskBytes);
+        if (core.registers.results_unknown) core.shadow.forget(offset, kMaskBytes);
+    }
+    instruction.issue(VectorWork{.repeats = 1});
+}
+
+void load_compare_mask(const char* name, const Ref& src) {
+    Instruction instruction(name, Pipe::vec);
+    Core& core = instruction.core;
+    const int64_t offset = instruction.local(src, Footprint::run(1), {"source", false, 16});
+    core.registers.compare_mask = load_as<Bits>(core.ub(offset));
+    core.registers.results_unknown |= core.timing_only() && core.shadow.any_undefined(offset, 1);
+    instruction.issue(VectorWork{.repeats = 1});
+}
+
+Bits compare_mask() { return Core::current().registers.compare_mask; }
+
+}  // namespace asctune::npu

@@ -1,0 +1,138 @@
+#include "npu/isa/compute.h"
+
+#include <fmt/core.h>
+
+#include "npu/numerics/lanes.h"
+
+namespace asctune::npu {
+namespace {
+
+std::string list_of(TypeSet set) {
+    std::string text;
+    for (size_t index = 0; index < kDTypeCount; ++index) {
+        const auto type = static_cast<DType>(index);
+        if (has(set, type)) text += fmt::format("{}{}", text.empty() ? "" : ", ", name_of(type));
+    }
+    return text;
+}
+
+template <class V>
+auto compare_values(Comparison comparison, V a, V b) {
+    switch (comparison) {
+        case Comparison::lt: return a < b;
+        case Comparison::gt: return a > b;
+        case Comparison::eq: return a == b;
+        case Comparison::le: return a <= b;
+        case Comparison::ge: return a >= b;
+        default: return a != b;
+    }
+}
+
+template <class T>
+Bits widen_mask(const Bits& lanes) {
+    constexpr size_t kLanes = 64 / sizeof(T);
+    Bits bytes{};
+    for (size_t i = 0; i < 4; ++i) {
+        const auto flags = load_as<Vector<bool, kLanes>>(reinterpret_cast<const std::byte*>(&lanes) + i * kLanes / 8);
+        const auto filled = __builtin_bit_cast(Vector<int8_t, 64>, -lanes_as<Vector<T, kLanes>>(flags));
+        bytes.word[i] = __builtin_bit_cast(uint64_t, lanes_as<Vector<bool, 64>>(filled));
+    }
+    return bytes;
+}
+
+template <class T>
+Bits narrow_mask(const Bits& bytes) {
+    constexpr size_t kLanes = 64 / sizeof(T);
+    Bits lanes{};
+    for (size_t i = 0; i < 4; ++i) {
+        const auto ones = lanes_as<Vector<int8_t, 64>>(__builtin_bit_cast(Vector<bool, 64>, bytes.word[i]));
+        store_as(reinterpret_cast<std::byte*>(&lanes) + i * kLanes / 8,
+                 lanes_as<Vector<bool, kLanes>>(__builtin_bit_cast(Vector<T, kLanes>, ones) & 1));
+    }
+    return lanes;
+}
+
+}  // namespace
+
+bool refuse_type(Core& core, const char* call, DType type, const LegalTypes& legal) {
+    const TypeSet allowed = legal.on(core.chip().arch);
+    core.fault(FindingKind::api_misuse,
+               allowed == 0 ? fmt::format("{} does not exist on {}", call, core.chip().name)
+                            : fmt::format("{} does not take {} on {}", call, name_of(type), core.chip().name),
+               allowed == 0 ? "build it from other calls" : "cast to one of " + list_of(allowed) + " first");
+    return false;
+}
+
+bool check_cast(Core& core, const char* call, DType from, DType to, Rounding rounding, bool any_rounding) {
+    static constexpr std::array kModes{"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD", "HYBRID"};
+    const std::string_view modes = cast_modes(core.chip().arch, from, to);
+    const auto mode = static_cast<size_t>(rounding);
+    if (!modes.empty() && (any_rounding || (mode < kModes.size() && modes.find(kRoundingLetters[mode]) != std::string_view::npos))) return true;
+    std::string message = fmt::format("{} cannot convert {} to {} on {}", call, name_of(from), name_of(to), core.chip().name);
+    std::string fix = "convert in two steps, through float or half";
+    if (!modes.empty()) {
+        message += fmt::format(" with CAST_{}", mode < kModes.size() ? kModes[mode] : "?");
+        fix = "use";
+        for (const char letter : modes) fix += fmt::format("{} CAST_{}", letter == modes.front() ? "" : " or", kModes[kRoundingLetters.find(letter)]);
+    }
+    core.fault(FindingKind::api_misuse, message, fix);
+    return false;
+}
+
+void compute_saturating(const Core& core, const Row& row, DType type, bool flush, std::byte* dst, const Sources& from, size_t vectors) {
+    const uint64_t control = core.registers.control;
+    const uint32_t size = size_of(type);
+    const bool integers = (control & control::kSaturateIntegers) != 0 && is_integer(type) && size <= 4 &&
+                          (row.op == Op::add || row.op == Op::sub || row.op == Op::mul);
+    if (!integers) row.kernel(type, flush)(dst, from.a, from.b, from.a_step, from.b_step, vectors);
+    const bool halves = (control & control::kKeepInfinities) == 0 && type == DType::f16 && row.op != Op::copy;
+    for (size_t at = 0; (integers || halves) && at < vectors * kVectorBytes; at += size) {
+        const auto source = [&](const std::byte* base, size_t step) {
+            return to_double(load_bits(base + at / kVectorBytes * step + at % kVectorBytes, size), type);
+        };
+        double value = halves ? to_double(load_bits(dst + at, size), type) : source(from.a, from.a_step);
+        if (integers) {
+            const double other = source(from.b, from.b_step);
+            value = row.op == Op::mul ? value * other : value + (row.op == Op::add ? other : -other);
+        }
+        store_bits(dst + at, size, from_double(value, type, {.saturate = true}));
+    }
+}
+
+ConversionMode conversion_mode(const Core& core, DType to, Rounding rounding, reg::Saturation stated) {
+    const uint64_t bits = core.registers.control;
+    bool saturate = (bits & (is_integer(to) ? control::kWrapCasts : control::kKeepInfinities)) == 0;
+    if ((bits & control::kGlobalSaturation) == 0 && stated != reg::Saturation::unstated) saturate = stated == reg::Saturation::on;
+    return {rounding, saturate && to != DType::f32, (bits & control::kKeepFp8Nan) != 0 && size_of(to) == 1};
+}
+
+Bits compare_lanes(Comparison comparison, DType type, const std::byte* a, const std::byte* b) {
+    return with_format(type, [&]<class Format>(Format) {
+        Bits lanes{};
+        auto* out = reinterpret_cast<std::byte*>(&lanes);
+        for (size_t at = 0; at < kVectorBytes; at += Format::kBytes, out += Format::kLanes / 8) {
+            store_as(out, lanes_as<Vector<bool, Format::kLanes>>(compare_values(comparison, Format::load(a + at), Format::load(b + at))));
+        }
+        return lanes;
+    });
+}
+
+Bits bytes_of(const Bits& lanes, uint32_t size) {
+    switch (size) {
+        case 1: return lanes;
+        case 2: return widen_mask<int16_t>(lanes);
+        case 4: return widen_mask<int32_t>(lanes);
+        default: return widen_mask<int64_t>(lanes);
+    }
+}
+
+Bits lanes_of(const Bits& bytes, uint32_t size) {
+    switch (size) {
+        case 1: return bytes;
+        case 2: return narrow_mask<int16_t>(bytes);
+        case 4: return narrow_mask<int32_t>(bytes);
+        default: return narrow_mask<int64_t>(bytes);
+    }
+}
+
+}  // namespace asctune::npu

@@ -1,0 +1,82 @@
+// Flags and barriers between cores.
+#include "npu/abi/sync.h"
+#include "npu/exec/core.h"
+
+namespace asctune::npu {
+namespace {
+
+enum class Group : uint8_t { all_vector, all_cube, block_vector, to_cube, to_vector, barrier };
+
+/// Keys from here on are ours; the API's own channels lie below.
+uint64_t key_of(Group group, uint32_t block, uint32_t flag) {
+    return uint64_t{1} << 63 | static_cast<uint64_t>(group) << 48 | uint64_t{block} << 16 | flag;
+}
+
+/// Mode 4 pairs the cube core with one vector core, whose flags it sees 16 apart.
+Channel channel_of(const Core& core, uint32_t mode, uint32_t flag, bool sending) {
+    constexpr uint32_t kFlags = 16;
+    const LaunchState& launch = core.launch();
+    const uint32_t vectors = launch.launch.kernel->vector_cores_per_block;
+    const uint32_t slot = core.block() % launch.blocks_at_once;
+    if (mode == 0) {
+        const uint32_t cores = core.is_cube() ? launch.cube_cores : launch.vector_cores;
+        return {key_of(core.is_cube() ? Group::all_cube : Group::all_vector, 0, flag % kFlags), cores, cores};
+    }
+    if (mode == 1) return {key_of(Group::block_vector, slot, flag % kFlags), vectors, vectors};
+    const Group group = core.is_cube() == sending ? Group::to_vector : Group::to_cube;
+    if (mode == 4) return {key_of(group, slot, kFlags + flag + kFlags * core.sub_block()), 1, 1};
+    return {key_of(group, slot, flag % kFlags), group == Group::to_cube ? vectors : 1, group == Group::to_cube ? 1 : vectors};
+}
+
+}  // namespace
+
+void signal_cores(Pipe pipe, const Channel& channel) {
+    Core& core = Core::current();
+    core.enter_serial_phase();
+    if (pipe == Pipe::all) core.drain("signal");
+    core.launch().meetings.signal(channel, core.release_to_cores(pipe == Pipe::all ? Pipe::scalar : pipe), core.launch().core_count());
+}
+
+void await_cores(const char* name, const Channel& channel) {
+    Core& core = Core::current();
+    core.enter_serial_phase();
+    CoreRun& run = core.run();
+    const Meeting& meeting = core.launch().meetings.next(channel, run.index);
+    if (meeting.knowledge == nullptr) {
+        run.awaited = &meeting;
+        run.waiting_site = Core::site();
+        run.waiting_call = name;
+        core.give_way(CoreRun::State::blocked);
+    }
+    core.acquire_from_cores(meeting.releases, merge(core.knowledge(), meeting.knowledge), name);
+    core.launch().meetings.leave(channel, run.index);
+}
+
+void set_cross_core_flag(uint32_t mode, Pipe pipe, uint32_t flag) {
+    Core& core = Core::current();
+    if (mode == 3 || !check_range("CrossCoreSetFlag", "mode", mode, 0, core.is_3510() ? 4 : 2)) return;
+    core.registers.cross_core_modes[flag % core.registers.cross_core_modes.size()] = static_cast<uint8_t>(mode);
+    signal_cores(pipe, channel_of(core, mode, flag, true));
+}
+
+void wait_cross_core_flag(uint32_t flag, uint32_t mode) {
+    Core& core = Core::current();
+    // A wait need not name its mode. In modes 0 and 1 the waiter has also signalled; otherwise the other kind has.
+    if (mode != 4) mode = core.registers.cross_core_modes[flag % core.registers.cross_core_modes.size()];
+    if (mode == 2 && (core.launch().cube_cores == 0 || core.launch().vector_cores == 0)) mode = 0;
+    await_cores("CrossCoreWaitFlag", channel_of(core, mode, flag, false));
+}
+
+void sync_cores(bool vector_only, uint32_t cores) {
+    Core& core = Core::current();
+    const LaunchState& launch = core.launch();
+    if (vector_only && core.is_cube()) return;
+    // The barrier needs every block, including those that have no core yet.
+    const Kernel& kernel = *launch.launch.kernel;
+    if (cores == 0) cores = launch.launch.blocks * (kernel.vector_cores_per_block + (vector_only ? 0 : kernel.cube_cores_per_block));
+    const Channel channel{key_of(Group::barrier, cores, vector_only ? 0 : 1), cores, cores};
+    signal_cores(Pipe::all, channel);
+    await_cores("SyncAll", channel);
+}
+
+}  // namespace asctune::npu

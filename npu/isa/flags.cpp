@@ -1,0 +1,153 @@
+// Flags, barriers and mutexes between the pipes of a core.
+#include <fmt/core.h>
+
+#include "npu/abi/sync.h"
+#include "npu/exec/core.h"
+#include "npu/exec/pipe_names.h"
+
+namespace asctune::npu {
+namespace {
+
+constexpr int64_t kEventCount = 8;
+constexpr uint32_t kMutexCount = 32;
+
+auto find_flag(Core& core, Pipe from, Pipe to, int64_t event) {
+    return std::ranges::find_if(core.flags.set, [&](const CoreFlags::Flag& flag) {
+        return flag.signal.pipe == from && flag.to == to && flag.event == event;
+    });
+}
+
+/// Each of these is one scalar instruction.
+Core& begin_instruction() {
+    Core& core = Core::current();
+    core.settle();
+    core.scalar.end_streak();
+    core.spend(core.chip().scalar_op_cycles);
+    if (core.run().events.size() >= CoreRun::kQuota) core.give_way();
+    return core;
+}
+
+CoreFlags::Mutex* mutex_at(Core& core, const char* call, uint32_t id) {
+    if (!require_arch(call, Arch::dav3510) || !check_range(call, "mutex", id, 0, kMutexCount - 1)) return nullptr;
+    if (core.flags.mutexes.size() <= id) core.flags.mutexes.resize(id + 1);
+    return &core.flags.mutexes[id];
+}
+
+}  // namespace
+
+void set_flag(Pipe from, Pipe to, int64_t event) {
+    Core& core = begin_instruction();
+    check_range("SetFlag", "event", event, 0, kEventCount - 1);
+    if (const auto earlier = find_flag(core, from, to, event); earlier != core.flags.set.end()) {
+        Finding& finding = core.report(FindingKind::api_misuse,
+                                       fmt::format("event {} of {} is set again before anything has waited for it", event, event_name(from, to)),
+                                       "pair each SetFlag with one WaitFlag, or use another event");
+        finding.other = Location::of(earlier->signal.site);
+        finding.pipe = name_of(from);
+        constexpr size_t kMostPending = 256;
+        if (core.flags.set.size() >= kMostPending) core.flags.set.erase(earlier);
+    }
+    core.flags.set.push_back({to, event, core.signal(from)});
+}
+
+void wait_flag(Pipe from, Pipe to, int64_t event) {
+    Core& core = begin_instruction();
+    const auto flag = find_flag(core, from, to, event);
+    if (flag == core.flags.set.end()) {
+        core.fault(FindingKind::deadlock,
+                   fmt::format("pipe {} waits for event {} of {}, which nothing has set", spelling_of(to), event, event_name(from, to)),
+                   "set the flag before the first wait (for a loop, once before it), with the same event")
+            .pipe = name_of(to);
+        core.halt();
+    }
+    core.wait(to, flag->signal, "WaitFlag");
+    core.flags.set.erase(flag);
+}
+
+void order(Pipe from, Pipe to) {
+    Core& core = begin_instruction();
+    core.wait(to, core.signal(from), "wait");
+}
+
+void drain_pipes() { begin_instruction().drain("wait"); }
+
+void barrier(Pipe pipe) {
+    Core& core = begin_instruction();
+    ++core.run().counters.barriers;
+    if (pipe != Pipe::all) return core.wait(pipe, core.signal(pipe), "PipeBarrier");
+    core.barrier_review.note_barrier(Core::site());
+    core.drain("PipeBarrier");
+}
+
+int32_t free_event(Pipe from, Pipe to, bool take) {
+    Core& core = Core::current();
+    uint8_t& taken = core.flags.taken_events[index_of(from)][index_of(to)];
+    const int event = std::countr_one(taken);
+    if (event == kEventCount) {
+        core.fault(FindingKind::capacity, fmt::format("all {} events of {} are taken", kEventCount, event_name(from, to)),
+                   "call ReleaseEventID on those that are no longer needed");
+        return 0;
+    }
+    if (take) taken |= 1U << event;
+    return event;
+}
+
+void release_event(Pipe from, Pipe to, int64_t event) {
+    if (!check_range("ReleaseEventID", "event", event, 0, kEventCount - 1)) return;
+    Core::current().flags.taken_events[index_of(from)][index_of(to)] &= ~(1U << event);
+}
+
+void lock_mutex(Pipe pipe, uint32_t id) {
+    Core& core = begin_instruction();
+    CoreFlags::Mutex* const mutex = mutex_at(core, "Mutex::Lock", id);
+    if (mutex == nullptr) return;
+    if (mutex->holder != Pipe::all) {
+        core.fault(FindingKind::deadlock,
+                   fmt::format("pipe {} locks mutex {}, which pipe {} has not unlocked", spelling_of(pipe), id, spelling_of(mutex->holder)),
+                   "follow each Lock with an Unlock of the same pipe and mutex")
+            .other = Location::of(mutex->locked_at);
+        core.halt();
+    }
+    for (const Signal& unlocked : mutex->unlocked) {
+        if (unlocked.site != nullptr && unlocked.pipe != pipe) core.wait(pipe, unlocked, "Mutex::Lock");
+    }
+    mutex->holder = pipe;
+    mutex->locked_at = Core::site();
+}
+
+void unlock_mutex(Pipe pipe, uint32_t id) {
+    Core& core = begin_instruction();
+    CoreFlags::Mutex* const mutex = mutex_at(core, "Mutex::Unlock", id);
+    if (mutex == nullptr) return;
+    if (mutex->holder != pipe) {
+        core.report(FindingKind::api_misuse, fmt::format("pipe {} unlocks mutex {}, which it has not locked", spelling_of(pipe), id),
+                    "put a Lock of the same pipe and mutex before it");
+    }
+    mutex->holder = Pipe::all;
+    mutex->unlocked[index_of(pipe)] = core.signal(pipe);
+}
+
+uint8_t take_mutex() {
+    constexpr int kUsersMutexes = 28;
+    uint32_t& taken = Core::current().flags.taken_mutexes;
+    const int id = std::countr_one(taken);
+    if (check_range("AllocMutexID", "number of mutexes", id + 1, 1, kUsersMutexes)) taken |= 1U << id;
+    return static_cast<uint8_t>(id);
+}
+
+void release_mutex(uint32_t mutex) { Core::current().flags.taken_mutexes &= ~(1U << (mutex % kMutexCount)); }
+
+void check_flags_at_exit(Core& core) {
+    for (const CoreFlags::Flag& flag : core.flags.set) {
+        core.report(FindingKind::leak,
+                    fmt::format("event {} of {} is still set when the kernel ends; the next kernel's wait would pass at once", flag.event, event_name(flag.signal.pipe, flag.to)),
+                    "add the matching WaitFlag after the last iteration", flag.signal.site)
+            .pipe = name_of(flag.signal.pipe);
+    }
+    for (const CoreFlags::Mutex& mutex : core.flags.mutexes) {
+        if (mutex.holder == Pipe::all) continue;
+        core.report(FindingKind::leak, "a mutex is still locked when the kernel ends", "add the matching Mutex::Unlock", mutex.locked_at);
+    }
+}
+
+}  // namespace asctune::npu

@@ -1,0 +1,83 @@
+// Turns an element function on host vectors into the kernels of a table row.
+#pragma once
+
+#include <complex>
+#include <utility>
+
+#include "npu/isa/instruction_table.h"
+#include "npu/numerics/lanes.h"
+
+namespace asctune::npu {
+
+template <class Function, class V>
+constexpr Row::Inputs inputs_of() {
+    if constexpr (std::is_invocable_v<Function, V>) return Row::Inputs::one;
+    return std::is_invocable_v<Function, V, V> ? Row::Inputs::two : Row::Inputs::two_and_dst;
+}
+
+template <class Format, class Function, Row::Inputs kInputs, bool kFlush>
+void run_lanes(std::byte* dst, const std::byte* a, const std::byte* b, size_t a_step, size_t b_step, size_t vectors) {
+    const auto flushed = [](Format::Values x) {
+        if constexpr (kFlush) return flush_below(x, Format::kLeastNormal);
+        return x;
+    };
+    for (; vectors > 0; --vectors, dst += kVectorBytes, a += a_step, b += b_step) {
+        for (size_t at = 0; at < kVectorBytes; at += Format::kBytes) {
+            const auto x = flushed(Format::load(a + at));
+            if constexpr (kInputs == Row::Inputs::one) {
+                Format::store(dst + at, flushed(Function{}(x)));
+            } else if constexpr (kInputs == Row::Inputs::two) {
+                Format::store(dst + at, flushed(Function{}(x, flushed(Format::load(b + at)))));
+            } else {
+                Format::store(dst + at, Function{}(x, Format::load(b + at), Format::load(dst + at)));
+            }
+        }
+    }
+}
+
+/// Complex numbers are rare, so they go one at a time.
+template <class Part>
+struct ComplexFormat {
+    static constexpr size_t kBytes = 2 * sizeof(Part);
+    using Values = std::complex<float>;
+
+    static Values load(const std::byte* at) { return Values(load_as<Part>(at), load_as<Part>(at + sizeof(Part))); }
+    static void store(std::byte* at, Values value) {
+        store_as(at, std::array{static_cast<Part>(value.real()), static_cast<Part>(value.imag())});
+    }
+};
+
+enum class Trait : uint8_t { none, flushes_subnormals, bitwise };
+
+template <DType kType, Trait kTrait>
+constexpr auto format_for() {
+    // clang-format off
+    if constexpr (kTrait == Trait::bitwise) return PlainFormat<uint64_t>{};
+    else if constexpr (kType == DType::c32) return ComplexFormat<_Float16>{};
+    else if constexpr (kType == DType::c64) return ComplexFormat<float>{};
+    else return format_of<kType>();
+    // clang-format on
+}
+
+template <DType kType, TypeSet kTypes, Trait kTrait, class Function>
+constexpr void add_kernels(Row& row) {
+    if constexpr (has(kTypes, kType)) {
+        using Format = decltype(format_for<kType, kTrait>());
+        constexpr Row::Inputs kInputs = inputs_of<Function, typename Format::Values>();
+        constexpr bool kFlush = kTrait == Trait::flushes_subnormals && has(kHalfAndFloat, kType);
+        row.inputs = kInputs;
+        row.kernels[static_cast<size_t>(kType)] = {run_lanes<Format, Function, kInputs, false>,
+                                                   run_lanes<Format, Function, kInputs, kFlush>};
+    }
+}
+
+template <TypeSet kOn2201, TypeSet kOn3510, Trait kTrait = Trait::none, class Function>
+constexpr Row make_row(Op op, const char* name, CostClass cost, Function /*function*/, uint8_t steps = 1) {
+    Row row{.op = op, .name = name, .legal = {kOn2201, kOn3510}, .cost = cost, .steps = steps};
+    [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
+        (add_kernels<static_cast<DType>(kIndex), kOn2201 | kOn3510, kTrait, Function>(row), ...);
+    }(std::make_index_sequence<kDTypeCount>{});
+    return row;
+}
+
+}  // namespace asctune::npu

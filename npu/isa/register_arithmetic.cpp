@@ -1,0 +1,206 @@
+// Register arithmetic, conversion, comparison and reduction.
+#include "npu/isa/register_common.h"
+
+namespace asctune::npu::reg {
+namespace {
+
+struct Second {
+    const std::byte* data = nullptr;
+    const Register* source = nullptr;  ///< Null for an immediate.
+};
+
+[[gnu::noinline]] void apply_masked(Core& core, RegisterOp op, Register& dst, const Register& a, Second b, const Bits& active, const Bits& undefined) {
+    const Row& row = row_of(op.op);
+    const Register& suspect = any(a.undefined) ? a : b.source != nullptr && any(b.source->undefined) ? *b.source : dst;
+    if (core.timing_only() && any(undefined & active)) {
+        dst.undefined = kAllBits;
+        return;
+    }
+    Lanes result;
+    std::memcpy(result.data(), dst.bytes, kVectorBytes);
+    compute(core, row, op.type, !op.keep_subnormals, result.data(), {bytes(a), b.data});
+    commit(dst, result.data(), active, op.op == Op::copy ? undefined : smear(undefined, size_of(op.type)), origin_of(suspect), op.masking);
+}
+
+[[gnu::always_inline]] inline void apply_to(RegisterOp op, Register& dst, const Register& a, Second b, const Predicate& mask) {
+    Core& core = Core::current();
+    const Row& row = row_of(op.op);
+    if (!has(row.legal.on_3510, op.type)) [[unlikely]] {
+        refuse_type(core, row.name, op.type, row.legal);
+        return clear(dst);
+    }
+    const uint32_t size = size_of(op.type);
+    const bool accumulates = row.inputs == Row::Inputs::two_and_dst;
+    Bits undefined = a.undefined;
+    if (b.source != nullptr) undefined = undefined | b.source->undefined;
+    if (accumulates) undefined = undefined | dst.undefined;
+    dst.producer = core.vector_scope.record({row.cost_for(op.type), size == 2, row.steps_for(op.type)}, a.producer,
+                                            b.source != nullptr ? b.source->producer : 0, mask.producer,
+                                            accumulates || op.masking == Masking::merging ? dst.producer : 0);
+    const Bits active = spread(mask.bits, size);
+    if (any(undefined | ~active)) return apply_masked(core, op, dst, a, b, active, undefined);
+    compute(core, row, op.type, !op.keep_subnormals, bytes(dst), {bytes(a), b.data});
+    dst.undefined = kNoBits;
+}
+
+void compare_to(Comparison comparison, DType type, Predicate& dst, const Register& a, Second b, const Predicate& mask) {
+    const uint32_t size = size_of(type);
+    const Bits active = spread(mask.bits, size);
+    const uint64_t leading = leading_bits(size);
+    const Bits undefined = smear(a.undefined | (b.source != nullptr ? b.source->undefined : kNoBits), size);
+    const uint32_t producer = record({CostClass::compare, size == 2}, a.producer, b.source != nullptr ? b.source->producer : 0, mask.producer);
+    check_type(Core::current(), "Compare", type, kComparable);
+    dst = {bytes_of(compare_lanes(comparison, type, bytes(a), b.data), size) & active & Bits{{leading, leading, leading, leading}},
+           (undefined | mask.undefined) & active, producer};
+}
+
+}  // namespace
+
+void apply(RegisterOp op, Register& dst, const Register& a, const Register& b, const Predicate& mask) {
+    apply_to(op, dst, a, {bytes(b), row_of(op.op).inputs == Row::Inputs::one ? nullptr : &b}, mask);
+}
+
+void apply(RegisterOp op, Register& dst, const Register& a, uint64_t b_bits, const Predicate& mask) {
+    Lanes b;
+    splat(b.data(), b_bits, size_of(op.type));
+    apply_to(op, dst, a, {b.data()}, mask);
+}
+
+void fill(DType type, Register& dst, uint64_t bits, const Predicate& mask, Masking masking) {
+    Lanes value;
+    splat(value.data(), bits, size_of(type));
+    dst.producer = record({}, mask.producer, masking == Masking::merging ? dst.producer : 0);
+    commit(dst, value.data(), spread(mask.bits, size_of(type)), kNoBits, nullptr, masking);
+}
+
+void broadcast(DType type, Register& dst, const Register& src, bool last_lane, const Predicate& mask, Masking masking) {
+    const uint32_t size = size_of(type);
+    const size_t at = last_lane ? kVectorBytes - size : 0;
+    Lanes value;
+    splat(value.data(), load_bits(bytes(src) + at, size), size);
+    dst.producer = record({CostClass::compare}, src.producer, mask.producer);
+    commit(dst, value.data(), spread(mask.bits, size), test(src.undefined, at) ? kAllBits : kNoBits, origin_of(src), masking);
+}
+
+void iota(DType type, Register& dst, uint64_t first_bits, bool descending) {
+    count_from(bytes(dst), type, first_bits, 0, descending);
+    dst.undefined = kNoBits;
+    dst.producer = record({CostClass::add});
+}
+
+void add_with_carry(bool subtract, Predicate& carry, Register& dst, const Register& a, const Register& b, const Predicate* carry_in, const Predicate& mask) {
+    Lanes sums;
+    Bits carries{};
+    const Bits active = spread(mask.bits, 4);
+    for (size_t at = 0; at < kVectorBytes; at += 4) {
+        const auto addend = load_as<uint32_t>(bytes(b) + at);
+        const bool carried = carry_in != nullptr ? test(carry_in->bits, at) : subtract;
+        const uint64_t sum = uint64_t{load_as<uint32_t>(bytes(a) + at)} + (subtract ? ~addend : addend) + (carried ? 1 : 0);
+        store_as(sums.data() + at, static_cast<uint32_t>(sum));
+        if ((sum >> 32) != 0) set(carries, at);
+    }
+    const Bits undefined = smear(a.undefined | b.undefined, 4);
+    dst.producer = record({CostClass::integer}, a.producer, b.producer, mask.producer, carry_in != nullptr ? carry_in->producer : 0);
+    commit(dst, sums.data(), active, undefined, origin_of(a, b), Masking::zeroing);
+    carry = {carries & active, undefined & active, dst.producer};
+}
+
+void convert(const Conversion& conversion, Register& dst, const Register& src, const Predicate& mask) {
+    Core& core = Core::current();
+    const auto [to, from, part, rounding, saturation, masking, fused] = conversion;
+    if (!check_cast(core, "Reg::Cast", from, to, rounding, true)) return clear(dst);
+    // Four-bit elements go in pairs, so a pair of the other type is the unit.
+    const uint32_t together = is_four_bit(to) || is_four_bit(from) ? 2 : 1;
+    const uint32_t src_size = bits_per_element(from) * together / 8;
+    const uint32_t dst_size = bits_per_element(to) * together / 8;
+    const uint32_t wide = std::max(src_size, dst_size);
+    const uint32_t groups = kVectorBytes / wide;
+    const uint32_t src_at = part * src_size % wide;
+    const uint32_t dst_at = part * dst_size % wide;
+    const auto shifted = [](const Bits& bits, uint32_t right, uint32_t left) {
+        return map_words(bits, bits, [=](uint64_t word, uint64_t) { return word >> right << left; });
+    };
+    const Bits chosen = spread(shifted(mask.bits, src_at, 0), wide);
+    const Bits undefined = spread(shifted(src.undefined, src_at, 0), wide);
+    const Site* const origin = origin_of(src);
+    dst.producer = fused ? src.producer
+                         : core.vector_scope.record({is_integer(to) && !is_integer(from) ? CostClass::integer_cast : CostClass::cast},
+                                                    src.producer, mask.producer, masking == Masking::merging ? dst.producer : 0);
+    if (core.timing_only() && any(undefined & chosen)) {
+        dst.undefined = kAllBits;
+        return;
+    }
+
+    std::array<Lanes, 3> lanes;
+    const std::byte* input = bytes(src);
+    if (src_size < wide) {
+        // Each lane's low bytes are taken, so the last few bytes that this reads past the register are not used.
+        narrow_lanes(lanes[0].data(), input + src_at, src_size, wide);
+        input = lanes[0].data();
+    }
+    npu::convert(lanes[1].data(), to, input, from, size_t{groups} * together, conversion_mode(core, to, rounding, saturation));
+    if (dst_size == wide) return commit(dst, lanes[1].data(), chosen, undefined, origin, masking);
+    widen_lanes(lanes[2].data() + dst_at, lanes[1].data(), dst_size, wide);
+    const uint64_t narrow = (leading_bits(wide) * low_bits(dst_size)) << dst_at;
+    commit(dst, lanes[2].data(), chosen & Bits{{narrow, narrow, narrow, narrow}}, undefined, origin, masking);
+}
+
+void compare(Comparison comparison, DType type, Predicate& dst, const Register& a, const Register& b, const Predicate& mask) {
+    compare_to(comparison, type, dst, a, {bytes(b), &b}, mask);
+}
+
+void compare(Comparison comparison, DType type, Predicate& dst, const Register& a, uint64_t b_bits, const Predicate& mask) {
+    Lanes b;
+    splat(b.data(), b_bits, size_of(type));
+    compare_to(comparison, type, dst, a, {b.data()}, mask);
+}
+
+void select(DType type, Register& dst, const Register& a, const Register& b, const Predicate& mask) {
+    const Bits chosen = spread(mask.bits, size_of(type));
+    Register result = b;
+    blend(result.bytes, a.bytes, chosen);
+    result.undefined = choose(chosen, a.undefined, b.undefined) | spread(mask.undefined, size_of(type));
+    result.origin = origin_of(a, b);
+    result.producer = record({CostClass::compare}, a.producer, b.producer, mask.producer);
+    dst = result;
+}
+
+void reduce(Reduction reduction, ReduceScope scope, DType to, DType from, Register& dst, const Register& src, const Predicate& mask) {
+    constexpr TypeSet kReducible = kHalfAndFloat | (kIntegers & ~kBytes);
+    if (!check_type(Core::current(), "a register reduction", from, {0, kReducible})) return clear(dst);
+    const uint32_t size = size_of(from);
+    const uint32_t group_bytes = scope == ReduceScope::pair ? 2 * size : scope == ReduceScope::block ? kBlockBytes : kVectorBytes;
+    const Bits active = spread(mask.bits, size);
+    Lanes values;
+    splat(values.data(), all(active) ? 0 : identity_of(reduction, from), size);
+    blend(values.data(), src.bytes, active);
+    const Bits undefined = src.undefined & active;
+    const Site* const origin = origin_of(src);
+    dst.producer = record({reduction == Reduction::sum ? CostClass::reduce_sum : CostClass::reduce_extreme, size == 2}, src.producer, mask.producer);
+
+    clear(dst);
+    reduce_groups(reduction, to, from, bytes(dst), values.data(), kVectorBytes / size, group_bytes / size);
+    const bool indexed = group_bytes == kVectorBytes && reduction != Reduction::sum;
+    if (indexed) store_bits(bytes(dst) + size, size, index_of_extreme(from, values.data(), kVectorBytes / size, bytes(dst)));
+    for (size_t group = 0; any(undefined) && group < kVectorBytes / group_bytes; ++group) {
+        if (any_in(undefined.word, group * group_bytes, group_bytes)) set(dst.undefined, group * size_of(to), size_t{size_of(to)} * (indexed ? 2 : 1));
+    }
+    dst.origin = origin;
+}
+
+void histogram(Register& dst, const Register& src, bool upper_bins, bool cumulative, const Predicate& mask) {
+    constexpr size_t kBins = 128;
+    std::array<uint16_t, 2 * kBins> counts{};
+    for (size_t lane = 0; lane < kVectorBytes; ++lane) counts[src.bytes[lane]] += test(mask.bits, lane) ? 1 : 0;
+    for (size_t bin = 1; cumulative && bin < counts.size(); ++bin) counts[bin] += counts[bin - 1];
+    for (size_t bin = 0; bin < kBins; ++bin) {
+        store_as<uint16_t>(bytes(dst) + 2 * bin, load_as<uint16_t>(bytes(dst) + 2 * bin) + counts[bin + (upper_bins ? kBins : 0)]);
+    }
+    if (any(src.undefined & mask.bits)) {
+        dst.undefined = kAllBits;
+        dst.origin = origin_of(src);
+    }
+    dst.producer = record({CostClass::shuffle, false, 2}, src.producer, dst.producer, mask.producer);
+}
+
+}  // namespace asctune::npu::reg

@@ -1,0 +1,61 @@
+// What the register instructions share: writing a result under a mask, and moving lanes with their state.
+#pragma once
+
+#include "npu/isa/compute.h"
+
+namespace asctune::npu::reg {
+
+inline std::byte* bytes(Register& of) { return reinterpret_cast<std::byte*>(of.bytes); }
+inline const std::byte* bytes(const Register& of) { return reinterpret_cast<const std::byte*>(of.bytes); }
+
+inline uint32_t record(VectorScope::Cost cost, uint32_t a = 0, uint32_t b = 0, uint32_t c = 0, uint32_t d = 0) {
+    return Core::current().vector_scope.record(cost, a, b, c, d);
+}
+
+/// A register that nothing has written has no origin, so this instruction is the first to read it.
+inline const Site* origin_of(const Register& of) { return of.origin != nullptr ? of.origin : Core::site(); }
+inline const Site* origin_of(const Register& a, const Register& b) { return origin_of(any(a.undefined) ? a : b); }
+
+inline void clear(Register& dst) {
+    std::memset(dst.bytes, 0, kVectorBytes);
+    dst.undefined = kNoBits;
+}
+
+inline void commit(Register& dst, const std::byte* result, const Bits& active, const Bits& undefined, const Site* origin, Masking masking) {
+    if (all(active)) {
+        std::memcpy(dst.bytes, result, kVectorBytes);
+    } else {
+        if (masking == Masking::zeroing) clear(dst);
+        blend(dst.bytes, result, active);
+    }
+    dst.undefined = choose(active, undefined, dst.undefined);
+    if (any(undefined & active)) dst.origin = origin;
+}
+
+/// Between packed elements of `narrow` bytes and the low bytes of a register's lanes of `wide` bytes.
+void widen_lanes(std::byte* lanes, const std::byte* packed, uint32_t narrow, uint32_t wide);
+void narrow_lanes(std::byte* packed, const std::byte* lanes, uint32_t narrow, uint32_t wide);
+
+/// Builds a register lane by lane. Lanes that are not taken are zero.
+class Assembly {
+public:
+    explicit Assembly(uint32_t size) : size_(size) { clear(result_); }
+
+    void take(size_t to_byte, const Register& from, size_t from_byte) {
+        store_bits(bytes(result_) + to_byte, size_, load_bits(bytes(from) + from_byte, size_));
+        if (!test(from.undefined, from_byte)) return;
+        set(result_.undefined, to_byte, size_);
+        result_.origin = origin_of(from);
+    }
+
+    void finish(Register& dst, uint32_t producer) {
+        result_.producer = producer;
+        dst = result_;
+    }
+
+private:
+    uint32_t size_;
+    Register result_;
+};
+
+}  // namespace asctune::npu::reg

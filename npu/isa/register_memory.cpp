@@ -1,0 +1,293 @@
+// Loads and stores between registers and UB.
+#include "npu/abi/vector.h"
+#include "npu/isa/register_common.h"
+
+namespace asctune::npu::reg {
+namespace {
+
+const volatile std::byte* advance(const volatile void* at, uint64_t bytes) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): on-chip offsets are pointers too, and null is a valid one.
+    return reinterpret_cast<const volatile std::byte*>(reinterpret_cast<uintptr_t>(at) + bytes);
+}
+
+void read(const Core& core, Register& dst, int64_t offset) {
+    std::memcpy(dst.bytes, core.ub(offset), kVectorBytes);
+    dst.undefined = core.shadow.get(offset);
+    if (any(dst.undefined)) dst.origin = core.shadow.origin(offset + first_set(dst.undefined), Core::site());
+}
+
+/// Reads up to 32 bytes into one place of a register.
+void read_part(const Core& core, Register& dst, size_t at, int64_t offset, uint32_t size) {
+    std::memcpy(bytes(dst) + at, core.ub(offset), size);
+    const uint64_t undefined = core.shadow.get(offset).word[0] & low_bits(size);
+    dst.undefined.word[at / 64] |= undefined << (at % 64);
+    if (undefined != 0) dst.origin = core.shadow.origin(offset, Core::site());
+}
+
+void write(Core& core, const volatile void* at, const std::byte* data, const Bits& mask, const Register& src, const Bits& undefined, uint32_t alignment) {
+    const bool whole = all(mask);
+    const ByteRange range = whole ? ByteRange{0, kVectorBytes} : ByteRange{first_set(mask), end_of_set(mask)};
+    const auto offset = core.vector_scope.store(at, range, alignment, &src);
+    if (!offset) return;
+    if (whole) {
+        std::memcpy(core.ub(*offset), data, kVectorBytes);
+    } else {
+        blend(core.ub(*offset), data, mask);
+    }
+    core.shadow.put(*offset, undefined, mask, origin_of(src));
+}
+
+void write(Core& core, const volatile void* at, const Register& src, const Bits& mask, uint32_t alignment) {
+    write(core, at, bytes(src), mask, src, src.undefined, alignment);
+}
+
+/// Writes up to a block from one place of a register.
+void write_part(Core& core, const volatile void* at, const Register& src, size_t from, uint32_t mask, uint32_t alignment) {
+    Lanes part;
+    std::memcpy(part.data(), bytes(src) + from, std::min<size_t>(kBlockBytes, kVectorBytes - from));
+    write(core, at, part.data(), {{mask}}, src, {{src.undefined.word[from / 64] >> (from % 64)}}, alignment);
+}
+
+/// Lane `i` of the result is element `source(i)` of the loaded registers.
+template <class Source>
+void distribute(const Core& core, Register& dst, int64_t offset, uint32_t size, Source source) {
+    std::array<Register, 2> loaded;
+    read(core, loaded[0], offset);
+    read(core, loaded[1], offset + kVectorBytes);
+    Assembly result(size);
+    for (size_t lane = 0; lane < kVectorBytes / size; ++lane) {
+        const size_t from = source(lane) * size;
+        result.take(lane * size, loaded[from / kVectorBytes], from % kVectorBytes);
+    }
+    result.finish(dst, dst.producer);
+}
+
+void read_distributed(const Core& core, Register& dst, int64_t offset, uint32_t size, LoadMode mode) {
+    switch (mode) {
+        case LoadMode::broadcast_element:
+            splat(dst.bytes, load_bits(core.ub(offset), size), size);
+            dst.undefined = core.shadow.any_undefined(offset, size) ? kAllBits : kNoBits;
+            dst.origin = core.shadow.origin(offset, Core::site());
+            return;
+        case LoadMode::broadcast_block:
+            dst.undefined = kNoBits;
+            for (size_t at = 0; at < kVectorBytes; at += kBlockBytes) read_part(core, dst, at, offset, kBlockBytes);
+            return;
+        case LoadMode::element_to_block: return distribute(core, dst, offset, size, [=](size_t lane) { return lane * size / kBlockBytes; });
+        case LoadMode::upsample: return distribute(core, dst, offset, size, [](size_t lane) { return lane / 2; });
+        case LoadMode::downsample: return distribute(core, dst, offset, size, [](size_t lane) { return lane * 2; });
+        default: break;
+    }
+    const uint32_t wide = size * (mode == LoadMode::unpack4 ? 4 : 2);
+    widen_lanes(bytes(dst), core.ub(offset), size, wide);
+    const Bits undefined = core.shadow.get(offset) & first_bits(uint64_t{kVectorBytes} / wide * size);
+    dst.undefined = any(undefined) ? bytes_of(lanes_of(undefined, size), wide) : kNoBits;
+    if (any(undefined)) dst.origin = core.shadow.origin(offset + first_set(undefined), Core::site());
+}
+
+/// Blocks in the same bank group wait for each other, and a group serves two reads in a cycle.
+uint8_t bank_passes(uint32_t block_stride, const Bits& active, uint32_t per_cycle) {
+    std::array<uint32_t, 8> by_group{};
+    for (size_t block = 0; block < 8; ++block) by_group[block * block_stride % 8] += block_of(active, block) != 0 ? 1 : 0;
+    return block_stride == 0 ? 1 : static_cast<uint8_t>(std::max(1U, ceil_div(std::ranges::max(by_group), per_cycle)));
+}
+
+/// The byte offset that an active lane's index gives.
+uint64_t indexed(Core& core, const Register& indices, size_t at, uint32_t index_size, uint32_t unit) {
+    if (test(indices.undefined, at)) core.report_undefined("an index", origin_of(indices));
+    return load_bits(bytes(indices) + at, index_size) * unit;
+}
+
+void finish_held(Core& core, StoreStream& stream) {
+    Register held;
+    std::memcpy(held.bytes, stream.bytes, sizeof stream.bytes);
+    held.undefined = {{stream.undefined}};
+    write(core, advance(nullptr, stream.end - stream.held), held, first_bits(stream.held), 1);
+    stream.held = 0;
+}
+
+void append(Core& core, const volatile void* at, const Register& src, uint32_t count, StoreStream& stream) {
+    // The card holds back the last, partial block. Until the stream is finished, those bytes are not in UB.
+    const auto address = reinterpret_cast<uintptr_t>(at);
+    if (stream.end == address) finish_held(core, stream);
+    const uint32_t held = std::min<uint32_t>(count, (address + count) % kBlockBytes);
+    write(core, at, src, first_bits(count - held), 1);
+    stream = {.end = address + count, .held = held};
+    for (uint32_t i = 0; i < held; ++i) {
+        stream.bytes[i] = src.bytes[count - held + i];
+        stream.undefined |= test(src.undefined, count - held + i) ? 1U << i : 0;
+    }
+}
+
+}  // namespace
+
+void load(Register& dst, const volatile void* at, uint32_t size, LoadMode mode) {
+    Core& core = Core::current();
+    dst.producer = core.vector_scope.record({mode == LoadMode::downsample ? CostClass::wide_load : CostClass::load});
+    const uint32_t alignment = mode == LoadMode::unaligned || mode == LoadMode::broadcast_element ? size
+                               : mode == LoadMode::element_to_block                               ? 8 * size
+                                                                                                  : kBlockBytes;
+    const auto offset = core.vector_scope.load(at, alignment, alignment, &dst);
+    if (!offset) return clear(dst);
+    if (mode <= LoadMode::unaligned) return read(core, dst, *offset);
+    read_distributed(core, dst, *offset, size, mode);
+}
+
+void load_deinterleaved(Register& even, Register& odd, const volatile void* at, uint32_t size) {
+    Core& core = Core::current();
+    even.producer = odd.producer = core.vector_scope.record({CostClass::wide_load});
+    const int64_t offset = core.vector_scope.load(at, kBlockBytes, kBlockBytes, &even).value_or(0);
+    if (size == 8 || core.shadow.any_undefined(offset, uint64_t{2} * kVectorBytes)) {
+        distribute(core, even, offset, size, [](size_t lane) { return 2 * lane; });
+        return distribute(core, odd, offset, size, [](size_t lane) { return 2 * lane + 1; });
+    }
+    for (int64_t half = 0; half < 2; ++half) {
+        narrow_lanes(bytes(even) + half * kVectorBytes / 2, core.ub(offset + half * kVectorBytes), size, 2 * size);
+        narrow_lanes(bytes(odd) + half * kVectorBytes / 2, core.ub(offset + half * kVectorBytes + size), size, 2 * size);
+    }
+    even.undefined = odd.undefined = kNoBits;
+}
+
+void load_blocks(Register& dst, const volatile void* at, uint32_t block_stride, const Predicate& mask) {
+    Core& core = Core::current();
+    dst.producer = core.vector_scope.record({CostClass::wide_load, false, bank_passes(block_stride, mask.bits, 2)}, mask.producer);
+    clear(dst);
+    for (size_t block = 0; block < 8; ++block) {
+        if (block_of(mask.bits, block) == 0) continue;
+        const auto offset = core.vector_scope.load(advance(at, block * block_stride * kBlockBytes), kBlockBytes, kBlockBytes, &dst);
+        if (offset) read_part(core, dst, block * kBlockBytes, *offset, kBlockBytes);
+    }
+}
+
+void gather(Register& dst, uint32_t lane_size, const volatile void* table, uint32_t size, const Register& indices, uint32_t index_size, const Predicate& mask) {
+    Core& core = Core::current();
+    Register result;
+    clear(result);
+    result.producer = core.vector_scope.record({CostClass::gather}, indices.producer, mask.producer);
+    for (size_t lane = 0; lane < kVectorBytes / std::max(lane_size, index_size); ++lane) {
+        if (!test(mask.bits, lane * lane_size)) continue;
+        const auto* const at = advance(table, indexed(core, indices, lane * index_size, index_size, size));
+        if (const auto offset = core.vector_scope.load(at, size, size, &dst, lane == 0)) read_part(core, result, lane * lane_size, *offset, size);
+    }
+    dst = result;
+}
+
+void gather_blocks(Register& dst, const volatile void* table, const Register& offsets, const Predicate& mask) {
+    Core& core = Core::current();
+    Register result;
+    clear(result);
+    result.producer = core.vector_scope.record({CostClass::gather}, offsets.producer, mask.producer);
+    for (size_t block = 0; block < 8; ++block) {
+        if (block_of(mask.bits, block) == 0) continue;
+        const auto offset = core.vector_scope.load(advance(table, indexed(core, offsets, 4 * block, 4, 1)), kBlockBytes, kBlockBytes, &dst);
+        if (offset) read_part(core, result, block * kBlockBytes, *offset, kBlockBytes);
+    }
+    dst = result;
+}
+
+void load_predicate(Predicate& dst, const volatile void* at, LoadMode mode) {
+    Core& core = Core::current();
+    const uint32_t alignment = mode == LoadMode::upsample ? kBlockBytes / 2 : kBlockBytes;
+    dst.producer = core.vector_scope.record({CostClass::load});
+    const int64_t offset = core.vector_scope.load(at, alignment, alignment, &dst).value_or(0);
+    const auto resample = [&](const Bits& first, const Bits& second) {
+        if (mode != LoadMode::downsample) return mode == LoadMode::upsample ? bytes_of(first, 2) : first;
+        const Bits low = lanes_of(first, 2);
+        const Bits high = lanes_of(second, 2);
+        return Bits{{low.word[0], low.word[1], high.word[0], high.word[1]}};
+    };
+    dst.bits = resample(load_as<Bits>(core.ub(offset)), load_as<Bits>(core.ub(offset + kBlockBytes)));
+    dst.undefined = resample(bytes_of(core.shadow.get(offset), 8), bytes_of(core.shadow.get(offset + kBlockBytes), 8));
+}
+
+void prime_unaligned(const volatile void* /*at*/) { record({CostClass::load}); }
+
+void store(volatile void* at, const Register& src, DType /*type*/, uint32_t size, const Predicate& mask, StoreMode mode) {
+    Core& core = Core::current();
+    core.vector_scope.record({CostClass::store}, src.producer, mask.producer);
+    if (mode == StoreMode::normal) return write(core, at, src, spread(mask.bits, size), kBlockBytes);
+    if (mode == StoreMode::first_element) return write(core, at, src, first_bits(size), size);
+    const uint32_t narrow = size / (mode == StoreMode::pack4 ? 4 : 2);
+    Lanes packed;
+    narrow_lanes(packed.data(), bytes(src), narrow, size);
+    const auto pack_bits = [&](const Bits& bits) { return any(bits) ? bytes_of(lanes_of(bits, size), narrow) : kNoBits; };
+    write(core, at, packed.data(), pack_bits(mask.bits), src, pack_bits(src.undefined), kBlockBytes);
+}
+
+void store_interleaved(volatile void* at, const Register& even, const Register& odd, DType /*type*/, uint32_t size) {
+    Core& core = Core::current();
+    core.vector_scope.record({CostClass::wide_store}, even.producer, odd.producer);
+    for (size_t half = 0; half < 2; ++half) {
+        Assembly mixed(size);
+        for (size_t lane = 0; lane < kVectorBytes / size; ++lane) mixed.take(lane * size, lane % 2 == 0 ? even : odd, half * kVectorBytes / 2 + lane / 2 * size);
+        Register result;
+        mixed.finish(result, 0);
+        write(core, advance(at, half * kVectorBytes), result, kAllBits, kBlockBytes);
+    }
+}
+
+void store_blocks(volatile void* at, const Register& src, DType type, uint32_t block_stride, const Predicate& mask) {
+    Core& core = Core::current();
+    const Bits active = spread(mask.bits, size_of(type));
+    core.vector_scope.record({CostClass::wide_store, false, bank_passes(block_stride, active, 2)}, src.producer, mask.producer);
+    for (size_t block = 0; block < 8; ++block) {
+        write_part(core, advance(at, block * block_stride * kBlockBytes), src, block * kBlockBytes, block_of(active, block), kBlockBytes);
+    }
+}
+
+void scatter(volatile void* table, const Register& src, DType type, const Register& indices, uint32_t index_size, const Predicate& mask) {
+    Core& core = Core::current();
+    const uint32_t size = size_of(type);
+    const uint32_t lane_size = std::max(size, index_size);
+    core.vector_scope.record({CostClass::wide_store, false, 2}, src.producer, indices.producer, mask.producer);
+    for (size_t lane = 0; lane < kVectorBytes / lane_size; ++lane) {
+        if (!test(mask.bits, lane * lane_size)) continue;
+        write_part(core, advance(table, indexed(core, indices, lane * index_size, index_size, size)), src, lane * lane_size, low_bits(size), size);
+    }
+}
+
+void store_predicate(volatile void* at, const Predicate& src, bool packed) {
+    Register value;
+    clear(value);
+    store_as(value.bytes, packed ? lanes_of(src.bits, 2) : src.bits);
+    Core& core = Core::current();
+    if (core.timing_only() && any(src.undefined)) value.undefined = kAllBits;
+    core.vector_scope.record({CostClass::store}, src.producer);
+    const uint32_t count = packed ? kBlockBytes / 2 : kBlockBytes;
+    write(core, at, value, first_bits(count), count);
+}
+
+void store_unaligned(volatile void* at, const Register& src, uint32_t count, StoreStream& stream) {
+    if (!check_range("StoreUnAlign", "length in bytes", count, 0, kVectorBytes)) return;
+    record({CostClass::store}, src.producer);
+    append(Core::current(), at, src, count, stream);
+}
+
+void store_unaligned(volatile void* at, const Predicate& src, uint32_t size, StoreStream& stream) {
+    Register value;
+    clear(value);
+    store_as(value.bytes, lanes_of(src.bits, size));
+    if (Core::current().timing_only() && any(src.undefined)) value.undefined = kAllBits;
+    value.producer = src.producer;
+    store_unaligned(at, value, kVectorBytes / size / 8, stream);
+}
+
+void store_squeezed(volatile void* base, const Register& src, StoreStream& stream) {
+    Core& core = Core::current();
+    uint64_t& written = core.registers.results[static_cast<size_t>(VectorResult::squeezed_bytes)];
+    record({CostClass::store}, src.producer);
+    append(core, advance(base, written), src, core.registers.last_squeeze_bytes, stream);
+    written += core.registers.last_squeeze_bytes;
+}
+
+void finish_stream(StoreStream& stream) {
+    record({CostClass::store});
+    finish_held(Core::current(), stream);
+}
+
+void memory_barrier(bool covers_stores, bool holds_loads) {
+    record({CostClass::memory_barrier});
+    if (covers_stores && holds_loads) Core::current().vector_scope.memory_barrier();
+}
+
+}  // namespace asctune::npu::reg

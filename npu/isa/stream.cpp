@@ -1,0 +1,178 @@
+#include "npu/isa/stream.h"
+
+#include <fmt/core.h>
+
+namespace asctune::npu {
+namespace {
+
+uint64_t checked_repeats(Instruction& instruction, const Extent& extent) {
+    if (extent.repeats >= 0 && extent.repeats <= extent.most_repeats) return extent.repeats;
+    const auto wrapped = static_cast<uint8_t>(extent.repeats);
+    instruction.core.fault(FindingKind::api_misuse,
+                           fmt::format("the repeat count of {} is {}, but the limit is {}; the card would run {} repeats",
+                                       instruction.name, extent.repeats, extent.most_repeats, wrapped),
+                           "split the call, or use the form that takes an element count");
+    return wrapped;
+}
+
+}  // namespace
+
+Walk::Walk(Instruction& instruction, const Extent& extent, uint32_t lanes) : lanes(lanes) {
+    using Kind = Extent::Kind;
+    CoreRegisters& registers = instruction.core.registers;
+    const bool counter_mode = (registers.control & control::kCounterMode) != 0;
+    contiguous = extent.kind == Kind::contiguous;
+    if (extent.kind == Kind::bits || (extent.kind == Kind::lanes && counter_mode)) {
+        set_vector_mask(extent.high, extent.low);
+    } else if (extent.kind == Kind::lanes) {
+        instruction.require(check_range(instruction.name, "mask", static_cast<int64_t>(extent.low), 0, lanes));
+        set_vector_mask(first_bits(extent.low).word[1], low_bits(extent.low));
+    } else if (contiguous && !instruction.core.is_3510()) {
+        // On this chip the count forms use counter mode, and leave the defaults behind.
+        registers.control &= ~control::kCounterMode;
+        registers.mask_low = registers.mask_high = ~uint64_t{0};
+    }
+
+    const Bits whole = first_bits(lanes);
+    if (contiguous || extent.kind == Kind::strided_count || counter_mode) {
+        count = contiguous || extent.kind == Kind::strided_count ? extent.low : registers.mask_low;
+        instruction.require(check_range(instruction.name, "count", static_cast<int64_t>(count), 0, INT32_MAX));
+        if (!instruction.allowed()) count = 0;
+        repeats = ceil_div<uint64_t>(count, lanes);
+        last_mask = first_bits(count - (repeats - 1) * lanes) & whole;
+        mask = repeats > 1 ? whole : last_mask;
+        return;
+    }
+    last_mask = mask = whole & (extent.kind == Kind::lanes ? first_bits(extent.low) : Bits{{registers.mask_low, registers.mask_high}});
+    repeats = instruction.allowed() && any(mask) ? checked_repeats(instruction, extent) : 0;
+    if (!any(mask ^ whole)) count = repeats * lanes;
+}
+
+Stream::Stream(Instruction& instruction, const Operand& operand, const Walk& walk, Use use)
+    : core_(instruction.core),
+      walk_(walk),
+      kind_(operand.kind),
+      type_(operand.type),
+      repeat_bytes_(walk.lanes * bits_per_element(type_) / 8),
+      block_step_(uint64_t{walk.contiguous ? 1 : operand.block_stride} * kBlockBytes),
+      repeat_step_(walk.contiguous ? repeat_bytes_ : uint64_t{operand.repeat_stride} * kBlockBytes) {
+    if (kind_ == Operand::Kind::none || walk.repeats == 0) return;
+    if (kind_ == Operand::Kind::immediate) {
+        splat(buffer_.data(), operand.bits, size_of(type_));
+    } else if (kind_ == Operand::Kind::first_element) {
+        use.alignment = size_of(type_);
+        offset_ = instruction.local(operand.at, Footprint::run(size_of(type_)), use);
+        splat(buffer_.data(), load_bits(core_.ub(offset_), size_of(type_)), size_of(type_));
+    } else {
+        if (use.writes && block_step_ == 0) block_step_ = kBlockBytes;
+        linear_ = walk.count > 0 && block_step_ == kBlockBytes && (walk.repeats == 1 || repeat_step_ == repeat_bytes_);
+        bytes_ = to_bytes(walk.mask);
+        last_bytes_ = any(walk.mask ^ walk.last_mask) ? to_bytes(walk.last_mask) : bytes_;
+        claim(instruction, operand.at, use);
+    }
+}
+
+void Stream::claim(Instruction& instruction, const Ref& at, const Use& use) {
+    if (linear_) {
+        offset_ = instruction.local(at, Footprint::run(ceil_div<uint64_t>(walk_.count * bits_per_element(type_), 8)), use);
+        return;
+    }
+    const auto repeats = static_cast<int64_t>(walk_.repeats);
+    const auto step = static_cast<int64_t>(repeat_step_);
+    const auto claim_bytes = [&](int64_t begin, int64_t end, int64_t count) {
+        offset_ = instruction.local(at, Footprint::bursts(begin, end - begin, step, count), use);
+    };
+    if (block_step_ == kBlockBytes) {
+        const bool short_last = any(bytes_ ^ last_bytes_);
+        claim_bytes(first_set(bytes_), end_of_set(bytes_), repeats - (short_last ? 1 : 0));
+        if (short_last) claim_bytes(step * (repeats - 1), step * (repeats - 1) + end_of_set(last_bytes_), 1);
+        return;
+    }
+    for (size_t block = 0; block < 8; ++block) {
+        const uint32_t active = block_of(bytes_, block);
+        const auto start = static_cast<int64_t>(block * block_step_);
+        if (active == 0) continue;
+        claim_bytes(start + std::countr_zero(active), start + std::bit_width(active), repeats - (block_of(last_bytes_, block) == 0 ? 1 : 0));
+    }
+}
+
+Bits Stream::to_bytes(const Bits& lanes) const { return is_four_bit(type_) ? lanes_of(lanes, 2) : bytes_of(lanes, size_of(type_)); }
+
+BankUse Stream::banks() const {
+    if (!in_memory()) return {};
+    return {static_cast<uint32_t>(offset_), static_cast<uint32_t>(block_step_ / kBlockBytes), ceil_div(end_of_set(bytes_), kBlockBytes)};
+}
+
+bool Stream::any_undefined() const {
+    if (kind_ == Operand::Kind::first_element) return core_.shadow.any_undefined(offset_, size_of(type_));
+    if (!in_memory() || walk_.repeats == 0) return false;
+    if (linear_) return core_.shadow.any_undefined(offset_, ceil_div<uint64_t>(walk_.count * bits_per_element(type_), 8));
+    const Site* origin = nullptr;
+    for (uint64_t repeat = 0; repeat < walk_.repeats; ++repeat) {
+        if (any(undefined_lanes(repeat, origin))) return true;
+    }
+    return false;
+}
+
+const std::byte* Stream::read(uint64_t repeat) {
+    if (!in_memory()) return buffer_.data();
+    if (block_step_ == kBlockBytes) return core_.ub(offset_of(repeat));
+    for (size_t block = 0; block < 8; ++block) {
+        const std::byte* const from = core_.ub(block_of(bytes_at(repeat), block) != 0 ? offset_of(repeat, block) : 0);
+        std::memcpy(buffer_.data() + block * kBlockBytes, from, kBlockBytes);
+    }
+    return buffer_.data();
+}
+
+Bits Stream::undefined_lanes(uint64_t repeat, const Site*& origin) const {
+    if (!in_memory()) {
+        if (!any_undefined()) return kNoBits;
+        origin = core_.shadow.origin(offset_, Core::site());
+        return walk_.mask_at(repeat);
+    }
+    Bits bytes{};
+    if (block_step_ == kBlockBytes) {
+        bytes = core_.shadow.get(offset_of(repeat));
+    } else {
+        for (size_t block = 0; block < 8; ++block) {
+            if (block_of(bytes_at(repeat), block) == 0) continue;
+            bytes.word[block / 2] |= uint64_t{block_of(core_.shadow.get(offset_of(repeat, block)), 0)} << (block % 2 * kBlockBytes);
+        }
+    }
+    bytes = bytes & bytes_at(repeat);
+    if (!any(bytes)) return kNoBits;
+    origin = core_.shadow.origin(offset_of(repeat, first_set(bytes) / kBlockBytes), Core::site());
+    return is_four_bit(type_) ? bytes_of(bytes, 2) : lanes_of(smear(bytes, size_of(type_)), size_of(type_));
+}
+
+void Stream::write(uint64_t repeat, const std::byte* from, const Bits& undefined_lanes, const Site* origin) {
+    const Bits undefined = any(undefined_lanes) ? to_bytes(undefined_lanes) : kNoBits;
+    if (block_step_ == kBlockBytes) {
+        blend(core_.ub(offset_of(repeat)), from, bytes_at(repeat));
+        return core_.shadow.put(offset_of(repeat), undefined, bytes_at(repeat), origin);
+    }
+    for (size_t block = 0; block < 8; ++block) {
+        const Bits mask{{block_of(bytes_at(repeat), block)}};
+        if (!any(mask)) continue;
+        blend(core_.ub(offset_of(repeat, block)), from + block * kBlockBytes, mask);
+        core_.shadow.put(offset_of(repeat, block), {{block_of(undefined, block)}}, mask, origin);
+    }
+}
+
+void Stream::forget() {
+    if (linear_) return core_.shadow.forget(offset_, ceil_div<uint64_t>(walk_.count * bits_per_element(type_), 8));
+    for (uint64_t repeat = 0; repeat < walk_.repeats; ++repeat) write(repeat, core_.ub(), kAllBits, nullptr);
+}
+
+void set_vector_mask(uint64_t high, uint64_t low) {
+    CoreRegisters& registers = Core::current().registers;
+    registers.mask_high = high;
+    registers.mask_low = low;
+}
+
+void set_counter_mode(bool counter) {
+    uint64_t& bits = Core::current().registers.control;
+    bits = counter ? bits | control::kCounterMode : bits & ~control::kCounterMode;
+}
+
+}  // namespace asctune::npu

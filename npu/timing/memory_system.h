@@ -1,0 +1,57 @@
+// L2 and HBM, which all cores share. Each serves requests in the order in which they arrive.
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "npu/chips/chip.h"
+#include "npu/timing/event.h"
+
+namespace asctune::npu {
+
+/// In cycles from the start of the launch.
+struct Service {
+    double alone = 0;    ///< When the copy would leave its pipe if no other core were copying.
+    double shared = 0;   ///< When it does.
+    double latency = 0;  ///< From then until its data has arrived.
+};
+
+class MemorySystem {
+public:
+    /// With `warm`, data that no copy has touched yet is taken to be in L2, up to its capacity.
+    MemorySystem(const Chip& chip, bool warm);
+
+    /// Calls must come in the order of `start`.
+    Service serve(const Traffic& traffic, double start, double least_cycles);
+
+    [[nodiscard]] uint64_t hbm_bytes() const { return static_cast<uint64_t>(hbm_bytes_); }
+    /// The least time in which memory can deliver and take these distinct bytes.
+    [[nodiscard]] double floor_us(uint64_t bytes_read, uint64_t bytes_written) const;
+
+private:
+    struct Sectors {
+        uint64_t touched = 0;
+        uint64_t missed = 0;
+        uint64_t fresh = 0;  ///< The misses that no copy had touched before.
+    };
+
+    Sectors look_up(const Traffic& traffic);
+    /// Makes room for `bytes`, and returns how much dirty data that pushes out.
+    double admit(double bytes, bool dirty);
+
+    const Chip& chip_;
+    bool warm_;
+    double capacity_;
+    double warm_bytes_left_;
+    /// For each sector of each buffer, the value of `admitted_` at its last use. It is still in L2 if less than
+    /// the capacity has been admitted since, which is LRU without a list.
+    std::unordered_map<uint32_t, std::vector<std::vector<uint32_t>>> stamps_;
+    uint32_t admitted_ = 1;
+    double resident_ = 0;
+    double dirty_ = 0;
+    double hbm_free_ = 0;
+    double l2_free_ = 0;
+    double hbm_bytes_ = 0;
+};
+
+}  // namespace asctune::npu

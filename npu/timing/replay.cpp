@@ -1,0 +1,268 @@
+#include "npu/timing/replay.h"
+
+#include <limits>
+#include <queue>
+#include <utility>
+
+#include "npu/timing/core_timeline.h"
+#include "npu/timing/memory_system.h"
+
+namespace asctune::npu {
+
+class Replay::State {
+public:
+    State(const Chip& chip, uint32_t vector_cores, uint32_t cube_cores, bool warm_l2, uint32_t spans_per_core)
+        : cores(vector_cores + cube_cores),
+          chip_(chip),
+          vector_cores_(vector_cores),
+          spans_per_core_(spans_per_core),
+          memory_(chip, warm_l2) {}
+
+    void advance(bool force) {
+        horizon_ = std::numeric_limits<double>::infinity();
+        for (uint32_t core = 0; core < cores.size(); ++core) run(core);
+        while (!copies_.empty() && (force || copies_.top().cycle <= horizon_)) {
+            const Request request = copies_.top();
+            copies_.pop();
+            serve(cores[request.core], cores[request.core].pipe(request.pipe));
+            run(request.core);
+        }
+    }
+
+    void summarise(LaunchRecord& record);
+
+    std::vector<CoreTimeline> cores;
+
+private:
+    struct Request {
+        double cycle;
+        uint32_t core;
+        Pipe pipe;
+        auto operator<=>(const Request&) const = default;
+    };
+
+    /// Takes a core as far as it can go by itself, and then the cores that its signals have woken.
+    void run(uint32_t index) {
+        for (woken_.push_back(index); !woken_.empty();) {
+            CoreTimeline& core = cores[woken_.back()];
+            woken_.pop_back();
+            for (bool moved = true; moved;) {
+                moved = false;
+                while (core.next < core.events.size() && dispatch(core, core.events[core.next])) {
+                    ++core.next;
+                    core.issue_paid = false;
+                    moved = true;
+                }
+                for (size_t i = 0; i < core.used_pipes.size(); ++i) {  // NOLINT(modernize-loop-convert): it may grow.
+                    while (execute(core, *core.used_pipes[i])) moved = true;
+                }
+            }
+            if (core.next == core.events.size() && core.more_coming) horizon_ = std::min(horizon_, core.scalar.cycle);
+        }
+    }
+
+    bool dispatch(CoreTimeline& core, const Event& event) {
+        if (!std::exchange(core.issue_paid, true) && event.issue > 0) {
+            const char* const name = event.pipe == Pipe::scalar ? event.name : "scalar code";
+            const uint32_t line = lines_.index_of(event.site, name, Pipe::scalar);
+            account(core, line, core.scalar.cycle, core.scalar.cycle + event.issue, event.issue);
+            core.scalar_busy_cycles += event.issue;
+            core.scalar = core.path.extend(core.scalar, core.scalar.cycle + event.issue, line, Reason::busy);
+        }
+        if (event.kind == Event::Kind::signal) {
+            core.signal_count = event.mark + 1;
+            if (core.signals.size() < CoreTimeline::kSignalHistory) core.signals.resize(core.signal_count);
+            core.signals[event.mark % CoreTimeline::kSignalHistory] = CoreTimeline::kNotYet;
+        }
+        if (event.pipe == Pipe::scalar) return execute_scalar(core, event);
+
+        PipeTimeline& pipe = core.pipe(event.pipe);
+        if (pipe.dispatched - pipe.finished == PipeTimeline::kQueueDepth) return false;
+        if (pipe.dispatched >= PipeTimeline::kQueueDepth) {
+            core.scalar = later(core.scalar, pipe.done_at(pipe.dispatched - PipeTimeline::kQueueDepth + 1));
+        }
+        pipe.queue[pipe.dispatched++ % PipeTimeline::kQueueDepth] = {event, core.scalar};
+        return true;
+    }
+
+    bool execute_scalar(CoreTimeline& core, const Event& event) {
+        switch (event.kind) {
+            case Event::Kind::wait: return wait(core, event, core.scalar);
+            case Event::Kind::drain:
+                for (const PipeTimeline* pipe : core.used_pipes) {
+                    if (pipe->finished < pipe->dispatched) return false;
+                }
+                for (const PipeTimeline* pipe : core.used_pipes) core.scalar = later(core.scalar, pipe->all_done());
+                return true;
+            case Event::Kind::start:
+                core.scalar.cycle = std::max(core.scalar.cycle,
+                                             chip_.cycles_of_ns(chip_.launch_block_ns) * static_cast<double>(event.mark));
+                if (core.first_cycle == CoreTimeline::kNotYet) core.first_cycle = core.scalar.cycle;
+                return true;
+            case Event::Kind::signal: give_signal(core, event, core.scalar); return true;
+            case Event::Kind::await_signal: return await_signal(core, event);
+            default: return true;
+        }
+    }
+
+    bool execute(CoreTimeline& core, PipeTimeline& pipe) {
+        if (pipe.finished == pipe.dispatched || pipe.at_memory) return false;
+        const Event& event = pipe.head().event;
+        pipe.free = later(pipe.free, pipe.head().issued);
+        switch (event.kind) {
+            case Event::Kind::copy:
+                pipe.at_memory = true;
+                copies_.push({pipe.free.cycle, index_of(core), event.pipe});
+                return false;
+            case Event::Kind::work: {
+                const double end = pipe.free.cycle + event.busy;
+                occupy(core, pipe, {.alone = end, .shared = end, .latency = event.latency});
+                return true;
+            }
+            case Event::Kind::wait:
+                if (!wait(core, event, pipe.free)) return false;
+                break;
+            default: give_signal(core, event, later(pipe.free, pipe.all_done()));
+        }
+        pipe.finish_head(pipe.free);
+        return true;
+    }
+
+    void serve(CoreTimeline& core, PipeTimeline& pipe) {
+        pipe.at_memory = false;
+        occupy(core, pipe, memory_.serve(pipe.head().event.traffic, pipe.free.cycle, pipe.head().event.busy));
+    }
+
+    void occupy(CoreTimeline& core, PipeTimeline& pipe, const Service& service) {
+        const Event& event = pipe.head().event;
+        const uint32_t line = lines_.index_of(event.site, event.name, event.pipe);
+        const double end = service.shared + service.latency;
+        // As in the profiler, a pipe is busy while any of its instructions is in flight.
+        const double from = std::max(pipe.free.cycle, pipe.busy_until);
+        pipe.busy_until = std::max(from, end);
+        pipe.busy_cycles += pipe.busy_until - from;
+        account(core, line, from, pipe.busy_until, pipe.busy_until - from);
+        pipe.free = core.path.extend(pipe.free, service.alone, line, Reason::busy);
+        pipe.free = core.path.extend(pipe.free, service.shared, line, Reason::bandwidth);
+        pipe.finish_head(core.path.extend(pipe.free, end, line, Reason::latency));
+    }
+
+    static bool wait(CoreTimeline& core, const Event& event, Moment& waiter) {
+        const PipeTimeline& source = core.pipe(event.source);
+        if (source.finished < event.mark) return false;
+        Moment arrival = source.done_at(event.mark);
+        arrival.cycle += event.latency;
+        waiter = later(waiter, arrival);
+        return true;
+    }
+
+    void give_signal(CoreTimeline& core, const Event& event, const Moment& at) {
+        core.signals[event.mark % CoreTimeline::kSignalHistory] = at.cycle;
+        woken_.insert(woken_.end(), core.listeners.begin(), core.listeners.end());
+        core.listeners.clear();
+    }
+
+    bool await_signal(CoreTimeline& core, const Event& event) {
+        CoreTimeline& sender = cores[event.core];
+        const bool overwritten = event.mark + CoreTimeline::kSignalHistory < sender.signal_count;
+        if (overwritten) return true;
+        const double given = event.mark < sender.signal_count ? sender.signals[event.mark % CoreTimeline::kSignalHistory]
+                                                              : CoreTimeline::kNotYet;
+        if (given == CoreTimeline::kNotYet) {
+            if (std::ranges::count(sender.listeners, index_of(core)) == 0) sender.listeners.push_back(index_of(core));
+            return false;
+        }
+        core.scalar = core.path.extend(core.scalar, given + event.latency,
+                                       lines_.index_of(event.site, event.name, Pipe::scalar), Reason::other_core);
+        return true;
+    }
+
+    void account(CoreTimeline& core, uint32_t line, double start, double end, double cycles) {
+        ++lines_[line].calls;
+        lines_[line].cycles += cycles;
+        if (core.span_count == spans_per_core_) return;
+        ++core.span_count;
+        spans_.push_back({index_of(core), lines_[line].pipe, line, start / chip_.clock_mhz, end / chip_.clock_mhz});
+    }
+
+    [[nodiscard]] uint32_t index_of(const CoreTimeline& core) const { return static_cast<uint32_t>(&core - cores.data()); }
+
+    const Chip& chip_;
+    uint32_t vector_cores_;
+    uint32_t spans_per_core_;
+    MemorySystem memory_;
+    Lines lines_;
+    std::vector<Span> spans_;
+    std::priority_queue<Request, std::vector<Request>, std::greater<>> copies_;
+    std::vector<uint32_t> woken_;
+    /// The earliest time at which a core whose events have run out may still ask for memory.
+    double horizon_ = 0;
+};
+
+void Replay::State::summarise(LaunchRecord& record) {
+    const auto us = [&](double cycles) { return cycles / chip_.clock_mhz; };
+    const auto core_count = static_cast<double>(cores.size());
+    for (const Pipe pipe : {Pipe::scalar, Pipe::vec, Pipe::mte2, Pipe::mte3}) record.pipe_us[std::string(name_of(pipe))] = 0;
+    for (const CoreTimeline& core : cores) {
+        const double core_us = us(core.scalar.cycle - std::max(core.first_cycle, 0.0));
+        record.core_us.push_back(core_us);
+        if (index_of(core) < vector_cores_) {
+            record.aiv_us += core_us / vector_cores_;
+        } else {
+            record.aic_us += core_us / (core_count - vector_cores_);
+        }
+    }
+    // Vector and cube cores have different pipes, so the mean is over the kind that does the vector work.
+    const size_t counted = vector_cores_ > 0 ? vector_cores_ : cores.size();
+    for (size_t index = 0; index < counted; ++index) {
+        record.pipe_us["scalar"] += us(cores[index].scalar_busy_cycles) / static_cast<double>(counted);
+        for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
+            if (const auto& timeline = cores[index].pipes[pipe]) {
+                record.pipe_us[std::string(name_of(static_cast<Pipe>(pipe)))] +=
+                    us(timeline->busy_cycles) / static_cast<double>(counted);
+            }
+        }
+    }
+    CoreTimeline& last = *std::ranges::max_element(cores, {}, [](const CoreTimeline& core) { return core.scalar.cycle; });
+    record.task_us = chip_.launch_us + us(last.scalar.cycle);
+    record.critical_path = last.path.summary(last.scalar, record.core_us[index_of(last)], lines_);
+    for (const Lines::Line& line : lines_.all()) {
+        record.lines.push_back({Location::of(line.site), std::string(name_of(line.pipe)), line.name, line.calls,
+                                us(line.cycles) / core_count});
+    }
+    record.spans = std::move(spans_);
+    record.counters.hbm_bytes = memory_.hbm_bytes();
+    BufferUse total;
+    for (const BufferUse& use : record.buffers) {
+        total.bytes_read += use.bytes_read;
+        total.bytes_written += use.bytes_written;
+    }
+    record.memory_floor_us = memory_.floor_us(total.bytes_read, total.bytes_written);
+}
+
+Replay::Replay(const Chip& chip, uint32_t vector_cores, uint32_t cube_cores, bool warm_l2, uint32_t spans_per_core)
+    : state_(std::make_unique<State>(chip, vector_cores, cube_cores, warm_l2, spans_per_core)) {}
+
+Replay::~Replay() = default;
+
+void Replay::feed(uint32_t core, std::vector<Event>& events, bool more_coming) {
+    CoreTimeline& timeline = state_->cores[core];
+    timeline.more_coming = more_coming;
+    if (events.empty()) return;
+    timeline.events.erase(timeline.events.begin(), timeline.events.begin() + static_cast<ptrdiff_t>(timeline.next));
+    timeline.next = 0;
+    if (timeline.events.empty()) {
+        timeline.events.swap(events);
+    } else {
+        timeline.events.insert(timeline.events.end(), events.begin(), events.end());
+    }
+    events.clear();
+}
+
+void Replay::advance(bool force) { state_->advance(force); }
+
+size_t Replay::backlog(uint32_t core) const { return state_->cores[core].events.size() - state_->cores[core].next; }
+
+void Replay::summarise(LaunchRecord& record) { state_->summarise(record); }
+
+}  // namespace asctune::npu

@@ -1,0 +1,10 @@
+// The ports, queues and latencies of the dav-3510 vector unit.
+#pragma once
+
+#include "npu/timing/vector_function.h"
+
+namespace asctune::npu {
+
+VectorTime simulate_pipeline(const Chip& chip, std::span<const Step> steps);
+
+}  // namespace asctune::npu

@@ -1,0 +1,142 @@
+// Flags, barriers and mutexes within a core, and synchronisation between cores.
+#pragma once
+
+#include "ascendc/system.h"
+
+// clang-format off
+#define ASCTUNE_HARD_EVENTS(X) \
+    X(MTE2, MTE1) X(MTE1, MTE2) X(MTE1, M) X(M, MTE1) X(MTE2, V) X(V, MTE2) X(MTE3, V) X(V, MTE3) X(M, V) X(V, M) X(V, V) \
+    X(MTE3, MTE1) X(MTE1, MTE3) X(MTE1, V) X(MTE2, M) X(M, MTE2) X(V, MTE1) X(M, FIX) X(FIX, M) X(MTE3, MTE2) X(MTE2, MTE3) \
+    X(S, V) X(V, S) X(S, MTE2) X(MTE2, S) X(S, MTE3) X(MTE3, S) X(MTE2, FIX) X(FIX, MTE2) X(FIX, S) X(M, S) X(FIX, MTE3) \
+    X(MTE1, FIX) X(FIX, MTE1) X(FIX, FIX) X(FIX, V) X(V, FIX)
+// clang-format on
+
+namespace AscendC {
+
+#define ASCTUNE_EVENT_NAME(from, to) from##_##to,
+enum class HardEvent : uint8_t { ASCTUNE_HARD_EVENTS(ASCTUNE_EVENT_NAME) MAX };
+#undef ASCTUNE_EVENT_NAME
+
+}  // namespace AscendC
+
+namespace asctune::api {
+
+struct PipePair {
+    Pipe from;
+    Pipe to;
+};
+
+#define ASCTUNE_EVENT_PIPES(from, to) {pipe_of(PIPE_##from), pipe_of(PIPE_##to)},
+inline constexpr PipePair kEventPipes[] = {ASCTUNE_HARD_EVENTS(ASCTUNE_EVENT_PIPES)};
+#undef ASCTUNE_EVENT_PIPES
+#undef ASCTUNE_HARD_EVENTS
+
+constexpr PipePair pipes_of(AscendC::HardEvent event) { return kEventPipes[static_cast<size_t>(event)]; }
+
+/// Software synchronisation polls a workspace. Here the workspace only names the channel.
+template <typename T>
+Channel channel_at(const AscendC::GlobalTensor<T>& workspace, uint64_t slot, uint32_t senders = 1, uint32_t receivers = 1) {
+    return {workspace.ref().address + slot, senders, receivers};
+}
+
+}  // namespace asctune::api
+
+namespace AscendC {
+
+template <HardEvent event>
+void SetFlag(int32_t id) { Vnpu::set_flag(Vnpu::pipes_of(event).from, Vnpu::pipes_of(event).to, id); }
+template <HardEvent event>
+void WaitFlag(int32_t id) { Vnpu::wait_flag(Vnpu::pipes_of(event).from, Vnpu::pipes_of(event).to, id); }
+template <pipe_t pipe>
+void PipeBarrier() { Vnpu::barrier(Vnpu::pipe_of(pipe)); }
+
+template <pipe_t from, pipe_t to>
+class TQueSync {
+public:
+    void SetFlag(TEventID id) { Vnpu::set_flag(Vnpu::pipe_of(from), Vnpu::pipe_of(to), id); }
+    void WaitFlag(TEventID id) { Vnpu::wait_flag(Vnpu::pipe_of(from), Vnpu::pipe_of(to), id); }
+};
+
+enum class MemDsbT : uint8_t { ALL, DDR, UB, SEQ };
+
+/// Holds the scalar unit until earlier memory accesses are over.
+template <MemDsbT scope>
+void DataSyncBarrier() { Vnpu::drain_pipes(); }
+inline void DataStoreBarrier() { Vnpu::drain_pipes(); }
+
+using MutexID = uint8_t;
+inline MutexID AllocMutexID() { return Vnpu::take_mutex(); }
+inline void ReleaseMutexID(MutexID id) { Vnpu::release_mutex(id); }
+
+class Mutex {
+public:
+    template <pipe_t pipe>
+    static void Lock(MutexID id) { Vnpu::lock_mutex(Vnpu::pipe_of(pipe), id); }
+    template <pipe_t pipe>
+    static void Unlock(MutexID id) { Vnpu::unlock_mutex(Vnpu::pipe_of(pipe), id); }
+};
+
+template <uint8_t mode, pipe_t pipe>
+void CrossCoreSetFlag(uint16_t flag) { Vnpu::set_cross_core_flag(mode, Vnpu::pipe_of(pipe), flag); }
+template <uint8_t mode = 0, pipe_t pipe = PIPE_S>
+void CrossCoreWaitFlag(uint16_t flag) { Vnpu::wait_cross_core_flag(flag, mode); }
+
+struct SyncAllConfig {
+    pipe_t triggerPipe;
+    pipe_t waitPipe;
+};
+inline constexpr SyncAllConfig DEFAULT_SYNC_ALL_CONFIG = {PIPE_ALL, PIPE_ALL};
+
+template <bool isAIVOnly = true, const SyncAllConfig& config = DEFAULT_SYNC_ALL_CONFIG>
+void SyncAll() { Vnpu::sync_cores(isAIVOnly, 0); }
+template <bool isAIVOnly = true>
+void SyncAll(const GlobalTensor<int32_t>& /*workspace*/, const LocalTensor<int32_t>& /*scratch*/, int32_t usedCores = 0) {
+    Vnpu::sync_cores(true, usedCores);
+}
+
+template <bool isAIVOnly = true>
+void IBSet(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& /*scratch*/, int32_t block, int32_t event) {
+    if ASCEND_IS_AIV Vnpu::signal_cores(Vnpu::Pipe::all, Vnpu::channel_at(workspace, (event * Vnpu::vector_core_count() + block) * ONE_BLK_SIZE));
+}
+template <bool isAIVOnly = true>
+void IBWait(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& /*scratch*/, int32_t block, int32_t event) {
+    if ASCEND_IS_AIV {
+        Vnpu::drain_pipes();
+        Vnpu::await_cores("IBWait", Vnpu::channel_at(workspace, (event * Vnpu::vector_core_count() + block) * ONE_BLK_SIZE));
+    }
+}
+
+// Blocks take turns in index order, so that their atomic sums always round alike.
+inline void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& /*workspace*/, const LocalTensor<int32_t>& /*scratch*/) {
+    Vnpu::sync_cores(true, 0);
+}
+inline void WaitPreBlock(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& /*scratch*/) {
+    if (g_coreType == AIV && GetBlockIdx() > 0) Vnpu::await_cores("WaitPreBlock", Vnpu::channel_at(workspace, GetBlockIdx() * ONE_BLK_SIZE));
+}
+inline void NotifyNextBlock(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& /*scratch*/) {
+    if ASCEND_IS_AIV Vnpu::signal_cores(Vnpu::Pipe::all, Vnpu::channel_at(workspace, (GetBlockIdx() + 1) * ONE_BLK_SIZE));
+}
+
+enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE, MAX };
+
+/// One group of cores waits until every core of another group has arrived.
+template <PipeMode mode>
+class GroupBarrier {
+public:
+    GroupBarrier(GM_ADDR workspace, uint32_t arriving, uint32_t waiting) : channel_{reinterpret_cast<uintptr_t>(workspace), arriving, waiting} {}
+
+    void Arrive(uint32_t /*index*/) { Vnpu::signal_cores(Vnpu::Pipe::all, channel_); }
+    void Wait(uint32_t /*index*/) { Vnpu::await_cores("GroupBarrier::Wait", channel_); }
+    uint64_t GetWorkspaceLen() const { return uint64_t{512} * max(channel_.senders, channel_.receivers); }
+
+private:
+    Vnpu::Channel channel_;
+};
+
+// These let neighbouring kernels of a super-kernel overlap. Launches here never do, so there is nothing to order.
+template <pipe_t vectorPipe = PIPE_MTE3, pipe_t cubePipe = PIPE_FIX, bool force = false>
+void SetNextTaskStart() {}
+template <bool force = false>
+void WaitPreTaskEnd() {}
+
+}  // namespace AscendC

@@ -1,0 +1,145 @@
+// Where a core is, its control bits, its caches and its atomics.
+#pragma once
+
+#include "ascendc/tensor.h"
+#include "npu/abi/copy.h"
+#include "npu/abi/vector.h"
+
+namespace asctune::api {
+
+inline int64_t vector_core_count() { return system_value(SystemValue::block_count) * system_value(SystemValue::sub_block_count); }
+
+/// The bit of the control register for each AscendC::SaturationMode.
+constexpr int8_t saturation_bit(int mode) { return mode == 0 ? 48 : mode == 1 ? 50 : mode == 2 ? 53 : 59; }
+
+template <int first, int last>
+inline constexpr uint64_t kFieldMask = (~uint64_t{0} >> (63 - last + first)) << first;
+
+template <typename T>
+T atomic(AtomicOp op, T* address, T value, T expected = {}) {
+    return from_bits<T>(scalar_atomic(op, raw(address), type_of<T>(), bits_of(value), bits_of(expected)));
+}
+
+template <typename T>
+struct Identity {
+    using Type = T;
+};
+/// A parameter that takes its type from the others.
+template <typename T>
+using Same = typename Identity<T>::Type;
+
+}  // namespace asctune::api
+
+namespace AscendC {
+
+inline int64_t GetSubBlockIdx() { return Vnpu::system_value(Vnpu::SystemValue::sub_block_index); }
+inline int64_t GetSubBlockNum() { return Vnpu::system_value(Vnpu::SystemValue::sub_block_count); }
+inline int64_t GetTaskRatio() { return GetSubBlockNum(); }
+inline int64_t GetTaskRation() { return GetSubBlockNum(); }
+inline int64_t GetBlockNum() { return Vnpu::system_value(Vnpu::SystemValue::block_count); }
+inline int64_t GetBlockIdx() { return Vnpu::system_value(Vnpu::SystemValue::block_index) * GetSubBlockNum() + GetSubBlockIdx(); }
+inline int64_t GetSystemCycle() { return Vnpu::system_value(Vnpu::SystemValue::cycle); }
+inline uint32_t GetRuntimeUBSize() { return static_cast<uint32_t>(Vnpu::system_value(Vnpu::SystemValue::ub_bytes)); }
+inline void GetArchVersion(uint32_t& version) { version = __ASCTUNE_ARCH__; }
+[[gnu::noinline]] inline int64_t GetProgramCounter() { return reinterpret_cast<int64_t>(__builtin_return_address(0)); }
+inline void InitSocState() { Vnpu::reset_core_state(); }
+
+inline constexpr uint64_t RESERVED_WORKSPACE = 16 << 20;
+inline void SetSysWorkspace(GM_ADDR workspace) { Vnpu::system_workspace() = reinterpret_cast<uintptr_t>(workspace); }
+inline void SetSysWorkspaceForce(GM_ADDR workspace) { SetSysWorkspace(workspace); }
+inline GM_ADDR GetSysWorkSpacePtr() { return reinterpret_cast<GM_ADDR>(Vnpu::system_workspace()); }
+inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) { return workspace + RESERVED_WORKSPACE; }
+
+enum class EngineType : uint8_t { AIC = 1, AIV };
+template <EngineType engine, auto function, typename... Arguments>
+void Async(Arguments... arguments) {
+    if constexpr (static_cast<int32_t>(engine) == g_coreType) function(arguments...);
+}
+
+template <int8_t first, int8_t last>
+int64_t GetCtrlSpr() { return static_cast<int64_t>((Vnpu::control_bits() & Vnpu::kFieldMask<first, last>) >> first); }
+template <int8_t first, int8_t last>
+void SetCtrlSpr(int64_t value) {
+    uint64_t& bits = Vnpu::control_bits();
+    bits ^= (bits ^ static_cast<uint64_t>(value) << first) & Vnpu::kFieldMask<first, last>;
+}
+/// Only bit 60 is documented as set by default.
+template <int8_t first, int8_t last>
+void ResetCtrlSpr() { SetCtrlSpr<first, last>((int64_t{1} << 60) >> first); }
+
+enum class SaturationMode : uint8_t { FLOAT, FLOAT8, INT, CAST };
+template <SaturationMode mode>
+void SetSaturationFlag(bool saturate) {
+    constexpr int8_t bit = Vnpu::saturation_bit(static_cast<int>(mode));
+    SetCtrlSpr<bit, bit>(saturate == (mode == SaturationMode::INT));
+}
+template <SaturationMode mode>
+bool GetSaturationFlag() {
+    constexpr int8_t bit = Vnpu::saturation_bit(static_cast<int>(mode));
+    return (GetCtrlSpr<bit, bit>() != 0) == (mode == SaturationMode::INT);
+}
+
+struct AscendCUtils {
+    static void SetOverflow(uint64_t keepInfinities) { SetCtrlSpr<48, 48>(static_cast<int64_t>(keepInfinities)); }
+    static constexpr int32_t GetC0Size() { return DEFAULT_C0_SIZE; }
+    static constexpr int32_t GetC0Count(int32_t elementBytes) { return DEFAULT_C0_SIZE / elementBytes; }
+    static constexpr int32_t GetBitSize(int32_t bytes) { return 8 * bytes; }
+};
+
+template <SpecialPurposeReg which>
+int64_t GetSpr() { return static_cast<int64_t>(Vnpu::vector_result(Vnpu::VectorResult::squeezed_bytes)); }
+template <SpecialPurposeReg which>
+void ClearSpr() { Vnpu::reg::clear_squeezed_bytes(); }
+
+template <int count = 1>
+void Nop() { Vnpu::spend_cycles(count); }
+
+// Scalar stores reach memory at once here, so cache maintenance only takes time.
+enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+template <typename T, CacheLine lines, DcciDst target = DcciDst::CACHELINE_OUT, Vnpu::Space space>
+void DataCacheCleanAndInvalid(const Vnpu::Tensor<T, space>& /*tensor*/) { Vnpu::clean_data_cache(); }
+template <typename Offset>
+void DataCachePreload(const GlobalTensor<uint64_t>& /*tensor*/, Offset /*bytes*/) { Vnpu::spend_cycles(1); }
+inline void ICachePreLoad(int64_t /*length*/) { Vnpu::spend_cycles(1); }
+inline int64_t GetICachePreloadStatus() { return 0; }
+
+template <typename T>
+T ReadGmByPassDCache(const T* address) {
+    return *static_cast<const T*>(Vnpu::uncached_access(Vnpu::raw(address), Vnpu::type_of<T>(), Vnpu::Direction::load));
+}
+template <typename T>
+void WriteGmByPassDCache(T* address, Vnpu::Same<T> value) {
+    *static_cast<T*>(Vnpu::uncached_access(Vnpu::raw(address), Vnpu::type_of<T>(), Vnpu::Direction::store)) = value;
+}
+
+template <typename T>
+T AtomicAdd(T* address, Vnpu::Same<T> value) { return Vnpu::atomic(Vnpu::AtomicOp::add, address, value); }
+template <typename T>
+T AtomicMax(T* address, Vnpu::Same<T> value) { return Vnpu::atomic(Vnpu::AtomicOp::max, address, value); }
+template <typename T>
+T AtomicMin(T* address, Vnpu::Same<T> value) { return Vnpu::atomic(Vnpu::AtomicOp::min, address, value); }
+template <typename T>
+T AtomicExch(T* address, Vnpu::Same<T> value) { return Vnpu::atomic(Vnpu::AtomicOp::exchange, address, value); }
+template <typename T>
+T AtomicCas(T* address, Vnpu::Same<T> expected, Vnpu::Same<T> value) {
+    return Vnpu::atomic(Vnpu::AtomicOp::compare_exchange, address, value, expected);
+}
+
+template <typename T>
+void SetAtomicType() { Vnpu::set_atomic_type(Vnpu::type_of<T>()); }
+template <typename T, ReduceType operation = ReduceType::SUM>
+void SetAtomicAdd() {
+    SetAtomicType<T>();
+    Vnpu::set_atomic_operation(static_cast<Vnpu::Reduction>(operation));
+}
+template <typename T>
+void SetAtomicMax() { SetAtomicAdd<T, ReduceType::MAX>(); }
+template <typename T>
+void SetAtomicMin() { SetAtomicAdd<T, ReduceType::MIN>(); }
+inline void DisableDmaAtomic() { Vnpu::set_atomic_type(Vnpu::DType::other); }
+inline void SetAtomicNone() { DisableDmaAtomic(); }
+
+}  // namespace AscendC
+
+using AscendC::GetSysWorkSpacePtr;
