@@ -5,3 +5,4 @@
 #include "dialect/launch.h"
 
 #include "ascendc/builtins.h"
+#include "cce/intrinsics.h"

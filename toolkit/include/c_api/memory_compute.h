@@ -1,0 +1,231 @@
+// The C API's vector calls on UB.
+#pragma once
+
+#include "cce/intrinsics.h"
+
+/// Adds the form of a call that waits for every pipe afterwards.
+#define ASCTUNE_WITH_SYNC(name)                \
+    template <typename... Arguments>           \
+    void name##_sync(Arguments... arguments) { \
+        name(arguments...);                    \
+        pipe_barrier(PIPE_ALL);                \
+    }
+
+namespace asctune::cce {
+
+/// The registers that each hold the addresses of eight blocks for a transpose.
+inline __BLOCK_LOCAL__ uintptr_t block_addresses[8][8];
+
+inline void transpose_blocks(const char* name, npu::DType type, size_t dst, size_t src, uint32_t repeats,
+                             uint32_t dst_stride, uint32_t src_stride, bool dst_high = false, bool src_high = false) {
+    npu::BlockTranspose transpose{{}, {}, type, dst_high, src_high, repeats, dst_stride, src_stride};
+    for (size_t block = 0; block < 16; ++block) {
+        transpose.dst[block] = {block_addresses[(dst + block / 8) % 8][block % 8]};
+        transpose.src[block] = {block_addresses[(src + block / 8) % 8][block % 8]};
+    }
+    npu::transpose_blocks(name, transpose);
+}
+
+/// The scale keeps the top 19 bits of a float. The offset has 9 bits, from bit 37, and the sign is bit 46.
+inline uint64_t dequantization_word(float scale, int16_t offset, bool is_signed) {
+    return (bits_of(scale) & 0xffffe000) | (static_cast<uint64_t>(offset) & 0x1ff) << 37 | uint64_t{is_signed} << 46;
+}
+
+}  // namespace asctune::cce
+
+namespace asctune::cce::names {
+
+ASCTUNE_SPELL(asc_set_vector_mask, set_vector_mask)
+ASCTUNE_SPELL(asc_set_mask_count, set_mask_count)
+ASCTUNE_SPELL(asc_set_mask_norm, set_mask_norm)
+ASCTUNE_SPELL(asc_set_cmp_mask, set_cmpmask)
+ASCTUNE_SPELL(asc_get_cmp_mask, get_cmpmask)
+ASCTUNE_SPELL(asc_get_rsvd_count, get_rsvd_cnt)
+
+#define ASCTUNE_CALL(kind, name, ...) ASCTUNE_MEMORY_##kind(name, __VA_ARGS__) ASCTUNE_WITH_SYNC(name)
+ASCTUNE_CALL(UNARY, asc_abs, abs)
+ASCTUNE_CALL(UNARY, asc_relu, relu)
+ASCTUNE_CALL(UNARY, asc_not, bit_not)
+ASCTUNE_CALL(UNARY, asc_exp, exp)
+ASCTUNE_CALL(UNARY, asc_log, ln)
+ASCTUNE_CALL(UNARY, asc_sqrt, sqrt)
+ASCTUNE_CALL(UNARY, asc_rsqrt, rsqrt)
+ASCTUNE_CALL(UNARY, asc_rcp, reciprocal)
+ASCTUNE_CALL(UNARY, asc_copy, copy)
+
+ASCTUNE_CALL(BINARY, asc_add, add)
+ASCTUNE_CALL(BINARY, asc_sub, sub)
+ASCTUNE_CALL(BINARY, asc_mul, mul)
+ASCTUNE_CALL(BINARY, asc_div, div)
+ASCTUNE_CALL(BINARY, asc_max, max)
+ASCTUNE_CALL(BINARY, asc_min, min)
+ASCTUNE_CALL(BINARY, asc_and, bit_and)
+ASCTUNE_CALL(BINARY, asc_or, bit_or)
+ASCTUNE_CALL(BINARY, asc_add_relu, add_relu)
+ASCTUNE_CALL(BINARY, asc_sub_relu, sub_relu)
+ASCTUNE_CALL(BINARY, asc_fma, mul_add_dst)
+ASCTUNE_CALL(BINARY, asc_mul_add, mul_dst_add)
+ASCTUNE_CALL(BINARY, asc_mul_add_relu, mul_dst_add_relu)
+ASCTUNE_CALL(BINARY, asc_mul_cast_half2int8, mul)
+ASCTUNE_CALL(BINARY, asc_mul_cast_half2uint8, mul)
+
+ASCTUNE_CALL(WITH_SCALAR, asc_add_scalar, add)
+ASCTUNE_CALL(WITH_SCALAR, asc_mul_scalar, mul)
+ASCTUNE_CALL(WITH_SCALAR, asc_max_scalar, max)
+ASCTUNE_CALL(WITH_SCALAR, asc_min_scalar, min)
+ASCTUNE_CALL(WITH_SCALAR, asc_leakyrelu, prelu)
+ASCTUNE_CALL(WITH_SCALAR, asc_axpy, mul_add_dst)
+ASCTUNE_CALL(WITH_SCALAR, asc_shiftleft, shift_left)
+ASCTUNE_CALL(WITH_SCALAR, asc_shiftright, shift_right)
+ASCTUNE_CALL(WITH_SCALAR, asc_shiftright_round, shift_right_rounded)
+
+ASCTUNE_CALL(REDUCE, asc_pair_reduce_sum, sum, pair, value)
+ASCTUNE_CALL(REDUCE, asc_datablock_reduce_sum, sum, block, value)
+ASCTUNE_CALL(REDUCE, asc_datablock_reduce_max, max, block, value)
+ASCTUNE_CALL(REDUCE, asc_datablock_reduce_min, min, block, value)
+ASCTUNE_CALL(REDUCE, asc_repeat_reduce_sum, sum, repeat, value)
+#define ASCTUNE_EXTREME(how)                                                              \
+    ASCTUNE_CALL(REDUCE, asc_repeat_reduce_##how##_value_index, how, repeat, value_index) \
+    ASCTUNE_CALL(REDUCE, asc_repeat_reduce_##how##_index_value, how, repeat, index_value) \
+    ASCTUNE_CALL(REDUCE, asc_repeat_reduce_##how##_only_value, how, repeat, value)        \
+    ASCTUNE_CALL(REDUCE, asc_repeat_reduce_##how##_only_index, how, repeat, index)        \
+    template <typename T>                                                                 \
+    void asc_get_reduce_##how##_cnt(T& value, uint32_t& index) {                          \
+        value = from_bits<T>(npu::vector_result(npu::VectorResult::extreme));             \
+        index = npu::vector_result(npu::VectorResult::extreme_index);                     \
+    }
+ASCTUNE_EXTREME(max)
+ASCTUNE_EXTREME(min)
+#undef ASCTUNE_EXTREME
+#undef ASCTUNE_CALL
+
+#define ASCTUNE_COMPARE(how)                                              \
+    ASCTUNE_MEMORY_COMPARE(asc_##how, asc_##how, asc_##how##_scalar, how) \
+    ASCTUNE_WITH_SYNC(asc_##how) ASCTUNE_WITH_SYNC(asc_##how##_scalar)
+ASCTUNE_FOR_COMPARISONS(ASCTUNE_COMPARE)
+#undef ASCTUNE_COMPARE
+
+template <typename T, typename... Counts>
+void asc_sub_scalar(T* dst, const T* src, Scalar<T> value, Counts... counts) {
+    asc_add_scalar(dst, src, -value, counts...);
+}
+
+template <typename T, typename... Counts>
+void asc_duplicate(T* dst, Scalar<T> value, Counts... counts) {
+    cce::fill("asc_duplicate", dst, value, Shape(counts...));
+}
+
+template <typename T, typename... Counts>
+void asc_select(T* dst, const T* a, const T* b, Counts... counts) {
+    cce::select("asc_select", dst, a, b, Shape(counts...));
+}
+
+template <typename T>
+void asc_reduce(T* dst, const T* src, const void* selector, uint32_t count) {
+    cce::compress("asc_reduce", dst, src, selector, 0, count, Shape(count));
+}
+template <typename T>
+void asc_reduce(T* dst, const T* src, const void* selector, uint16_t repeats, uint8_t src_block, uint8_t pattern,
+                uint16_t src_repeat, uint8_t selector_repeat) {
+    cce::compress("asc_reduce", dst, src, selector, pattern, 0,
+                  Shape(repeats, 1, src_block, 1, 8, src_repeat, selector_repeat));
+}
+template <typename T, typename... Strides>
+void asc_squeeze(T* dst, const T* src, const T* selector, int64_t repeats, Strides... strides) {
+    cce::compress("asc_squeeze", dst, src, selector, 0, 0, Shape(repeats, strides...));
+}
+
+template <typename T>
+void asc_gather(T* dst, const T* table, const uint32_t* offsets, uint32_t count) {
+    if (!has_memory_instructions("asc_gather")) return;
+    npu::gather("asc_gather", Shape(count).operand(0, dst), npu::raw(table), npu::raw(offsets), Shape(count).extent);
+}
+template <typename T>
+void asc_gather(T* dst, const T* table, const uint32_t* offsets, uint16_t dst_repeat, int64_t repeats) {
+    vgather(dst, offsets, npu::raw(table).address, dst_repeat, repeats);
+}
+template <typename T>
+void asc_gather_datablock(T* dst, const T* table, const uint32_t* offsets, uint16_t dst_repeat, uint8_t dst_block,
+                          int64_t repeats) {
+    vgatherb(dst, offsets, npu::raw(table).address, dst_repeat, dst_block, repeats);
+}
+ASCTUNE_SPELL(asc_brcb, vbrcb)
+ASCTUNE_SPELL(asc_transpose, vtranspose)
+ASCTUNE_SPELL(asc_bitsort, vbitsort)
+
+enum ub_addr8_t : uint8_t { VA0, VA1, VA2, VA3, VA4, VA5, VA6, VA7 };
+template <typename T>
+void asc_set_va_reg(ub_addr8_t which, T* const* blocks) {
+    for (size_t block = 0; block < 8; ++block) block_addresses[which][block] = npu::raw(blocks[block]).address;
+}
+#define ASCTUNE_TRANSPOSE(name, type)                                        \
+    template <typename... Counts>                                            \
+    void name(ub_addr8_t dst, ub_addr8_t src, Counts... counts) {            \
+        cce::transpose_blocks(#name, npu::DType::type, dst, src, counts...); \
+    }                                                                        \
+    ASCTUNE_WITH_SYNC(name)
+ASCTUNE_TRANSPOSE(asc_transto5hd_b8, u8)
+ASCTUNE_TRANSPOSE(asc_transto5hd_b16, u16)
+ASCTUNE_TRANSPOSE(asc_transto5hd_b32, u32)
+#undef ASCTUNE_TRANSPOSE
+
+inline constexpr uint32_t ASC_C_API_MRGSORT_ELEMENT_LEN = 4;
+template <typename T>
+void asc_mrgsort4(T* dst, T* const* lists, uint8_t repeats, uint16_t length0, uint16_t length1, uint16_t length2,
+                  uint16_t length3, bool stop_when_exhausted, uint8_t valid_lists) {
+    npu::Merge merge{npu::raw(dst),
+                     {},
+                     {length0, length1, length2, length3},
+                     static_cast<uint32_t>(__builtin_popcount(valid_lists & 15)),
+                     type_of<T>(),
+                     stop_when_exhausted,
+                     repeats};
+    for (size_t list = 0; list < merge.list_count; ++list) merge.lists[list] = npu::raw(lists[list]);
+    npu::merge_sorted("asc_mrgsort4", merge);
+}
+inline void asc_get_vms4_sr(uint16_t* taken) {
+    const uint64_t counts = get_vms4_sr();
+    for (size_t list = 0; list < ASC_C_API_MRGSORT_ELEMENT_LEN; ++list) taken[list] = counts >> (16 * list);
+}
+
+inline constexpr uint32_t ASC_VDEQ_SIZE = 16;
+inline void asc_set_deq_scale(half scale) { set_deqscale(scale); }
+inline void asc_set_deq_scale(float scale, int16_t offset, bool is_signed) {
+    set_deqscale(dequantization_word(scale, offset, is_signed));
+}
+inline void asc_set_deq_scale(uint64_t* table, const float* scales, const int16_t* offsets, const bool* is_signed) {
+    for (size_t lane = 0; lane < ASC_VDEQ_SIZE; ++lane) {
+        void* word =
+            npu::scalar_access(npu::Space::ub, npu::raw(table + lane), npu::DType::u64, 8, npu::Direction::store);
+        *static_cast<uint64_t*>(word) = dequantization_word(scales[lane], offsets[lane], is_signed[lane]);
+    }
+    npu::order(npu::Pipe::scalar, npu::Pipe::vec);
+    set_deqscale(npu::raw(table).address / npu::kBlockBytes);
+}
+#define ASCTUNE_DEQUANTIZE(name, per_lane, high_half)                                                                \
+    template <typename T, typename... Counts>                                                                        \
+    void name(T* dst, const int16_t* src, Counts... counts) {                                                        \
+        const Shape shape(counts...);                                                                                \
+        if (has_memory_instructions(#name))                                                                          \
+            npu::dequantize(#name, shape.operand(0, dst), shape.operand(1, src), shape.extent, per_lane, high_half); \
+    }                                                                                                                \
+    ASCTUNE_WITH_SYNC(name)
+ASCTUNE_DEQUANTIZE(asc_deq_int162b8_l, false, false)
+ASCTUNE_DEQUANTIZE(asc_deq_int162b8_h, false, true)
+ASCTUNE_DEQUANTIZE(asc_vdeq_int162b8_l, true, false)
+ASCTUNE_DEQUANTIZE(asc_vdeq_int162b8_h, true, true)
+#undef ASCTUNE_DEQUANTIZE
+
+ASCTUNE_WITH_SYNC(asc_sub_scalar)
+ASCTUNE_WITH_SYNC(asc_duplicate)
+ASCTUNE_WITH_SYNC(asc_select)
+ASCTUNE_WITH_SYNC(asc_reduce)
+ASCTUNE_WITH_SYNC(asc_squeeze)
+ASCTUNE_WITH_SYNC(asc_gather)
+ASCTUNE_WITH_SYNC(asc_gather_datablock)
+ASCTUNE_WITH_SYNC(asc_brcb)
+ASCTUNE_WITH_SYNC(asc_transpose)
+ASCTUNE_WITH_SYNC(asc_bitsort)
+ASCTUNE_WITH_SYNC(asc_mrgsort4)
+
+}  // namespace asctune::cce::names

@@ -1,0 +1,171 @@
+// The vector instructions of dav-2201, whose operands are in UB, under their CCE names.
+#pragma once
+
+#include "cce/memory_operands.h"
+
+namespace asctune::cce::names {
+
+inline void set_vector_mask(uint64_t high, uint64_t low) { npu::set_vector_mask(high, low); }
+inline void set_mask_count() { npu::set_counter_mode(true); }
+inline void set_mask_norm() { npu::set_counter_mode(false); }
+inline void set_cmpmask(const void* src) { npu::load_compare_mask("set_cmpmask", npu::raw(src)); }
+inline void get_cmpmask(void* dst) { npu::store_compare_mask("get_cmpmask", npu::raw(dst)); }
+inline void set_deqscale(uint64_t bits) { npu::set_dequantization(bits); }
+inline void set_deqscale(half scale) { npu::set_dequantization(bits_of(scale)); }
+inline int64_t get_acc_val() { return npu::vector_result(npu::VectorResult::sum); }
+inline int64_t get_rsvd_cnt() { return npu::vector_result(npu::VectorResult::kept_count); }
+inline int64_t get_vms4_sr() { return npu::vector_result(npu::VectorResult::merged_counts); }
+
+ASCTUNE_MEMORY_UNARY(vabs, abs)
+ASCTUNE_MEMORY_UNARY(vrelu, relu)
+ASCTUNE_MEMORY_UNARY(vnot, bit_not)
+ASCTUNE_MEMORY_UNARY(vexp, exp)
+ASCTUNE_MEMORY_UNARY(vln, ln)
+ASCTUNE_MEMORY_UNARY(vsqrt, sqrt)
+ASCTUNE_MEMORY_UNARY(vrsqrt, rsqrt)
+ASCTUNE_MEMORY_UNARY(vrec, reciprocal)
+ASCTUNE_MEMORY_UNARY(vcopy, copy)
+
+ASCTUNE_MEMORY_BINARY(vadd, add)
+ASCTUNE_MEMORY_BINARY(vsub, sub)
+ASCTUNE_MEMORY_BINARY(vmul, mul)
+ASCTUNE_MEMORY_BINARY(vdiv, div)
+ASCTUNE_MEMORY_BINARY(vmax, max)
+ASCTUNE_MEMORY_BINARY(vmin, min)
+ASCTUNE_MEMORY_BINARY(vand, bit_and)
+ASCTUNE_MEMORY_BINARY(vor, bit_or)
+ASCTUNE_MEMORY_BINARY(vaddrelu, add_relu)
+ASCTUNE_MEMORY_BINARY(vsubrelu, sub_relu)
+ASCTUNE_MEMORY_BINARY(vmla, mul_add_dst)
+ASCTUNE_MEMORY_BINARY(vmadd, mul_dst_add)
+ASCTUNE_MEMORY_BINARY(vmaddrelu, mul_dst_add_relu)
+
+ASCTUNE_MEMORY_WITH_SCALAR(vadds, add)
+ASCTUNE_MEMORY_WITH_SCALAR(vmuls, mul)
+ASCTUNE_MEMORY_WITH_SCALAR(vmaxs, max)
+ASCTUNE_MEMORY_WITH_SCALAR(vmins, min)
+ASCTUNE_MEMORY_WITH_SCALAR(vlrelu, prelu)
+ASCTUNE_MEMORY_WITH_SCALAR(vaxpy, mul_add_dst)
+ASCTUNE_MEMORY_WITH_SCALAR(vshl, shift_left)
+
+template <typename T>
+void vshr(T* dst, const T* src, Scalar<T> distance, int64_t repeats, uint16_t dst_block, uint16_t src_block,
+          uint16_t dst_repeat, uint16_t src_repeat, bool round) {
+    const Shape shape(repeats, dst_block, src_block, dst_repeat, src_repeat);
+    cce::elementwise("vshr", round ? npu::Op::shift_right_rounded : npu::Op::shift_right, shape.operand(0, dst),
+                     shape.operand(1, src), immediate(distance), shape);
+}
+
+template <typename T, typename... Strides>
+void vector_dup(T* dst, Scalar<T> value, int64_t repeats, Strides... strides) {
+    cce::fill("vector_dup", dst, value, Shape(repeats, strides...));
+}
+
+#define ASCTUNE_PLAIN(types, To, From) ASCTUNE_MEMORY_CONVERT(vconv_##types, To, From, none)
+#define ASCTUNE_ROUNDED(types, To, From)                             \
+    ASCTUNE_MEMORY_CONVERT(vconv_##types##r, To, From, nearest_even) \
+    ASCTUNE_MEMORY_CONVERT(vconv_##types##a, To, From, nearest_away) \
+    ASCTUNE_MEMORY_CONVERT(vconv_##types##f, To, From, down)         \
+    ASCTUNE_MEMORY_CONVERT(vconv_##types##c, To, From, up)           \
+    ASCTUNE_MEMORY_CONVERT(vconv_##types##z, To, From, towards_zero)
+#define ASCTUNE_BOTH(types, To, From) ASCTUNE_PLAIN(types, To, From) ASCTUNE_ROUNDED(types, To, From)
+ASCTUNE_PLAIN(f162f32, float, half)
+ASCTUNE_PLAIN(bf162f32, float, bfloat16_t)
+ASCTUNE_PLAIN(s82f16, half, int8_t)
+ASCTUNE_PLAIN(u82f16, half, uint8_t)
+ASCTUNE_PLAIN(s162f32, float, int16_t)
+ASCTUNE_PLAIN(s322s16, int16_t, int32_t)
+ASCTUNE_PLAIN(s322s64, int64_t, int32_t)
+ASCTUNE_PLAIN(s642s32, int32_t, int64_t)
+ASCTUNE_PLAIN(deq, half, int32_t)
+ASCTUNE_ROUNDED(f322f32, float, float)
+ASCTUNE_ROUNDED(f322bf16, bfloat16_t, float)
+ASCTUNE_ROUNDED(f322s16, int16_t, float)
+ASCTUNE_ROUNDED(f322s32, int32_t, float)
+ASCTUNE_ROUNDED(f322s64, int64_t, float)
+ASCTUNE_ROUNDED(f162s16, int16_t, half)
+ASCTUNE_ROUNDED(f162s32, int32_t, half)
+ASCTUNE_ROUNDED(bf162s32, int32_t, bfloat16_t)
+ASCTUNE_ROUNDED(s642f32, float, int64_t)
+ASCTUNE_BOTH(f322f16, half, float)
+ASCTUNE_BOTH(f162s8, int8_t, half)
+ASCTUNE_BOTH(f162u8, uint8_t, half)
+ASCTUNE_BOTH(s162f16, half, int16_t)
+ASCTUNE_BOTH(s322f32, float, int32_t)
+ASCTUNE_MEMORY_CONVERT(vconv_f322f16o, half, float, odd)
+#undef ASCTUNE_PLAIN
+#undef ASCTUNE_ROUNDED
+#undef ASCTUNE_BOTH
+
+#define ASCTUNE_COMPARE(how) ASCTUNE_MEMORY_COMPARE(vcmp_##how, vcmpv_##how, vcmpvs_##how, how)
+ASCTUNE_FOR_COMPARISONS(ASCTUNE_COMPARE)
+#undef ASCTUNE_COMPARE
+
+template <typename T>
+void vsel(T* dst, const T* a, const T* b, int64_t repeats, uint8_t dst_block, uint8_t a_block, uint8_t b_block,
+          uint8_t dst_repeat, uint8_t a_repeat, uint8_t b_repeat, uint8_t mode = 0) {
+    if (mode != 0) npu::report_unsupported("vsel with a selector in UB");
+    cce::select("vsel", dst, a, b, Shape(repeats, dst_block, a_block, b_block, dst_repeat, a_repeat, b_repeat));
+}
+
+ASCTUNE_MEMORY_REDUCE(vcgadd, sum, block, value)
+ASCTUNE_MEMORY_REDUCE(vcgmax, max, block, value)
+ASCTUNE_MEMORY_REDUCE(vcgmin, min, block, value)
+ASCTUNE_MEMORY_REDUCE(vcpadd, sum, pair, value)
+
+template <typename T>
+void vcadd(T* dst, const T* src, int64_t repeats, uint16_t dst_repeat, uint16_t src_block, uint16_t src_repeat,
+           bool accumulate = false) {
+    if (accumulate) npu::report_unsupported("vcadd into the accumulator");
+    cce::reduce("vcadd", npu::Reduction::sum, npu::ReduceScope::repeat, npu::ReduceLayout::value, dst, src,
+                Shape(repeats, dst_repeat, src_block, src_repeat));
+}
+
+/// In the order of npu::ReduceLayout.
+enum Order_t : uint8_t { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
+
+#define ASCTUNE_EXTREME(name, how)                                                                                    \
+    template <typename T>                                                                                             \
+    void name(T* dst, const T* src, int64_t repeats, uint16_t dst_repeat, uint16_t src_block, uint16_t src_repeat,    \
+              Order_t order = VALUE_INDEX) {                                                                          \
+        cce::reduce(#name, npu::Reduction::how, npu::ReduceScope::repeat, static_cast<npu::ReduceLayout>(order), dst, \
+                    src, Shape(repeats, dst_repeat, src_block, src_repeat));                                          \
+    }
+ASCTUNE_EXTREME(vcmax, max)
+ASCTUNE_EXTREME(vcmin, min)
+#undef ASCTUNE_EXTREME
+
+template <typename T>
+void vbrcb(T* dst, const T* src, uint16_t dst_block, uint16_t dst_repeat, int64_t repeats) {
+    if (!has_memory_instructions("vbrcb")) return;
+    npu::broadcast_blocks("vbrcb", Shape(repeats, dst_block, dst_repeat).operand(0, dst), npu::raw(src), repeats);
+}
+
+template <typename T>
+void vgather(T* dst, const uint32_t* offsets, uintptr_t table, uint16_t dst_repeat, int64_t repeats) {
+    const Shape shape(repeats, 1, dst_repeat);
+    if (has_memory_instructions("vgather"))
+        npu::gather("vgather", shape.operand(0, dst), {table}, npu::raw(offsets), shape.extent);
+}
+
+template <typename T>
+void vgatherb(T* dst, const uint32_t* offsets, uintptr_t table, uint16_t dst_repeat, uint8_t dst_block,
+              int64_t repeats) {
+    if (!has_memory_instructions("vgatherb")) return;
+    npu::gather_blocks("vgatherb", Shape(repeats, dst_block, dst_repeat).operand(0, dst), {table}, npu::raw(offsets),
+                       repeats);
+}
+
+template <typename T>
+void vtranspose(T* dst, const T* src) {
+    static_assert(sizeof(T) == 2, "the instruction transposes 16 by 16 elements of 16 bits");
+    const npu::MoveAxis axes[] = {{16, 1, 16}, {16, 16, 1}};
+    npu::rearrange("vtranspose", npu::raw(dst), npu::raw(src), type_of<T>(), axes, 2);
+}
+
+template <typename T>
+void vbitsort(T* dst, const T* scores, const uint32_t* indices, int64_t repeats) {
+    npu::sort32("vbitsort", npu::raw(dst), npu::raw(scores), npu::raw(indices), type_of<T>(), repeats);
+}
+
+}  // namespace asctune::cce::names

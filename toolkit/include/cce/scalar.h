@@ -1,0 +1,39 @@
+// Synchronisation and the scalar unit's registers, under their CCE names.
+#pragma once
+
+#include "cce/spelling.h"
+#include "npu/abi/scalar.h"
+#include "npu/abi/sync.h"
+#include "npu/abi/vector.h"
+
+namespace asctune::cce::names {
+
+inline void set_flag(pipe_t from, pipe_t to, int64_t event) { npu::set_flag(pipe_of(from), pipe_of(to), event); }
+inline void wait_flag(pipe_t from, pipe_t to, int64_t event) { npu::wait_flag(pipe_of(from), pipe_of(to), event); }
+inline void pipe_barrier(pipe_t pipe) { npu::barrier(pipe_of(pipe)); }
+inline void get_buf(pipe_t pipe, uint8_t mutex, bool /*mode*/) { npu::lock_mutex(pipe_of(pipe), mutex); }
+inline void rls_buf(pipe_t pipe, uint8_t mutex, bool /*mode*/) { npu::unlock_mutex(pipe_of(pipe), mutex); }
+
+/// The message holds the mode in bits 4 and 5, and the flag in bits 8 to 11.
+inline void ffts_cross_core_sync(pipe_t pipe, uint64_t message) {
+    npu::set_cross_core_flag((message >> 4) & 3, pipe_of(pipe), (message >> 8) & 15);
+}
+inline void wait_flag_dev(int64_t flag) { npu::wait_cross_core_flag(flag); }
+inline void wait_flag_dev(pipe_t /*pipe*/, int64_t flag) { wait_flag_dev(flag); }
+
+inline int64_t get_block_idx() { return block_idx; }
+inline int64_t get_block_num() { return npu::system_value(npu::SystemValue::block_count); }
+inline int64_t get_subblockid() { return npu::system_value(npu::SystemValue::sub_block_index); }
+inline int64_t get_subblockdim() { return npu::system_value(npu::SystemValue::sub_block_count); }
+inline int64_t get_coreid() { return npu::system_value(npu::SystemValue::core_index); }
+inline int64_t get_sys_cnt() { return npu::system_value(npu::SystemValue::cycle); }
+inline int64_t get_ar() { return npu::vector_result(npu::VectorResult::squeezed_bytes); }
+inline int64_t get_ctrl() { return npu::control_bits(); }
+inline void set_ctrl(uint64_t bits) { npu::control_bits() = bits; }
+
+/// An on-chip offset, ready to be cast to a pointer.
+constexpr uint64_t get_imm(uint64_t offset) { return offset; }
+constexpr uint64_t sbitset0(uint64_t bits, int64_t index) { return bits & ~(uint64_t{1} << index); }
+constexpr uint64_t sbitset1(uint64_t bits, int64_t index) { return bits | uint64_t{1} << index; }
+
+}  // namespace asctune::cce::names
