@@ -1,0 +1,24 @@
+// Builds and runs the self-checking programs in programs/.
+#include "tests/toolkit/workspace.h"
+
+namespace asctune::driver {
+namespace {
+
+class Program : public Workspace, public testing::WithParamInterface<const char*> {};
+
+TEST_P(Program, PassesWithoutFindings) {
+    EXPECT_EQ(output_of(std::string("bisheng \"$PROGRAMS\"/") + GetParam() + " -o program; ./program"), "passed\n");
+}
+
+INSTANTIATE_TEST_SUITE_P(Dialect, Program,
+                         testing::Values("dialect.asc --npu-arch=dav-3510", "dialect.asc --npu-arch=dav-2201",
+                                         "dialect.asc --npu-arch=dav-3510 -O0 -g"));
+
+INSTANTIATE_TEST_SUITE_P(Spelling, Program,
+                         testing::Values("c_api_registers.asc --npu-arch=dav-3510",
+                                         "c_api_memory.asc --npu-arch=dav-2201", "c_api_copies.asc --npu-arch=dav-3510",
+                                         "c_api_copies.asc --npu-arch=dav-2201", "cce_names.asc --npu-arch=dav-3510",
+                                         "cce_names.asc --npu-arch=dav-2201"));
+
+}  // namespace
+}  // namespace asctune::driver
