@@ -1,7 +1,7 @@
 add_library(ascendcl SHARED
   data_types.cpp devices.cpp errors.cpp launch.cpp memory.cpp platform.cpp process.cpp profiling.cpp streams.cpp)
 target_include_directories(ascendcl SYSTEM PUBLIC ../include)
-target_link_libraries(ascendcl PRIVATE $<TARGET_NAME_IF_EXISTS:npu_device> npu_common Threads::Threads)
+target_link_libraries(ascendcl PRIVATE npu_device npu_common Threads::Threads)
 target_precompile_headers(ascendcl PRIVATE <fmt/format.h> <atomic> <map> <memory> <mutex> <set> <vector>)
 # The library registers an exit handler, so it must stay loaded.
 target_link_options(ascendcl PRIVATE LINKER:-Bsymbolic-functions,--as-needed,-z,nodelete)
