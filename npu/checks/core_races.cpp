@@ -26,6 +26,11 @@ struct Piece {
 
 bool happens_before(const Entry& a, const Entry& b) { return knows(b.knowledge, a.core, a.access.pipe, a.access.tick); }
 
+/// Either order of two such writes leaves the same bytes.
+bool writes_the_same(const Access& a, const Access& b) {
+    return a.digest != 0 && a.digest == b.digest && a.bytes.begin == b.bytes.begin;
+}
+
 /// Walks one allocation's pieces in address order, comparing each with those that are still open.
 class Sweep {
 public:
@@ -52,6 +57,7 @@ private:
             const Entry& b = *other.entry;
             if (a.core == b.core || other.reach().end <= piece.reach().begin) continue;
             if (happens_before(a, b) || happens_before(b, a)) continue;
+            if (writes_the_same(a.access, b.access)) continue;
             const ByteRange shared{std::max(piece.bytes.begin, other.bytes.begin),
                                    std::min(piece.bytes.end, other.bytes.end)};
             if (shared.begin < shared.end) {

@@ -19,11 +19,14 @@ struct Access {
     bool is_tensor = false;
     bool atomic = false;
     bool cached = false;  ///< A scalar store to global memory, which is written back as a whole line.
+    uint32_t digest = 0;  ///< Of the data of a short copy to global memory, or 0.
 
     /// Grows to include a later access from the same line.
     bool absorb(const Access& next) {
-        return site == next.site && buffer == next.buffer && writes == next.writes && atomic == next.atomic &&
+        const bool grew = site == next.site && buffer == next.buffer && writes == next.writes && atomic == next.atomic &&
                pipe == next.pipe && bytes.absorb(next.bytes);
+        if (grew) digest = 0;
+        return grew;
     }
 };
 

@@ -51,7 +51,9 @@ std::optional<int64_t> locate_local(Core& core, const char* call, const Ref& at,
     const int64_t offset = core.offset_of(at.address);
     const Footprint placed = bytes.shifted(offset);
     const bool is_scratch = at.end != 0 && core.offset_of(at.end) == kScratchBegin + kScratchBytes;
- const ByteRange ub{0, is_scratch ? kScratchBegin + kScratchBytes : core.chip().ub_bytes};
+    // No allocator hands out the reserved end of dav-3510's UB, but a tensor at a chosen address can lie in it.
+    const int64_t ub_end = at.end != 0 && core.is_3510() ? kLargestUbBytes : core.chip().ub_bytes;
+    const ByteRange ub{0, is_scratch ? kScratchBegin + kScratchBytes : ub_end};
     if (at.address == 0 && at.is_tensor) {
         core.fault(FindingKind::api_misuse, fmt::format("the {} tensor of {} has no memory", use.role, call),
                    "get it from AllocTensor, DeQue, TBuf::Get or an allocator first");
@@ -127,7 +129,8 @@ GlobalPlace Instruction::global(const Ref& at, const Footprint& bytes, const Use
            .space = Space::gm,
            .writes = use.writes,
            .is_tensor = at.is_tensor,
-           .atomic = use.atomic},
+           .atomic = use.atomic,
+           .digest = use.digest},
           place->allocation);
     return *place;
 }

@@ -10,6 +10,7 @@ struct Use {
     bool writes = false;
     uint32_t alignment = kBlockBytes;
     bool atomic = false;
+    uint32_t digest = 0;  ///< See Access.
 };
 inline constexpr Use kSource{"source"};
 inline constexpr Use kDestination{"destination", true};

@@ -7,6 +7,16 @@
 #include "npu/exec/instruction.h"
 
 namespace asctune::npu {
+namespace {
+
+/// A kernel that lays out UB without a TPipe owns all of it, and may let its last register run past its last buffer.
+bool spills_into_spare_space(const LocalBuffers& all, const LocalBuffer& buffer, int64_t end) {
+    const bool laid_out_by_kernel = buffer.is_array || std::string_view(buffer.owner) == "tensor";
+    return laid_out_by_kernel && end <= buffer.end + kVectorBytes &&
+           std::ranges::none_of(all.buffers, [&](const LocalBuffer& other) { return other.end > buffer.end; });
+}
+
+}  // namespace
 
 VectorScope::VectorScope(Core& core) : core_(core), steps_(kMostSteps * sizeof(Step)) {}
 
@@ -125,6 +135,7 @@ void VectorScope::check_stores(const Access& access) {
     const LocalBuffer* const buffer = core_.buffers.holding(access.bytes.begin);
     if (buffer == nullptr || access.bytes.begin + access.bytes.length <= buffer->end) return;
     const ByteRange run{access.bytes.begin, access.bytes.begin + access.bytes.length};
+    if (spills_into_spare_space(core_.buffers, *buffer, run.end)) return;
     Finding& finding = core_.report(
         FindingKind::out_of_bounds,
         fmt::format("register stores write {} bytes past the end of a buffer of {} bytes", run.end - buffer->end, buffer->end - buffer->begin),

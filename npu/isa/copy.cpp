@@ -150,13 +150,21 @@ void copy_in_once(const char* name, const Transfer& transfer, const Padding& pad
     issue_copy(instruction, place, source, transfer.src, false, burst_cycles(core.chip().copy_in, transfer));
 }
 
+/// Cores often all write the same small result. Only such copies are worth the time of a hash.
+uint32_t digest_of(Core& core, int64_t from, const Transfer& transfer) {
+    constexpr uint64_t kLongestResult = 512;
+    if (transfer.bursts != 1 || transfer.length > kLongestResult) return 0;
+    return std::hash<std::string_view>{}({reinterpret_cast<const char*>(core.ub(from)), transfer.length});
+}
+
 void copy_out_once(const char* name, const Transfer& transfer) {
     Instruction instruction(name, Pipe::mte3);
     Core& core = instruction.core;
     const DType atomic = kAtomicTypes[(core.registers.control >> control::kAtomicTypeShift) & 7];
     const Footprint target = footprint(transfer, transfer.dst_step, transfer.length);
     const int64_t from = instruction.local(transfer.src, footprint(transfer, transfer.src_step, transfer.length), kSource);
-    const GlobalPlace place = instruction.global(transfer.dst, target, {"destination", true, 1, atomic != DType::other});
+    const uint32_t digest = instruction.allowed() && atomic == DType::other ? digest_of(core, from, transfer) : 0;
+    const GlobalPlace place = instruction.global(transfer.dst, target, {"destination", true, 1, atomic != DType::other, digest});
     if (!instruction.allowed()) return;
 
     Allocation& allocation = *place.allocation;

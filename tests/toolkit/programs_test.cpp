@@ -20,5 +20,12 @@ INSTANTIATE_TEST_SUITE_P(Spelling, Program,
                                          "c_api_copies.asc --npu-arch=dav-2201", "cce_names.asc --npu-arch=dav-3510",
                                          "cce_names.asc --npu-arch=dav-2201"));
 
+INSTANTIATE_TEST_SUITE_P(Checks, Program, testing::Values("harmless.asc --npu-arch=dav-3510 -DVALUE=1.0f"));
+
+TEST_F(Workspace, CoresThatWriteDifferentValuesRace) {
+    EXPECT_THAT(failure_of("bisheng \"$PROGRAMS\"/harmless.asc --npu-arch=dav-3510 '-DVALUE=1.0f*block_idx'; ./a.out"),
+                testing::HasSubstr("harmless.asc:14: race"));
+}
+
 }  // namespace
 }  // namespace asctune::driver

@@ -111,6 +111,7 @@ inline void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& /*workspa
     Vnpu::sync_cores(true, 0);
 }
 inline void WaitPreBlock(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& /*scratch*/) {
+    Vnpu::barrier(Vnpu::Pipe::all);
     if (g_coreType == AIV && GetBlockIdx() > 0) Vnpu::await_cores("WaitPreBlock", Vnpu::channel_at(workspace, GetBlockIdx() * ONE_BLK_SIZE));
 }
 inline void NotifyNextBlock(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& /*scratch*/) {
