@@ -78,11 +78,12 @@ void show(const CaseResult& result, const npu::Chip& chip, const Target& target,
     }
     for (const npu::Finding& finding : result.findings) document.add(Code{"", npu::describe(finding)});
     if (result.ok()) {
-        document.paragraph(phrase("OK: {} launches, no findings", "OK：{} 次启动，未发现问题", result.launches.size()));
+        document.paragraph(
+            phrase("OK: no findings (launches: {})", "OK：{} 次启动，未发现问题", result.launches.size()));
     } else {
         document.field({"FAILED", "失败"}, result.findings.empty()
                                                ? verbatim(result.cause)
-                                               : phrase("{} findings", "发现 {} 个问题", result.findings.size()));
+                                               : phrase("findings: {}", "发现 {} 个问题", result.findings.size()));
     }
     fmt::print(stderr, "{}", to_terminal(document));
 }

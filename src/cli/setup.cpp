@@ -59,7 +59,7 @@ Job::Job(const Options& options)
       study{.project = &project} {}
 
 void Job::profile_baseline() {
-    progress.say(fmt::format("Running {} on {} cases", project.config.name, project.cases.size()));
+    progress.say(fmt::format("Running {} on {}", project.config.name, counted(project.cases.size(), "case")));
     study_baseline(bench.evaluator, max_cases(), study);
 }
 

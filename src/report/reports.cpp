@@ -98,7 +98,7 @@ Document plan_report(const Study& study, Language language) {
     const Plan* first = study.plans.empty() ? nullptr : &study.plans.front();
     const Phrase summary = first == nullptr || !study.ok()
                                ? tuning_summary(study)
-                               : phrase("{} plans; the first should gain {:.2f}x.",
+                               : phrase("Plans: {}. The first should gain {:.2f}x.",
                                         "共 {} 个方案，首选方案预期加速 {:.2f}x。", study.plans.size(), first->speedup);
     Document document = begin_report(study, language, {"Tuning plan", "性能调优方案"}, analysis_stage(), summary);
     add_bottlenecks(document, study);

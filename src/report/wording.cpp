@@ -70,8 +70,8 @@ Phrase tuning_summary(const Study& study) {
                       "无可优化：尝试的 {} 组参数中，没有既正确又更快的。", study.attempts.size());
     }
     const Phrase source = short_name(study.source());
-    return {fmt::format("Plan {} is {:.2f}x faster, by the geometric mean of {} cases ({} time).", plan->id,
-                        plan->speedup, study.timed_cases, source.en),
+    return {fmt::format("Plan {} is {:.2f}x faster, by the geometric mean of {} ({} time).", plan->id, plan->speedup,
+                        counted(study.timed_cases, "case"), source.en),
             fmt::format("方案{} 在 {} 个 case 上的几何平均加速比为 {:.2f}x（{}）。", plan->id, study.timed_cases,
                         plan->speedup, source.zh)};
 }

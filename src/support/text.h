@@ -36,6 +36,8 @@ std::string trim(std::string_view text);
 std::string lower(std::string_view text);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 [[nodiscard]] bool contains(std::string_view text, std::string_view part);
+/// "1 case", "2 cases"
+std::string counted(size_t count, std::string_view noun);
 /// The whole of `text` as a number. "inf" and "nan" count.
 std::optional<double> parse_number(std::string_view text);
 /// `text` reduced to characters that are safe in a file name.

@@ -109,6 +109,13 @@ private:
         return std::ranges::find(space_.knobs(), role, &Knob::role) == space_.knobs().end();
     }
 
+    /// The same constants with another in the lead are the same knob, turned the other way.
+    [[nodiscard]] bool is_known(const Group& group) const {
+        return std::ranges::any_of(space_.knobs(), [&](const Knob& knob) {
+            return std::ranges::is_permutation(knob.members, group, {}, &Member::constant, &Member::constant);
+        });
+    }
+
     /// Ways in which constants that break alone may depend on each other, the likeliest first.
     [[nodiscard]] std::vector<Group> partnerships() const {
         std::map<int64_t, Group> by_value;
@@ -150,7 +157,8 @@ private:
             const std::vector<std::optional<Effect>> effects = probe(batch);
             for (size_t i = 0; i < batch.size(); ++i) {
                 const auto& effect = effects[i];
-                if (effect && effect->kind == Kind::knob && lacks(effect->role)) keep(batch[i], *effect);
+                if (effect && effect->kind == Kind::knob && lacks(effect->role) && !is_known(batch[i]))
+                    keep(batch[i], *effect);
             }
         }
     }

@@ -94,7 +94,6 @@ std::vector<Attempt> Planner::attempt(const std::vector<Assignment>& assignments
 }
 
 void Planner::plan() {
-    constexpr double kLeastModelledStep = 0.002;
     constexpr double kLeastMeasuredStep = 0.03;
     study_.attempts.clear();
     std::map<Assignment, Score> known;
@@ -121,11 +120,11 @@ void Planner::plan() {
         }
         return scores;
     };
-    progress_.say(fmt::format("Searching {} knobs", space_.knobs().size()));
+    progress_.say("Searching " + counted(space_.knobs().size(), "knob"));
     search({.knobs = space_.knobs(),
             .ub_bytes = ub_bytes_used(evaluator_.baseline(timed_)),
             .ub_capacity = static_cast<double>(evaluator_.project().chip.ub_bytes),
-            .least_gain = evaluator_.measures() ? kLeastMeasuredStep : kLeastModelledStep,
+            .least_gain = evaluator_.measures() ? kLeastMeasuredStep : kLeastGain,
             .budget = budget_.left(),
             .judge = judge});
     study_.plans = choose_plans(study_.attempts, space_, evaluator_.project());

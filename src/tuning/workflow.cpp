@@ -98,7 +98,8 @@ void find_winner(Planner& planner, Evaluator& evaluator, Study& study, Progress&
     while (true) {
         study.winner.reset();
         planner.plan();
-        if (!study.plans.empty()) progress.say(fmt::format("Verifying {} plans on every case", study.plans.size()));
+        if (!study.plans.empty())
+            progress.say(fmt::format("Verifying {} on every case", counted(study.plans.size(), "plan")));
         measure_plans(evaluator, study);
         std::optional<Case> against;
         for (const Plan& plan : study.plans) {
