@@ -124,6 +124,16 @@ TEST_F(Bisheng, CountsScalarWorkInProportion) {
     EXPECT_NEAR(scalar_us(200) / scalar_us(100), 2, 0.01);
 }
 
+TEST_F(Bisheng, DrawsTheSameRandomNumbersAsGccWithoutCallingLogl) {
+    write("a.cpp", R"(#include <cstdio>
+        #include <random>
+        int main() {
+            std::mt19937 bits(1);
+            for (int i = 0; i < 9; ++i) std::printf("%a\n", std::uniform_real_distribution<double>(0, 1)(bits));
+        })");
+    EXPECT_EQ(output_of(build_and_run("-x asc a.cpp") + "; nm program | sed -n /logl/p"), output_of("g++ a.cpp; ./a.out"));
+}
+
 TEST_F(Bisheng, ADebuggerStepsThroughAKernel) {
     write_program("a.asc", "", "int twice = 2 * n;\n out[0] = twice;");
     EXPECT_THAT(output_of(build_and_run("a.asc -g -O0") +

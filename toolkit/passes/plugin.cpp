@@ -69,6 +69,10 @@ void add_first_steps(ModulePassManager& pipeline, OptimizationLevel level) {
     pipeline.addPass(Steps{hook_raw_accesses});
 }
 
+void add_steps_after_inlining(ModulePassManager& pipeline, OptimizationLevel /*level*/) {
+    if (job.pass == "host") pipeline.addPass(Steps{fold_logarithms});
+}
+
 void add_last_steps(ModulePassManager& pipeline, OptimizationLevel /*level*/) {
     if (job.pass != "host") pipeline.addPass(Steps{count_scalar_work, add_stack_tests, strip_lines});
 }
@@ -79,6 +83,7 @@ void add_last_steps(ModulePassManager& pipeline, OptimizationLevel /*level*/) {
 extern "C" llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
     return {LLVM_PLUGIN_API_VERSION, "asctune", "1", [](llvm::PassBuilder& builder) {
                 builder.registerPipelineStartEPCallback(asctune::passes::add_first_steps);
+                builder.registerOptimizerEarlyEPCallback(asctune::passes::add_steps_after_inlining);
                 builder.registerOptimizerLastEPCallback(asctune::passes::add_last_steps);
             }};
 }

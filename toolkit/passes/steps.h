@@ -52,6 +52,8 @@ void hook_raw_accesses(llvm::Module& module, const Job& job);
 /// Lets an access to the core's own stack skip the hook. Runs last, as it hinders optimisation.
 void add_stack_tests(llvm::Module& module, const Job& job);
 
+void fold_logarithms(llvm::Module& module, const Job& job);
+
 void count_scalar_work(llvm::Module& module, const Job& job);
 
 }  // namespace asctune::passes
