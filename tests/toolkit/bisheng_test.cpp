@@ -131,7 +131,8 @@ TEST_F(Bisheng, DrawsTheSameRandomNumbersAsGccWithoutCallingLogl) {
             std::mt19937 bits(1);
             for (int i = 0; i < 9; ++i) std::printf("%a\n", std::uniform_real_distribution<double>(0, 1)(bits));
         })");
-    EXPECT_EQ(output_of(build_and_run("-x asc a.cpp") + "; nm program | sed -n /logl/p"), output_of("g++ a.cpp; ./a.out"));
+    EXPECT_EQ(output_of(build_and_run("-x asc a.cpp") + "; nm program | sed -n /logl/p"),
+              output_of("g++ a.cpp; ./a.out"));
 }
 
 TEST_F(Bisheng, ADebuggerStepsThroughAKernel) {

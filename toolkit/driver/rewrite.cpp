@@ -4,6 +4,8 @@
 #include <map>
 #include <optional>
 
+#include "toolkit/driver/definitions.h"
+
 namespace asctune::driver {
 namespace {
 
@@ -175,7 +177,8 @@ void erase_attribute(Editor& code, Index word) {
 
 }  // namespace
 
-std::string rewrite_dialect(const std::string& source, const std::vector<Token>& tokens) {
+std::string rewrite_dialect(const std::string& source, const std::vector<Token>& tokens,
+                            const std::set<std::string>& twins) {
     static const std::map<std::string_view, std::string_view> kSpaces{
         {"__ubuf__", "ub"}, {"__cbuf__", "l1"}, {"__ca__", "l0a"}, {"__cb__", "l0b"}, {"__cc__", "l0c"}};
     Editor code(source, tokens);
@@ -187,6 +190,11 @@ std::string rewrite_dialect(const std::string& source, const std::vector<Token>&
         if (const auto space = kSpaces.find(text); space != kSpaces.end()) {
             mark_on_chip_variable(code, at, space->second);
         }
+    }
+    for (const Definition& definition : find_definitions(tokens)) {
+        if (!twins.contains(definition.signature)) continue;
+        code.edit(static_cast<Index>(definition.body))
+            .insert(0, definition.on_device ? "__asctune_device_twin " : "__asctune_host_twin ");
     }
     return code.result();
 }

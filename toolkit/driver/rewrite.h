@@ -1,6 +1,7 @@
 // Turns the parts of the Ascend C dialect that no macro can express into C++. Every line keeps its number.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,8 @@
 namespace asctune::driver {
 
 /// `tokens` are those of `source`. What is malformed stays as it is, for the compiler to report.
-std::string rewrite_dialect(const std::string& source, const std::vector<Token>& tokens);
+/// `twins` are the signatures that the program defines both for the host and for the device.
+std::string rewrite_dialect(const std::string& source, const std::vector<Token>& tokens,
+                            const std::set<std::string>& twins = {});
 
 }  // namespace asctune::driver

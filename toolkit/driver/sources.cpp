@@ -4,6 +4,7 @@
 #include <functional>
 #include <span>
 
+#include "toolkit/driver/definitions.h"
 #include "toolkit/driver/rewrite.h"
 
 namespace asctune::driver {
@@ -27,6 +28,10 @@ public:
         for (const std::string& flag : options_.unit_flags) {
             if (flag.starts_with("-D")) read_directive(tokenize("#define " + flag.substr(2)), source);
         }
+        std::set<std::string> twins;
+        std::ranges::set_intersection(host_functions_, device_functions_, std::inserter(twins, twins.end()));
+        for (const auto& [path, text] : texts_)
+            sources_.files.push_back({path, rewrite_dialect(text, tokenize(text), twins)});
         return std::move(sources_);
     }
 
@@ -37,7 +42,10 @@ private:
         if (name.string().starts_with("/usr/include/") || !seen_.insert(name).second) return;
         const std::string text = read_file(path);
         const std::vector<Token> tokens = tokenize(text);
-        sources_.files.push_back({path, rewrite_dialect(text, tokens)});
+        texts_.emplace_back(path, text);
+        for (const Definition& definition : find_definitions(tokens)) {
+            (definition.on_device ? device_functions_ : host_functions_).insert(definition.signature);
+        }
         for (auto token = tokens.begin(); token != tokens.end(); ++token) {
             if (token->is_word) sources_.words.emplace(token->text);
             if (token->starts_line && token->in_directive) {
@@ -80,6 +88,9 @@ private:
     const Options& options_;
     Sources sources_;
     std::set<fs::path> seen_;
+    std::vector<std::pair<fs::path, std::string>> texts_;
+    std::set<std::string> host_functions_;
+    std::set<std::string> device_functions_;
 };
 
 }  // namespace

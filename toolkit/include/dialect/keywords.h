@@ -50,9 +50,14 @@ using bfloat16_t = __bf16;
 #define __BLOCK_LOCAL__ __attribute__((annotate("asctune.block-local")))
 #define GM_ADDR __gm__ uint8_t*
 
+// Of a host and a device function with one signature, the one with more conditions wins: each pass calls its own.
+#define __asctune_device_twin __attribute__((enable_if(true, "")))
+
 #ifdef __NPU_DEVICE__
+#define __asctune_host_twin
 #define __asctune_on_device
 #else
+#define __asctune_host_twin __asctune_device_twin __asctune_device_twin
 #define __asctune_on_device if constexpr (false)
 #endif
 
