@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "src/support/files.h"
+
 namespace asctune {
 namespace {
 
@@ -12,6 +14,7 @@ constexpr double kNearFloor = 1.2;
 constexpr double kPoorOverlap = 0.3;
 constexpr double kSevereImbalance = 0.3;
 
+constexpr double kBarrierGain = 0.05;
 constexpr double kConflictShare = 0.05;
 constexpr uint64_t kEfficientCopyBytes = 16384;
 
@@ -79,9 +82,20 @@ std::vector<Phrase> advise(const Launch& launch, const Diagnosis& diagnosis, uin
             phrase("use more than {} of the {} cores", "{1} 个核只用了 {0} 个，可增加核数", launch.blocks, cores));
     }
     const npu::Counters& counters = launch.counters;
-    if (counters.copies_in > launch.blocks && counters.bytes_in / counters.copies_in < kEfficientCopyBytes) {
+    if (diagnosis.bound != Bound::vec && counters.copies_in > launch.blocks &&
+        counters.bytes_in / counters.copies_in < kEfficientCopyBytes) {
         advice.push_back(phrase("enlarge the copies, which average {} B", "平均每次搬运仅 {} B，可增大 tile",
                                 counters.bytes_in / counters.copies_in));
+    }
+    for (const npu::BarrierAdvice& barrier : launch.barriers) {
+        if (barrier.gain < kBarrierGain) continue;
+        const std::string place =
+            fmt::format("{}:{}", fs::path(barrier.where.file).filename().string(), barrier.where.line);
+        advice.push_back(barrier.needed.empty()
+                             ? phrase("drop the full barrier at {}, which orders nothing in this run",
+                                      "{} 处的全流水同步在本次运行中没有作用，可删除", place)
+                             : phrase("narrow the full barrier at {} to {}", "把 {} 处的全流水同步改为 {}", place,
+                                      join(barrier.needed, ", ")));
     }
     const auto busiest =
         std::ranges::max_element(launch.pipe_share, {}, [](const auto& entry) { return entry.second; });

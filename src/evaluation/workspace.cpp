@@ -137,6 +137,7 @@ void Workspace::restore_paths(Execution& execution) const {
     for (Launch& launch : execution.launches) {
         for (npu::PathStep& step : launch.critical_path) restore(step.where);
         for (npu::LineCost& line : launch.lines) restore(line.where);
+        for (npu::BarrierAdvice& barrier : launch.barriers) restore(barrier.where);
     }
 }
 

@@ -129,11 +129,11 @@ Figure roofline_chart(const Study& study, Language language) {
     svg.text(0, 14, Phrase{"Share of the peak arithmetic rate", "占峰值算力的比例"}.in(language));
     svg.text(x_of(1), kBottom + 36,
              Phrase{"Time for the operations / time for the bytes", "计算下限 / 访存下限"}.in(language), "middle");
-    double legend = kBottom - 2 * kRow;
+    double legend = x_of(15);
     bool has_points = false;
     for (const Series& each : series_of(study)) {
-        svg.dot(x_of(20), legend, each.kind, "");
-        svg.text(x_of(20) + 10, std::exchange(legend, legend + kRow) + 4, each.name.in(language));
+        svg.dot(legend, 10, each.kind, "");
+        svg.text(std::exchange(legend, legend + 100) + 10, 14, each.name.in(language));
         for (size_t i = 0; i < each.results->size(); ++i) {
             const Launch& launch = main_launch(each.results->at(i).launches);
             if (launch.compute_floor_us <= 0 || launch.memory_floor_us <= 0) continue;

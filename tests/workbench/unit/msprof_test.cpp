@@ -79,6 +79,13 @@ TEST(Diagnoses, ABoundNeedsHalfOfTheCoresTime) {
     EXPECT_EQ(diagnose(launch_with({{"vec", 20}, {"mte2", 40}, {"mte3", 35}}), 0).bound, Bound::mem);
 }
 
+TEST(Diagnoses, ACostlyBarrierGetsItsReplacement) {
+    Launch launch = launch_with({{"vec", 40}, {"mte2", 40}});
+    launch.barriers = {{{"/op/a.asc", 7}, {"MTE2_V"}, 0.3}, {{"/op/a.asc", 9}, {}, 0.01}};
+    EXPECT_THAT(join(diagnose(launch, 0).advice).en,
+                AllOf(HasSubstr("barrier at a.asc:7 to MTE2_V"), Not(HasSubstr("a.asc:9"))));
+}
+
 TEST(Diagnoses, OverlapRunsFromSerialToHidden) {
     EXPECT_NEAR(diagnose(launch_with({{"vec", 60}, {"mte2", 40}}), 0).overlap.value_or(-1), 0, 1e-9);
     EXPECT_NEAR(diagnose(launch_with({{"vec", 100}, {"mte2", 40}}), 0).overlap.value_or(-1), 1, 1e-9);
