@@ -3,6 +3,7 @@
 
 #include "ascendc/copy_reshaping.h"
 #include "ascendc/debug.h"
+#include "ascendc/initialize.h"
 #include "ascendc/pipe.h"
 #include "ascendc/reg/arithmetic.h"
 #include "ascendc/reg/lanes.h"
