@@ -6,7 +6,9 @@
 namespace asctune::driver {
 namespace {
 
-std::string rewritten(const std::string& source) { return rewrite_dialect(source, tokenize(source)); }
+std::string rewritten(const std::string& source) {
+    return rewrite_dialect(source, tokenize(source), {.emptied = {"__global__"}});
+}
 
 using Pair = std::pair<std::string, std::string>;
 class Rewrites : public testing::TestWithParam<Pair> {};
@@ -32,8 +34,8 @@ INSTANTIATE_TEST_SUITE_P(
                     Pair{"#if A\nextern __ubuf__ char a[];", "#if A\nextern __asctune_extern_in(ub) char a[];"},
                     Pair{"inline [aicore] void f();", "inline  void f();"},
                     Pair{"[host, aicore] int f();", "  int f();"},
-                    Pair{"__global__ void k(T t = {}) { f(); }",
-                         "__global__ void k(T t = {}) { __asctune_on_device { f(); } }"}));
+                    Pair{"__global__ void k() {\n#define A 1\n#pragma unroll\nf();}",
+                         "__global__ void k() {\n#define A 1\n \n__builtin_trap(); }"}));
 
 class Untouched : public testing::TestWithParam<std::string> {};
 

@@ -23,12 +23,14 @@ Arguments joined(Arguments first, const Arguments& second) {
 
 struct Compiler::Unit {
     Sources sources;
-    std::once_flag written;
-    fs::path overlay;
+    std::array<std::once_flag, 2> written;
+    std::array<fs::path, 2> overlays;
 
-    /// The end of clang's command. The overlay is written only once some pass has missed the cache.
-    Arguments input(const ScratchFolder& scratch) {
-        std::call_once(written, [&] { overlay = write_overlay(sources, scratch); });
+    /// The end of clang's command. An overlay is written only once a pass that needs it has missed the cache.
+    Arguments input(Pass pass, const ScratchFolder& scratch) {
+        const bool for_host = pass == Pass::host;
+        fs::path& overlay = overlays.at(for_host ? 1 : 0);
+        std::call_once(written.at(for_host ? 1 : 0), [&] { overlay = write_overlay(sources, for_host, scratch); });
         return {"-ivfsoverlay", overlay, "-x", "c++", sources.files.front().path};
     }
 };
@@ -72,7 +74,7 @@ int Compiler::preprocess(const fs::path& source) const {
     Arguments command = joined(language_command(Pass::vector, options_, toolkit_), options_.unit_flags);
     append(command, {"-E", "-include", "dialect/prelude.h", "-o", options_.output.empty() ? "-" : options_.output});
     append(command, include_flags(options_));
-    return run(joined(command, unit.input(scratch_)));
+    return run(joined(command, unit.input(Pass::vector, scratch_)));
 }
 
 Artifact Compiler::compile(Unit& unit, Pass pass) const {
@@ -85,7 +87,7 @@ Artifact Compiler::compile(Unit& unit, Pass pass) const {
     const auto compile_after = [&](const char* preamble) {
         Artifact header = precompiled_header(pass, toolkit_.headers / preamble);
         if (header.file.empty()) return header;
-        const Arguments rest = joined(flags, unit.input(scratch_));
+        const Arguments rest = joined(flags, unit.input(pass, scratch_));
         Artifact object = run_clang(joined(joined(language, {"-include-pch", header.file}), rest), key + ".o");
         object.headers.merge(header.headers);
         return object;

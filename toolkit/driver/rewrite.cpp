@@ -134,16 +134,29 @@ std::optional<Index> closing_brace(const Editor& code, Index opening) {
     return std::nullopt;
 }
 
-/// The host pass replaces a kernel's body with a stub, so it need not instantiate what the body uses.
-void discard_body_on_host(Editor& code, Index keyword) {
+/// Whether the host may need the body of the function whose declaration ends at `opening`.
+bool host_needs_body(const Editor& code, Index opening) {
+    for (Index at = opening - 1; at >= 0 && !code.is(at, {";", "{", "}"}); --at) {
+        if (code.is(at, {"constexpr", "auto", "__host__"}) && !code.is(at - 1, {"<", ","})) return true;
+    }
+    return !code.is(opening - 1, {")", "const", "noexcept"});
+}
+
+/// The vendor's host pass does not read device functions, so they may use names that only device passes declare.
+void empty_body(Editor& code, Index keyword) {
     Index opening = keyword;
     for (int depth = 0; depth > 0 || !code.is(opening, {"{"}); depth += bracket_step(code, opening++)) {
         if (opening == code.size() || code[opening].in_directive || code.is(opening, {";"})) return;
     }
-    if (const std::optional<Index> closing = closing_brace(code, opening)) {
-        code.edit(opening) += " __asctune_on_device {";
-        code.edit(*closing) += " }";
+    const std::optional<Index> closing = closing_brace(code, opening);
+    if (!closing || host_needs_body(code, opening)) return;
+    bool keep = false;
+    for (Index at = opening + 1; at < *closing; ++at) {
+        if (code[at].starts_line) keep = code[at].in_directive && !code.is(at + 1, {"pragma", "include"});
+        // A token with a line break in it, such as a raw string, leaves the break behind.
+        if (!keep) std::erase_if(code.edit(at), [](char letter) { return letter != '\n'; });
     }
+    code.edit(*closing) = "__builtin_trap(); }";
 }
 
 /// Where a qualifier belongs to a variable and not to what a pointer points at, the variable lives in that memory.
@@ -177,24 +190,25 @@ void erase_attribute(Editor& code, Index word) {
 
 }  // namespace
 
-std::string rewrite_dialect(const std::string& source, const std::vector<Token>& tokens,
-                            const std::set<std::string>& twins) {
+std::string rewrite_dialect(const std::string& source, const std::vector<Token>& tokens, const Rewrite& how) {
     static const std::map<std::string_view, std::string_view> kSpaces{
         {"__ubuf__", "ub"}, {"__cbuf__", "l1"}, {"__ca__", "l0a"}, {"__cb__", "l0b"}, {"__cc__", "l0c"}};
     Editor code(source, tokens);
     for (Index at = 0; at < code.size(); ++at) {
         const std::string_view text = code[at].text;
         if (text == "<<<") rewrite_launch(code, at);
-        if (text == "__global__") discard_body_on_host(code, at);
         if (text == "aicore") erase_attribute(code, at);
         if (const auto space = kSpaces.find(text); space != kSpaces.end()) {
             mark_on_chip_variable(code, at, space->second);
         }
     }
     for (const Definition& definition : find_definitions(tokens)) {
-        if (!twins.contains(definition.signature)) continue;
+        if (!how.twins.contains(definition.signature)) continue;
         code.edit(static_cast<Index>(definition.body))
             .insert(0, definition.on_device ? "__asctune_device_twin " : "__asctune_host_twin ");
+    }
+    for (Index at = 0; at < code.size(); ++at) {
+        if (how.emptied.contains(code[at].text)) empty_body(code, at);
     }
     return code.result();
 }

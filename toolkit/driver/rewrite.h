@@ -9,9 +9,12 @@
 
 namespace asctune::driver {
 
+struct Rewrite {
+    std::set<std::string> twins;  ///< The signatures that the program defines both for the host and for the device.
+    std::set<std::string_view> emptied;  ///< Functions with one of these keywords lose their bodies.
+};
+
 /// `tokens` are those of `source`. What is malformed stays as it is, for the compiler to report.
-/// `twins` are the signatures that the program defines both for the host and for the device.
-std::string rewrite_dialect(const std::string& source, const std::vector<Token>& tokens,
-                            const std::set<std::string>& twins = {});
+std::string rewrite_dialect(const std::string& source, const std::vector<Token>& tokens, const Rewrite& how = {});
 
 }  // namespace asctune::driver

@@ -28,14 +28,25 @@ public:
         for (const std::string& flag : options_.unit_flags) {
             if (flag.starts_with("-D")) read_directive(tokenize("#define " + flag.substr(2)), source);
         }
-        std::set<std::string> twins;
-        std::ranges::set_intersection(host_functions_, device_functions_, std::inserter(twins, twins.end()));
-        for (const auto& [path, text] : texts_)
-            sources_.files.push_back({path, rewrite_dialect(text, tokenize(text), twins)});
+        rewrite_all();
         return std::move(sources_);
     }
 
 private:
+    void rewrite_all() {
+        Rewrite device;
+        std::ranges::set_intersection(host_functions_, device_functions_,
+                                      std::inserter(device.twins, device.twins.end()));
+        Rewrite host{device.twins, {"__global__", "__simd_vf__", "__simd_callee__"}};
+        // Where all passes see the same names, a helper that the host calls too goes on working.
+        if (sources_.mentions({"__NPU_ARCH__", "__NPU_DEVICE__", "__CCE_AICORE__"})) host.emptied.insert("__aicore__");
+        for (const auto& [path, text] : texts_) {
+            const std::vector<Token> tokens = tokenize(text);
+            sources_.files.push_back(
+                {path, rewrite_dialect(text, tokens, device), rewrite_dialect(text, tokens, host)});
+        }
+    }
+
     void add(const fs::path& path) {
         // With -I/usr/include, the system's headers must stay the files that the precompiled header was made from.
         const fs::path name = normal_name(path);
@@ -101,21 +112,22 @@ bool Sources::mentions(std::initializer_list<std::string_view> names) const {
 
 std::string Sources::hash() const {
     Arguments parts;
-    for (const SourceFile& file : files) append(parts, {file.path, file.rewritten});
+    for (const SourceFile& file : files) append(parts, {file.path, file.for_device, file.for_host});
     return hash_of(parts);
 }
 
 Sources read_sources(const fs::path& source, const Options& options) { return Scanner(options).scan(source); }
 
-fs::path write_overlay(const Sources& sources, const ScratchFolder& folder) {
+fs::path write_overlay(const Sources& sources, bool for_host, const ScratchFolder& folder) {
+    const std::string side = sources.hash() + (for_host ? "-host" : "-device");
     std::map<fs::path, fs::path> stand_ins;
     for (const SourceFile& file : sources.files) {
         // One file under two names stays one file, for `#pragma once`.
-        const fs::path copy = folder / hash_of({fs::canonical(file.path)});
-        write_file(copy, file.rewritten);
+        const fs::path copy = folder / hash_of({fs::canonical(file.path), side});
+        write_file(copy, for_host ? file.for_host : file.for_device);
         stand_ins[normal_name(file.path)] = copy;
     }
-    const fs::path overlay = folder / ("overlay-" + sources.hash());
+    const fs::path overlay = folder / ("overlay-" + side);
     write_file(overlay, overlay_text(stand_ins));
     return overlay;
 }

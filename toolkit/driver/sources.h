@@ -9,7 +9,8 @@ namespace asctune::driver {
 
 struct SourceFile {
     fs::path path;  ///< As the compiler will spell it.
-    std::string rewritten;
+    std::string for_device;
+    std::string for_host;
 };
 
 struct Sources {
@@ -25,6 +26,6 @@ struct Sources {
 Sources read_sources(const fs::path& source, const Options& options);
 
 /// Saves the rewritten files, and returns the overlay that makes clang read them in place of the user's.
-fs::path write_overlay(const Sources& sources, const ScratchFolder& folder);
+fs::path write_overlay(const Sources& sources, bool for_host, const ScratchFolder& folder);
 
 }  // namespace asctune::driver

@@ -153,10 +153,6 @@ void make_launch_stubs(Module& module, const Job& job) {
         emit_call(builder, "asctune_launch", builder.getVoidTy(), {description, packed});
         builder.CreateRetVoid();
     }
-    for (Function& function : module) {
-        if (function.isDeclaration() || !function.hasFnAttribute(kVectorFunction)) continue;
-        IRBuilder<>(replace_body(function)).CreateUnreachable();  // Only kernels call it, so spare the optimiser.
-    }
     erase_task_types(module);
     announce_architecture(module, job);
 }

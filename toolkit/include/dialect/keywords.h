@@ -55,10 +55,8 @@ using bfloat16_t = __bf16;
 
 #ifdef __NPU_DEVICE__
 #define __asctune_host_twin
-#define __asctune_on_device
 #else
 #define __asctune_host_twin __asctune_device_twin __asctune_device_twin
-#define __asctune_on_device if constexpr (false)
 #endif
 
 #ifdef __DAV_CUBE__
