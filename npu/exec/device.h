@@ -38,9 +38,6 @@ public:
     /// Predicted device time of all launches so far, for events and timers.
     [[nodiscard]] double elapsed_us() const;
 
-    /// The program has given the card back, and with it the memory that it did not free.
-    void reset();
-
     /// Reports what only the end of the program shows. Call it once, at exit.
     void finish();
 

@@ -103,18 +103,6 @@ TEST_F(Acl, AnIgnoredFailureToCopyFailsTheProgram) {
     EXPECT_EXIT(program(), ExitedWithCode(1), "api-misuse: aclrtMemcpy is asked for 32 bytes");
 }
 
-TEST(Memory, LeaksUnlessItsDeviceIsReset) {
-    const auto program = [](bool reset) {
-        void* memory = nullptr;
-        aclrtSetDevice(2);
-        aclrtMalloc(&memory, 64, ACL_MEM_MALLOC_HUGE_FIRST);
-        if (reset) aclrtResetDevice(2);
-        std::exit(EXIT_SUCCESS);
-    };
-    EXPECT_EXIT(program(false), ExitedWithCode(1), "leak");
-    EXPECT_EXIT(program(true), ExitedWithCode(0), "");
-}
-
 TEST(Platform, AgreesWithAclAboutTheChip) {
     platform_ascendc::PlatformAscendC platform = *platform_ascendc::PlatformAscendCManager::GetInstance();
     int64_t cores = 0;

@@ -36,9 +36,7 @@ void reset(int32_t index, bool force) {
     DefaultContext& context = defaults.at(index);
     if (context.users == 0) return;
     context.users = force ? 0 : context.users - 1;
-    if (context.users > 0) return;
-    contexts().remove(context.handle);
-    card(index).reset();
+    if (context.users == 0) contexts().remove(context.handle);
 }
 
 int64_t attribute(aclrtDevAttr which) {

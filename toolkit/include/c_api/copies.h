@@ -169,11 +169,11 @@ void asc_ndim_copy_gm2ub(T* dst, const T* src, uint32_t size0, uint32_t size1, u
         set_atomic_##cce_type();                  \
         set_atomic_##how();                       \
     }
-#define ASCTUNE_ATOMICS(how)                                                                          \
-    ASCTUNE_ATOMIC(how, int8, s8)                                                                     \
-    ASCTUNE_ATOMIC(how, int16, s16)                                                                   \
-    ASCTUNE_ATOMIC(how, int, s32) ASCTUNE_ATOMIC(how, float16, f16) ASCTUNE_ATOMIC(how, bfloat, bf16) \
-        ASCTUNE_ATOMIC(how, float, f32)
+#define ASCTUNE_ATOMICS(how)        \
+    ASCTUNE_ATOMIC(how, int8, s8)   \
+    ASCTUNE_ATOMIC(how, int16, s16) \
+    ASCTUNE_ATOMIC(how, int, s32)   \
+    ASCTUNE_ATOMIC(how, float16, f16) ASCTUNE_ATOMIC(how, bfloat, bf16) ASCTUNE_ATOMIC(how, float, f32)
 ASCTUNE_ATOMICS(add)
 ASCTUNE_ATOMICS(max)
 ASCTUNE_ATOMICS(min)
