@@ -9,6 +9,7 @@
 #include <llvm/Support/VirtualFileSystem.h>
 #include <llvm/Support/xxhash.h>
 #include <llvm/TargetParser/Host.h>
+#include <sys/file.h>
 
 namespace asctune::driver {
 namespace {
@@ -95,7 +96,8 @@ ScratchFolder::~ScratchFolder() {
 
 FileLock::FileLock(const fs::path& path) {
     check(llvm::sys::fs::openFileForWrite(path.string(), descriptor_), "create", path);
-    check(llvm::sys::fs::lockFile(descriptor_), "lock", path);
+    // A record lock belongs to the process, and would take two drivers whose threads wait on each other for a deadlock.
+    if (::flock(descriptor_, LOCK_EX) != 0) check({errno, std::generic_category()}, "lock", path);
 }
 
 FileLock::~FileLock() { std::ignore = llvm::sys::fs::closeFile(descriptor_); }
