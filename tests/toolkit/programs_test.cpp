@@ -21,6 +21,7 @@ INSTANTIATE_TEST_SUITE_P(Spelling, Program,
                                          "cce_names.asc --npu-arch=dav-2201"));
 
 INSTANTIATE_TEST_SUITE_P(Checks, Program, testing::Values("harmless.asc --npu-arch=dav-3510 -DVALUE=1.0f"));
+INSTANTIATE_TEST_SUITE_P(HighLevel, Program, testing::Values("initialize.asc --npu-arch=dav-2201"));
 
 TEST_F(Workspace, CoresThatWriteDifferentValuesRace) {
     EXPECT_THAT(failure_of("bisheng \"$PROGRAMS\"/harmless.asc --npu-arch=dav-3510 '-DVALUE=1.0f*block_idx'; ./a.out"),
