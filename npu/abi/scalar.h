@@ -27,6 +27,8 @@ enum class SystemValue : uint8_t {
 };
 int64_t system_value(SystemValue which);
 uintptr_t& system_workspace();
+/// Takes the time of constructing a TPipe.
+void set_up_pipe(bool is_member);
 /// The TPipe that is in use, or null.
 void*& current_pipe();
 /// The memory that a pointer points into.

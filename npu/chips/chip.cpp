@@ -73,6 +73,16 @@ CopyPath read_path(const ChipFiles& files, const std::string& table) {
             .burst_cycles = files.value(table + ".burst")};
 }
 
+VectorPipeline read_pipeline(const ChipFiles& files) {
+    return {.queue_entries = files.value("pipeline.queue"),
+            .spare_registers = files.value("pipeline.spare_registers"),
+            .queue_cycles = files.value("pipeline.queue_delay"),
+            .port_cycles = files.value("pipeline.port"),
+            .store_cycles = files.value("pipeline.store"),
+            .loop_cycles = files.value("pipeline.loop"),
+            .fused_call_cycles = files.value("pipeline.fused_call")};
+}
+
 auto read_instructions(const ChipFiles& files) {
     decltype(Chip::instructions) costs;
     for (size_t row = 0; row < costs.size(); ++row) {
@@ -90,12 +100,13 @@ auto read_instructions(const ChipFiles& files) {
 
 Chip load_chip(const std::string& name) {
     const ChipFiles files(name);
+    const Arch arch = files.get<std::string>("arch") == "dav-2201" ? Arch::dav2201 : Arch::dav3510;
     const auto count = [&](const char* path) { return static_cast<uint32_t>(files.value(path)); };
     const auto kibibytes = [&](const char* path) { return count(path) << 10; };
     return {.name = files.get<std::string>("name"),
             .soc_version = files.get<std::string>("soc_version"),
             .text = files.text(),
-            .arch = files.get<std::string>("arch") == "dav-2201" ? Arch::dav2201 : Arch::dav3510,
+            .arch = arch,
             .validated = files.get<bool>("validated"),
             .vector_cores = count("cores.vector"),
             .cube_cores = count("cores.cube"),
@@ -112,21 +123,31 @@ Chip load_chip(const std::string& name) {
             .hbm_read_gb_per_s = files.value("memory.hbm_read"),
             .hbm_write_gb_per_s = files.value("memory.hbm_write"),
             .hbm_latency_ns = files.value("memory.hbm_latency"),
-            .l2_gb_per_s = files.value("memory.l2_bandwidth"),
+            .hbm_queueing_ns = files.value("memory.hbm_queueing"),
+.hbm_core_gb_per_s = files.value("memory.hbm_per_core"),
+.misaligned_penalty = files.value("memory.misaligned"),
+.same_address_penalty = files.value("memory.same_address"),
+.l2_gb_per_s = files.value("memory.l2_bandwidth"),
             .l2_usable_share = files.value("memory.l2_usable"),
             .sector_bytes = count("memory.sector"),
             .copy_in = read_path(files, "copy_in"),
             .copy_out = read_path(files, "copy_out"),
             .launch_us = files.value("launch.fixed"),
             .launch_block_ns = files.value("launch.per_block"),
-            .flag_cycles = files.value("sync.flag"),
+            .core_start_ns = files.value("launch.core_start"),
+.pipe_setup_ns = files.value("launch.pipe_setup"),
+.pipe_in_object_ns = files.value("launch.pipe_in_object"),
+.flag_cycles = files.value("sync.flag"),
             .cross_core_ns = files.value("sync.cross_core"),
             .scalar_op_cycles = files.value("scalar.operation"),
             .scalar_call_cycles = files.value("scalar.call"),
-            .scalar_ub_cycles = files.value("scalar.ub_access"),
+            .scalar_queue_cycles = files.value("scalar.queue"),
+.scalar_ub_cycles = files.value("scalar.ub_access"),
             .scalar_gm_cycles = files.value("scalar.gm_miss"),
             .vector_call_cycles = files.value("vector.call"),
-            .vector_scope_cycles = files.value("vector.scope"),
+            .vector_start_cycles = files.value("vector.start"),
+.vector_drain_cycles = files.value("vector.drain"),
+.pipeline = arch == Arch::dav3510 ? read_pipeline(files) : VectorPipeline{},
  .instructions = read_instructions(files)};
 }
 

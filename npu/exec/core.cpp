@@ -75,6 +75,8 @@ void Core::begin_block() {
     asctune_running.site = launch_->launch.kernel->site;
     barrier_review.begin(block_ == 0 && run_->index == 0 && !timing_only(), chip());
     emit({.kind = Event::Kind::start, .mark = block_});
+    if (block_ < launch_->blocks_at_once) spend(chip().cycles_of_ns(chip().core_start_ns));
+    fusion = {};
 }
 
 Allocation* Core::look_up_allocation(uintptr_t address) {

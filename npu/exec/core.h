@@ -103,6 +103,7 @@ public:
     VectorScope vector_scope{*this};
     Polling polling{*this};
     BarrierReview barrier_review;
+    FusedChain fusion;
 
 private:
     /// UB lies at a multiple of this, so a pointer cut to 32 bits is the offset that a card would give.

@@ -87,6 +87,7 @@ void Core::settle_deferred() {
 
 Signal Core::signal(Pipe pipe) {
     settle();
+    fusion = {};
     if (barrier_review.active()) barrier_review.note_signal(pipe, hazards_.tick(pipe));
     return {hazards_.release(pipe), pipe, emitted_[index_of(pipe)], site()};
 }
@@ -143,6 +144,7 @@ void Core::emit(Event event) {
     event.issue = static_cast<float>(std::exchange(scalar_cycles_, 0) + operations * chip().scalar_op_cycles);
     elapsed_cycles_ += event.issue + event.busy;
     ++emitted_[index_of(event.pipe)];
+    if (event.pipe != Pipe::vec || event.kind != Event::Kind::work) fusion = {};
     run_->events.push_back(event);
     if (barrier_review.active()) barrier_review.note_event(event);
 }

@@ -149,7 +149,8 @@ void Instruction::remember_staged() {
 }
 
 void Instruction::issue(const VectorWork& work) {
-    const VectorTime time = time_vector_call(core.chip(), work);
+    const VectorTime time = time_vector_call(core.chip(), work, core.fusion);
+    if (!core.launch().launch.kernel->vf_fusion) core.fusion = {};
     CoreRun& run = core.run();
     ++run.counters.vector_calls;
     run.counters.vector_instructions += work.repeats * work.steps;

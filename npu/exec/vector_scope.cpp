@@ -54,7 +54,9 @@ void VectorScope::leave() {
     core_.emit({.site = site_,
                 .name = "vector function",
                 .pipe = Pipe::vec,
-                .busy = static_cast<float>(time_.busy + core_.chip().vector_scope_cycles)});
+                .busy = static_cast<float>(time_.busy + core_.chip().vector_drain_cycles),
+.latency = static_cast<float>(core_.chip().vector_start_cycles)});
+ core_.fusion = {};
 }
 
 void VectorScope::make_room() {

@@ -41,7 +41,8 @@ public:
                                       .is_half = walk_.lanes > 64,
                                       .steps = row_.steps_for(work_),
                                       .repeats = walk_.repeats,
-                                      .write = dst_.banks(),
+                                      .elementwise = walk_.contiguous,
+.write = dst_.banks(),
                                       .reads = {a_.banks(), accumulates() && !b_.in_memory() ? dst_.banks() : b_.banks()}});
     }
 

@@ -20,7 +20,7 @@ Queue& open(Core& core, uint32_t id, const char* call) {
                "call TPipe::InitBuffer on it first, and again after a Reset");
     }
     core.settle();
-    core.spend(core.chip().scalar_call_cycles);
+    core.spend(core.chip().scalar_queue_cycles);
     return core.buffers.queues[id - 1];
 }
 

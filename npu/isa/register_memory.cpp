@@ -229,7 +229,7 @@ void store_interleaved(volatile void* at, const Register& even, const Register& 
 void store_blocks(volatile void* at, const Register& src, DType type, uint32_t block_stride, const Predicate& mask) {
     Core& core = Core::current();
     const Bits active = spread(mask.bits, size_of(type));
-    core.vector_scope.record({CostClass::wide_store, false, bank_passes(block_stride, active, 2)}, src.producer, mask.producer);
+    core.vector_scope.record({CostClass::wide_store, false, bank_passes(block_stride, active, 1)}, src.producer, mask.producer);
     for (size_t block = 0; block < 8; ++block) {
         write_part(core, advance(at, block * block_stride * kBlockBytes), src, block * kBlockBytes, block_of(active, block), kBlockBytes);
     }

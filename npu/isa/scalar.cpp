@@ -68,6 +68,11 @@ int64_t system_value(SystemValue which) {
 
 uintptr_t& system_workspace() { return Core::current().registers.system_workspace; }
 
+void set_up_pipe(bool is_member) {
+    Core& core = Core::current();
+    core.spend(core.chip().cycles_of_ns(core.chip().pipe_setup_ns + (is_member ? core.chip().pipe_in_object_ns : 0)));
+}
+
 void*& current_pipe() { return Core::current().registers.current_pipe; }
 
 Space space_at(const volatile void* pointer) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
+#include <utility>
 
 namespace asctune::npu {
 namespace {
@@ -69,19 +71,44 @@ Service MemorySystem::serve(const Traffic& traffic, double start, double least_c
     hbm_bytes_ += hbm_read + hbm_written;
 
     const CopyPath& path = traffic.writes ? chip_.copy_out : chip_.copy_in;
+    const double from_hbm = std::min(hbm_read, moved);
     const double port_cycles = std::max({least_cycles, path.issue_cycles, path.burst_cycles * traffic.bursts,
-                                         moved / chip_.bytes_per_cycle(path.gb_per_s)});
-    Service service{.alone = start + port_cycles,
-                    .latency = chip_.cycles_of_ns(path.latency_ns + (hbm_read > 0 ? chip_.hbm_latency_ns : 0))};
+                                         (moved - from_hbm) / chip_.bytes_per_cycle(path.gb_per_s) +
+                                             from_hbm / chip_.bytes_per_cycle(chip_.hbm_core_gb_per_s)});
+    Service service{.alone = start + port_cycles, .latency = chip_.cycles_of_ns(path.latency_ns)};
 
     l2_free_ = std::max(l2_free_, start) + moved / chip_.bytes_per_cycle(chip_.l2_gb_per_s);
     service.shared = std::max(service.alone, l2_free_);
-    if (hbm_read + hbm_written > 0) {
-        hbm_free_ = std::max(hbm_free_, start) + hbm_read / chip_.bytes_per_cycle(chip_.hbm_read_gb_per_s) +
-                    hbm_written / chip_.bytes_per_cycle(chip_.hbm_write_gb_per_s);
-        service.shared = std::max(service.shared, hbm_free_);
-    }
+    if (hbm_read + hbm_written == 0) return service;
+
+    const double hbm_cycles = hbm_read / chip_.bytes_per_cycle(chip_.hbm_read_gb_per_s) * hbm_penalty(traffic, start) +
+                              hbm_written / chip_.bytes_per_cycle(chip_.hbm_write_gb_per_s);
+    hbm_free_ = std::max(hbm_free_, start) + hbm_cycles;
+    service.shared = std::max(service.shared, hbm_free_);
+    const double queued = queueing(start, hbm_cycles);
+    // A wait behind earlier copies is part of that queueing, not on top of it.
+    if (hbm_read > 0) service.latency += chip_.cycles_of_ns(chip_.hbm_latency_ns) + std::max(0.0, queued - (service.shared - service.alone));
     return service;
+}
+
+double MemorySystem::hbm_penalty(const Traffic& traffic, double start) {
+    constexpr double kAtOnceCycles = 1000;
+    const uint64_t address = traffic.offset ^ uint64_t{traffic.buffer} << 48;
+    const Read last = std::exchange(recent_reads_[address * 0x9e3779b97f4a7c15 >> 58], {address, start});
+    const bool contended = last.address == address && start - last.cycle < kAtOnceCycles;
+    const bool misaligned = (traffic.offset | traffic.step) % kBlockBytes != 0;
+    return 1 + (contended ? chip_.same_address_penalty : 0) + (misaligned ? chip_.misaligned_penalty : 0);
+}
+
+double MemorySystem::queueing(double now, double cycles) {
+    constexpr double kMemoryCycles = 4000;
+    constexpr double kFullLoad = 0.93;
+    load_ *= std::exp(-std::max(0.0, now - load_at_) / kMemoryCycles);
+    load_at_ = now;
+    const double load = std::min(kFullLoad, load_);
+    load_ += cycles / kMemoryCycles;
+    // As in any queue with random arrivals, the wait grows with load / (1 - load).
+    return chip_.cycles_of_ns(chip_.hbm_queueing_ns) * load / (1 - load);
 }
 
 double MemorySystem::floor_us(uint64_t bytes_read, uint64_t bytes_written) const {

@@ -39,6 +39,11 @@ private:
     /// Makes room for `bytes`, and returns how much dirty data that pushes out.
     double admit(double bytes, bool dirty);
 
+    /// How much slower than a plain stream HBM serves this copy.
+    double hbm_penalty(const Traffic& traffic, double start);
+    /// Notes `cycles` of HBM work, and returns the wait that the recent load adds to a read.
+    double queueing(double now, double cycles);
+
     const Chip& chip_;
     bool warm_;
     double capacity_;
@@ -52,6 +57,13 @@ private:
     double hbm_free_ = 0;
     double l2_free_ = 0;
     double hbm_bytes_ = 0;
+    double load_ = 0;  ///< HBM's recent utilisation.
+    double load_at_ = 0;
+    struct Read {
+        uint64_t address = UINT64_MAX;
+        double cycle = 0;
+    };
+    std::array<Read, 64> recent_reads_{};
 };
 
 }  // namespace asctune::npu

@@ -1,30 +1,168 @@
+// Instructions are dispatched in order and issued oldest first, so one pass in program order places each of them.
 #include "npu/timing/vector_pipeline.h"
 
 #include <algorithm>
-#include <vector>
+#include <cmath>
+#include <queue>
+
+#include "npu/timing/vector_program.h"
 
 namespace asctune::npu {
+namespace {
 
-VectorTime simulate_pipeline(const Chip& chip, std::span<const Step> steps) {
-    constexpr size_t kWindow = 58;
-    constexpr double kForwarding = 3;
-    std::vector<double> ready(steps.size());
-    std::array<double, 3> load{};
-    VectorTime time;
-    for (size_t i = 0; i < steps.size(); ++i) {
-        const Step& step = steps[i];
-        const InstructionCost& cost = chip.cost(step.cost, step.is_half);
-        const size_t unit = step.cost < CostClass::load ? 0 : step.cost < CostClass::store ? 1 : 2;
-        double start = std::max(load[unit], i >= kWindow ? ready[i - kWindow] : 0);
-        load[unit] += cost.interval * step.repeats / (unit == 2 ? 1 : 2);
-        for (const uint16_t back : step.sources) {
-            if (back != 0 && back <= i) start = std::max(start, ready[i - back]);
+/// How much of each cycle a kind of unit has given away.
+class Calendar {
+public:
+    explicit Calendar(double units) : units_(static_cast<float>(units)) {}
+
+    /// Takes `cycles` of one unit from the first free moment at or after `from`, and returns that moment.
+    double take(double from, double cycles) {
+        auto cycle = static_cast<size_t>(from);
+        while (used(cycle) >= units_) ++cycle;
+        const double start = std::max(from, static_cast<double>(cycle));
+        for (auto left = static_cast<float>(cycles); left > 0; ++cycle) {
+            const float share = std::min({left, 1.0F, units_ - used(cycle)});
+            used(cycle) += share;
+            left -= share;
         }
-        ready[i] = start + cost.latency - kForwarding;
-        time.busy = std::max(time.busy, ready[i]);
+        return start;
     }
-    time.arithmetic = load[0];
-    return time;
-}
+
+private:
+    float& used(size_t cycle) {
+        if (cycle >= used_.size()) used_.resize(2 * cycle + 64);
+        return used_[cycle];
+    }
+
+    float units_;
+    std::vector<float> used_;
+};
+
+/// Entries that are given back out of order.
+class Pool {
+public:
+    explicit Pool(double entries) : free_(static_cast<int64_t>(std::lround(entries))) {}
+
+    double take(double from) {
+        if (free_ > 0 || returns_.empty()) {
+            --free_;
+            return from;
+        }
+        from = std::max(from, returns_.top());
+        returns_.pop();
+        return from;
+    }
+    void give_back(double at) { returns_.push(at); }
+
+private:
+    int64_t free_;
+    std::priority_queue<double, std::vector<double>, std::greater<>> returns_;
+};
+
+class Pipeline {
+public:
+    Pipeline(const Chip& chip, std::span<const Step> steps) : chip_(chip), steps_(steps), program_(steps), values_(steps.size()) {}
+
+    VectorTime run() {
+        constexpr double kDispatchWidth = 5;
+        for (const Scheduled& next : program_.order) {
+            dispatched_ += 1 / kDispatchWidth;
+            // The front end starts at most one iteration in a cycle.
+            if (next.starts_iteration) iteration_ = dispatched_ = std::max(dispatched_, iteration_ + 1);
+            if (next.starts_loop) dispatched_ += chip_.pipeline.loop_cycles;
+            place(next.step);
+        }
+        return time_;
+    }
+
+private:
+    struct Value {
+        double forwarded = 0;  ///< When a compute instruction can use it.
+        double written = 0;
+        double last_read = 0;
+    };
+
+    void place(size_t index) {
+        const Step& step = steps_[index];
+        const InstructionCost& cost = chip_.cost(step.cost, step.is_half);
+        const bool computes = step.cost < CostClass::load && step.cost != CostClass::predicate;
+        if (step.cost == CostClass::memory_barrier) {
+            loads_from_ = stores_done_ + cost.latency;
+            return;
+        }
+        if (computes) dispatched_ = queue_.take(dispatched_);
+        if (writes_vector_register(step.cost)) dispatched_ = registers_.take(dispatched_);
+
+        double ready = dispatched_ + (step.cost == CostClass::predicate ? 0 : chip_.pipeline.queue_cycles);
+        for_each_source(steps_, index, [&](size_t source) {
+            const Value& value = values_[source];
+            const double usable = step.cost >= CostClass::store ? value.written : value.forwarded;
+            ready = std::max(ready, program_.spilled[source] ? reload(value) : usable);
+        });
+        const double issued = issue(step, cost, ready);
+        if (computes) queue_.give_back(issued);
+
+        const double written = issued + cost.latency + (step.repeats - 1) * cost.interval;
+        // Results are forwarded three cycles before they are written, and those of short instructions four.
+        values_[index] = {std::max(issued + 2, written - (cost.latency > 8 ? 3 : 4)), written, written};
+        if (program_.spilled[index]) ub_.take(written, chip_.pipeline.store_cycles);
+        if (step.cost >= CostClass::store) stores_done_ = std::max(stores_done_, written);
+        time_.busy = std::max(time_.busy, written);
+        release_registers(index, issued);
+    }
+
+    double reload(const Value& value) {
+        return ub_.take(value.written + chip_.cost(CostClass::store, false).latency, 0.5) + chip_.cost(CostClass::load, false).latency;
+    }
+
+    double issue(const Step& step, const InstructionCost& cost, double ready) {
+        const double cycles = cost.interval * step.repeats;
+        if (step.cost == CostClass::predicate) return ready;
+        if (step.cost >= CostClass::store) return ub_.take(ready, cycles * chip_.pipeline.store_cycles);
+        if (step.cost >= CostClass::load) return ub_.take(std::max(ready, loads_from_), step.cost == CostClass::gather ? cycles : cycles / 2);
+        if (step.cost >= CostClass::reduce_extreme) {
+            time_.arithmetic += cycles;
+            return ports_.take(first_port_.take(ready, cycles), chip_.pipeline.port_cycles);
+        }
+        // Each port has a unit for exp, ln, roots and division, and is free again while that works.
+        const bool slow = step.cost >= CostClass::exp && step.cost <= CostClass::estimate;
+        time_.arithmetic += slow ? 0.5 : cycles / 2;
+        return slow ? ports_.take(slow_units_.take(ready, cycles), chip_.pipeline.port_cycles)
+                    : ports_.take(ready, cycles * chip_.pipeline.port_cycles);
+    }
+
+    void release_registers(size_t index, double issued) {
+        const auto release = [&](size_t step) {
+            if (writes_vector_register(steps_[step].cost)) registers_.give_back(values_[step].last_read);
+        };
+        if (program_.uses[index] == 0) release(index);
+        for_each_source(steps_, index, [&](size_t source) {
+            values_[source].last_read = std::max(values_[source].last_read, issued + kReadCycles);
+            if (--program_.uses[source] == 0) release(source);
+        });
+    }
+
+    static constexpr double kReadCycles = 4;
+
+    const Chip& chip_;
+    std::span<const Step> steps_;
+    VectorProgram program_;
+    std::vector<Value> values_;
+    Pool queue_{chip_.pipeline.queue_entries};
+    Pool registers_{chip_.pipeline.spare_registers};
+    Calendar ports_{2};
+    Calendar slow_units_{2};
+    Calendar first_port_{1};
+    Calendar ub_{1};
+    double dispatched_ = 0;
+    double iteration_ = 0;
+    double stores_done_ = 0;
+    double loads_from_ = 0;
+    VectorTime time_;
+};
+
+}  // namespace
+
+VectorTime simulate_pipeline(const Chip& chip, std::span<const Step> steps) { return Pipeline(chip, steps).run(); }
 
 }  // namespace asctune::npu

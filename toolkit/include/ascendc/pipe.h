@@ -214,7 +214,12 @@ public:                                                                         
 
 class TPipe : public Vnpu::Allocator<TPipe> {
 public:
-    TPipe() { Init(); }
+    [[gnu::always_inline]] TPipe() {
+        // The compiler knows how much of an enclosing object follows this one.
+        const size_t room = __builtin_object_size(this, 0);
+        Vnpu::set_up_pipe(room != SIZE_MAX && room > sizeof(TPipe));
+        Init();
+    }
     ~TPipe() {
         if (Vnpu::current_pipe() == this) Destroy();
     }

@@ -1,0 +1,34 @@
+// Runs the scenarios that the command line names. Each is one launch that stands for one published figure.
+#pragma once
+
+#include <cstdio>
+#include <functional>
+#include <map>
+#include <string>
+
+#include "acl/acl.h"
+#include "kernel_operator.h"
+
+struct Scenario {
+    std::function<void()> launch;
+    /// A kernel in a steady state runs only this fraction of its work.
+    double fraction = 1;
+};
+
+inline GM_ADDR buffers[3];
+
+/// Prints each scenario that it knows with its fraction, in the order of the launches.
+inline int run_scenarios(const std::map<std::string, Scenario>& scenarios, int argc, char** argv) {
+    aclInit(nullptr);
+    aclrtSetDevice(0);
+    for (GM_ADDR& buffer : buffers) aclrtMalloc(reinterpret_cast<void**>(&buffer), 302 << 20, ACL_MEM_MALLOC_HUGE_FIRST);
+    for (int i = 1; i < argc; ++i) {
+        const auto scenario = scenarios.find(argv[i]);
+        if (scenario == scenarios.end()) continue;
+        scenario->second.launch();
+        std::printf("%s %g\n", argv[i], scenario->second.fraction);
+    }
+    for (GM_ADDR buffer : buffers) aclrtFree(buffer);
+    aclrtResetDevice(0);
+    return aclFinalize();
+}
