@@ -13,3 +13,10 @@ set_source_files_properties(calibration/fit.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_compile_definitions(calibrate PRIVATE
   ASCTUNE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" ASCTUNE_TOOLKIT_DIR="${ASCTUNE_TOOLKIT_DIR}")
 add_dependencies(calibrate toolkit)
+
+add_library(native_loops OBJECT emulation/native.cpp)
+target_compile_options(native_loops PRIVATE -O3 -march=${ASCTUNE_CPU} -ffast-math -fveclib=libmvec)
+add_custom_target(emulation_benchmark
+  COMMAND ${ASCTUNE_TOOLKIT_DIR}/bin/bisheng ${CMAKE_CURRENT_SOURCE_DIR}/emulation/emulation.asc
+    $<TARGET_OBJECTS:native_loops> --npu-arch=dav-3510 -lm -o ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/emulation_benchmark
+  DEPENDS toolkit native_loops)
