@@ -109,8 +109,8 @@ void pad_burst(Core& core, int64_t at, int64_t length, DType type, const Padding
     const std::optional<uint64_t> value = padding.has_value ? padding.bits : core.registers.pad_bits;
     const int64_t data_end = at + padding.left_bytes + length;
     const int64_t end = round_up<int64_t>(data_end + padding.right_bytes, kBlockBytes);
-    // With no padding asked for, the card fills the last block with the burst's first element.
-    const bool asked = padding.left_bytes + padding.right_bytes > 0;
+    // With no padding asked for, the last block takes the burst's first element. On dav-3510 a value alone asks for it.
+    const bool asked = padding.left_bytes + padding.right_bytes > 0 || (padding.has_value && core.is_3510());
     const uint64_t bits = asked ? value.value_or(0) : load_bits(core.ub(at), size_of(type));
     fill(core, at, padding.left_bytes, bits, size_of(type), value.has_value());
     fill(core, data_end, end - data_end, bits, size_of(type), value.has_value());
