@@ -20,9 +20,9 @@ std::vector<Stage> stages() {
     const Parameters memory{{"memory.hbm_latency", 100}, {"memory.hbm_queueing", 150}, {"memory.l2_usable", 0.85},
                             {"copy_in.latency", 125},    {"copy_in.burst", 6},         {"copy_out.latency", 125},
                             {"scalar.ub_access", 8}};
-    Parameters on_950{{"memory.hbm_read", 1630},  {"memory.hbm_write", 1400}, {"memory.hbm_per_core", 100},
-                      {"launch.pipe_setup", 500}, {"vector.call", 20},        {"scalar.queue", 8}};
-    Parameters on_910{{"memory.hbm_read", 1490}, {"memory.hbm_write", 1300}, {"memory.hbm_per_core", 120}, {"vector.call", 8}};
+    Parameters on_950{{"memory.hbm_read", 1630},  {"memory.hbm_write", 1400}, {"memory.hbm_per_core", 80},
+                      {"launch.pipe_setup", 500}, {"copy_in.bandwidth", 100}, {"vector.call", 20},        {"scalar.queue", 8}};
+    Parameters on_910{{"memory.hbm_read", 1490}, {"memory.hbm_write", 1300}, {"memory.hbm_per_core", 120}, {"vector.call", 8}, {"copy_in.bandwidth", 130}};
     on_950.insert(memory.begin(), memory.end());
     on_910.insert(memory.begin(), memory.end());
     return {{"Ascend950PR", "vector_functions.asc",
@@ -89,13 +89,14 @@ void write_back(const fs::path& path, const Parameters& parameters) {
     write_file(path, text);
 }
 
-void calibrate(const fs::path& timings, const fs::path& folds, bool write) {
+void calibrate(const fs::path& timings, const fs::path& folds, const std::string& only, bool write) {
     const fs::path sources = ASCTUNE_SOURCE_DIR;
     const ScratchFolder scratch;
     const std::vector<Row> all_rows = read_rows(timings);
     std::map<std::string, Parameters> fitted;
     std::vector<Result> results;
     for (const Stage& stage : stages()) {
+        if (!contains(stage.program, only)) continue;
         const Program program(sources / "benchmarks/calibration" / stage.program, stage.chip, scratch.path());
         std::vector<Row> rows;
         std::ranges::copy_if(all_rows, std::back_inserter(rows), [&](const Row& row) { return row.chip == stage.chip; });
@@ -125,10 +126,12 @@ int main(int argc, char** argv) {
     CLI::App app("Fits the chip files to published timings");
     std::string timings;
     std::string folds;
+    std::string only;
     bool dry_run = false;
     app.add_option("timings", timings, "published-timings.csv")->required()->check(CLI::ExistingFile);
     app.add_option("--folds", folds, "Folder for the chip file of each fit that leaves a family out");
+    app.add_option("--only", only, "Fit one scenario program: board or vector_functions");
     app.add_flag("--dry-run", dry_run, "Leave the chip files as they are");
     CLI11_PARSE(app, argc, argv);
-    asctune::calibration::calibrate(timings, folds, !dry_run);
+    asctune::calibration::calibrate(timings, folds, only, !dry_run);
 }

@@ -6,6 +6,12 @@
 namespace asctune::npu {
 class Core;
 
+/// A loop mark is one of these, plus four times the loop's `#pragma unroll` count.
+inline constexpr uint32_t kNextIteration = 1;
+inline constexpr uint32_t kFirstIteration = 3;
+/// A larger count, or none, interleaves no more iterations than this.
+inline constexpr uint32_t kMostUnrolled = 8;
+
 /// The virtual core that this thread is running now. The scheduler swaps it with the fiber.
 struct Running {
     const Site* site;      ///< Stored before each call from the user's code into the toolkit.
@@ -13,6 +19,7 @@ struct Running {
     uintptr_t stack_base;  ///< An access with `address - stack_base < stack_bytes` needs no hook.
     uintptr_t stack_bytes;
     Core* core;  ///< Null on the host.
+    uint32_t loop_mark;  ///< Stored at the head of each loop, and taken by the next register instruction.
 };
 }  // namespace asctune::npu
 

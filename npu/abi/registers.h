@@ -26,6 +26,7 @@ struct Predicate {
     Bits bits = kNoBits;
     Bits undefined = kNoBits;
     uint32_t producer = 0;
+    uint32_t whole_for = 0;  ///< If not 0, every element of this many bytes or more is known to take part.
 };
 
 /// The bytes that an unaligned store holds back until they fill a block or the stream is finished.

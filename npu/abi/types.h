@@ -66,8 +66,6 @@ inline constexpr uint32_t kVectorBytes = 256;
 struct Site {
     const char* file;
     uint32_t line;
-    uint32_t unroll;  ///< `#pragma unroll` of the innermost loop around it: 0 for none, kUnrollFully for no count.
 };
-inline constexpr uint32_t kUnrollFully = UINT32_MAX;
 
 }  // namespace asctune::npu

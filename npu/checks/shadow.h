@@ -49,11 +49,13 @@ public:
         const auto low = load_as<Bits>(at);
         const uint32_t shift = offset % 8;
         if (shift == 0) return low;
-        return map_words(low, load_as<Bits>(at + 8), [=](uint64_t x, uint64_t y) { return (x >> shift) | (y << (64 - shift)); });
+        return from_words(words_of(low) >> shift | load_as<Words>(at + 8) << (64 - shift));
     }
 
     /// Sets the state of the bytes that `mask` selects.
     void put(uint64_t offset, const Bits& undefined, const Bits& mask, const Site* origin);
+    /// As `put` for a whole register at a block's start, with no origin.
+    void put_whole(uint64_t offset, const Bits& undefined) { store_as(reinterpret_cast<std::byte*>(undefined_.data()) + offset / 8, undefined); }
     /// Carries the state along with copied bytes.
     void copy(uint64_t to, uint64_t from, uint64_t bytes, const Site* reader);
 

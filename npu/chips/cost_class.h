@@ -24,6 +24,13 @@ inline constexpr std::array<std::string_view, 24> kCostClassNames{
     // clang-format on
 };
 
+/// What one register instruction is charged as.
+struct StepCost {
+    CostClass of = CostClass::move;
+    bool is_half = false;
+    uint8_t repeats = 1;  ///< Passes through the port: bank conflicts, or a sequence that stands for one call.
+};
+
 /// In cycles, for 256 bytes.
 struct InstructionCost {
     double latency = 0;

@@ -9,36 +9,28 @@
 
 namespace asctune::npu {
 
-template <class Function>
-constexpr Bits map_words(const Bits& a, const Bits& b, Function function) {
-    Bits result{};
-    for (size_t i = 0; i < 4; ++i) result.word[i] = function(a.word[i], b.word[i]);
-    return result;
-}
+// As host vectors: a mask that is written in words and then read whole stalls the processor.
+using Words = uint64_t __attribute__((ext_vector_type(4)));
+inline Words words_of(const Bits& bits) { return load_as<Words>(&bits); }
+inline Bits from_words(Words words) { return load_as<Bits>(&words); }
 
-constexpr Bits operator&(const Bits& a, const Bits& b) {
-    return map_words(a, b, [](uint64_t x, uint64_t y) { return x & y; });
-}
-constexpr Bits operator|(const Bits& a, const Bits& b) {
-    return map_words(a, b, [](uint64_t x, uint64_t y) { return x | y; });
-}
-constexpr Bits operator^(const Bits& a, const Bits& b) {
-    return map_words(a, b, [](uint64_t x, uint64_t y) { return x ^ y; });
-}
-constexpr Bits operator~(const Bits& a) { return a ^ kAllBits; }
+inline Bits operator&(const Bits& a, const Bits& b) { return from_words(words_of(a) & words_of(b)); }
+inline Bits operator|(const Bits& a, const Bits& b) { return from_words(words_of(a) | words_of(b)); }
+inline Bits operator^(const Bits& a, const Bits& b) { return from_words(words_of(a) ^ words_of(b)); }
+inline Bits operator~(const Bits& a) { return from_words(~words_of(a)); }
 
-constexpr bool any(const Bits& a) { return (a.word[0] | a.word[1] | a.word[2] | a.word[3]) != 0; }
-constexpr bool all(const Bits& a) { return (a.word[0] & a.word[1] & a.word[2] & a.word[3]) == ~uint64_t{0}; }
+inline bool any(const Bits& a) { return __builtin_reduce_or(words_of(a)) != 0; }
+inline bool all(const Bits& a) { return !any(~a); }
 constexpr bool test(const Bits& a, size_t bit) { return ((a.word[bit / 64] >> (bit % 64)) & 1) != 0; }
-constexpr Bits choose(const Bits& mask, const Bits& a, const Bits& b) { return (a & mask) | (b & ~mask); }
+inline Bits choose(const Bits& mask, const Bits& a, const Bits& b) { return (a & mask) | (b & ~mask); }
 
 /// Sets `count` bits that lie in one word.
 constexpr void set(Bits& a, size_t bit, size_t count = 1) { a.word[bit / 64] |= low_bits(count) << (bit % 64); }
 
-constexpr Bits first_bits(uint64_t count) {
-    Bits result{};
-    for (uint64_t i = 0; i < 4; ++i) result.word[i] = count > 64 * i ? low_bits(count - 64 * i) : 0;
-    return result;
+inline Bits first_bits(uint64_t count) {
+    const Words start{0, 64, 128, 192};
+    const Words left = start < count ? count - start : Words(0);
+    return from_words(left >= 64 ? ~Words(0) : (Words(1) << (left & 63)) - 1);
 }
 
 /// The 32 bits of one block.
@@ -66,15 +58,15 @@ constexpr uint64_t leading_bits(uint32_t size) {
 }
 
 /// All bytes of the elements whose first byte is set.
-constexpr Bits spread(const Bits& a, uint32_t size) {
-    const uint64_t leading = leading_bits(size);
-    return map_words(a, a, [=](uint64_t x, uint64_t) { return ((x & leading) << size) - (x & leading); });
+inline Bits spread(const Bits& a, uint32_t size) {
+    const Words leading = words_of(a) & leading_bits(size);
+    return from_words((leading << size) - leading);
 }
 
 /// All bytes of the elements of which any byte is set.
-constexpr Bits smear(Bits a, uint32_t size) {
+inline Bits smear(Bits a, uint32_t size) {
     for (uint32_t shift = 1; shift < size; shift *= 2) {
-        a = map_words(a, a, [=](uint64_t x, uint64_t) { return x | (x >> shift); });
+        a = a | from_words(words_of(a) >> shift);
     }
     return spread(a, size);
 }

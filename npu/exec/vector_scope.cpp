@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <ranges>
-
 #include "npu/exec/instruction.h"
 
 namespace asctune::npu {
@@ -23,6 +21,8 @@ VectorScope::VectorScope(Core& core) : core_(core), steps_(kMostSteps * sizeof(S
 void VectorScope::reset() {
     depth_ = 0;
     cursor_ = limit_ = nullptr;
+    runs_ = {};
+    runs_in_use_ = 0;
     memory_barrier();
 }
 
@@ -38,7 +38,7 @@ void VectorScope::enter() {
     depth_ = 1;
     site_ = Core::site();
     time_ = {};
-    number_ = first_number_ = 0;
+    number_ = asctune_running.loop_mark = 0;
     cursor_ = steps_.data<Step>();
     limit_ = cursor_ + kMostSteps;
 }
@@ -47,6 +47,7 @@ void VectorScope::leave() {
     if (--depth_ > 0) return;
     time_steps();
     cursor_ = limit_ = nullptr;
+    end_runs(~uint64_t{0});
     memory_barrier();
     core_.settle();
     ++core_.run().counters.vector_calls;
@@ -73,7 +74,6 @@ void VectorScope::time_steps() {
     time_.arithmetic += time.arithmetic;
     core_.run().counters.vector_instructions += steps.size();
     cursor_ = steps_.data<Step>();
-    first_number_ = number_;
 }
 
 bool VectorScope::locate(int64_t offset, ByteRange bytes, uint32_t alignment, bool writes) {
@@ -85,38 +85,60 @@ bool VectorScope::locate(int64_t offset, ByteRange bytes, uint32_t alignment, bo
     return false;
 }
 
-std::optional<int64_t> VectorScope::load(const volatile void* at, uint32_t used, uint32_t alignment, const void* target, bool tracked) {
-    const int64_t offset = core_.offset_of(reinterpret_cast<uintptr_t>(at));
-    if (!locate(offset, {0, used}, alignment, false)) return std::nullopt;
-    if (((stored_[offset / 64] >> (offset % 64)) & 1) != 0) [[unlikely]] report_missing_barrier(offset, target);
-    if (tracked) core_.defer({.bytes = {offset, used}, .site = Core::site(), .pipe = Pipe::vec, .is_tensor = true});
-    return offset;
+bool VectorScope::begin_run(Run& run, int64_t offset, int64_t length, uint32_t alignment, const void* owner, bool writes) {
+    if (!writes && !locate(offset, {0, length}, alignment, false)) return false;
+    const bool is_second = run.length == length && run.site == Core::site() && run.owner == owner && run.step == 0;
+    if (is_second) {
+        run.step = offset - run.first;
+        run.last = offset;
+    } else {
+        const auto index = static_cast<size_t>(&run - runs_.data());
+        if (run.length != 0) end_run(index);
+        runs_in_use_ |= uint64_t{1} << index;
+        run = {Core::site(), owner, offset, offset, 0, length, (writes ? core_.chip().ub_bytes : kLargestUbBytes) - length};
+    }
+    // A run that goes backwards could pass the start of UB, so each of its accesses is checked.
+    if (run.step < 0) run.limit = -1;
+    return true;
 }
 
-std::optional<int64_t> VectorScope::store(const volatile void* at, ByteRange bytes, uint32_t alignment, const void* source) {
-    const int64_t offset = core_.offset_of(reinterpret_cast<uintptr_t>(at));
-    if (bytes.begin >= bytes.end || !locate(offset, bytes, alignment, true)) return std::nullopt;
-    const ByteRange placed{offset + bytes.begin, offset + bytes.end};
-    const Site* const site = Core::site();
-    core_.defer({.bytes = {placed.begin, placed.end - placed.begin},
-                 .site = site,
-                 .pipe = Pipe::vec,
-                 .writes = true,
-                 .is_tensor = true});
+void VectorScope::end_run(size_t index) {
+    Run& run = runs_[index];
+    const bool writes = index >= kRunsOfEachKind;
+    const Footprint bytes = run.footprint();
+    run.length = 0;
+    core_.defer({.bytes = bytes, .site = run.site, .pipe = Pipe::vec, .writes = writes, .is_tensor = true});
+    if (!writes) return;
+    for (int64_t i = 0; i < bytes.count; ++i) assign_in(stored_.data(), bytes.begin + i * bytes.step, bytes.length, true);
+    const auto same = std::ranges::find_if(stores_, [&](const Store& store) { return store.site == run.site && store.source == run.owner; });
+    ByteRange& hull = same == stores_.end() ? stores_.emplace_back(ByteRange{bytes.begin, bytes.end()}, run.site, run.owner).bytes : same->bytes;
+    hull = {std::min(hull.begin, bytes.begin), std::max(hull.end, bytes.end())};
+}
 
-    assign_in(stored_.data(), placed.begin, placed.end - placed.begin, true);
-    const auto same = std::ranges::find_if(stores_, [&](const Store& store) { return store.site == site && store.source == source; });
-    ByteRange& hull = same == stores_.end() ? stores_.emplace_back(placed, site, source).bytes : same->bytes;
-    hull = {std::min(hull.begin, placed.begin), std::max(hull.end, placed.end)};
+void VectorScope::end_runs(uint64_t which) {
+    for (uint64_t left = runs_in_use_ & which; left != 0; left &= left - 1) end_run(std::countr_zero(left));
+    runs_in_use_ &= ~which;
+}
+
+int64_t VectorScope::load_lane(int64_t offset, uint32_t size, const void* target) {
+    if (!locate(offset, {0, size}, size, false)) return kRefused;
+    if (offset < stored_end_ && offset >= stored_begin_) check_barrier(offset, target);
     return offset;
 }
 
 void VectorScope::memory_barrier() {
+    end_runs(~low_bits(kRunsOfEachKind));
     for (const Store& store : stores_) assign_in(stored_.data(), store.bytes.begin, store.bytes.end - store.bytes.begin, false);
     stores_.clear();
+    stored_begin_ = INT64_MAX;
+    stored_end_ = 0;
 }
 
-void VectorScope::report_missing_barrier(int64_t offset, const void* target) {
+void VectorScope::check_barrier(int64_t offset, const void* target) {
+    for (uint64_t left = runs_in_use_ & ~low_bits(kRunsOfEachKind); left != 0; left &= left - 1) {
+        if (runs_[std::countr_zero(left)].footprint().overlap(ByteRange{offset, offset + 1})) end_runs(left & -left);
+    }
+    if (!any_in(stored_.data(), offset, 1)) return;
     const Site* writer = nullptr;
     for (const Store& store : stores_) {
         if (offset < store.bytes.begin || offset >= store.bytes.end) continue;

@@ -1,6 +1,8 @@
 // A running vector function: the trace of its instructions for timing, and the checks of its UB accesses.
 #pragma once
 
+#include <utility>
+
 #include "npu/abi/hooks.h"
 #include "npu/checks/hazards.h"
 #include "npu/checks/shadow.h"
@@ -20,50 +22,82 @@ public:
     void leave();
     [[nodiscard]] bool inside() const { return depth_ > 0; }
 
-    struct Cost {
-        CostClass of = CostClass::move;
-        bool is_half = false;
-        uint8_t repeats = 1;
-    };
     /// Appends an instruction whose operands came from these producers, and returns its own number.
-    uint32_t record(Cost cost, uint32_t a = 0, uint32_t b = 0, uint32_t c = 0, uint32_t d = 0) {
+    uint32_t record(StepCost cost, uint32_t a = 0, uint32_t b = 0, uint32_t c = 0, uint32_t d = 0) {
         if (cursor_ == limit_) [[unlikely]] make_room();
-        const uint32_t number = ++number_;
-        const auto back = [&](uint32_t producer) {
-            return static_cast<uint16_t>(producer <= first_number_ ? 0 : number - producer);
-        };
-        const Site* const site = asctune_running.site;
-        *cursor_++ = {static_cast<int32_t>(reinterpret_cast<intptr_t>(site) - reinterpret_cast<intptr_t>(site_)),
-                      cost.of,
-                      cost.is_half,
-                      cost.repeats,
-                      static_cast<uint8_t>(site == nullptr ? 0 : std::min<uint32_t>(site->unroll, UINT8_MAX)),
-                      {back(a), back(b), back(c), back(d)}};
-        return number;
+        const auto low = [](uint32_t number) { return static_cast<uint16_t>(number); };
+        const auto mark = static_cast<uint8_t>(std::exchange(asctune_running.loop_mark, 0));
+        *cursor_++ = {cost.of, cost.is_half, cost.repeats, mark, ++number_, {low(a), low(b), low(c), low(d)}};
+        return number_;
     }
 
-    /// Checks a load that surely uses its first `used` bytes, and returns its offset. The rest may be masked off later,
-    /// so reading on into another buffer is no fault. `target` is the register that it fills. One lane of a gather
-    /// stands for all in the check between pipes, so the others are not `tracked`.
-    std::optional<int64_t> load(const volatile void* at, uint32_t used, uint32_t alignment, const void* target, bool tracked = true);
-    std::optional<int64_t> store(const volatile void* at, ByteRange bytes, uint32_t alignment, const void* source);
+    static constexpr int64_t kRefused = -1;
+
+    /// Checks a load that surely uses its first `used` bytes, and returns its offset or kRefused. The rest may be masked
+    /// off later, so reading on into another buffer is no fault. `target` is the register that it fills.
+    int64_t load(int64_t offset, uint32_t used, const void* target) {
+        Run& run = run_for(target, false);
+        if (!run.continues(offset, used, target) && !begin_run(run, offset, used, used, target, false)) return kRefused;
+        if (offset < stored_end_ && offset >= stored_begin_) [[unlikely]] check_barrier(offset, target);
+        return offset;
+    }
+    /// As `load`, for a lane of a gather. The first lane stands for all in the check between pipes.
+    int64_t load_lane(int64_t offset, uint32_t size, const void* target);
+
+    int64_t store(int64_t offset, ByteRange bytes, uint32_t alignment, const void* source) {
+        Run& run = run_for(source, true);
+        const int64_t begin = offset + bytes.begin;
+        if (!run.continues(begin, bytes.end - bytes.begin, source)) {
+            if (!locate(offset, bytes, alignment, true)) return kRefused;
+            begin_run(run, begin, bytes.end - bytes.begin, 1, source, true);
+        }
+        stored_begin_ = std::min(stored_begin_, begin);
+        stored_end_ = std::max(stored_end_, offset + bytes.end);
+        return offset;
+    }
+
     void memory_barrier();
     /// Reports a run of stores that leaves the buffer in which it began.
     void check_stores(const Access& access);
 
 private:
+    /// The accesses of one line and register, for as long as they advance by the same step.
+    struct Run {
+        bool continues(int64_t offset, int64_t bytes, const void* of) {
+            if (offset != last + step || offset > limit || bytes != length || site != asctune_running.site || of != owner) return false;
+            last = offset;
+            return true;
+        }
+        [[nodiscard]] Footprint footprint() const { return Footprint::bursts(first, length, step, step == 0 ? 1 : (last - first) / step + 1); }
+
+        const Site* site = nullptr;
+        const void* owner = nullptr;
+        int64_t first = 0;
+        int64_t last = 0;
+        int64_t step = 0;
+        int64_t length = 0;  ///< 0 while it is not in use.
+        int64_t limit = 0;   ///< The last offset that is inside UB.
+    };
     struct Store {
         ByteRange bytes;
         const Site* site = nullptr;
         const void* source = nullptr;
     };
-    /// A longer function is timed in pieces. Producers are at most a piece away.
+    /// A longer function is timed in pieces.
     static constexpr size_t kMostSteps = 16384;
+    static constexpr size_t kRunsOfEachKind = 32;
 
+    Run& run_for(const void* owner, bool writes) {
+        const uintptr_t key = reinterpret_cast<uintptr_t>(asctune_running.site) / 16 + reinterpret_cast<uintptr_t>(owner) / 64;
+        return runs_[key % kRunsOfEachKind + (writes ? kRunsOfEachKind : 0)];
+    }
+    bool begin_run(Run& run, int64_t offset, int64_t length, uint32_t alignment, const void* owner, bool writes);
+    void end_run(size_t index);
+    void end_runs(uint64_t which);
+    bool locate(int64_t offset, ByteRange bytes, uint32_t alignment, bool writes);
+    void check_barrier(int64_t offset, const void* target);
     void make_room();
     void time_steps();
-    bool locate(int64_t offset, ByteRange bytes, uint32_t alignment, bool writes);
-    void report_missing_barrier(int64_t offset, const void* target);
 
     Core& core_;
     Mapping steps_;
@@ -71,13 +105,16 @@ private:
     Step* limit_ = nullptr;
     uint32_t depth_ = 0;
     uint32_t number_ = 0;
-    uint32_t first_number_ = 0;
     const Site* site_ = nullptr;
     VectorTime time_;
 
-    /// The bytes stored since the last barrier, and who stored them.
-    std::array<uint64_t, kLocalWindowBytes / 64> stored_{};
+    int64_t stored_begin_ = INT64_MAX;
+    int64_t stored_end_ = 0;
+    uint64_t runs_in_use_ = 0;
+    std::array<Run, 2 * kRunsOfEachKind> runs_{};
+    /// What the runs that have ended stored since the last barrier, and who stored it.
     std::vector<Store> stores_;
+    std::array<uint64_t, kLocalWindowBytes / 64> stored_{};
 };
 
 }  // namespace asctune::npu

@@ -81,9 +81,26 @@ void combine_run(Core& core, std::byte* target, const std::byte* source, int64_t
     }
 }
 
+/// A large output would only push UB out of the host's cache, so it is written past it.
+void copy_to(Allocation& allocation, int64_t offset, const std::byte* from, int64_t bytes) {
+    using Line = uint64_t __attribute__((ext_vector_type(8)));
+    constexpr int64_t kLargeOutput = 8 << 20;
+    constexpr int64_t kLongCopy = 2048;
+    std::byte* const to = allocation.memory.data() + offset;
+    int64_t done = 0;
+    if (allocation.bytes >= kLargeOutput && bytes >= kLongCopy) {
+        done = round_up<int64_t>(offset, sizeof(Line)) - offset;
+        std::memcpy(to, from, done);
+        for (; done + int64_t{sizeof(Line)} <= bytes; done += sizeof(Line)) {
+            __builtin_nontemporal_store(load_as<Line>(from + done), reinterpret_cast<Line*>(to + done));
+        }
+    }
+    std::memcpy(to + done, from + done, bytes - done);
+}
+
 void write_run(Core& core, Allocation& allocation, int64_t to, int64_t from, int64_t bytes, DType atomic) {
     if (atomic == DType::other) {
-        std::memcpy(allocation.memory.data() + to, core.ub(from), bytes);
+        copy_to(allocation, to, core.ub(from), bytes);
         allocation.taints.erase({to, to + bytes});
     } else {
         combine_run(core, allocation.memory.data() + to, core.ub(from), bytes, atomic);

@@ -46,16 +46,21 @@ struct Row {
     LegalTypes legal;
     CostClass cost = CostClass::move;
     uint8_t steps = 1;  ///< Machine instructions, for a function that the vendor builds from many.
-    /// By type; the second flushes subnormals, if the instruction ever does.
-    std::array<std::array<LaneKernel, 2>, kDTypeCount> kernels{};
+    struct OfType {
+        std::array<LaneKernel, 2> kernels{};  ///< The second flushes subnormals, if the instruction ever does.
+        StepCost cost;
+        uint8_t register_size = 0;  ///< The bytes of an element, or 0 if registers do not take this type.
+    };
+    std::array<OfType, kDTypeCount> by_type{};
 
-    [[nodiscard]] LaneKernel kernel(DType type, bool flush) const { return kernels[static_cast<size_t>(type)][flush ? 1 : 0]; }
-    [[nodiscard]] CostClass cost_for(DType type) const {
+    [[nodiscard]] const OfType& of(DType type) const { return by_type[static_cast<size_t>(type)]; }
+    [[nodiscard]] LaneKernel kernel(DType type, bool flush) const { return of(type).kernels[flush ? 1 : 0]; }
+    [[nodiscard]] constexpr CostClass cost_for(DType type) const {
         const bool slower = cost == CostClass::add || cost == CostClass::mul || cost == CostClass::fma || op == Op::abs || op == Op::neg;
         return slower && has(kIntegers, type) ? CostClass::integer : cost;
     }
     /// 64-bit and complex elements are built from 32-bit instructions.
-    [[nodiscard]] uint8_t steps_for(DType type) const { return has(kLongs | kComplex, type) && op != Op::copy ? 3 : steps; }
+    [[nodiscard]] constexpr uint8_t steps_for(DType type) const { return has(kLongs | kComplex, type) && op != Op::copy ? 3 : steps; }
 };
 
 extern const std::array<Row, kOpCount> kInstructionTable;

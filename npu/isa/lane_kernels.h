@@ -15,19 +15,22 @@ constexpr Row::Inputs inputs_of() {
     return std::is_invocable_v<Function, V, V> ? Row::Inputs::two : Row::Inputs::two_and_dst;
 }
 
-template <class Format, class Function, Row::Inputs kInputs, bool kFlush>
+enum class Trait : uint8_t { none, bitwise, flushes_result, flushes_subnormals };
+
+template <class Format, class Function, Row::Inputs kInputs, Trait kTrait>
 void run_lanes(std::byte* dst, const std::byte* a, const std::byte* b, size_t a_step, size_t b_step, size_t vectors) {
     const auto flushed = [](Format::Values x) {
-        if constexpr (kFlush) return flush_below(x, Format::kLeastNormal);
+        if constexpr (kTrait != Trait::none) return flush_below(x, Format::kLeastNormal);
         return x;
     };
+    const auto source = [&](const std::byte* at) { return kTrait == Trait::flushes_subnormals ? flushed(Format::load(at)) : Format::load(at); };
     for (; vectors > 0; --vectors, dst += kVectorBytes, a += a_step, b += b_step) {
         for (size_t at = 0; at < kVectorBytes; at += Format::kBytes) {
-            const auto x = flushed(Format::load(a + at));
+            const auto x = source(a + at);
             if constexpr (kInputs == Row::Inputs::one) {
                 Format::store(dst + at, flushed(Function{}(x)));
             } else if constexpr (kInputs == Row::Inputs::two) {
-                Format::store(dst + at, flushed(Function{}(x, flushed(Format::load(b + at)))));
+                Format::store(dst + at, flushed(Function{}(x, source(b + at))));
             } else {
                 Format::store(dst + at, Function{}(x, Format::load(b + at), Format::load(dst + at)));
             }
@@ -47,8 +50,6 @@ struct ComplexFormat {
     }
 };
 
-enum class Trait : uint8_t { none, flushes_subnormals, bitwise };
-
 template <DType kType, Trait kTrait>
 constexpr auto format_for() {
     // clang-format off
@@ -64,10 +65,12 @@ constexpr void add_kernels(Row& row) {
     if constexpr (has(kTypes, kType)) {
         using Format = decltype(format_for<kType, kTrait>());
         constexpr Row::Inputs kInputs = inputs_of<Function, typename Format::Values>();
-        constexpr bool kFlush = kTrait == Trait::flushes_subnormals && has(kHalfAndFloat, kType);
+        constexpr bool kFlush = kTrait >= Trait::flushes_result && has(kHalfAndFloat, kType);
         row.inputs = kInputs;
-        row.kernels[static_cast<size_t>(kType)] = {run_lanes<Format, Function, kInputs, false>,
-                                                   run_lanes<Format, Function, kInputs, kFlush>};
+        row.by_type[static_cast<size_t>(kType)] = {
+            {run_lanes<Format, Function, kInputs, Trait::none>, run_lanes<Format, Function, kInputs, kFlush ? kTrait : Trait::none>},
+            {row.cost_for(kType), size_of(kType) == 2, row.steps_for(kType)},
+            static_cast<uint8_t>(has(row.legal.on_3510, kType) ? size_of(kType) : 0)};
     }
 }
 

@@ -6,16 +6,19 @@ namespace {
 
 struct Second {
     const std::byte* data = nullptr;
-    const Register* source = nullptr;  ///< Null for an immediate.
+    const Register* source = nullptr;  ///< The first source again, if there is no second register.
 };
 
-[[gnu::noinline]] void apply_masked(Core& core, RegisterOp op, Register& dst, const Register& a, Second b, const Bits& active, const Bits& undefined) {
+[[gnu::noinline]] void apply_masked(Core& core, RegisterOp op, Register& dst, const Register& a, Second b, const Predicate& mask) {
     const Row& row = row_of(op.op);
-    const Register& suspect = any(a.undefined) ? a : b.source != nullptr && any(b.source->undefined) ? *b.source : dst;
+    if (!check_type(core, row.name, op.type, row.legal)) return clear(dst);
+    const Bits active = spread(mask.bits, size_of(op.type));
+    const Bits undefined = a.undefined | b.source->undefined | (row.inputs == Row::Inputs::two_and_dst ? dst.undefined : kNoBits);
     if (core.timing_only() && any(undefined & active)) {
         dst.undefined = kAllBits;
         return;
     }
+    const Register& suspect = any(a.undefined) ? a : any(b.source->undefined) ? *b.source : dst;
     Lanes result;
     std::memcpy(result.data(), dst.bytes, kVectorBytes);
     compute(core, row, op.type, !op.keep_subnormals, result.data(), {bytes(a), b.data});
@@ -25,30 +28,28 @@ struct Second {
 [[gnu::always_inline]] inline void apply_to(RegisterOp op, Register& dst, const Register& a, Second b, const Predicate& mask) {
     Core& core = Core::current();
     const Row& row = row_of(op.op);
-    if (!has(row.legal.on_3510, op.type)) [[unlikely]] {
-        refuse_type(core, row.name, op.type, row.legal);
-        return clear(dst);
-    }
-    const uint32_t size = size_of(op.type);
+    const Row::OfType& typed = row.of(op.type);
     const bool accumulates = row.inputs == Row::Inputs::two_and_dst;
-    Bits undefined = a.undefined;
-    if (b.source != nullptr) undefined = undefined | b.source->undefined;
-    if (accumulates) undefined = undefined | dst.undefined;
-    dst.producer = core.vector_scope.record({row.cost_for(op.type), size == 2, row.steps_for(op.type)}, a.producer,
-                                            b.source != nullptr ? b.source->producer : 0, mask.producer,
+    const Register& third = accumulates ? dst : a;
+    const Bits undefined = a.undefined | b.source->undefined | third.undefined;
+    dst.producer = core.vector_scope.record(typed.cost, a.producer, b.source == &a ? 0 : b.source->producer, mask.producer,
                                             accumulates || op.masking == Masking::merging ? dst.producer : 0);
-    const Bits active = spread(mask.bits, size);
-    if (any(undefined | ~active)) return apply_masked(core, op, dst, a, b, active, undefined);
-    compute(core, row, op.type, !op.keep_subnormals, bytes(dst), {bytes(a), b.data});
+    if (!is_whole(mask, typed.register_size)) [[unlikely]] return apply_masked(core, op, dst, a, b, mask);
+    if (any(undefined)) [[unlikely]] {
+        if (!core.timing_only()) return apply_masked(core, op, dst, a, b, mask);
+        dst.undefined = kAllBits;
+        return;
+    }
     dst.undefined = kNoBits;
+    compute(core, row, op.type, !op.keep_subnormals, bytes(dst), {bytes(a), b.data});
 }
 
 void compare_to(Comparison comparison, DType type, Predicate& dst, const Register& a, Second b, const Predicate& mask) {
     const uint32_t size = size_of(type);
     const Bits active = spread(mask.bits, size);
     const uint64_t leading = leading_bits(size);
-    const Bits undefined = smear(a.undefined | (b.source != nullptr ? b.source->undefined : kNoBits), size);
-    const uint32_t producer = record({CostClass::compare, size == 2}, a.producer, b.source != nullptr ? b.source->producer : 0, mask.producer);
+    const Bits undefined = smear(a.undefined | b.source->undefined, size);
+    const uint32_t producer = record({CostClass::compare, size == 2}, a.producer, b.source->producer, mask.producer);
     check_type(Core::current(), "Compare", type, kComparable);
     dst = {bytes_of(compare_lanes(comparison, type, bytes(a), b.data), size) & active & Bits{{leading, leading, leading, leading}},
            (undefined | mask.undefined) & active, producer};
@@ -57,13 +58,13 @@ void compare_to(Comparison comparison, DType type, Predicate& dst, const Registe
 }  // namespace
 
 void apply(RegisterOp op, Register& dst, const Register& a, const Register& b, const Predicate& mask) {
-    apply_to(op, dst, a, {bytes(b), row_of(op.op).inputs == Row::Inputs::one ? nullptr : &b}, mask);
+    apply_to(op, dst, a, {bytes(b), row_of(op.op).inputs == Row::Inputs::one ? &a : &b}, mask);
 }
 
 void apply(RegisterOp op, Register& dst, const Register& a, uint64_t b_bits, const Predicate& mask) {
     Lanes b;
     splat(b.data(), b_bits, size_of(op.type));
-    apply_to(op, dst, a, {b.data()}, mask);
+    apply_to(op, dst, a, {b.data(), &a}, mask);
 }
 
 void fill(DType type, Register& dst, uint64_t bits, const Predicate& mask, Masking masking) {
@@ -117,11 +118,8 @@ void convert(const Conversion& conversion, Register& dst, const Register& src, c
     const uint32_t groups = kVectorBytes / wide;
     const uint32_t src_at = part * src_size % wide;
     const uint32_t dst_at = part * dst_size % wide;
-    const auto shifted = [](const Bits& bits, uint32_t right, uint32_t left) {
-        return map_words(bits, bits, [=](uint64_t word, uint64_t) { return word >> right << left; });
-    };
-    const Bits chosen = spread(shifted(mask.bits, src_at, 0), wide);
-    const Bits undefined = spread(shifted(src.undefined, src_at, 0), wide);
+    const Bits chosen = spread(from_words(words_of(mask.bits) >> src_at), wide);
+    const Bits undefined = spread(from_words(words_of(src.undefined) >> src_at), wide);
     const Site* const origin = origin_of(src);
     dst.producer = fused ? src.producer
                          : core.vector_scope.record({is_integer(to) && !is_integer(from) ? CostClass::integer_cast : CostClass::cast},
@@ -152,7 +150,7 @@ void compare(Comparison comparison, DType type, Predicate& dst, const Register& 
 void compare(Comparison comparison, DType type, Predicate& dst, const Register& a, uint64_t b_bits, const Predicate& mask) {
     Lanes b;
     splat(b.data(), b_bits, size_of(type));
-    compare_to(comparison, type, dst, a, {b.data()}, mask);
+    compare_to(comparison, type, dst, a, {b.data(), &a}, mask);
 }
 
 void select(DType type, Register& dst, const Register& a, const Register& b, const Predicate& mask) {

@@ -8,13 +8,15 @@ namespace asctune::npu::reg {
 inline std::byte* bytes(Register& of) { return reinterpret_cast<std::byte*>(of.bytes); }
 inline const std::byte* bytes(const Register& of) { return reinterpret_cast<const std::byte*>(of.bytes); }
 
-inline uint32_t record(VectorScope::Cost cost, uint32_t a = 0, uint32_t b = 0, uint32_t c = 0, uint32_t d = 0) {
+inline uint32_t record(StepCost cost, uint32_t a = 0, uint32_t b = 0, uint32_t c = 0, uint32_t d = 0) {
     return Core::current().vector_scope.record(cost, a, b, c, d);
 }
 
 /// A register that nothing has written has no origin, so this instruction is the first to read it.
 inline const Site* origin_of(const Register& of) { return of.origin != nullptr ? of.origin : Core::site(); }
 inline const Site* origin_of(const Register& a, const Register& b) { return origin_of(any(a.undefined) ? a : b); }
+
+inline bool is_whole(const Predicate& mask, uint32_t size) { return mask.whole_for - 1 < size; }
 
 inline void clear(Register& dst) {
     std::memset(dst.bytes, 0, kVectorBytes);

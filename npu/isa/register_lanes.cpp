@@ -6,8 +6,8 @@
 namespace asctune::npu::reg {
 namespace {
 
-constexpr VectorScope::Cost kShuffle{CostClass::shuffle};
-constexpr VectorScope::Cost kPredicate{CostClass::predicate};
+constexpr StepCost kShuffle{CostClass::shuffle};
+constexpr StepCost kPredicate{CostClass::predicate};
 constexpr size_t kHalfBytes = kVectorBytes / 2;
 
 template <class Visit>
@@ -50,6 +50,12 @@ void shuffle(bool inverse, uint32_t size, Predicate& first, Predicate& second, c
     results[0].producer = results[1].producer = record(kShuffle, a.producer, b.producer);
     first = results[0];
     second = results[1];
+}
+
+const Bits& leading_of(uint32_t size) {
+    constexpr auto kWords = [](uint32_t of) { return Bits{{leading_bits(of), leading_bits(of), leading_bits(of), leading_bits(of)}}; };
+    static constexpr std::array kBySize{kWords(1), kWords(2), kWords(4), kWords(8)};
+    return kBySize[std::countr_zero(size)];
 }
 
 Bits one_half(const Bits& bits, bool high) { return high ? Bits{{bits.word[2], bits.word[3]}} : Bits{{bits.word[0], bits.word[1]}}; }
@@ -140,19 +146,21 @@ void count_preceding(uint32_t size, Register& dst, const Predicate& mask) {
 void clear_squeezed_bytes() { Core::current().registers.results[static_cast<size_t>(VectorResult::squeezed_bytes)] = 0; }
 
 void set_predicate(Predicate& dst, uint32_t size, uint32_t lanes, uint32_t every) {
-    const uint64_t leading = leading_bits(size);
-    Bits bits{{leading, leading, leading, leading}};
+    Bits bits = leading_of(size);
+    const bool whole = every == 1 && uint64_t{lanes} * size >= kVectorBytes;
     if (every > 1) {
         bits = {};
         for (size_t at = 0; at < kVectorBytes; at += size_t{size} * every) set(bits, at);
     }
     if (uint64_t{lanes} * size < kVectorBytes) bits = bits & first_bits(uint64_t{lanes} * size);
-    dst = {bits, kNoBits, record(kPredicate)};
+    dst = {bits, kNoBits, record(kPredicate), whole ? size : 0};
 }
 
 void count_down_predicate(Predicate& dst, uint32_t size, uint32_t& remaining) {
-    set_predicate(dst, size, remaining);
-    remaining -= std::min(remaining, kVectorBytes >> std::countr_zero(size));
+    const uint32_t lanes = kVectorBytes >> std::countr_zero(size);
+    if (remaining < lanes) return set_predicate(dst, size, std::exchange(remaining, 0));
+    remaining -= lanes;
+    dst = {leading_of(size), kNoBits, record(kPredicate), size};
 }
 
 void combine_predicates(Op op, Predicate& dst, const Predicate& a, const Predicate& b, const Predicate& mask) {

@@ -10,7 +10,14 @@ const volatile std::byte* advance(const volatile void* at, uint64_t bytes) {
     return reinterpret_cast<const volatile std::byte*>(reinterpret_cast<uintptr_t>(at) + bytes);
 }
 
-void read(const Core& core, Register& dst, int64_t offset) {
+int64_t offset_of(const Core& core, const volatile void* at) { return core.offset_of(reinterpret_cast<uintptr_t>(at)); }
+
+/// A refused load reads the start of UB: the fault is reported, and the result no longer matters.
+[[gnu::always_inline]] inline int64_t checked_load(Core& core, const volatile void* at, uint32_t alignment, const void* target) {
+    return std::max<int64_t>(0, core.vector_scope.load(offset_of(core, at), alignment, target));
+}
+
+[[gnu::always_inline]] inline void read(const Core& core, Register& dst, int64_t offset) {
     std::memcpy(dst.bytes, core.ub(offset), kVectorBytes);
     dst.undefined = core.shadow.get(offset);
     if (any(dst.undefined)) dst.origin = core.shadow.origin(offset + first_set(dst.undefined), Core::site());
@@ -25,16 +32,11 @@ void read_part(const Core& core, Register& dst, size_t at, int64_t offset, uint3
 }
 
 void write(Core& core, const volatile void* at, const std::byte* data, const Bits& mask, const Register& src, const Bits& undefined, uint32_t alignment) {
-    const bool whole = all(mask);
-    const ByteRange range = whole ? ByteRange{0, kVectorBytes} : ByteRange{first_set(mask), end_of_set(mask)};
-    const auto offset = core.vector_scope.store(at, range, alignment, &src);
-    if (!offset) return;
-    if (whole) {
-        std::memcpy(core.ub(*offset), data, kVectorBytes);
-    } else {
-        blend(core.ub(*offset), data, mask);
-    }
-    core.shadow.put(*offset, undefined, mask, origin_of(src));
+    if (!any(mask)) return;
+    const int64_t offset = core.vector_scope.store(offset_of(core, at), {first_set(mask), end_of_set(mask)}, alignment, &src);
+    if (offset == VectorScope::kRefused) return;
+    blend(core.ub(offset), data, mask);
+    core.shadow.put(offset, undefined, mask, origin_of(src));
 }
 
 void write(Core& core, const volatile void* at, const Register& src, const Bits& mask, uint32_t alignment) {
@@ -46,6 +48,17 @@ void write_part(Core& core, const volatile void* at, const Register& src, size_t
     Lanes part;
     std::memcpy(part.data(), bytes(src) + from, std::min<size_t>(kBlockBytes, kVectorBytes - from));
     write(core, at, part.data(), {{mask}}, src, {{src.undefined.word[from / 64] >> (from % 64)}}, alignment);
+}
+
+[[gnu::noinline]] void store_part(Core& core, volatile void* at, const Register& src, uint32_t size, const Predicate& mask, StoreMode mode) {
+    if (mode == StoreMode::normal) return write(core, at, src, spread(mask.bits, size), kBlockBytes);
+    if (mode == StoreMode::first_element) return write(core, at, src, first_bits(size), size);
+    const uint32_t narrow = size / (mode == StoreMode::pack4 ? 4 : 2);
+    Lanes packed;
+    narrow_lanes(packed.data(), bytes(src), narrow, size);
+    const auto pack_bits = [&](const Bits& bits) { return any(bits) ? bytes_of(lanes_of(bits, size), narrow) : kNoBits; };
+    const Bits active = is_whole(mask, size) ? first_bits(uint64_t{kVectorBytes} / size * narrow) : pack_bits(mask.bits);
+    write(core, at, packed.data(), active, src, pack_bits(src.undefined), kBlockBytes);
 }
 
 /// Lane `i` of the result is element `source(i)` of the loaded registers.
@@ -62,7 +75,7 @@ void distribute(const Core& core, Register& dst, int64_t offset, uint32_t size, 
     result.finish(dst, dst.producer);
 }
 
-void read_distributed(const Core& core, Register& dst, int64_t offset, uint32_t size, LoadMode mode) {
+[[gnu::noinline]] void read_distributed(const Core& core, Register& dst, int64_t offset, uint32_t size, LoadMode mode) {
     switch (mode) {
         case LoadMode::broadcast_element:
             splat(dst.bytes, load_bits(core.ub(offset), size), size);
@@ -127,16 +140,15 @@ void load(Register& dst, const volatile void* at, uint32_t size, LoadMode mode) 
     const uint32_t alignment = mode == LoadMode::unaligned || mode == LoadMode::broadcast_element ? size
                                : mode == LoadMode::element_to_block                               ? 8 * size
                                                                                                   : kBlockBytes;
-    const auto offset = core.vector_scope.load(at, alignment, alignment, &dst);
-    if (!offset) return clear(dst);
-    if (mode <= LoadMode::unaligned) return read(core, dst, *offset);
-    read_distributed(core, dst, *offset, size, mode);
+    const int64_t offset = checked_load(core, at, alignment, &dst);
+    if (mode <= LoadMode::unaligned) return read(core, dst, offset);
+    read_distributed(core, dst, offset, size, mode);
 }
 
 void load_deinterleaved(Register& even, Register& odd, const volatile void* at, uint32_t size) {
     Core& core = Core::current();
     even.producer = odd.producer = core.vector_scope.record({CostClass::wide_load});
-    const int64_t offset = core.vector_scope.load(at, kBlockBytes, kBlockBytes, &even).value_or(0);
+    const int64_t offset = checked_load(core, at, kBlockBytes, &even);
     if (size == 8 || core.shadow.any_undefined(offset, uint64_t{2} * kVectorBytes)) {
         distribute(core, even, offset, size, [](size_t lane) { return 2 * lane; });
         return distribute(core, odd, offset, size, [](size_t lane) { return 2 * lane + 1; });
@@ -154,8 +166,8 @@ void load_blocks(Register& dst, const volatile void* at, uint32_t block_stride, 
     clear(dst);
     for (size_t block = 0; block < 8; ++block) {
         if (block_of(mask.bits, block) == 0) continue;
-        const auto offset = core.vector_scope.load(advance(at, block * block_stride * kBlockBytes), kBlockBytes, kBlockBytes, &dst);
-        if (offset) read_part(core, dst, block * kBlockBytes, *offset, kBlockBytes);
+        const int64_t offset = checked_load(core, advance(at, block * block_stride * kBlockBytes), kBlockBytes, &dst);
+        read_part(core, dst, block * kBlockBytes, offset, kBlockBytes);
     }
 }
 
@@ -167,7 +179,8 @@ void gather(Register& dst, uint32_t lane_size, const volatile void* table, uint3
     for (size_t lane = 0; lane < kVectorBytes / std::max(lane_size, index_size); ++lane) {
         if (!test(mask.bits, lane * lane_size)) continue;
         const auto* const at = advance(table, indexed(core, indices, lane * index_size, index_size, size));
-        if (const auto offset = core.vector_scope.load(at, size, size, &dst, lane == 0)) read_part(core, result, lane * lane_size, *offset, size);
+        const int64_t offset = lane == 0 ? checked_load(core, at, size, &dst) : core.vector_scope.load_lane(offset_of(core, at), size, &dst);
+        if (offset != VectorScope::kRefused) read_part(core, result, lane * lane_size, offset, size);
     }
     dst = result;
 }
@@ -179,8 +192,8 @@ void gather_blocks(Register& dst, const volatile void* table, const Register& of
     result.producer = core.vector_scope.record({CostClass::gather}, offsets.producer, mask.producer);
     for (size_t block = 0; block < 8; ++block) {
         if (block_of(mask.bits, block) == 0) continue;
-        const auto offset = core.vector_scope.load(advance(table, indexed(core, offsets, 4 * block, 4, 1)), kBlockBytes, kBlockBytes, &dst);
-        if (offset) read_part(core, result, block * kBlockBytes, *offset, kBlockBytes);
+        const int64_t offset = checked_load(core, advance(table, indexed(core, offsets, 4 * block, 4, 1)), kBlockBytes, &dst);
+        read_part(core, result, block * kBlockBytes, offset, kBlockBytes);
     }
     dst = result;
 }
@@ -189,7 +202,8 @@ void load_predicate(Predicate& dst, const volatile void* at, LoadMode mode) {
     Core& core = Core::current();
     const uint32_t alignment = mode == LoadMode::upsample ? kBlockBytes / 2 : kBlockBytes;
     dst.producer = core.vector_scope.record({CostClass::load});
-    const int64_t offset = core.vector_scope.load(at, alignment, alignment, &dst).value_or(0);
+    const int64_t offset = checked_load(core, at, alignment, &dst);
+    dst.whole_for = 0;
     const auto resample = [&](const Bits& first, const Bits& second) {
         if (mode != LoadMode::downsample) return mode == LoadMode::upsample ? bytes_of(first, 2) : first;
         const Bits low = lanes_of(first, 2);
@@ -205,13 +219,13 @@ void prime_unaligned(const volatile void* /*at*/) { record({CostClass::load}); }
 void store(volatile void* at, const Register& src, DType /*type*/, uint32_t size, const Predicate& mask, StoreMode mode) {
     Core& core = Core::current();
     core.vector_scope.record({CostClass::store}, src.producer, mask.producer);
-    if (mode == StoreMode::normal) return write(core, at, src, spread(mask.bits, size), kBlockBytes);
-    if (mode == StoreMode::first_element) return write(core, at, src, first_bits(size), size);
-    const uint32_t narrow = size / (mode == StoreMode::pack4 ? 4 : 2);
-    Lanes packed;
-    narrow_lanes(packed.data(), bytes(src), narrow, size);
-    const auto pack_bits = [&](const Bits& bits) { return any(bits) ? bytes_of(lanes_of(bits, size), narrow) : kNoBits; };
-    write(core, at, packed.data(), pack_bits(mask.bits), src, pack_bits(src.undefined), kBlockBytes);
+    if (mode != StoreMode::normal || !is_whole(mask, size) || (any(src.undefined) && !core.timing_only())) {
+        return store_part(core, at, src, size, mask, mode);
+    }
+    const int64_t offset = core.vector_scope.store(offset_of(core, at), {0, kVectorBytes}, kBlockBytes, &src);
+    if (offset == VectorScope::kRefused) return;
+    std::memcpy(core.ub(offset), src.bytes, kVectorBytes);
+    core.shadow.put_whole(offset, src.undefined);
 }
 
 void store_interleaved(volatile void* at, const Register& even, const Register& odd, DType /*type*/, uint32_t size) {

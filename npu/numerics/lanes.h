@@ -138,13 +138,16 @@ inline Floats flush_below(Floats x, float least) {
 inline Floats exponential(Floats x) {
     using Ints = Vector<int32_t, kFloatLanes>;
     constexpr float kRoundingShift = 0x1.8p23F;
-    const Floats clamped = x < -105.0F ? Floats(-105.0F) : (x > 89.0F ? Floats(89.0F) : x);
-    const Floats shifted = fused(clamped, 0x1.715476p0F, kRoundingShift);
+    const bool ordinary = __builtin_reduce_and(__builtin_elementwise_abs(x) < 87.0F) != 0;
+    if (!ordinary) x = x < -105.0F ? Floats(-105.0F) : (x > 89.0F ? Floats(89.0F) : x);
+    const Floats shifted = fused(x, 0x1.715476p0F, kRoundingShift);
     const Floats twos = shifted - kRoundingShift;
-    const Floats r = fused(twos, -0x1.7f7d1cp-20F, fused(twos, -0x1.62e4p-1F, clamped));
-    Floats series = 1.0F / 5040;
-    for (const float coefficient : {1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F}) series = fused(series, r, coefficient);
+    const Floats r = fused(twos, -0x1.7f7d1cp-20F, fused(twos, -0x1.62e4p-1F, x));
+    // A minimax fit of (exp(r) - 1 - r) / r^2.
+    Floats series = 0x1.6a2458p-10F;
+    for (const float coefficient : {0x1.1239d8p-7F, 0x1.5558f2p-5F, 0x1.555492p-3F, 0x1.fffffcp-2F}) series = fused(series, r, coefficient);
     const Floats fraction = 1.0F + fused(series, r * r, r);
+    if (ordinary) return floats_of(bits_of(fraction) + (bits_of(shifted) << 23));
     // In two steps, so that subnormal results and the largest ones are right.
     const auto exponent = __builtin_bit_cast(Ints, bits_of(shifted) - std::bit_cast<uint32_t>(kRoundingShift));
     const auto power = [](Ints n) { return floats_of(__builtin_bit_cast(FloatBits, n + 127) << 23); };

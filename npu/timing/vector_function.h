@@ -12,12 +12,12 @@ namespace asctune::npu {
 
 /// One executed instruction. It holds no address or count, so equal loops give equal bytes.
 struct Step {
-    int32_t site = 0;  ///< In bytes from the function's first site.
     CostClass cost = CostClass::move;
     bool is_half = false;
-    uint8_t repeats = 1;  ///< Passes through the port: bank conflicts, or a sequence that stands for one call.
-    uint8_t unroll = 0;
-    std::array<uint16_t, 4> sources{};  ///< How many steps back each operand was produced; 0 for none.
+    uint8_t repeats = 1;
+    uint8_t loop_mark = 0;  ///< As in Running.
+    uint32_t number = 0;    ///< From 1, within the function.
+    std::array<uint16_t, 4> sources{};  ///< The low bits of the numbers of its operands' producers; 0 for none.
 };
 
 class VectorFunctionModel {

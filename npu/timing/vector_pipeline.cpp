@@ -5,6 +5,7 @@
 #include <cmath>
 #include <queue>
 
+#include "npu/abi/hooks.h"
 #include "npu/timing/vector_program.h"
 
 namespace asctune::npu {
@@ -68,8 +69,8 @@ public:
         for (const Scheduled& next : program_.order) {
             dispatched_ += 1 / kDispatchWidth;
             // The front end starts at most one iteration in a cycle.
-            if (next.starts_iteration) iteration_ = dispatched_ = std::max(dispatched_, iteration_ + 1);
-            if (next.starts_loop) dispatched_ += chip_.pipeline.loop_cycles;
+            if (next.loop_mark != 0) iteration_ = dispatched_ = std::max(dispatched_, iteration_ + 1);
+            if (next.loop_mark % 4 == kFirstIteration) dispatched_ += chip_.pipeline.loop_cycles;
             place(next.step);
         }
         return time_;

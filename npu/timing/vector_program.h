@@ -9,8 +9,7 @@ namespace asctune::npu {
 
 struct Scheduled {
     uint32_t step = 0;
-    bool starts_iteration = false;
-    bool starts_loop = false;
+    uint8_t loop_mark = 0;
 };
 
 struct VectorProgram {
@@ -27,8 +26,9 @@ constexpr bool writes_vector_register(CostClass cost) { return cost != CostClass
 /// Calls `visit` with the index of each step of the trace that step `index` reads.
 template <class Visit>
 void for_each_source(std::span<const Step> steps, size_t index, Visit visit) {
-    for (const uint16_t back : steps[index].sources) {
-        if (back != 0 && back <= index) visit(index - back);
+    for (const uint16_t source : steps[index].sources) {
+        const auto back = static_cast<uint16_t>(steps[index].number - source);
+        if (source != 0 && back != 0 && back <= index) visit(index - back);
     }
 }
 

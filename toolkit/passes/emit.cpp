@@ -18,10 +18,10 @@ Constant* emit_text(Module& module, StringRef text) {
     return global;
 }
 
-Constant* emit_site(Module& module, StringRef file, uint32_t line, uint32_t unroll) {
+Constant* emit_site(Module& module, StringRef file, uint32_t line) {
     IRBuilder<> builder(module.getContext());
     return emit_constant(
-        module, ConstantStruct::getAnon({emit_text(module, file), builder.getInt32(line), builder.getInt32(unroll)}));
+        module, ConstantStruct::getAnon({emit_text(module, file), builder.getInt32(line)}));
 }
 
 Value* emit_running_field(IRBuilder<>& builder, size_t offset) {

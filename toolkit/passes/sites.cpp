@@ -1,6 +1,7 @@
 // Tells the runtime where in the user's source it is being called from, and when a vector function runs.
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 #include "npu/abi/hooks.h"
 #include "toolkit/passes/emit.h"
@@ -14,27 +15,43 @@ using namespace llvm;
 /// One site for each line, so that the optimiser can drop a store that repeats the last.
 class Sites {
 public:
-    void store_before(Instruction& call, uint32_t unroll) {
+    void store_before(Instruction& call) {
         const DILocation* at = call.getDebugLoc();
         if (at == nullptr) return;
-        Constant*& site = known_[{at->getFile(), at->getLine(), unroll}];
-        if (site == nullptr) site = emit_site(*call.getModule(), at->getFilename(), at->getLine(), unroll);
+        Constant*& site = known_[{at->getFile(), at->getLine()}];
+        if (site == nullptr) site = emit_site(*call.getModule(), at->getFilename(), at->getLine());
         IRBuilder<> builder(&call);
         builder.SetCurrentDebugLocation({});  // This is not the user's work.
         builder.CreateStore(site, emit_running_field(builder, offsetof(npu::Running, site)));
     }
 
 private:
-    DenseMap<std::tuple<const DIFile*, uint32_t, uint32_t>, Constant*> known_;
+    DenseMap<std::pair<const DIFile*, uint32_t>, Constant*> known_;
 };
 
 uint32_t unroll_of(const Loop* loop) {
-    if (loop == nullptr) return 0;
-    if (const std::optional<int> count = getOptionalIntLoopAttribute(loop, "llvm.loop.unroll.count")) return *count;
+    if (const std::optional<int> count = getOptionalIntLoopAttribute(loop, "llvm.loop.unroll.count")) return std::min<uint32_t>(*count, npu::kMostUnrolled);
     // Clang marks every loop as not to be unrolled, unless a pragma asks for it.
     const bool fully = getBooleanLoopAttribute(loop, "llvm.loop.unroll.enable") ||
                        getBooleanLoopAttribute(loop, "llvm.loop.unroll.full");
-    return fully ? npu::kUnrollFully : 0;
+    return fully ? npu::kMostUnrolled : 0;
+}
+
+/// The trace of a vector function has no branches, so this is how its timing learns of loops.
+void mark_iterations(const Loop& loop) {
+    const auto is_call = [](const Instruction& instruction) { return isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction); };
+    if (none_of(loop.blocks(), [&](const BasicBlock* block) { return any_of(*block, is_call); })) return;
+    BasicBlock* header = loop.getHeader();
+    IRBuilder<> builder(header, header->begin());
+    builder.SetCurrentDebugLocation({});
+    PHINode* mark = builder.CreatePHI(builder.getInt32Ty(), 2);
+    for (BasicBlock* from : predecessors(header)) {
+        const uint32_t kind = loop.contains(from) ? npu::kNextIteration : npu::kFirstIteration;
+        mark->addIncoming(builder.getInt32(kind + 4 * unroll_of(&loop)), from);
+    }
+    builder.SetInsertPoint(header->getFirstInsertionPt());
+    builder.SetCurrentDebugLocation({});
+    builder.CreateStore(mark, emit_running_field(builder, offsetof(npu::Running, loop_mark)));
 }
 
 bool may_reach_runtime(const CallBase& call, const Job& job) {
@@ -50,7 +67,7 @@ void store_host_sites(Module& module, const Job& /*job*/) {
     Sites sites;
     for (Function& callee : module) {
         if (!callee.isDeclaration() || !callee.getName().starts_with("aclrt")) continue;
-        for (CallBase* call : calls_of(module, callee.getName())) sites.store_before(*call, 0);
+        for (CallBase* call : calls_of(module, callee.getName())) sites.store_before(*call);
     }
 }
 
@@ -62,8 +79,9 @@ void store_device_sites(Module& module, const Job& job) {
         for (Instruction* instruction : instructions_of(function)) {
             const auto* call = dyn_cast<CallBase>(instruction);
             if (call == nullptr || !may_reach_runtime(*call, job)) continue;
-            sites.store_before(*instruction, unroll_of(loops.getLoopFor(call->getParent())));
+            sites.store_before(*instruction);
         }
+        for (const Loop* loop : loops.getLoopsInPreorder()) mark_iterations(*loop);
         // The pragmas are for the card. Unrolling here would only slow the build.
         for (BasicBlock& block : function) block.getTerminator()->setMetadata(LLVMContext::MD_loop, nullptr);
     }

@@ -68,4 +68,4 @@ void asctune_launch(const asctune::dialect::KernelDescription* description, cons
 void asctune_built_for(uint32_t arch);
 }
 
-#define __asctune_launch(...) (void)::asctune::dialect::LaunchSettings({__FILE__, __LINE__, 0}, __VA_ARGS__)
+#define __asctune_launch(...) (void)::asctune::dialect::LaunchSettings({__FILE__, __LINE__}, __VA_ARGS__)

@@ -89,7 +89,7 @@ namespace MicroAPI = Reg;
 
 namespace asctune::api {
 
-inline constexpr Predicate kEveryLane{kAllBits};
+inline constexpr Predicate kEveryLane{kAllBits, kNoBits, 0, 1};
 
 constexpr Masking masking_of(AscendC::Reg::MaskMergeMode mode) {
     return mode == AscendC::Reg::MaskMergeMode::MERGING ? Masking::merging : Masking::zeroing;
