@@ -21,13 +21,25 @@ std::vector<Stage> stages() {
                             {"copy_in.latency", 125},    {"copy_in.burst", 6},         {"copy_out.latency", 125},
                             {"scalar.ub_access", 8}};
     Parameters on_950{{"memory.hbm_read", 1630},  {"memory.hbm_write", 1400}, {"memory.hbm_per_core", 80},
-                      {"launch.pipe_setup", 500}, {"copy_in.bandwidth", 100}, {"vector.call", 20},        {"scalar.queue", 8}};
-    Parameters on_910{{"memory.hbm_read", 1490}, {"memory.hbm_write", 1300}, {"memory.hbm_per_core", 120}, {"vector.call", 8}, {"copy_in.bandwidth", 130}};
+                      {"launch.pipe_setup", 500}, {"copy_in.bandwidth", 100}, {"vector.call", 20},
+                      {"scalar.queue", 8}};
+    Parameters on_910{{"memory.hbm_read", 1490},
+                      {"memory.hbm_write", 1300},
+                      {"memory.hbm_per_core", 120},
+                      {"vector.call", 8},
+                      {"copy_in.bandwidth", 130}};
     on_950.insert(memory.begin(), memory.end());
     on_910.insert(memory.begin(), memory.end());
-    return {{"Ascend950PR", "vector_functions.asc",
-             {{"pipeline.queue", 58}, {"pipeline.spare_registers", 60}, {"pipeline.queue_delay", 3}, {"pipeline.port", 1},
-              {"pipeline.store", 1}, {"pipeline.loop", 4}, {"vector.start", 23}, {"vector.drain", 12}}},
+    return {{"Ascend950PR",
+             "vector_functions.asc",
+             {{"pipeline.queue", 58},
+              {"pipeline.spare_registers", 60},
+              {"pipeline.queue_delay", 3},
+              {"pipeline.port", 1},
+              {"pipeline.store", 1},
+              {"pipeline.loop", 4},
+              {"vector.start", 23},
+              {"vector.drain", 12}}},
             {"Ascend950PR", "board.asc", on_950},
             {"Ascend910B1", "board.asc", on_910}};
 }
@@ -48,21 +60,24 @@ void summarise(const std::string& name, const std::vector<Result>& results) {
         for (const Result& result : results) errors.push_back(100 * std::abs(result.error(which)));
         std::ranges::sort(errors);
         const double median = (errors[(errors.size() - 1) / 2] + errors[errors.size() / 2]) / 2;
-        fmt::print("{:>10.1f}{:>8.1f}{:>8.1f}", median, std::reduce(errors.begin(), errors.end()) / static_cast<double>(errors.size()), errors.back());
+        fmt::print("{:>10.1f}{:>8.1f}{:>8.1f}", median,
+                   std::reduce(errors.begin(), errors.end()) / static_cast<double>(errors.size()), errors.back());
     }
     fmt::print("\n");
 }
 
 void print_tables(const std::vector<Result>& results) {
-    fmt::print("{:<6}{:<26}{:>12}{:>12}{:>8}{:>12}{:>8}\n", "row", "family", "published", "fitted", "%", "left out", "%");
+    fmt::print("{:<6}{:<26}{:>12}{:>12}{:>8}{:>12}{:>8}\n", "row", "family", "published", "fitted", "%", "left out",
+               "%");
     std::map<std::string, std::vector<Result>> groups;
     std::map<std::string, const Result*> last_of_ladder;
     int steps = 0;
     int right = 0;
     for (const Result& result : results) {
         const Row& row = result.row;
-        fmt::print("{:<6}{:<26}{:>12.1f}{:>12.1f}{:>+8.1f}{:>12.1f}{:>+8.1f}\n", row.id, row.family, result.published(), result.fitted,
-                   100 * result.error(&Result::fitted), result.left_out, 100 * result.error(&Result::left_out));
+        fmt::print("{:<6}{:<26}{:>12.1f}{:>12.1f}{:>+8.1f}{:>12.1f}{:>+8.1f}\n", row.id, row.family, result.published(),
+                   result.fitted, 100 * result.error(&Result::fitted), result.left_out,
+                   100 * result.error(&Result::left_out));
         groups[row.family].push_back(result);
         if (!row.on_board) continue;
         groups["~all rows from cards"].push_back(result);
@@ -99,7 +114,8 @@ void calibrate(const fs::path& timings, const fs::path& folds, const std::string
         if (!contains(stage.program, only)) continue;
         const Program program(sources / "benchmarks/calibration" / stage.program, stage.chip, scratch.path());
         std::vector<Row> rows;
-        std::ranges::copy_if(all_rows, std::back_inserter(rows), [&](const Row& row) { return row.chip == stage.chip; });
+        std::ranges::copy_if(all_rows, std::back_inserter(rows),
+                             [&](const Row& row) { return row.chip == stage.chip; });
         const Fit fit(program, rows, stage.start, fitted[stage.chip]);
         fitted[stage.chip] = fit.solve();
         const Predictions with_all = program.predict(fit.rows(), fitted[stage.chip]);
@@ -108,9 +124,12 @@ void calibrate(const fs::path& timings, const fs::path& folds, const std::string
             if (!without.contains(row.family)) {
                 const Parameters parameters = fit.solve(row.family);
                 without[row.family] = program.predict(fit.rows(), parameters);
-                if (!folds.empty()) write_file(folds / fmt::format("{}-{}.toml", stage.chip, row.family), chip_file(stage.chip, parameters));
+                if (!folds.empty())
+                    write_file(folds / fmt::format("{}-{}.toml", stage.chip, row.family),
+                               chip_file(stage.chip, parameters));
             }
-            results.push_back({row, with_all.at(row.id).at(row.main_figure()), without[row.family].at(row.id).at(row.main_figure())});
+            results.push_back(
+                {row, with_all.at(row.id).at(row.main_figure()), without[row.family].at(row.id).at(row.main_figure())});
         }
     }
     print_tables(results);

@@ -13,7 +13,8 @@ constexpr double kOutlier = 0.03;
 
 double cost_of(const std::vector<double>& logs, const std::vector<double>& errors, const std::vector<double>& weights) {
     double cost = kPull * std::inner_product(logs.begin(), logs.end(), logs.begin(), 0.0);
-    for (size_t i = 0; i < errors.size(); ++i) cost += weights[i] * 2 * kOutlier * (std::hypot(errors[i], kOutlier) - kOutlier);
+    for (size_t i = 0; i < errors.size(); ++i)
+        cost += weights[i] * 2 * kOutlier * (std::hypot(errors[i], kOutlier) - kOutlier);
     return cost;
 }
 
@@ -29,7 +30,8 @@ Fit::Fit(const Program& program, std::vector<Row> rows, Parameters start, Parame
         const double whole = row.figures.at(row.main_figure());
         for (const auto& [figure, value] : row.figures) {
             // A pipe's time tells which parameter is wrong, but only where it is a real share of the whole.
-            if (value > 0.02 * whole) residuals_.push_back({index, figure, figure == row.main_figure() ? 1 : figure == "vec" ? 0.5 : 0.1});
+            if (value > 0.02 * whole)
+                residuals_.push_back({index, figure, figure == row.main_figure() ? 1 : figure == "vec" ? 0.5 : 0.1});
         }
     }
     constexpr double kProbe = 0.15;
@@ -60,7 +62,8 @@ std::vector<double> Fit::errors(const std::vector<double>& logs) const {
 }
 
 /// The best change if every figure were linear in the parameters, by coordinate descent.
-std::vector<double> Fit::step(const std::vector<double>& logs, const std::vector<double>& error, const std::vector<double>& weights) const {
+std::vector<double> Fit::step(const std::vector<double>& logs, const std::vector<double>& error,
+                              const std::vector<double>& weights) const {
     std::vector<double> change(logs.size());
     std::vector<double> left = error;
     for (int sweep = 0; sweep < 500; ++sweep) {
@@ -81,7 +84,8 @@ std::vector<double> Fit::step(const std::vector<double>& logs, const std::vector
 
 Parameters Fit::solve(const std::string& without) const {
     std::vector<double> weights;
-    for (const Residual& residual : residuals_) weights.push_back(rows_[residual.row].family == without ? 0 : residual.weight);
+    for (const Residual& residual : residuals_)
+        weights.push_back(rows_[residual.row].family == without ? 0 : residual.weight);
     std::vector<double> logs(start_.size());
     std::vector<double> error = errors(logs);
     double trust = 0.8;

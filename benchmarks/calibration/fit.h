@@ -23,7 +23,8 @@ private:
 
     [[nodiscard]] Parameters at(const std::vector<double>& logs) const;
     [[nodiscard]] std::vector<double> errors(const std::vector<double>& logs) const;
-    [[nodiscard]] std::vector<double> step(const std::vector<double>& logs, const std::vector<double>& error, const std::vector<double>& weights) const;
+    [[nodiscard]] std::vector<double> step(const std::vector<double>& logs, const std::vector<double>& error,
+                                           const std::vector<double>& weights) const;
 
     const Program& program_;
     std::vector<Row> rows_;

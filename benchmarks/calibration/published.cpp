@@ -51,7 +51,10 @@ Program::Program(const fs::path& source, std::string chip, const fs::path& folde
 
 Predictions Program::predict(const std::vector<Row>& rows, const Parameters& parameters) const {
     const ScratchFolder scratch;
-    const npu::Settings settings{.soc = scratch.path() / "chip.toml", .record_file = scratch.path() / "record", .timing_only = true, .threads = 1};
+    const npu::Settings settings{.soc = scratch.path() / "chip.toml",
+                                 .record_file = scratch.path() / "record",
+                                 .timing_only = true,
+                                 .threads = 1};
     write_file(settings.soc, chip_file(chip_, parameters));
     Command command{.arguments = {executable_}, .environment = settings.to_environment()};
     for (const Row& row : rows) command.arguments.push_back(row.id);

@@ -21,7 +21,8 @@ inline GM_ADDR buffers[3];
 inline int run_scenarios(const std::map<std::string, Scenario>& scenarios, int argc, char** argv) {
     aclInit(nullptr);
     aclrtSetDevice(0);
-    for (GM_ADDR& buffer : buffers) aclrtMalloc(reinterpret_cast<void**>(&buffer), 302 << 20, ACL_MEM_MALLOC_HUGE_FIRST);
+    for (GM_ADDR& buffer : buffers)
+        aclrtMalloc(reinterpret_cast<void**>(&buffer), 302 << 20, ACL_MEM_MALLOC_HUGE_FIRST);
     for (int i = 1; i < argc; ++i) {
         const auto scenario = scenarios.find(argv[i]);
         if (scenario == scenarios.end()) continue;

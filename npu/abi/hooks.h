@@ -18,7 +18,7 @@ struct Running {
     uint64_t scalar_ops;   ///< Each basic block adds the number of its instructions that the user wrote.
     uintptr_t stack_base;  ///< An access with `address - stack_base < stack_bytes` needs no hook.
     uintptr_t stack_bytes;
-    Core* core;  ///< Null on the host.
+    Core* core;          ///< Null on the host.
     uint32_t loop_mark;  ///< Stored at the head of each loop, and taken by the next register instruction.
 };
 }  // namespace asctune::npu

@@ -62,7 +62,8 @@ void BarrierReview::check(const Access& access, const std::function<bool(const A
             barriers_[crossings_.back().barrier].needed.emplace(source, access.pipe);
         } else if (source != Pipe::scalar) {
             // Without the barrier, the compiler's own wait would take the time.
-            events_.push_back({.kind = Event::Kind::wait, .pipe = access.pipe, .source = source, .mark = kEverythingSoFar});
+            events_.push_back(
+                {.kind = Event::Kind::wait, .pipe = access.pipe, .source = source, .mark = kEverythingSoFar});
         }
         without_barriers_->acquire(access.pipe, without_barriers_->release(source));
     }

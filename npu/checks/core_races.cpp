@@ -83,14 +83,16 @@ private:
         finding.end_byte = bytes.end;
         if (only_the_line) {
             finding.message = fmt::format(
-                "cores {} and {} store scalars into one 64-byte line; each writes the whole line back, so stores are lost",
+                "cores {} and {} store scalars into one 64-byte line; each writes the whole line back, so stores are "
+                "lost",
                 b.core, a.core);
             finding.fix = "give each core its own 64-byte line, or write through UB with DataCopyPad";
         } else {
             finding.message = fmt::format("core {} {} bytes that core {} writes, and nothing orders the two", a.core,
                                           a.access.writes ? "writes" : "reads", b.core);
-            finding.fix = a.access.writes ? "give each core its own range (DataCopyPad for an exact tail), or use atomics"
-                                          : "put SyncAll or a cross-core flag between the write and the read";
+            finding.fix = a.access.writes
+                              ? "give each core its own range (DataCopyPad for an exact tail), or use atomics"
+                              : "put SyncAll or a cross-core flag between the write and the read";
         }
     }
 

@@ -52,7 +52,9 @@ std::optional<Conflict> Hazards::find(const Access& access) const {
             // One pipe reads in order, so only its writes can be overtaken.
             if ((earlier.atomic && access.atomic) || (earlier.pipe == access.pipe && !earlier.writes)) continue;
             // One line that refills the same buffer, with nothing reading it in between, only discards data.
-            if (earlier.pipe == Pipe::mte2 && access.pipe == Pipe::mte2 && earlier.site == access.site && earlier.bytes.begin == access.bytes.begin) continue;
+            if (earlier.pipe == Pipe::mte2 && access.pipe == Pipe::mte2 && earlier.site == access.site &&
+                earlier.bytes.begin == access.bytes.begin)
+                continue;
             if (const auto bytes = earlier.bytes.overlap(access.bytes)) return Conflict{earlier, *bytes};
         }
     }

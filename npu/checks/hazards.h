@@ -23,8 +23,8 @@ struct Access {
 
     /// Grows to include a later access from the same line.
     bool absorb(const Access& next) {
-        const bool grew = site == next.site && buffer == next.buffer && writes == next.writes && atomic == next.atomic &&
-               pipe == next.pipe && bytes.absorb(next.bytes);
+        const bool grew = site == next.site && buffer == next.buffer && writes == next.writes &&
+                          atomic == next.atomic && pipe == next.pipe && bytes.absorb(next.bytes);
         if (grew) digest = 0;
         return grew;
     }

@@ -37,7 +37,8 @@ public:
     void define(uint64_t offset, uint64_t bytes) { assign_in(undefined_.data(), offset, bytes, false); }
     void undefine(uint64_t offset, uint64_t bytes, const Site* origin) {
         assign_in(undefined_.data(), offset, bytes, true);
-        if (bytes > 0) std::fill(&origins_[offset / kBlockBytes], &origins_[ceil_div(offset + bytes, kBlockBytes)], origin);
+        if (bytes > 0)
+            std::fill(&origins_[offset / kBlockBytes], &origins_[ceil_div(offset + bytes, kBlockBytes)], origin);
     }
 
     /// For results that a timing-only run skips, which need no origin.
@@ -55,7 +56,9 @@ public:
     /// Sets the state of the bytes that `mask` selects.
     void put(uint64_t offset, const Bits& undefined, const Bits& mask, const Site* origin);
     /// As `put` for a whole register at a block's start, with no origin.
-    void put_whole(uint64_t offset, const Bits& undefined) { store_as(reinterpret_cast<std::byte*>(undefined_.data()) + offset / 8, undefined); }
+    void put_whole(uint64_t offset, const Bits& undefined) {
+        store_as(reinterpret_cast<std::byte*>(undefined_.data()) + offset / 8, undefined);
+    }
     /// Carries the state along with copied bytes.
     void copy(uint64_t to, uint64_t from, uint64_t bytes, const Site* reader);
 

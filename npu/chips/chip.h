@@ -51,10 +51,10 @@ struct Chip {
     double hbm_nominal_gb_per_s = 0;
     double hbm_read_gb_per_s = 0;
     double hbm_write_gb_per_s = 0;
-    double hbm_latency_ns = 0;  ///< Added to a read that misses L2.
-    double hbm_queueing_ns = 0;  ///< The further wait of such a read when HBM is half busy.
-    double hbm_core_gb_per_s = 0;  ///< What one core's outstanding requests can draw from HBM.
-    double misaligned_penalty = 0;  ///< Extra HBM time for bursts that do not start on a sector, as a share.
+    double hbm_latency_ns = 0;        ///< Added to a read that misses L2.
+    double hbm_queueing_ns = 0;       ///< The further wait of such a read when HBM is half busy.
+    double hbm_core_gb_per_s = 0;     ///< What one core's outstanding requests can draw from HBM.
+    double misaligned_penalty = 0;    ///< Extra HBM time for bursts that do not start on a sector, as a share.
     double same_address_penalty = 0;  ///< The same for cores that read one address at once.
     double l2_gb_per_s = 0;
     double l2_usable_share = 0;  ///< Of the capacity, before conflicts evict lines.
@@ -63,18 +63,18 @@ struct Chip {
     CopyPath copy_out;
 
     double launch_us = 0;
-    double launch_block_ns = 0;  ///< Blocks start one after another.
-    double core_start_ns = 0;  ///< Until a core runs at speed, from cold caches.
-    double pipe_setup_ns = 0;  ///< Constructing a TPipe.
+    double launch_block_ns = 0;    ///< Blocks start one after another.
+    double core_start_ns = 0;      ///< Until a core runs at speed, from cold caches.
+    double pipe_setup_ns = 0;      ///< Constructing a TPipe.
     double pipe_in_object_ns = 0;  ///< More, if it is a member: the compiler then keeps the whole object in memory.
     double flag_cycles = 0;
     double cross_core_ns = 0;
     double scalar_op_cycles = 0;
-    double scalar_call_cycles = 0;  ///< Setting up and issuing one instruction for another pipe.
+    double scalar_call_cycles = 0;   ///< Setting up and issuing one instruction for another pipe.
     double scalar_queue_cycles = 0;  ///< One call on a TQue.
     double scalar_ub_cycles = 0;
     double scalar_gm_cycles = 0;     ///< A miss in the scalar data cache.
-    double vector_call_cycles = 0;  ///< What a memory-based call holds the pipe for, beyond its repeats.
+    double vector_call_cycles = 0;   ///< What a memory-based call holds the pipe for, beyond its repeats.
     double vector_start_cycles = 0;  ///< Starting a vector function, which overlaps the one before.
     double vector_drain_cycles = 0;
     VectorPipeline pipeline;

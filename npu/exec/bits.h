@@ -54,7 +54,10 @@ constexpr uint32_t end_of_set(const Bits& a) {
 
 /// The bit of the first byte of every element of `size` bytes.
 constexpr uint64_t leading_bits(uint32_t size) {
-    return size == 4 ? 0x1111111111111111 : size == 2 ? 0x5555555555555555 : size == 1 ? ~uint64_t{0} : 0x0101010101010101;
+    return size == 4   ? 0x1111111111111111
+           : size == 2 ? 0x5555555555555555
+           : size == 1 ? ~uint64_t{0}
+                       : 0x0101010101010101;
 }
 
 /// All bytes of the elements whose first byte is set.

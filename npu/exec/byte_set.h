@@ -26,7 +26,9 @@ private:
     enum class Page : uint8_t { empty, partial, full };
     static constexpr uint64_t kPageBytes = 4096;
 
-    [[nodiscard]] Page page_at(uint64_t byte) const { return pages_[byte / kPageBytes].load(std::memory_order_relaxed); }
+    [[nodiscard]] Page page_at(uint64_t byte) const {
+        return pages_[byte / kPageBytes].load(std::memory_order_relaxed);
+    }
 
     std::vector<std::atomic<Page>> pages_;
     Mapping bits_;

@@ -12,7 +12,8 @@ namespace asctune::npu {
 Core::Core() = default;
 
 void Core::refuse_host_call() {
-    std::fputs("asctune: a device-side Ascend C call was made outside a kernel; launch the kernel with <<<...>>>\n", stderr);
+    std::fputs("asctune: a device-side Ascend C call was made outside a kernel; launch the kernel with <<<...>>>\n",
+               stderr);
     std::abort();
 }
 
@@ -42,7 +43,9 @@ void Core::resume() {
     suspended_ = std::exchange(asctune_running, host);
 }
 
-uint32_t Core::sub_block() const { return is_cube() ? 0 : run_->index % launch_->launch.kernel->vector_cores_per_block; }
+uint32_t Core::sub_block() const {
+    return is_cube() ? 0 : run_->index % launch_->launch.kernel->vector_cores_per_block;
+}
 
 void Core::run_blocks() {
     const Kernel& kernel = *launch_->launch.kernel;
@@ -62,7 +65,8 @@ void Core::run_blocks() {
 
 void Core::begin_block() {
     // Stale data would make a faulty kernel's output depend on which block ran here before.
-    const int64_t dirty = std::min<int64_t>(round_up<int64_t>(ub_written_ + kBlockBytes, kBlockBytes), kLocalWindowBytes);
+    const int64_t dirty =
+        std::min<int64_t>(round_up<int64_t>(ub_written_ + kBlockBytes, kBlockBytes), kLocalWindowBytes);
     std::memset(ub(), 0, dirty);
     shadow.reset(dirty);
     ub_written_ = 0;
@@ -130,8 +134,9 @@ Finding& Core::report_undefined(const char* use, const Site* first_read) {
     if (timing_only()) std::_Exit(kExitNeedsFullRun);
     // A refused instruction leaves its result unwritten, which is not a second fault.
     if (run_->faulted) return repeated_;
-    Finding& finding = report(FindingKind::uninitialized, fmt::format("uninitialised data is used as {}", use),
-                              "write or copy in these bytes first, or check the count and offset of the call that should");
+    Finding& finding =
+        report(FindingKind::uninitialized, fmt::format("uninitialised data is used as {}", use),
+               "write or copy in these bytes first, or check the count and offset of the call that should");
     finding.other = Location::of(first_read);
     return finding;
 }

@@ -30,18 +30,20 @@ void Core::check(Access& access, const char* call) {
 
 void Core::report_race(const Access& access, const Conflict& conflict, const char* call) {
     const Access& earlier = conflict.earlier;
-    const std::string fix =
-        earlier.pipe == access.pipe
-            ? fmt::format("put PipeBarrier<PIPE_{}>() between them", spelling_of(access.pipe))
-            : fmt::format("put SetFlag and WaitFlag<HardEvent::{}> between them on every path, or pass the buffer through a queue",
-                          event_name(earlier.pipe, access.pipe));
-    Finding& finding = report(
-        FindingKind::race,
-        fmt::format("{} on {} {} bytes that {} may still be {} ({}): {} orders them", call, spelling_of(access.pipe),
-                    access.writes ? "writes" : "reads", spelling_of(earlier.pipe), earlier.writes ? "writing" : "reading",
-                    brief(earlier.site),
-                    earlier.pipe == access.pipe ? "no barrier" : "no " + event_name(earlier.pipe, access.pipe) + " event"),
-        fix, access.site);
+    const std::string fix = earlier.pipe == access.pipe
+                                ? fmt::format("put PipeBarrier<PIPE_{}>() between them", spelling_of(access.pipe))
+                                : fmt::format(
+                                      "put SetFlag and WaitFlag<HardEvent::{}> between them on every path, or pass the "
+                                      "buffer through a queue",
+                                      event_name(earlier.pipe, access.pipe));
+    Finding& finding =
+        report(FindingKind::race,
+               fmt::format("{} on {} {} bytes that {} may still be {} ({}): {} orders them", call,
+                           spelling_of(access.pipe), access.writes ? "writes" : "reads", spelling_of(earlier.pipe),
+                           earlier.writes ? "writing" : "reading", brief(earlier.site),
+                           earlier.pipe == access.pipe ? "no barrier"
+                                                       : "no " + event_name(earlier.pipe, access.pipe) + " event"),
+               fix, access.site);
     finding.other = Location::of(earlier.site);
     finding.pipe = name_of(access.pipe);
     if (access.space == Space::ub) return place_in_ub(finding, conflict.bytes);

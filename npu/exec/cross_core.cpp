@@ -66,8 +66,10 @@ std::vector<const Letter*> Mailboxes::unread(uintptr_t address, int64_t bytes, u
         if (letters == by_line_.end()) continue;
         for (const Letter& letter : letters->second) {
             const Release& release = letter.release;
-            if (release.core == reader || letter.address >= address + bytes || address >= letter.address + letter.bytes) continue;
-            if (!knows(knowledge, release.core, letter.pipe, release.clock[index_of(letter.pipe)])) found.push_back(&letter);
+            if (release.core == reader || letter.address >= address + bytes || address >= letter.address + letter.bytes)
+                continue;
+            if (!knows(knowledge, release.core, letter.pipe, release.clock[index_of(letter.pipe)]))
+                found.push_back(&letter);
         }
     }
     std::ranges::sort(found, std::greater{}, &Letter::order);

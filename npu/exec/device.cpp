@@ -35,7 +35,8 @@ struct Device::State {
             if (begin >= 0 && begin <= allocation->bytes && bytes <= static_cast<uint64_t>(allocation->bytes - begin)) {
                 return Range{allocation, {begin, begin + static_cast<int64_t>(bytes)}};
             }
-            finding.message = fmt::format("the host {} {} bytes at offset {} of an allocation of {}", verb, bytes, begin, allocation->bytes);
+            finding.message = fmt::format("the host {} {} bytes at offset {} of an allocation of {}", verb, bytes,
+                                          begin, allocation->bytes);
             finding.fix = "give the size in bytes, and the same size that was allocated";
             finding.buffer = allocation->name();
             finding.first_byte = begin;
@@ -59,7 +60,8 @@ struct Device::State {
             report({.kind = FindingKind::uninitialized,
                     .where = Location::of(taint.store),
                     .message = "uninitialised data is copied to an output",
-                    .fix = "compute or copy in every element that is copied out, or copy out only the valid ones with DataCopyPad",
+                    .fix = "compute or copy in every element that is copied out, or copy out only the valid ones with "
+                           "DataCopyPad",
                     .other = Location::of(taint.first_read),
                     .kernel = *taint.kernel,
                     .core = taint.core,
@@ -80,7 +82,8 @@ struct Device::State {
     void capture(const Allocation& allocation, const void* data, size_t bytes) {
         if (settings.capture_dir.empty()) return;
         const std::string path = fmt::format("{}/{}-{}.bin", settings.capture_dir, ::getpid(), captures++);
-        std::ofstream(path, std::ios::binary).write(static_cast<const char*>(data), static_cast<std::streamsize>(bytes));
+        std::ofstream(path, std::ios::binary)
+            .write(static_cast<const char*>(data), static_cast<std::streamsize>(bytes));
         const DType type = allocation.stored_type;
         recorder.add(Capture{path, allocation.index, type == DType::other ? "" : std::string(name_of(type))});
     }
@@ -89,11 +92,13 @@ struct Device::State {
         constexpr uint32_t kMostBlocks = 65535;
         Finding finding{.where = Location::of(launch.site), .kernel = launch.kernel->name};
         if (launch.kernel->arch != chip.arch) {
-            finding.message = fmt::format("the kernel was built for dav-{}, but {} is dav-{}",
-                                          static_cast<int>(launch.kernel->arch), chip.name, static_cast<int>(chip.arch));
+            finding.message =
+                fmt::format("the kernel was built for dav-{}, but {} is dav-{}", static_cast<int>(launch.kernel->arch),
+                            chip.name, static_cast<int>(chip.arch));
             finding.fix = "build with the matching --npu-arch, or choose another --soc";
         } else if (launch.blocks == 0 || launch.blocks > kMostBlocks) {
-            finding.message = fmt::format("the kernel is launched with {} blocks; the range is 1 to {}", launch.blocks, kMostBlocks);
+            finding.message =
+                fmt::format("the kernel is launched with {} blocks; the range is 1 to {}", launch.blocks, kMostBlocks);
             finding.fix = "skip the launch when there is no work, and loop inside the kernel when there is much";
         } else {
             return true;
@@ -207,7 +212,8 @@ bool Device::launch(const Launch& launch) {
     const Kernel& kernel = *launch.kernel;
     const Chip& chip = state_->chip;
     const uint32_t at_once =
-        std::min(launch.blocks, kernel.cube_cores_per_block > 0 ? chip.cube_cores : chip.vector_cores / kernel.vector_cores_per_block);
+        std::min(launch.blocks,
+                 kernel.cube_cores_per_block > 0 ? chip.cube_cores : chip.vector_cores / kernel.vector_cores_per_block);
     LaunchState shared{.chip = chip,
                        .settings = state_->settings,
                        .launch = launch,

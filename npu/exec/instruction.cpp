@@ -5,7 +5,8 @@
 namespace asctune::npu {
 namespace {
 
-constexpr const char* kBoundsFix = "check the count, offset and strides against the buffer's size, above all in the last tile";
+constexpr const char* kBoundsFix =
+    "check the count, offset and strides against the buffer's size, above all in the last tile";
 
 const char* verb_of(const Use& use) { return use.writes ? "writes" : "reads"; }
 
@@ -30,7 +31,9 @@ void report_outside(Core& core, const char* call, const Use& use, const Footprin
     finding.end_byte = bytes.end() - bounds.begin;
 }
 
-bool inside(const Footprint& bytes, ByteRange bounds) { return bytes.begin >= bounds.begin && bytes.end() <= bounds.end; }
+bool inside(const Footprint& bytes, ByteRange bounds) {
+    return bytes.begin >= bounds.begin && bytes.end() <= bounds.end;
+}
 
 void check_local_tensor(Core& core, const char* call, const Ref& at, const Footprint& bytes, const Use& use) {
     ByteRange bounds{core.offset_of(at.begin), core.offset_of(at.end)};
@@ -47,7 +50,8 @@ void check_local_tensor(Core& core, const char* call, const Ref& at, const Footp
 
 }  // namespace
 
-std::optional<int64_t> locate_local(Core& core, const char* call, const Ref& at, const Footprint& bytes, const Use& use) {
+std::optional<int64_t> locate_local(Core& core, const char* call, const Ref& at, const Footprint& bytes,
+                                    const Use& use) {
     const int64_t offset = core.offset_of(at.address);
     const Footprint placed = bytes.shifted(offset);
     const bool is_scratch = at.end != 0 && core.offset_of(at.end) == kScratchBegin + kScratchBytes;
@@ -75,7 +79,8 @@ std::optional<int64_t> locate_local(Core& core, const char* call, const Ref& at,
     return offset;
 }
 
-std::optional<GlobalPlace> locate_global(Core& core, const char* call, const Ref& at, const Footprint& bytes, const Use& use) {
+std::optional<GlobalPlace> locate_global(Core& core, const char* call, const Ref& at, const Footprint& bytes,
+                                         const Use& use) {
     // The tensor's base names the allocation that was meant, even if the offset has reached another.
     Allocation* allocation = core.allocation_at(at.begin != 0 ? at.begin : at.address);
     if (allocation == nullptr) allocation = core.allocation_at(at.address);
@@ -90,7 +95,8 @@ std::optional<GlobalPlace> locate_global(Core& core, const char* call, const Ref
     const Footprint placed = bytes.shifted(offset);
     if (!inside(placed, {0, use.writes ? allocation->bytes : allocation->readable_bytes()})) {
         const bool harmless = inside(placed, {0, allocation->readable_bytes()});
-        report_outside(core, call, use, placed, {0, allocation->bytes}, "its {} allocation of {} bytes", allocation->name(), !harmless);
+        report_outside(core, call, use, placed, {0, allocation->bytes}, "its {} allocation of {} bytes",
+                       allocation->name(), !harmless);
         if (!harmless) return std::nullopt;
     } else if (at.end != 0) {
         const ByteRange bounds{static_cast<int64_t>(at.begin) - base, static_cast<int64_t>(at.end) - base};

@@ -25,8 +25,10 @@ struct GlobalPlace {
 
 /// Check `bytes`, counted from `at`, against tensor, memory and alignment. They report a fault, and return nothing
 /// if the access cannot be made at all.
-std::optional<int64_t> locate_local(Core& core, const char* call, const Ref& at, const Footprint& bytes, const Use& use);
-std::optional<GlobalPlace> locate_global(Core& core, const char* call, const Ref& at, const Footprint& bytes, const Use& use);
+std::optional<int64_t> locate_local(Core& core, const char* call, const Ref& at, const Footprint& bytes,
+                                    const Use& use);
+std::optional<GlobalPlace> locate_global(Core& core, const char* call, const Ref& at, const Footprint& bytes,
+                                         const Use& use);
 
 class Instruction {
 public:

@@ -22,8 +22,8 @@ Mapping::Mapping(size_t bytes, Pages pages, size_t alignment) : bytes_(round_up(
     const bool huge = pages == Pages::huge && bytes >= kHugePageBytes;
     alignment = std::max({alignment, guard, huge ? kHugePageBytes : 0});
     const size_t reserved = bytes_ + alignment + 2 * guard;
-    auto* const start =
-        static_cast<std::byte*>(::mmap(nullptr, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+    auto* const start = static_cast<std::byte*>(
+        ::mmap(nullptr, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
     if (start == MAP_FAILED) throw std::bad_alloc();
 
     const auto address = reinterpret_cast<uintptr_t>(start);

@@ -9,7 +9,9 @@ namespace {
 
 constexpr const char* kCall = "a scalar access";
 
-Use use_of(const ScalarUnit::Request& request) { return {request.writes ? "destination" : "source", request.writes, 1}; }
+Use use_of(const ScalarUnit::Request& request) {
+    return {request.writes ? "destination" : "source", request.writes, 1};
+}
 
 /// Whether the address is a constant or variable of the program itself, which a card keeps with the kernel.
 bool in_program_image(uintptr_t address) {
@@ -18,7 +20,9 @@ bool in_program_image(uintptr_t address) {
         ByteRange segment;
     };
     thread_local Search search{};
-    const auto found = [&] { return address - search.segment.begin < uint64_t(search.segment.end - search.segment.begin); };
+    const auto found = [&] {
+        return address - search.segment.begin < uint64_t(search.segment.end - search.segment.begin);
+    };
     if (found()) return true;
     search.address = address;
     dl_iterate_phdr(
@@ -27,7 +31,8 @@ bool in_program_image(uintptr_t address) {
             for (const auto& header : std::span(image->dlpi_phdr, image->dlpi_phnum)) {
                 const uintptr_t begin = header.p_type == PT_TLS ? reinterpret_cast<uintptr_t>(image->dlpi_tls_data)
                                                                 : image->dlpi_addr + header.p_vaddr;
-                if ((header.p_type != PT_LOAD && header.p_type != PT_TLS) || state.address - begin >= header.p_memsz) continue;
+                if ((header.p_type != PT_LOAD && header.p_type != PT_TLS) || state.address - begin >= header.p_memsz)
+                    continue;
                 state.segment = {static_cast<int64_t>(begin), static_cast<int64_t>(begin + header.p_memsz)};
                 return 1;
             }
@@ -53,7 +58,8 @@ void* ScalarUnit::scratch(uint64_t bytes) {
 void ScalarUnit::count_access() {
     // Scalar accesses leave few events, but a core that polls many flags in turn must still give way.
     constexpr uint64_t kAccessesPerTurn = 1 << 16;
-    if (++core_.run().counters.scalar_accesses % kAccessesPerTurn == 0 && !core_.vector_scope.inside()) core_.give_way();
+    if (++core_.run().counters.scalar_accesses % kAccessesPerTurn == 0 && !core_.vector_scope.inside())
+        core_.give_way();
 }
 
 void ScalarUnit::charge_cache(uintptr_t address, bool cached) {
@@ -160,9 +166,10 @@ void* ScalarUnit::reference(Space space, const Ref& at, uint32_t bytes) {
 void* ScalarUnit::raw(void* address, uint64_t bytes, bool writes) {
     const auto value = reinterpret_cast<uintptr_t>(address);
     if (bytes == 0) return address;
-    const Request request{.at = {.address = value, .is_tensor = value != 0 && std::ranges::count(references_, value) > 0},
-                          .bytes = bytes,
-                          .writes = writes};
+    const Request request{
+        .at = {.address = value, .is_tensor = value != 0 && std::ranges::count(references_, value) > 0},
+        .bytes = bytes,
+        .writes = writes};
     // Twice the size of UB, so that running off its end is reported as that.
     if (static_cast<uint64_t>(core_.offset_of(value)) < 2 * kLocalWindowBytes) return local(request);
     if (core_.allocation_at(value) == nullptr) {

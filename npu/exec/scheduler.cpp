@@ -15,9 +15,9 @@ namespace {
 using State = CoreRun::State;
 
 void accumulate(Counters& total, const Counters& core) {
-    for (const auto sum : {&Counters::copies_in, &Counters::copies_out, &Counters::bytes_in, &Counters::bytes_out,
-                           &Counters::vector_calls, &Counters::vector_instructions, &Counters::scalar_accesses,
-                           &Counters::barriers}) {
+    for (const auto sum :
+         {&Counters::copies_in, &Counters::copies_out, &Counters::bytes_in, &Counters::bytes_out,
+          &Counters::vector_calls, &Counters::vector_instructions, &Counters::scalar_accesses, &Counters::barriers}) {
         total.*sum += core.*sum;
     }
     for (const auto most : {&Counters::ub_bytes, &Counters::ub_buffers, &Counters::queue_buffers}) {
@@ -32,7 +32,8 @@ public:
           pool_(pool),
           report_(report),
           runs_(launch.core_count()),
-          replay_(launch.chip, launch.vector_cores, launch.cube_cores, launch.settings.warm_l2, launch.settings.spans_per_core) {
+          replay_(launch.chip, launch.vector_cores, launch.cube_cores, launch.settings.warm_l2,
+                  launch.settings.spans_per_core) {
         for (uint32_t index = 0; index < runs_.size(); ++index) runs_[index].index = index;
     }
 
@@ -53,7 +54,8 @@ private:
     size_t start_first_core() {
         constexpr std::chrono::microseconds kWorthThreads{400};
         const uint32_t wanted = launch_.settings.threads;
-        const size_t threads = std::min<size_t>(wanted > 0 ? wanted : std::max(1U, std::thread::hardware_concurrency()), runs_.size());
+        const size_t threads =
+            std::min<size_t>(wanted > 0 ? wanted : std::max(1U, std::thread::hardware_concurrency()), runs_.size());
         if (pool_.size() < threads) pool_.resize(threads);
         bind(runs_[0], 0);
         const auto start = std::chrono::steady_clock::now();
@@ -76,7 +78,9 @@ private:
     }
 
     [[nodiscard]] std::span<CoreRun> share_of(size_t thread, size_t threads) {
-        const auto begin = [&](size_t of) { return runs_.begin() + static_cast<ptrdiff_t>(ceil_div(runs_.size() * of, threads)); };
+        const auto begin = [&](size_t of) {
+            return runs_.begin() + static_cast<ptrdiff_t>(ceil_div(runs_.size() * of, threads));
+        };
         return {begin(thread), begin(thread + 1)};
     }
 
@@ -181,7 +185,8 @@ private:
             finding.message = fmt::format("{} waits forever: only {} of the cores that it needs have signalled",
                                           run.waiting_call, run.awaited->releases.size());
             finding.fix = launch_.launch.blocks > launch_.blocks_at_once
-                              ? fmt::format("launch at most {} blocks; later ones start only when earlier ones end", launch_.blocks_at_once)
+                              ? fmt::format("launch at most {} blocks; later ones start only when earlier ones end",
+                                            launch_.blocks_at_once)
                               : "make every core signal as often as the others wait, idle cores and early returns too";
         }
         return finding;

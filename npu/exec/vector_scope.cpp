@@ -56,8 +56,8 @@ void VectorScope::leave() {
                 .name = "vector function",
                 .pipe = Pipe::vec,
                 .busy = static_cast<float>(time_.busy + core_.chip().vector_drain_cycles),
-.latency = static_cast<float>(core_.chip().vector_start_cycles)});
- core_.fusion = {};
+                .latency = static_cast<float>(core_.chip().vector_start_cycles)});
+    core_.fusion = {};
 }
 
 void VectorScope::make_room() {
@@ -79,13 +79,15 @@ void VectorScope::time_steps() {
 bool VectorScope::locate(int64_t offset, ByteRange bytes, uint32_t alignment, bool writes) {
     // The reserved end of UB can be read without a fault.
     const int64_t size = writes ? core_.chip().ub_bytes : kLargestUbBytes;
-    if (offset >= 0 && offset + bytes.end <= size && (offset & (alignment - 1)) == 0) [[likely]] return true;
+    if (offset >= 0 && offset + bytes.end <= size && (offset & (alignment - 1)) == 0) [[likely]]
+        return true;
     locate_local(core_, writes ? "a register store" : "a register load", {static_cast<uintptr_t>(offset)},
                  {bytes.begin, bytes.end - bytes.begin}, {"address", writes, alignment});
     return false;
 }
 
-bool VectorScope::begin_run(Run& run, int64_t offset, int64_t length, uint32_t alignment, const void* owner, bool writes) {
+bool VectorScope::begin_run(Run& run, int64_t offset, int64_t length, uint32_t alignment, const void* owner,
+                            bool writes) {
     if (!writes && !locate(offset, {0, length}, alignment, false)) return false;
     const bool is_second = run.length == length && run.site == Core::site() && run.owner == owner && run.step == 0;
     if (is_second) {
@@ -95,7 +97,13 @@ bool VectorScope::begin_run(Run& run, int64_t offset, int64_t length, uint32_t a
         const auto index = static_cast<size_t>(&run - runs_.data());
         if (run.length != 0) end_run(index);
         runs_in_use_ |= uint64_t{1} << index;
-        run = {Core::site(), owner, offset, offset, 0, length, (writes ? core_.chip().ub_bytes : kLargestUbBytes) - length};
+        run = {Core::site(),
+               owner,
+               offset,
+               offset,
+               0,
+               length,
+               (writes ? core_.chip().ub_bytes : kLargestUbBytes) - length};
     }
     // A run that goes backwards could pass the start of UB, so each of its accesses is checked.
     if (run.step < 0) run.limit = -1;
@@ -109,9 +117,13 @@ void VectorScope::end_run(size_t index) {
     run.length = 0;
     core_.defer({.bytes = bytes, .site = run.site, .pipe = Pipe::vec, .writes = writes, .is_tensor = true});
     if (!writes) return;
-    for (int64_t i = 0; i < bytes.count; ++i) assign_in(stored_.data(), bytes.begin + i * bytes.step, bytes.length, true);
-    const auto same = std::ranges::find_if(stores_, [&](const Store& store) { return store.site == run.site && store.source == run.owner; });
-    ByteRange& hull = same == stores_.end() ? stores_.emplace_back(ByteRange{bytes.begin, bytes.end()}, run.site, run.owner).bytes : same->bytes;
+    for (int64_t i = 0; i < bytes.count; ++i)
+        assign_in(stored_.data(), bytes.begin + i * bytes.step, bytes.length, true);
+    const auto same = std::ranges::find_if(
+        stores_, [&](const Store& store) { return store.site == run.site && store.source == run.owner; });
+    ByteRange& hull = same == stores_.end()
+                          ? stores_.emplace_back(ByteRange{bytes.begin, bytes.end()}, run.site, run.owner).bytes
+                          : same->bytes;
     hull = {std::min(hull.begin, bytes.begin), std::max(hull.end, bytes.end())};
 }
 
@@ -128,7 +140,8 @@ int64_t VectorScope::load_lane(int64_t offset, uint32_t size, const void* target
 
 void VectorScope::memory_barrier() {
     end_runs(~low_bits(kRunsOfEachKind));
-    for (const Store& store : stores_) assign_in(stored_.data(), store.bytes.begin, store.bytes.end - store.bytes.begin, false);
+    for (const Store& store : stores_)
+        assign_in(stored_.data(), store.bytes.begin, store.bytes.end - store.bytes.begin, false);
     stores_.clear();
     stored_begin_ = INT64_MAX;
     stored_end_ = 0;
@@ -148,7 +161,8 @@ void VectorScope::check_barrier(int64_t offset, const void* target) {
     }
     Finding& finding = core_.report(
         FindingKind::race,
-        fmt::format("a register load reads bytes that the same vector function stored ({}), with no barrier between", brief(writer)),
+        fmt::format("a register load reads bytes that the same vector function stored ({}), with no barrier between",
+                    brief(writer)),
         "put Reg::LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>() (mem_bar(VST_VLD)) before the load");
     finding.other = Location::of(writer);
     finding.pipe = name_of(Pipe::vec);
@@ -160,10 +174,11 @@ void VectorScope::check_stores(const Access& access) {
     if (buffer == nullptr || access.bytes.begin + access.bytes.length <= buffer->end) return;
     const ByteRange run{access.bytes.begin, access.bytes.begin + access.bytes.length};
     if (spills_into_spare_space(core_.buffers, *buffer, run.end)) return;
-    Finding& finding = core_.report(
-        FindingKind::out_of_bounds,
-        fmt::format("register stores write {} bytes past the end of a buffer of {} bytes", run.end - buffer->end, buffer->end - buffer->begin),
-        "mask the last store with UpdateMask, or round the buffer up to 256 bytes", access.site);
+    Finding& finding =
+        core_.report(FindingKind::out_of_bounds,
+                     fmt::format("register stores write {} bytes past the end of a buffer of {} bytes",
+                                 run.end - buffer->end, buffer->end - buffer->begin),
+                     "mask the last store with UpdateMask, or round the buffer up to 256 bytes", access.site);
     finding.pipe = name_of(Pipe::vec);
     core_.place_in_ub(finding, run);
 }

@@ -24,7 +24,8 @@ public:
 
     /// Appends an instruction whose operands came from these producers, and returns its own number.
     uint32_t record(StepCost cost, uint32_t a = 0, uint32_t b = 0, uint32_t c = 0, uint32_t d = 0) {
-        if (cursor_ == limit_) [[unlikely]] make_room();
+        if (cursor_ == limit_) [[unlikely]]
+            make_room();
         const auto low = [](uint32_t number) { return static_cast<uint16_t>(number); };
         const auto mark = static_cast<uint8_t>(std::exchange(asctune_running.loop_mark, 0));
         *cursor_++ = {cost.of, cost.is_half, cost.repeats, mark, ++number_, {low(a), low(b), low(c), low(d)}};
@@ -33,12 +34,13 @@ public:
 
     static constexpr int64_t kRefused = -1;
 
-    /// Checks a load that surely uses its first `used` bytes, and returns its offset or kRefused. The rest may be masked
-    /// off later, so reading on into another buffer is no fault. `target` is the register that it fills.
+    /// Checks a load that surely uses its first `used` bytes, and returns its offset or kRefused. The rest may be
+    /// masked off later, so reading on into another buffer is no fault. `target` is the register that it fills.
     int64_t load(int64_t offset, uint32_t used, const void* target) {
         Run& run = run_for(target, false);
         if (!run.continues(offset, used, target) && !begin_run(run, offset, used, used, target, false)) return kRefused;
-        if (offset < stored_end_ && offset >= stored_begin_) [[unlikely]] check_barrier(offset, target);
+        if (offset < stored_end_ && offset >= stored_begin_) [[unlikely]]
+            check_barrier(offset, target);
         return offset;
     }
     /// As `load`, for a lane of a gather. The first lane stands for all in the check between pipes.
@@ -64,11 +66,15 @@ private:
     /// The accesses of one line and register, for as long as they advance by the same step.
     struct Run {
         bool continues(int64_t offset, int64_t bytes, const void* of) {
-            if (offset != last + step || offset > limit || bytes != length || site != asctune_running.site || of != owner) return false;
+            if (offset != last + step || offset > limit || bytes != length || site != asctune_running.site ||
+                of != owner)
+                return false;
             last = offset;
             return true;
         }
-        [[nodiscard]] Footprint footprint() const { return Footprint::bursts(first, length, step, step == 0 ? 1 : (last - first) / step + 1); }
+        [[nodiscard]] Footprint footprint() const {
+            return Footprint::bursts(first, length, step, step == 0 ? 1 : (last - first) / step + 1);
+        }
 
         const Site* site = nullptr;
         const void* owner = nullptr;
@@ -88,7 +94,8 @@ private:
     static constexpr size_t kRunsOfEachKind = 32;
 
     Run& run_for(const void* owner, bool writes) {
-        const uintptr_t key = reinterpret_cast<uintptr_t>(asctune_running.site) / 16 + reinterpret_cast<uintptr_t>(owner) / 64;
+        const uintptr_t key =
+            reinterpret_cast<uintptr_t>(asctune_running.site) / 16 + reinterpret_cast<uintptr_t>(owner) / 64;
         return runs_[key % kRunsOfEachKind + (writes ? kRunsOfEachKind : 0)];
     }
     bool begin_run(Run& run, int64_t offset, int64_t length, uint32_t alignment, const void* owner, bool writes);

@@ -34,12 +34,14 @@ std::string list_buffers(const LocalBuffers& local) {
 
 Ref add_buffer(Core& core, int64_t begin, uint64_t bytes, const char* owner, const Site* site) {
     const int64_t capacity = core.chip().ub_bytes;
-    const int64_t end = begin + static_cast<int64_t>(round_up<uint64_t>(std::min<uint64_t>(bytes, uint64_t{1} << 40), kBlockBytes));
+    const int64_t end =
+        begin + static_cast<int64_t>(round_up<uint64_t>(std::min<uint64_t>(bytes, uint64_t{1} << 40), kBlockBytes));
     LocalBuffers& local = core.buffers;
     local.buffers.push_back({begin, end, owner, site});
     if (end > capacity) {
         Finding& finding = core.fault(FindingKind::capacity,
-                                      fmt::format("UB needs {} bytes, but {} has {}; the buffers are {}", end, core.chip().name, capacity, list_buffers(local)),
+                                      fmt::format("UB needs {} bytes, but {} has {}; the buffers are {}", end,
+                                                  core.chip().name, capacity, list_buffers(local)),
                                       "use smaller tiles or fewer buffers", site);
         finding.buffer = "UB";
         finding.first_byte = begin;
@@ -75,12 +77,16 @@ Ref allocate_local(Space space, uint64_t bytes, const char* owner) {
 Ref place_local(Space space, uint64_t offset, uint64_t bytes, const char* owner, const Ref* pool) {
     Core& core = core_with(space);
     const int64_t begin = core.offset_of(offset);
-    if (const int64_t left = pool == nullptr ? INT64_MAX : core.offset_of(pool->end) - begin; static_cast<int64_t>(bytes) > left) {
-        core.fault(FindingKind::capacity, fmt::format("a buffer needs {} bytes, but only {} are left of its pool's {}", bytes, left, pool->end - pool->begin),
+    if (const int64_t left = pool == nullptr ? INT64_MAX : core.offset_of(pool->end) - begin;
+        static_cast<int64_t>(bytes) > left) {
+        core.fault(FindingKind::capacity,
+                   fmt::format("a buffer needs {} bytes, but only {} are left of its pool's {}", bytes, left,
+                               pool->end - pool->begin),
                    "make the pool larger, or call Reset on it first");
     }
     // A pool that is reset in a loop places the same buffers again.
-    std::erase_if(core.buffers.buffers, [&](const LocalBuffer& buffer) { return buffer.begin == begin && buffer.site == Core::site(); });
+    std::erase_if(core.buffers.buffers,
+                  [&](const LocalBuffer& buffer) { return buffer.begin == begin && buffer.site == Core::site(); });
     return add_buffer(core, begin, bytes, owner, Core::site());
 }
 
@@ -112,7 +118,8 @@ void check_scratch(Core& core, const char* call, uint64_t bytes) {
     const int64_t left = core.chip().ub_bytes - core.buffers.top;
     if (static_cast<int64_t>(bytes) <= left) return;
     core.fault(FindingKind::capacity,
-               fmt::format("{} needs {} bytes of UB as scratch space, but only {} are left; the buffers are {}", call, bytes, left, list_buffers(core.buffers)),
+               fmt::format("{} needs {} bytes of UB as scratch space, but only {} are left; the buffers are {}", call,
+                           bytes, left, list_buffers(core.buffers)),
                "leave that much unallocated, or pass a temporary buffer where the call takes one");
 }
 
@@ -129,11 +136,13 @@ void* asctune_local_array(asctune::npu::Space space, uint64_t bytes, const asctu
     Core& core = core_with(space);
     LocalBuffers& local = core.buffers;
     for (const LocalBuffer& buffer : local.buffers) {
-        if (buffer.is_array && (bytes == 0 ? buffer.is_dynamic : buffer.site == declaration)) return core.ub(buffer.begin);
+        if (buffer.is_array && (bytes == 0 ? buffer.is_dynamic : buffer.site == declaration))
+            return core.ub(buffer.begin);
     }
     // Sized arrays may still be declared, so the dynamic part goes to the far end.
     const uint32_t dynamic = std::min(core.launch().launch.dynamic_ub_bytes, core.chip().ub_bytes);
-    const int64_t begin = bytes > 0 || dynamic == 0 ? local.top : int64_t{core.chip().ub_bytes - dynamic} / kBlockBytes * kBlockBytes;
+    const int64_t begin =
+        bytes > 0 || dynamic == 0 ? local.top : int64_t{core.chip().ub_bytes - dynamic} / kBlockBytes * kBlockBytes;
     const Ref array = add_buffer(core, begin, bytes > 0 ? bytes : core.chip().ub_bytes - begin, "array", declaration);
     local.buffers.back().is_array = true;
     local.buffers.back().is_dynamic = bytes == 0;

@@ -15,14 +15,17 @@ uint64_t mask_bytes(const Walk& walk) {
 
 }  // namespace
 
-void compare(const char* name, Comparison comparison, const Operand& dst, const Operand& a, const Operand& b, const Extent& extent) {
+void compare(const char* name, Comparison comparison, const Operand& dst, const Operand& a, const Operand& b,
+             const Extent& extent) {
     Instruction instruction(name, Pipe::vec);
     Core& core = instruction.core;
     instruction.require(check_type(core, name, a.type, kComparable));
     const uint32_t lanes = lanes_per_repeat(a.type, a.type);
     const bool to_memory = dst.kind == Operand::Kind::vector;
     if (!core.is_3510() && a.type == DType::i32 && comparison != Comparison::eq) {
-        core.fault(FindingKind::api_misuse, fmt::format("{} compares int32 only for equality on {}", name, core.chip().name), "cast to float first");
+        core.fault(FindingKind::api_misuse,
+                   fmt::format("{} compares int32 only for equality on {}", name, core.chip().name),
+                   "cast to float first");
     }
     Extent covered = extent;
     if (!core.is_3510() && to_memory) {
@@ -30,7 +33,9 @@ void compare(const char* name, Comparison comparison, const Operand& dst, const 
         if (extent.kind != Extent::Kind::contiguous) covered = {Extent::Kind::lanes, lanes, 0, extent.repeats};
         if (extent.kind == Extent::Kind::contiguous && extent.low % lanes != 0) {
             core.report(FindingKind::api_misuse,
-                        fmt::format("the count of {} is {}, which is not a whole number of 256 bytes; the last {} elements are not compared", name, extent.low, extent.low % lanes),
+                        fmt::format("the count of {} is {}, which is not a whole number of 256 bytes; the last {} "
+                                    "elements are not compared",
+                                    name, extent.low, extent.low % lanes),
                         fmt::format("round the count up to a multiple of {}", lanes));
         }
     }
@@ -41,7 +46,8 @@ void compare(const char* name, Comparison comparison, const Operand& dst, const 
     const int64_t offset = to_memory ? instruction.local(dst.at, Footprint::run(bytes), kDestination) : 0;
 
     for (uint64_t repeat = 0; instruction.allowed() && repeat < walk.repeats; ++repeat) {
-        const Bits result = compare_lanes(comparison, a.type, first.read(repeat), second.read(repeat)) & walk.mask_at(repeat);
+        const Bits result =
+            compare_lanes(comparison, a.type, first.read(repeat), second.read(repeat)) & walk.mask_at(repeat);
         const Site* origin = nullptr;
         const Bits undefined = first.undefined_lanes(repeat, origin) | second.undefined_lanes(repeat, origin);
         if (!to_memory) {
@@ -53,14 +59,19 @@ void compare(const char* name, Comparison comparison, const Operand& dst, const 
         const uint64_t length = std::min<uint64_t>(lanes / 8, bytes - at);
         std::memcpy(core.ub(offset) + at, &result, length);
         // A byte that is partly padding still carries real results.
-        const Bits tainted = !any(undefined) ? kNoBits : lanes_of(core.timing_only() ? smear(undefined, 8) : ~smear(~undefined, 8), 8);
+        const Bits tainted =
+            !any(undefined) ? kNoBits : lanes_of(core.timing_only() ? smear(undefined, 8) : ~smear(~undefined, 8), 8);
         core.shadow.put(offset + at, tainted, first_bits(length), origin);
     }
     if (instruction.allowed() && to_memory) define_to_block_end(core, offset + static_cast<int64_t>(bytes));
-    instruction.issue(VectorWork{.cost = CostClass::compare, .is_half = lanes > 64, .repeats = walk.repeats, .reads = {first.banks(), second.banks()}});
+    instruction.issue(VectorWork{.cost = CostClass::compare,
+                                 .is_half = lanes > 64,
+                                 .repeats = walk.repeats,
+                                 .reads = {first.banks(), second.banks()}});
 }
 
-void select(const char* name, const Operand& dst, const Operand& selector, bool same_bits_each_repeat, const Operand& a, const Operand& b, const Extent& extent) {
+void select(const char* name, const Operand& dst, const Operand& selector, bool same_bits_each_repeat, const Operand& a,
+            const Operand& b, const Extent& extent) {
     Instruction instruction(name, Pipe::vec);
     Core& core = instruction.core;
     instruction.require(check_type(core, name, dst.type, kSelectable));
@@ -89,7 +100,11 @@ void select(const char* name, const Operand& dst, const Operand& selector, bool 
         blend(result.data(), first.read(repeat), bytes_of(chosen, size));
         target.write(repeat, result.data(), undefined, origin);
     }
-    instruction.issue(VectorWork{.cost = CostClass::compare, .is_half = size == 2, .repeats = walk.repeats, .write = target.banks(), .reads = {first.banks(), second.banks()}});
+    instruction.issue(VectorWork{.cost = CostClass::compare,
+                                 .is_half = size == 2,
+                                 .repeats = walk.repeats,
+                                 .write = target.banks(),
+                                 .reads = {first.banks(), second.banks()}});
 }
 
 void store_compare_mask(const char* name, const Ref& dst) {

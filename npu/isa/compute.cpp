@@ -67,19 +67,25 @@ bool check_cast(Core& core, const char* call, DType from, DType to, Rounding rou
     static constexpr std::array kModes{"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD", "HYBRID"};
     const std::string_view modes = cast_modes(core.chip().arch, from, to);
     const auto mode = static_cast<size_t>(rounding);
-    if (!modes.empty() && (any_rounding || (mode < kModes.size() && modes.find(kRoundingLetters[mode]) != std::string_view::npos))) return true;
-    std::string message = fmt::format("{} cannot convert {} to {} on {}", call, name_of(from), name_of(to), core.chip().name);
+    if (!modes.empty() &&
+        (any_rounding || (mode < kModes.size() && modes.find(kRoundingLetters[mode]) != std::string_view::npos)))
+        return true;
+    std::string message =
+        fmt::format("{} cannot convert {} to {} on {}", call, name_of(from), name_of(to), core.chip().name);
     std::string fix = "convert in two steps, through float or half";
     if (!modes.empty()) {
         message += fmt::format(" with CAST_{}", mode < kModes.size() ? kModes[mode] : "?");
         fix = "use";
-        for (const char letter : modes) fix += fmt::format("{} CAST_{}", letter == modes.front() ? "" : " or", kModes[kRoundingLetters.find(letter)]);
+        for (const char letter : modes)
+            fix +=
+                fmt::format("{} CAST_{}", letter == modes.front() ? "" : " or", kModes[kRoundingLetters.find(letter)]);
     }
     core.fault(FindingKind::api_misuse, message, fix);
     return false;
 }
 
-void compute_saturating(const Core& core, const Row& row, DType type, bool flush, std::byte* dst, const Sources& from, size_t vectors) {
+void compute_saturating(const Core& core, const Row& row, DType type, bool flush, std::byte* dst, const Sources& from,
+                        size_t vectors) {
     const uint64_t control = core.registers.control;
     const uint32_t size = size_of(type);
     const bool integers = (control & control::kSaturateIntegers) != 0 && is_integer(type) && size <= 4 &&
@@ -102,7 +108,8 @@ void compute_saturating(const Core& core, const Row& row, DType type, bool flush
 ConversionMode conversion_mode(const Core& core, DType to, Rounding rounding, reg::Saturation stated) {
     const uint64_t bits = core.registers.control;
     bool saturate = (bits & (is_integer(to) ? control::kWrapCasts : control::kKeepInfinities)) == 0;
-    if ((bits & control::kGlobalSaturation) == 0 && stated != reg::Saturation::unstated) saturate = stated == reg::Saturation::on;
+    if ((bits & control::kGlobalSaturation) == 0 && stated != reg::Saturation::unstated)
+        saturate = stated == reg::Saturation::on;
     return {rounding, saturate && to != DType::f32, (bits & control::kKeepFp8Nan) != 0 && size_of(to) == 1};
 }
 
@@ -111,7 +118,8 @@ Bits compare_lanes(Comparison comparison, DType type, const std::byte* a, const 
         Bits lanes{};
         auto* out = reinterpret_cast<std::byte*>(&lanes);
         for (size_t at = 0; at < kVectorBytes; at += Format::kBytes, out += Format::kLanes / 8) {
-            store_as(out, lanes_as<Vector<bool, Format::kLanes>>(compare_values(comparison, Format::load(a + at), Format::load(b + at))));
+            store_as(out, lanes_as<Vector<bool, Format::kLanes>>(
+                              compare_values(comparison, Format::load(a + at), Format::load(b + at))));
         }
         return lanes;
     });

@@ -36,10 +36,12 @@ struct Sources {
     size_t b_step = 0;
 };
 
-void compute_saturating(const Core& core, const Row& row, DType type, bool flush, std::byte* dst, const Sources& from, size_t vectors);
+void compute_saturating(const Core& core, const Row& row, DType type, bool flush, std::byte* dst, const Sources& from,
+                        size_t vectors);
 
 /// Runs a row's kernel in the core's saturation mode.
-inline void compute(const Core& core, const Row& row, DType type, bool flush, std::byte* dst, const Sources& from, size_t vectors = 1) {
+inline void compute(const Core& core, const Row& row, DType type, bool flush, std::byte* dst, const Sources& from,
+                    size_t vectors = 1) {
     constexpr uint64_t kModes = control::kKeepInfinities | control::kSaturateIntegers;
     if ((core.registers.control & kModes) != control::kKeepInfinities) [[unlikely]] {
         return compute_saturating(core, row, type, flush, dst, from, vectors);
@@ -48,9 +50,11 @@ inline void compute(const Core& core, const Row& row, DType type, bool flush, st
 }
 
 /// The control register decides on saturation, unless it leaves that to the instruction.
-ConversionMode conversion_mode(const Core& core, DType to, Rounding rounding, reg::Saturation stated = reg::Saturation::unstated);
+ConversionMode conversion_mode(const Core& core, DType to, Rounding rounding,
+                               reg::Saturation stated = reg::Saturation::unstated);
 
-inline constexpr LegalTypes kComparable{kHalfAndFloat | types(DType::i32), kIntegers | kFloats | types(DType::f64, DType::boolean)};
+inline constexpr LegalTypes kComparable{kHalfAndFloat | types(DType::i32),
+                                        kIntegers | kFloats | types(DType::f64, DType::boolean)};
 
 /// One bit for each lane.
 Bits compare_lanes(Comparison comparison, DType type, const std::byte* a, const std::byte* b);
@@ -66,7 +70,8 @@ void count_from(std::byte* lanes, DType type, uint64_t first_bits, uint64_t star
 uint64_t identity_of(Reduction reduction, DType type);
 /// Reduces each `group` of `count` elements as a binary tree, rounding at every level as the hardware does.
 /// `group` is a power of two, and the last one may be short.
-void reduce_groups(Reduction reduction, DType to, DType from, std::byte* results, const std::byte* data, size_t count, size_t group);
+void reduce_groups(Reduction reduction, DType to, DType from, std::byte* results, const std::byte* data, size_t count,
+                   size_t group);
 /// The first element that equals `extreme`.
 uint64_t index_of_extreme(DType type, const std::byte* data, size_t count, const std::byte* extreme);
 

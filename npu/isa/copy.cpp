@@ -6,11 +6,14 @@
 namespace asctune::npu {
 namespace {
 
-constexpr std::array kAtomicTypes{DType::other, DType::f32, DType::f16, DType::i16, DType::i32, DType::i8, DType::bf16, DType::other};
+constexpr std::array kAtomicTypes{DType::other, DType::f32, DType::f16,  DType::i16,
+                                  DType::i32,   DType::i8,  DType::bf16, DType::other};
 constexpr std::array kAtomicOps{Op::add, Op::max, Op::min, Op::add};
 
 /// Small tables, and larger ones of integers, may steer the kernel, so a timing-only run still moves them.
-bool skips(const Core& core, DType type, uint64_t bytes) { return core.timing_only() && bytes > (is_integer(type) ? 4096 : 128); }
+bool skips(const Core& core, DType type, uint64_t bytes) {
+    return core.timing_only() && bytes > (is_integer(type) ? 4096 : 128);
+}
 
 Footprint footprint(const Transfer& transfer, int64_t step, uint64_t length) {
     return Footprint::bursts(0, static_cast<int64_t>(length), step, static_cast<int64_t>(transfer.bursts));
@@ -20,12 +23,14 @@ bool within_limits(const char* name, const Transfer& transfer) {
     constexpr int64_t kMostBursts = 4095;
     constexpr int64_t kLongestBurst = (1 << 21) - 1;
     const bool is_3510 = Core::current().is_3510();
-    return check_range(name, "block count", static_cast<int64_t>(transfer.bursts), 0, is_3510 ? UINT16_MAX : kMostBursts) &&
+    return check_range(name, "block count", static_cast<int64_t>(transfer.bursts), 0,
+                       is_3510 ? UINT16_MAX : kMostBursts) &&
            check_range(name, "block length in bytes", static_cast<int64_t>(transfer.length), 0, kLongestBurst) &&
            transfer.bursts > 0 && transfer.length > 0;
 }
 
-void issue_copy(Instruction& instruction, const GlobalPlace& place, const Footprint& bytes, const Ref& at, bool writes, double least_cycles = 0) {
+void issue_copy(Instruction& instruction, const GlobalPlace& place, const Footprint& bytes, const Ref& at, bool writes,
+                double least_cycles = 0) {
     Counters& counters = instruction.core.run().counters;
     ++(writes ? counters.copies_out : counters.copies_in);
     (writes ? counters.bytes_out : counters.bytes_in) += bytes.bytes();
@@ -43,7 +48,9 @@ void issue_copy(Instruction& instruction, const GlobalPlace& place, const Footpr
 /// The least time for a copy whose bursts the footprint has merged.
 double burst_cycles(const CopyPath& path, const Transfer& transfer) {
     const auto length = static_cast<int64_t>(transfer.length);
-    return transfer.src_step == length && transfer.dst_step == length ? 0 : path.burst_cycles * static_cast<double>(transfer.bursts);
+    return transfer.src_step == length && transfer.dst_step == length
+               ? 0
+               : path.burst_cycles * static_cast<double>(transfer.bursts);
 }
 
 void read_run(Core& core, int64_t to, Allocation& allocation, int64_t from, int64_t bytes) {
@@ -65,7 +72,8 @@ void add_taint(Core& core, Allocation& allocation, ByteRange bytes, const Site* 
     if (core.timing_only()) {
         allocation.holds_skipped_results = true;
     } else if (!core.run().faulted) {
-        allocation.taints.add({bytes, Core::site(), first_read, &core.launch().kernel_name, static_cast<int32_t>(core.run().index)});
+        allocation.taints.add(
+            {bytes, Core::site(), first_read, &core.launch().kernel_name, static_cast<int32_t>(core.run().index)});
     }
 }
 
@@ -110,7 +118,8 @@ void write_run(Core& core, Allocation& allocation, int64_t to, int64_t from, int
     const int64_t end = from + bytes;
     for (int64_t at = core.shadow.any_undefined(from, bytes) ? from : end; at < end;) {
         const auto run_end = static_cast<int64_t>(core.shadow.end_of_run(at, end));
-        if (core.shadow.any_undefined(at, 1)) add_taint(core, allocation, {to + at - from, to + run_end - from}, core.shadow.origin(at, Core::site()));
+        if (core.shadow.any_undefined(at, 1))
+            add_taint(core, allocation, {to + at - from, to + run_end - from}, core.shadow.origin(at, Core::site()));
         at = run_end;
     }
 }
@@ -151,7 +160,8 @@ void copy_in_once(const char* name, const Transfer& transfer, const Padding& pad
 
     if (skips(core, transfer.type, length * bursts) || place.allocation->holds_skipped_results) {
         const Footprint target = footprint(transfer, transfer.dst_step, round_up<int64_t>(padded, kBlockBytes));
-        for (int64_t i = 0; i < target.count; ++i) core.shadow.forget(to + target.begin + i * target.step, target.length);
+        for (int64_t i = 0; i < target.count; ++i)
+            core.shadow.forget(to + target.begin + i * target.step, target.length);
     } else {
         const bool one_run = packed && transfer.src_step == length;
         for (int64_t i = 0; i < (one_run ? 1 : bursts); ++i) {
@@ -159,8 +169,10 @@ void copy_in_once(const char* name, const Transfer& transfer, const Padding& pad
             const int64_t from = place.offset + i * transfer.src_step;
             const int64_t bytes = one_run ? length * bursts : length;
             read_run(core, at + padding.left_bytes, *place.allocation, from, bytes);
-            if (polled != nullptr) core.polling.after_read(*polled, polled->base() + from, bytes, core.ub(at + padding.left_bytes));
-            if (!packed && (padded != length || length % kBlockBytes != 0)) pad_burst(core, at, length, transfer.type, padding);
+            if (polled != nullptr)
+                core.polling.after_read(*polled, polled->base() + from, bytes, core.ub(at + padding.left_bytes));
+            if (!packed && (padded != length || length % kBlockBytes != 0))
+                pad_burst(core, at, length, transfer.type, padding);
         }
         if (packed && length * bursts % kBlockBytes != 0) pad_burst(core, to, length * bursts, transfer.type, padding);
     }
@@ -179,15 +191,18 @@ void copy_out_once(const char* name, const Transfer& transfer) {
     Core& core = instruction.core;
     const DType atomic = kAtomicTypes[(core.registers.control >> control::kAtomicTypeShift) & 7];
     const Footprint target = footprint(transfer, transfer.dst_step, transfer.length);
-    const int64_t from = instruction.local(transfer.src, footprint(transfer, transfer.src_step, transfer.length), kSource);
+    const int64_t from =
+        instruction.local(transfer.src, footprint(transfer, transfer.src_step, transfer.length), kSource);
     const uint32_t digest = instruction.allowed() && atomic == DType::other ? digest_of(core, from, transfer) : 0;
-    const GlobalPlace place = instruction.global(transfer.dst, target, {"destination", true, 1, atomic != DType::other, digest});
+    const GlobalPlace place =
+        instruction.global(transfer.dst, target, {"destination", true, 1, atomic != DType::other, digest});
     if (!instruction.allowed()) return;
 
     Allocation& allocation = *place.allocation;
     // Floating-point sums depend on their order.
     if (atomic != DType::other) core.enter_serial_phase();
-    auto letter = core.polling.before_write(allocation, transfer.dst.address + target.begin, target.end() - target.begin);
+    auto letter =
+        core.polling.before_write(allocation, transfer.dst.address + target.begin, target.end() - target.begin);
     allocation.stored_type.store(transfer.type, std::memory_order_relaxed);
     const auto length = static_cast<int64_t>(transfer.length);
     if (skips(core, transfer.type, target.bytes())) {
@@ -196,7 +211,8 @@ void copy_out_once(const char* name, const Transfer& transfer) {
         write_run(core, allocation, place.offset, from, target.length, atomic);
     } else {
         for (int64_t i = 0; i < static_cast<int64_t>(transfer.bursts); ++i) {
-            write_run(core, allocation, place.offset + i * transfer.dst_step, from + i * transfer.src_step, length, atomic);
+            write_run(core, allocation, place.offset + i * transfer.dst_step, from + i * transfer.src_step, length,
+                      atomic);
         }
     }
     issue_copy(instruction, place, target, transfer.dst, true, burst_cycles(core.chip().copy_out, transfer));
@@ -218,15 +234,18 @@ void for_each_loop(const CopyLoops& loops, const Transfer& transfer, Copy copy) 
 /// Fills one axis of a multi-dimensional copy, and through it the inner ones.
 struct NdCopy {
     void run(size_t axis_count, int64_t to, int64_t from, bool is_pad) const {
-        if (axis_count == 0) return is_pad ? fill(core, to, size, pad_bits, size, true) : read_run(core, to, allocation, from, size);
+        if (axis_count == 0)
+            return is_pad ? fill(core, to, size, pad_bits, size, true) : read_run(core, to, allocation, from, size);
         const CopyAxis& axis = axes[axis_count - 1];
         const auto count = static_cast<int64_t>(axis.size);
-        if (axis_count == 1 && !is_pad && axis.dst_step == 1 && axis.src_step == 1 && axis.left_pad + axis.right_pad == 0) {
+        if (axis_count == 1 && !is_pad && axis.dst_step == 1 && axis.src_step == 1 &&
+            axis.left_pad + axis.right_pad == 0) {
             return read_run(core, to, allocation, from, count * size);
         }
         for (int64_t i = -int64_t{axis.left_pad}; i < count + axis.right_pad; ++i, to += axis.dst_step * size) {
             const int64_t nearest = std::clamp<int64_t>(i, 0, count - 1);
-            run(axis_count - 1, to, from + nearest * axis.src_step * size, is_pad || (nearest != i && !pad_with_nearest));
+            run(axis_count - 1, to, from + nearest * axis.src_step * size,
+                is_pad || (nearest != i && !pad_with_nearest));
         }
     }
 
@@ -242,7 +261,8 @@ struct NdCopy {
 
 void copy_in(const char* name, const Transfer& transfer, const Padding& padding) {
     if (!within_limits(name, transfer) ||
-        !check_range(name, "padding in bytes", std::max(padding.left_bytes, padding.right_bytes), 0, kBlockBytes)) return;
+        !check_range(name, "padding in bytes", std::max(padding.left_bytes, padding.right_bytes), 0, kBlockBytes))
+        return;
     for_each_loop(copy_loops(true), transfer, [&](const Transfer& part) { copy_in_once(name, part, padding); });
 }
 
@@ -255,8 +275,10 @@ void copy_within(const char* name, const Transfer& transfer) {
     if (!within_limits(name, transfer)) return;
     Instruction instruction(name, Pipe::vec);
     Core& core = instruction.core;
-    const int64_t from = instruction.local(transfer.src, footprint(transfer, transfer.src_step, transfer.length), kSource);
-    const int64_t to = instruction.local(transfer.dst, footprint(transfer, transfer.dst_step, transfer.length), kDestination);
+    const int64_t from =
+        instruction.local(transfer.src, footprint(transfer, transfer.src_step, transfer.length), kSource);
+    const int64_t to =
+        instruction.local(transfer.dst, footprint(transfer, transfer.dst_step, transfer.length), kDestination);
     for (int64_t i = 0; instruction.allowed() && i < static_cast<int64_t>(transfer.bursts); ++i) {
         std::memmove(core.ub(to + i * transfer.dst_step), core.ub(from + i * transfer.src_step), transfer.length);
         core.shadow.copy(to + i * transfer.dst_step, from + i * transfer.src_step, transfer.length, Core::site());
@@ -264,7 +286,8 @@ void copy_within(const char* name, const Transfer& transfer) {
     instruction.issue(VectorWork{.repeats = transfer.bursts * ceil_div<uint64_t>(transfer.length, kVectorBytes)});
 }
 
-void copy_in_nd(const char* name, const Ref& dst, const Ref& src, DType type, const CopyAxis* axes, size_t axis_count, bool pad_with_nearest, uint64_t pad_bits) {
+void copy_in_nd(const char* name, const Ref& dst, const Ref& src, DType type, const CopyAxis* axes, size_t axis_count,
+                bool pad_with_nearest, uint64_t pad_bits) {
     if (!require_arch(name, Arch::dav3510)) return;
     Instruction instruction(name, Pipe::mte2);
     Core& core = instruction.core;
@@ -290,23 +313,28 @@ void copy_in_nd(const char* name, const Ref& dst, const Ref& src, DType type, co
     if (skips(core, type, elements * size) || place.allocation->holds_skipped_results) {
         core.shadow.forget(to, dst_bytes);
     } else {
-        NdCopy{core, *place.allocation, axes, size, pad_with_nearest, pad_bits}.run(axis_count, to, place.offset, false);
+        NdCopy{core, *place.allocation, axes, size, pad_with_nearest, pad_bits}.run(axis_count, to, place.offset,
+                                                                                    false);
     }
     Footprint moved = source;
     moved.length = std::min(moved.length, std::max<int64_t>(size, elements * size / moved.count));
     const bool by_rows = axes[0].src_step <= 1 && axes[0].dst_step == 1;
     const double rows = static_cast<double>(elements) / static_cast<double>(by_rows ? axes[0].size : 8);
-    issue_copy(instruction, place, moved, src, false,
-               std::max(rows * core.chip().copy_in.burst_cycles,
-                        static_cast<double>(elements * size) / core.chip().bytes_per_cycle(core.chip().copy_in.gb_per_s)));
+    issue_copy(
+        instruction, place, moved, src, false,
+        std::max(rows * core.chip().copy_in.burst_cycles,
+                 static_cast<double>(elements * size) / core.chip().bytes_per_cycle(core.chip().copy_in.gb_per_s)));
 }
 
 uint64_t whole_blocks(const char* name, uint64_t bytes) {
     const uint64_t moved = bytes / kBlockBytes * kBlockBytes;
     if (moved != bytes) {
-        Core::current().report(FindingKind::misaligned,
-                               fmt::format("{} is asked for {} bytes, which is not a whole number of 32-byte blocks; the card moves only {}", name, bytes, moved),
-                               "use DataCopyPad, which takes a length in bytes");
+        Core::current().report(
+            FindingKind::misaligned,
+            fmt::format(
+                "{} is asked for {} bytes, which is not a whole number of 32-byte blocks; the card moves only {}", name,
+                bytes, moved),
+            "use DataCopyPad, which takes a length in bytes");
     }
     return moved;
 }
@@ -320,12 +348,14 @@ void set_atomic_type(DType type) {
     constexpr TypeSet kAllowed = kFloats | types(DType::i8, DType::i16, DType::i32, DType::other);
     if (!check_type(core, "an atomic copy", type, {kAllowed, kAllowed})) return;
     const auto code = static_cast<uint64_t>(std::ranges::find(kAtomicTypes, type) - kAtomicTypes.begin());
-    core.registers.control = (core.registers.control & ~(uint64_t{7} << control::kAtomicTypeShift)) | code << control::kAtomicTypeShift;
+    core.registers.control =
+        (core.registers.control & ~(uint64_t{7} << control::kAtomicTypeShift)) | code << control::kAtomicTypeShift;
 }
 
 void set_atomic_operation(Reduction operation) {
     uint64_t& bits = Core::current().registers.control;
-    bits = (bits & ~(uint64_t{3} << control::kAtomicOperationShift)) | static_cast<uint64_t>(operation) << control::kAtomicOperationShift;
+    bits = (bits & ~(uint64_t{3} << control::kAtomicOperationShift)) | static_cast<uint64_t>(operation)
+                                                                           << control::kAtomicOperationShift;
 }
 
 }  // namespace asctune::npu

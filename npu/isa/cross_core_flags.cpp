@@ -25,7 +25,8 @@ Channel channel_of(const Core& core, uint32_t mode, uint32_t flag, bool sending)
     if (mode == 1) return {key_of(Group::block_vector, slot, flag % kFlags), vectors, vectors};
     const Group group = core.is_cube() == sending ? Group::to_vector : Group::to_cube;
     if (mode == 4) return {key_of(group, slot, kFlags + flag + kFlags * core.sub_block()), 1, 1};
-    return {key_of(group, slot, flag % kFlags), group == Group::to_cube ? vectors : 1, group == Group::to_cube ? 1 : vectors};
+    return {key_of(group, slot, flag % kFlags), group == Group::to_cube ? vectors : 1,
+            group == Group::to_cube ? 1 : vectors};
 }
 
 }  // namespace
@@ -34,7 +35,8 @@ void signal_cores(Pipe pipe, const Channel& channel) {
     Core& core = Core::current();
     core.enter_serial_phase();
     if (pipe == Pipe::all) core.drain("signal");
-    core.launch().meetings.signal(channel, core.release_to_cores(pipe == Pipe::all ? Pipe::scalar : pipe), core.launch().core_count());
+    core.launch().meetings.signal(channel, core.release_to_cores(pipe == Pipe::all ? Pipe::scalar : pipe),
+                                  core.launch().core_count());
 }
 
 void await_cores(const char* name, const Channel& channel) {
@@ -73,7 +75,9 @@ void sync_cores(bool vector_only, uint32_t cores) {
     if (vector_only && core.is_cube()) return;
     // The barrier needs every block, including those that have no core yet.
     const Kernel& kernel = *launch.launch.kernel;
-    if (cores == 0) cores = launch.launch.blocks * (kernel.vector_cores_per_block + (vector_only ? 0 : kernel.cube_cores_per_block));
+    if (cores == 0)
+        cores =
+            launch.launch.blocks * (kernel.vector_cores_per_block + (vector_only ? 0 : kernel.cube_cores_per_block));
     const Channel channel{key_of(Group::barrier, cores, vector_only ? 0 : 1), cores, cores};
     signal_cores(Pipe::all, channel);
     await_cores("SyncAll", channel);

@@ -33,17 +33,21 @@ public:
             if (tainted && core_.timing_only()) {
                 dst_.forget();
             } else {
-                for (uint64_t repeat = tainted ? 0 : run_linear_part(); repeat < walk_.repeats; ++repeat) run_repeat(repeat, tainted);
+                for (uint64_t repeat = tainted ? 0 : run_linear_part(); repeat < walk_.repeats; ++repeat)
+                    run_repeat(repeat, tainted);
             }
         }
         const bool integer_cast = is_integer(out_) && !is_integer(in_);
-        instruction_.issue(VectorWork{.cost = !converts_only() ? row_.cost_for(work_) : integer_cast ? CostClass::integer_cast : CostClass::cast,
-                                      .is_half = walk_.lanes > 64,
-                                      .steps = row_.steps_for(work_),
-                                      .repeats = walk_.repeats,
-                                      .elementwise = walk_.contiguous,
-.write = dst_.banks(),
-                                      .reads = {a_.banks(), accumulates() && !b_.in_memory() ? dst_.banks() : b_.banks()}});
+        instruction_.issue(
+            VectorWork{.cost = !converts_only() ? row_.cost_for(work_)
+                               : integer_cast   ? CostClass::integer_cast
+                                                : CostClass::cast,
+                       .is_half = walk_.lanes > 64,
+                       .steps = row_.steps_for(work_),
+                       .repeats = walk_.repeats,
+                       .elementwise = walk_.contiguous,
+                       .write = dst_.banks(),
+                       .reads = {a_.banks(), accumulates() && !b_.in_memory() ? dst_.banks() : b_.banks()}});
     }
 
 private:
@@ -97,7 +101,8 @@ private:
         if (work_ != DType::i32 || out_ != DType::f16) return convert(to, out_, from, work_, count, mode);
         const double scale = half_to_float(static_cast<uint16_t>(core_.registers.dequantization));
         for (uint64_t i = 0; i < count; ++i) {
-            store_bits(to + 2 * i, 2, from_double(load_as<int32_t>(from + 4 * i) * scale, out_, {.saturate = mode.saturate}));
+            store_bits(to + 2 * i, 2,
+                       from_double(load_as<int32_t>(from + 4 * i) * scale, out_, {.saturate = mode.saturate}));
         }
     }
 
@@ -126,7 +131,8 @@ uint8_t dequantize_lane(int16_t value, uint64_t parameters) {
 
 }  // namespace
 
-void elementwise(const char* name, Op op, const Operand& dst, const Operand& a, const Operand& b, const Extent& extent, ElementwiseOptions options) {
+void elementwise(const char* name, Op op, const Operand& dst, const Operand& a, const Operand& b, const Extent& extent,
+                 ElementwiseOptions options) {
     Instruction instruction(name, Pipe::vec);
     Elementwise(instruction, row_of(op), dst, a, b, extent, options).run();
 }
@@ -134,10 +140,12 @@ void elementwise(const char* name, Op op, const Operand& dst, const Operand& a, 
 void copy_repeats(const char* name, Operand dst, Operand src, const Extent& extent) {
     const CoreRegisters& registers = Core::current().registers;
     if ((registers.control & control::kCounterMode) == 0) return elementwise(name, Op::copy, dst, src, {}, extent);
-    const Extent each{Extent::Kind::strided_count, extent.kind == Extent::Kind::mask_register ? registers.mask_low : extent.low};
+    const Extent each{Extent::Kind::strided_count,
+                      extent.kind == Extent::Kind::mask_register ? registers.mask_low : extent.low};
     const int64_t dst_step = int64_t{std::exchange(dst.repeat_stride, 8 * dst.block_stride)} * kBlockBytes;
     const int64_t src_step = int64_t{std::exchange(src.repeat_stride, 8 * src.block_stride)} * kBlockBytes;
-    for (int64_t repeat = 0; repeat < extent.repeats; ++repeat, dst.at = dst.at + dst_step, src.at = src.at + src_step) {
+    for (int64_t repeat = 0; repeat < extent.repeats;
+         ++repeat, dst.at = dst.at + dst_step, src.at = src.at + src_step) {
         elementwise(name, Op::copy, dst, src, {}, each);
     }
 }
@@ -148,14 +156,17 @@ void cast(const char* name, const Operand& dst, const Operand& src, const Extent
     elementwise(name, to_whole ? rounding_op(options.rounding) : Op::copy, dst, src, {}, extent, options);
 }
 
-void dequantize(const char* name, const Operand& dst, const Operand& src, const Extent& extent, bool per_lane, bool high_half) {
+void dequantize(const char* name, const Operand& dst, const Operand& src, const Extent& extent, bool per_lane,
+                bool high_half) {
     constexpr size_t kLanesPerBlock = 16;
     Instruction instruction(name, Pipe::vec);
     Core& core = instruction.core;
     const Walk walk(instruction, extent, 8 * kLanesPerBlock);
     Stream source(instruction, src, walk, kSource);
     const uint64_t word = core.registers.dequantization;
-    const int64_t table = per_lane ? instruction.local({(word & 0x3fff) * kBlockBytes}, Footprint::run(8 * kLanesPerBlock), {"parameters"}) : 0;
+    const int64_t table = per_lane ? instruction.local({(word & 0x3fff) * kBlockBytes},
+                                                       Footprint::run(8 * kLanesPerBlock), {"parameters"})
+                                   : 0;
     // Each block of the source fills half a block, so the destination is walked in whole blocks.
     Walk blocks = walk;
     blocks.lanes = kVectorBytes;
@@ -175,13 +186,15 @@ void dequantize(const char* name, const Operand& dst, const Operand& src, const 
         Bits undefined{};
         for (size_t lane = 0; lane < walk.lanes; ++lane) {
             const size_t place = lane + (lane / kLanesPerBlock + (high_half ? 1 : 0)) * kLanesPerBlock;
-            const uint64_t parameters = per_lane ? load_as<uint64_t>(core.ub(table) + 8 * (lane % kLanesPerBlock)) : word;
+            const uint64_t parameters =
+                per_lane ? load_as<uint64_t>(core.ub(table) + 8 * (lane % kLanesPerBlock)) : word;
             store_as(result.data() + place, dequantize_lane(load_as<int16_t>(values + 2 * lane), parameters));
             if (test(undefined_lanes, lane)) set(undefined, place);
         }
         target.write(repeat, result.data(), undefined, origin);
     }
-    instruction.issue(VectorWork{.cost = CostClass::cast, .repeats = walk.repeats, .write = target.banks(), .reads = {source.banks()}});
+    instruction.issue(VectorWork{
+        .cost = CostClass::cast, .repeats = walk.repeats, .write = target.banks(), .reads = {source.banks()}});
 }
 
 void count_from(std::byte* lanes, DType type, uint64_t first_bits, uint64_t start, bool descending) {
@@ -190,14 +203,16 @@ void count_from(std::byte* lanes, DType type, uint64_t first_bits, uint64_t star
     const double first = is_integer(type) ? 0 : to_double(first_bits, type);
     for (uint32_t lane = 0; lane < count; ++lane) {
         const uint64_t step = start + (descending ? count - 1 - lane : lane);
-        store_bits(lanes + size_t{lane} * size, size, is_integer(type) ? first_bits + step : from_double(first + static_cast<double>(step), type));
+        store_bits(lanes + size_t{lane} * size, size,
+                   is_integer(type) ? first_bits + step : from_double(first + static_cast<double>(step), type));
     }
 }
 
 void iota(const char* name, const Operand& dst, const Operand& first, const Extent& extent) {
     constexpr TypeSet kCountable = kHalfAndFloat | types(DType::i16, DType::i32);
     Instruction instruction(name, Pipe::vec);
-    instruction.require(check_type(instruction.core, name, dst.type, {kCountable, kCountable | types(DType::i8, DType::i64)}));
+    instruction.require(
+        check_type(instruction.core, name, dst.type, {kCountable, kCountable | types(DType::i8, DType::i64)}));
     const Walk walk(instruction, extent, lanes_per_repeat(dst.type, dst.type));
     Stream target(instruction, dst, walk, kDestination);
     for (uint64_t repeat = 0; instruction.allowed() && repeat < walk.repeats; ++repeat) {

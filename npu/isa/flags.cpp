@@ -39,9 +39,10 @@ void set_flag(Pipe from, Pipe to, int64_t event) {
     Core& core = begin_instruction();
     check_range("SetFlag", "event", event, 0, kEventCount - 1);
     if (const auto earlier = find_flag(core, from, to, event); earlier != core.flags.set.end()) {
-        Finding& finding = core.report(FindingKind::api_misuse,
-                                       fmt::format("event {} of {} is set again before anything has waited for it", event, event_name(from, to)),
-                                       "pair each SetFlag with one WaitFlag, or use another event");
+        Finding& finding = core.report(
+            FindingKind::api_misuse,
+            fmt::format("event {} of {} is set again before anything has waited for it", event, event_name(from, to)),
+            "pair each SetFlag with one WaitFlag, or use another event");
         finding.other = Location::of(earlier->signal.site);
         finding.pipe = name_of(from);
         constexpr size_t kMostPending = 256;
@@ -55,7 +56,8 @@ void wait_flag(Pipe from, Pipe to, int64_t event) {
     const auto flag = find_flag(core, from, to, event);
     if (flag == core.flags.set.end()) {
         core.fault(FindingKind::deadlock,
-                   fmt::format("pipe {} waits for event {} of {}, which nothing has set", spelling_of(to), event, event_name(from, to)),
+                   fmt::format("pipe {} waits for event {} of {}, which nothing has set", spelling_of(to), event,
+                               event_name(from, to)),
                    "set the flag before the first wait (for a loop, once before it), with the same event")
             .pipe = name_of(to);
         core.halt();
@@ -84,7 +86,8 @@ int32_t free_event(Pipe from, Pipe to, bool take) {
     uint8_t& taken = core.flags.taken_events[index_of(from)][index_of(to)];
     const int event = std::countr_one(taken);
     if (event == kEventCount) {
-        core.fault(FindingKind::capacity, fmt::format("all {} events of {} are taken", kEventCount, event_name(from, to)),
+        core.fault(FindingKind::capacity,
+                   fmt::format("all {} events of {} are taken", kEventCount, event_name(from, to)),
                    "call ReleaseEventID on those that are no longer needed");
         return 0;
     }
@@ -103,7 +106,8 @@ void lock_mutex(Pipe pipe, uint32_t id) {
     if (mutex == nullptr) return;
     if (mutex->holder != Pipe::all) {
         core.fault(FindingKind::deadlock,
-                   fmt::format("pipe {} locks mutex {}, which pipe {} has not unlocked", spelling_of(pipe), id, spelling_of(mutex->holder)),
+                   fmt::format("pipe {} locks mutex {}, which pipe {} has not unlocked", spelling_of(pipe), id,
+                               spelling_of(mutex->holder)),
                    "follow each Lock with an Unlock of the same pipe and mutex")
             .other = Location::of(mutex->locked_at);
         core.halt();
@@ -120,7 +124,8 @@ void unlock_mutex(Pipe pipe, uint32_t id) {
     CoreFlags::Mutex* const mutex = mutex_at(core, "Mutex::Unlock", id);
     if (mutex == nullptr) return;
     if (mutex->holder != pipe) {
-        core.report(FindingKind::api_misuse, fmt::format("pipe {} unlocks mutex {}, which it has not locked", spelling_of(pipe), id),
+        core.report(FindingKind::api_misuse,
+                    fmt::format("pipe {} unlocks mutex {}, which it has not locked", spelling_of(pipe), id),
                     "put a Lock of the same pipe and mutex before it");
     }
     mutex->holder = Pipe::all;
@@ -140,13 +145,16 @@ void release_mutex(uint32_t mutex) { Core::current().flags.taken_mutexes &= ~(1U
 void check_flags_at_exit(Core& core) {
     for (const CoreFlags::Flag& flag : core.flags.set) {
         core.report(FindingKind::leak,
-                    fmt::format("event {} of {} is still set when the kernel ends; the next kernel's wait would pass at once", flag.event, event_name(flag.signal.pipe, flag.to)),
+                    fmt::format(
+                        "event {} of {} is still set when the kernel ends; the next kernel's wait would pass at once",
+                        flag.event, event_name(flag.signal.pipe, flag.to)),
                     "add the matching WaitFlag after the last iteration", flag.signal.site)
             .pipe = name_of(flag.signal.pipe);
     }
     for (const CoreFlags::Mutex& mutex : core.flags.mutexes) {
         if (mutex.holder == Pipe::all) continue;
-        core.report(FindingKind::leak, "a mutex is still locked when the kernel ends", "add the matching Mutex::Unlock", mutex.locked_at);
+        core.report(FindingKind::leak, "a mutex is still locked when the kernel ends", "add the matching Mutex::Unlock",
+                    mutex.locked_at);
     }
 }
 

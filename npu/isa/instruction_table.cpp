@@ -147,7 +147,8 @@ static_assert(std::ranges::is_sorted(kInstructionTable, {}, &Row::op), "rows are
 std::span<const CastRow> cast_table() { return kCasts; }
 
 std::string_view cast_modes(Arch arch, DType from, DType to) {
-    const auto* const row = std::ranges::find_if(kCasts, [&](const CastRow& row) { return row.from == from && has(row.to, to); });
+    const auto* const row =
+        std::ranges::find_if(kCasts, [&](const CastRow& row) { return row.from == from && has(row.to, to); });
     if (row == kCasts.end()) return {};
     return arch == Arch::dav2201 ? row->on_2201 : row->on_3510;
 }

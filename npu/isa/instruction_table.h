@@ -35,7 +35,8 @@ struct LegalTypes {
 };
 
 /// Computes `vectors` times 256 bytes. A source's step is 256, or 0 for one that stays the same.
-using LaneKernel = void (*)(std::byte* dst, const std::byte* a, const std::byte* b, size_t a_step, size_t b_step, size_t vectors);
+using LaneKernel = void (*)(std::byte* dst, const std::byte* a, const std::byte* b, size_t a_step, size_t b_step,
+                            size_t vectors);
 
 struct Row {
     enum class Inputs : uint8_t { one, two, two_and_dst };
@@ -56,11 +57,14 @@ struct Row {
     [[nodiscard]] const OfType& of(DType type) const { return by_type[static_cast<size_t>(type)]; }
     [[nodiscard]] LaneKernel kernel(DType type, bool flush) const { return of(type).kernels[flush ? 1 : 0]; }
     [[nodiscard]] constexpr CostClass cost_for(DType type) const {
-        const bool slower = cost == CostClass::add || cost == CostClass::mul || cost == CostClass::fma || op == Op::abs || op == Op::neg;
+        const bool slower = cost == CostClass::add || cost == CostClass::mul || cost == CostClass::fma ||
+                            op == Op::abs || op == Op::neg;
         return slower && has(kIntegers, type) ? CostClass::integer : cost;
     }
     /// 64-bit and complex elements are built from 32-bit instructions.
-    [[nodiscard]] constexpr uint8_t steps_for(DType type) const { return has(kLongs | kComplex, type) && op != Op::copy ? 3 : steps; }
+    [[nodiscard]] constexpr uint8_t steps_for(DType type) const {
+        return has(kLongs | kComplex, type) && op != Op::copy ? 3 : steps;
+    }
 };
 
 extern const std::array<Row, kOpCount> kInstructionTable;

@@ -23,7 +23,9 @@ void run_lanes(std::byte* dst, const std::byte* a, const std::byte* b, size_t a_
         if constexpr (kTrait != Trait::none) return flush_below(x, Format::kLeastNormal);
         return x;
     };
-    const auto source = [&](const std::byte* at) { return kTrait == Trait::flushes_subnormals ? flushed(Format::load(at)) : Format::load(at); };
+    const auto source = [&](const std::byte* at) {
+        return kTrait == Trait::flushes_subnormals ? flushed(Format::load(at)) : Format::load(at);
+    };
     for (; vectors > 0; --vectors, dst += kVectorBytes, a += a_step, b += b_step) {
         for (size_t at = 0; at < kVectorBytes; at += Format::kBytes) {
             const auto x = source(a + at);
@@ -68,7 +70,8 @@ constexpr void add_kernels(Row& row) {
         constexpr bool kFlush = kTrait >= Trait::flushes_result && has(kHalfAndFloat, kType);
         row.inputs = kInputs;
         row.by_type[static_cast<size_t>(kType)] = {
-            {run_lanes<Format, Function, kInputs, Trait::none>, run_lanes<Format, Function, kInputs, kFlush ? kTrait : Trait::none>},
+            {run_lanes<Format, Function, kInputs, Trait::none>, run_lanes < Format, Function, kInputs,
+             kFlush ? kTrait : Trait::none > },
             {row.cost_for(kType), size_of(kType) == 2, row.steps_for(kType)},
             static_cast<uint8_t>(has(row.legal.on_3510, kType) ? size_of(kType) : 0)};
     }
@@ -78,7 +81,7 @@ template <TypeSet kOn2201, TypeSet kOn3510, Trait kTrait = Trait::none, class Fu
 constexpr Row make_row(Op op, const char* name, CostClass cost, Function /*function*/, uint8_t steps = 1) {
     Row row{.op = op, .name = name, .legal = {kOn2201, kOn3510}, .cost = cost, .steps = steps};
     [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
-        (add_kernels<static_cast<DType>(kIndex), kOn2201 | kOn3510, kTrait, Function>(row), ...);
+        (add_kernels < static_cast<DType>(kIndex), kOn2201 | kOn3510, kTrait, Function > (row), ...);
     }(std::make_index_sequence<kDTypeCount>{});
     return row;
 }

@@ -19,7 +19,8 @@ void move_all(Core& core, std::span<const Move> moves, uint32_t size) {
     std::vector<std::pair<size_t, const Site*>> tainted;
     for (size_t i = 0; i < moves.size(); ++i) {
         std::memcpy(&held[i * size], core.ub(moves[i].from), size);
-        if (core.shadow.any_undefined(moves[i].from, size)) tainted.emplace_back(i, core.shadow.origin(moves[i].from, Core::site()));
+        if (core.shadow.any_undefined(moves[i].from, size))
+            tainted.emplace_back(i, core.shadow.origin(moves[i].from, Core::site()));
     }
     for (size_t i = 0; i < moves.size(); ++i) {
         std::memcpy(core.ub(moves[i].to), &held[i * size], size);
@@ -29,14 +30,16 @@ void move_all(Core& core, std::span<const Move> moves, uint32_t size) {
 }
 
 /// Checks the span that one side of the moves covers, and turns its offsets from `at` into offsets in UB.
-void place(Instruction& instruction, std::span<Move> moves, int64_t Move::* side, const Ref& at, uint32_t size, const Use& use) {
+void place(Instruction& instruction, std::span<Move> moves, int64_t Move::* side, const Ref& at, uint32_t size,
+           const Use& use) {
     if (moves.empty()) return;
     const auto [least, most] = std::ranges::minmax(moves, {}, side);
     const int64_t offset = instruction.local(at, {least.*side, most.*side + size - least.*side}, use);
     for (Move& move : moves) move.*side += offset;
 }
 
-void place_and_move(Instruction& instruction, std::span<Move> moves, const Ref& dst, const Ref& src, uint32_t size, uint32_t alignment = kBlockBytes) {
+void place_and_move(Instruction& instruction, std::span<Move> moves, const Ref& dst, const Ref& src, uint32_t size,
+                    uint32_t alignment = kBlockBytes) {
     place(instruction, moves, &Move::from, src, size, {"source", false, alignment});
     place(instruction, moves, &Move::to, dst, size, {"destination", true, alignment});
     if (instruction.allowed()) move_all(instruction.core, moves, size);
@@ -50,14 +53,17 @@ int64_t read_offset(Instruction& instruction, int64_t at, uint32_t alignment) {
         core.place_in_ub(core.report_undefined("an offset", core.shadow.origin(at, Core::site())), {at, at + 4});
     }
     if (value % alignment != 0) {
-        core.fault(FindingKind::misaligned, fmt::format("{} is given the offset {}, which is not a multiple of {}", instruction.name, value, alignment),
-                   "offsets are in bytes: multiply each index by the size of what is moved");
+        core.fault(
+            FindingKind::misaligned,
+            fmt::format("{} is given the offset {}, which is not a multiple of {}", instruction.name, value, alignment),
+            "offsets are in bytes: multiply each index by the size of what is moved");
     }
     return value;
 }
 
 /// `Move::to` runs over the strided operand, and `Move::from` is what the offsets say.
-std::vector<Move> indexed_moves(Instruction& instruction, const Operand& strided, const Ref& offsets, const Walk& walk) {
+std::vector<Move> indexed_moves(Instruction& instruction, const Operand& strided, const Ref& offsets,
+                                const Walk& walk) {
     const uint32_t size = size_of(strided.type);
     const uint64_t lanes = walk.repeats == 0 ? 0 : (walk.repeats - 1) * walk.lanes + end_of_set(walk.last_mask);
     const int64_t table = instruction.local(offsets, Footprint::run(4 * lanes), {"offset"});
@@ -66,13 +72,15 @@ std::vector<Move> indexed_moves(Instruction& instruction, const Operand& strided
     for (uint64_t i = 0; instruction.allowed() && i < lanes; ++i) {
         const uint64_t repeat = i / walk.lanes;
         if (!test(walk.mask_at(repeat), i % walk.lanes)) continue;
-        moves.push_back({static_cast<int64_t>(repeat * repeat_step + i % walk.lanes * size), read_offset(instruction, table + static_cast<int64_t>(4 * i), size)});
+        moves.push_back({static_cast<int64_t>(repeat * repeat_step + i % walk.lanes * size),
+                         read_offset(instruction, table + static_cast<int64_t>(4 * i), size)});
     }
     return moves;
 }
 
 bool selects(const Core& core, const Operand& pattern, int64_t bits, uint64_t lane) {
-    if (pattern.kind != Operand::Kind::immediate) return ((load_as<uint8_t>(core.ub(bits) + lane / 8) >> (lane % 8)) & 1) != 0;
+    if (pattern.kind != Operand::Kind::immediate)
+        return ((load_as<uint8_t>(core.ub(bits) + lane / 8) >> (lane % 8)) & 1) != 0;
     return pattern.bits == 7 || (pattern.bits <= 2 ? lane % 2 == pattern.bits - 1 : lane % 4 == pattern.bits - 3);
 }
 
@@ -116,12 +124,15 @@ void gather_blocks(const char* name, const Operand& dst, const Ref& table, const
 void broadcast_blocks(const char* name, const Operand& dst, const Ref& src, int64_t repeats) {
     Instruction instruction(name, Pipe::vec);
     Core& core = instruction.core;
-    if (!check_type(core, name, dst.type, kMovable) || !check_range(name, "repeat count", repeats, 0, UINT8_MAX)) return;
+    if (!check_type(core, name, dst.type, kMovable) || !check_range(name, "repeat count", repeats, 0, UINT8_MAX))
+        return;
     const uint32_t size = size_of(dst.type);
     const int64_t from = instruction.local(src, Footprint::run(8 * repeats * size), kSource);
     int64_t to = 0;
     for (int64_t block = 0; block < 8; ++block) {
-        to = instruction.local(dst.at, Footprint::bursts(block_offset(dst, 0, block), kBlockBytes, block_offset(dst, 1, 0), repeats), kDestination);
+        to = instruction.local(
+            dst.at, Footprint::bursts(block_offset(dst, 0, block), kBlockBytes, block_offset(dst, 1, 0), repeats),
+            kDestination);
     }
     for (int64_t i = 0; instruction.allowed() && i < 8 * repeats; ++i) {
         const int64_t element = from + i * size;
@@ -137,18 +148,22 @@ void broadcast_blocks(const char* name, const Operand& dst, const Ref& src, int6
     instruction.issue(VectorWork{.repeats = static_cast<uint64_t>(repeats)});
 }
 
-uint64_t compress(const char* name, const Ref& dst, const Operand& src, const Operand& pattern, uint32_t count, int64_t repeats) {
+uint64_t compress(const char* name, const Ref& dst, const Operand& src, const Operand& pattern, uint32_t count,
+                  int64_t repeats) {
     Instruction instruction(name, Pipe::vec);
     Core& core = instruction.core;
     const bool fixed = pattern.kind == Operand::Kind::immediate;
-    if (!check_type(core, name, src.type, kMovable) || (fixed && !check_range(name, "pattern", static_cast<int64_t>(pattern.bits), 1, 7))) return 0;
+    if (!check_type(core, name, src.type, kMovable) ||
+        (fixed && !check_range(name, "pattern", static_cast<int64_t>(pattern.bits), 1, 7)))
+        return 0;
     const uint32_t size = size_of(src.type);
     const uint32_t lanes = count > 0 ? count : kVectorBytes / size;
     const int64_t bits_step = int64_t{pattern.repeat_stride} * kBlockBytes;
     const Footprint bits = Footprint::bursts(0, ceil_div(lanes, 8), bits_step, repeats);
     const int64_t bits_at = fixed ? 0 : instruction.local(pattern.at, bits, {"pattern"});
     if (!instruction.allowed() || !check_range(name, "count", lanes, 1, kLocalWindowBytes)) return 0;
-    if (!fixed && core.shadow.any_undefined(bits.shifted(bits_at))) core.report_undefined("a pattern", core.shadow.origin(bits_at, Core::site()));
+    if (!fixed && core.shadow.any_undefined(bits.shifted(bits_at)))
+        core.report_undefined("a pattern", core.shadow.origin(bits_at, Core::site()));
 
     std::vector<Move> moves;
     for (int64_t repeat = 0; repeat < repeats && moves.size() < kLocalWindowBytes; ++repeat) {
@@ -159,9 +174,11 @@ uint64_t compress(const char* name, const Ref& dst, const Operand& src, const Op
         }
     }
     place_and_move(instruction, moves, dst, src.at, size);
-    if (instruction.allowed() && !moves.empty() && !core.timing_only()) define_to_block_end(core, moves.back().to + size);
+    if (instruction.allowed() && !moves.empty() && !core.timing_only())
+        define_to_block_end(core, moves.back().to + size);
     core.registers.control &= ~control::kCounterMode;
-    instruction.issue(VectorWork{.cost = CostClass::shuffle, .repeats = static_cast<uint64_t>(repeats) * ceil_div(lanes * size, kVectorBytes)});
+    instruction.issue(VectorWork{.cost = CostClass::shuffle,
+                                 .repeats = static_cast<uint64_t>(repeats) * ceil_div(lanes * size, kVectorBytes)});
     return core.registers.results[static_cast<size_t>(VectorResult::kept_count)] = moves.size();
 }
 
@@ -171,14 +188,16 @@ void rearrange(const char* name, const Ref& dst, const Ref& src, DType type, con
     std::vector<Move> moves{{}};
     for (const MoveAxis& axis : std::span(axes, axis_count)) {
         const size_t inner = moves.size();
-        if (!check_range(name, "number of elements", static_cast<int64_t>(inner * axis.size), 0, kLocalWindowBytes)) return;
+        if (!check_range(name, "number of elements", static_cast<int64_t>(inner * axis.size), 0, kLocalWindowBytes))
+            return;
         moves.resize(inner * axis.size);
         for (size_t i = inner; i < moves.size(); ++i) {
             moves[i] = {moves[i - inner].to + axis.dst_step * size, moves[i - inner].from + axis.src_step * size};
         }
     }
     place_and_move(instruction, moves, dst, src, size, size);
-    instruction.issue(VectorWork{.cost = CostClass::shuffle, .repeats = ceil_div<uint64_t>(moves.size() * size, kVectorBytes)});
+    instruction.issue(
+        VectorWork{.cost = CostClass::shuffle, .repeats = ceil_div<uint64_t>(moves.size() * size, kVectorBytes)});
 }
 
 void transpose_blocks(const char* name, const BlockTranspose& transpose) {
@@ -192,8 +211,10 @@ void transpose_blocks(const char* name, const BlockTranspose& transpose) {
     const int64_t src_step = int64_t{transpose.src_repeat_stride} * kBlockBytes;
     std::array<Move, kRows> rows;
     for (size_t row = 0; row < kRows; ++row) {
-        rows[row].from = instruction.local(transpose.src[row], Footprint::bursts(first * src_step, kBlockBytes, src_step, repeats), kSource);
-        rows[row].to = instruction.local(transpose.dst[row], Footprint::bursts(first * dst_step, kBlockBytes, dst_step, repeats), kDestination);
+        rows[row].from = instruction.local(
+            transpose.src[row], Footprint::bursts(first * src_step, kBlockBytes, src_step, repeats), kSource);
+        rows[row].to = instruction.local(
+            transpose.dst[row], Footprint::bursts(first * dst_step, kBlockBytes, dst_step, repeats), kDestination);
     }
     const int64_t columns = size == 4 ? 8 : kRows;
     const int64_t src_half = size == 1 && transpose.src_high_half ? kRows : 0;

@@ -8,15 +8,18 @@
 namespace asctune::npu {
 namespace {
 
-void print_elements(const std::byte* data, DType type, uint32_t label, uint32_t count, uint32_t row_length, const std::string& place) {
+void print_elements(const std::byte* data, DType type, uint32_t label, uint32_t count, uint32_t row_length,
+                    const std::string& place) {
     const uint32_t size = size_of(type);
-    std::string text = fmt::format("DumpTensor: desc={}, {}, data_type={}, dump_size={}\n{}", label, place, name_of(type), count, row_length > 0 ? "[[" : "[");
+    std::string text = fmt::format("DumpTensor: desc={}, {}, data_type={}, dump_size={}\n{}", label, place,
+                                   name_of(type), count, row_length > 0 ? "[[" : "[");
     for (uint32_t i = 0; i < count; ++i) {
         if (i > 0) text += row_length > 0 && i % row_length == 0 ? "],\n[" : ", ";
         const uint64_t bits = load_bits(data + size_t{i} * size, size);
-        text += !is_integer(type)         ? fmt::format("{:f}", to_double(bits, type))
-                : is_signed_integer(type) ? std::to_string(static_cast<int64_t>(convert_element(bits, type, DType::i64)))
-                                          : std::to_string(bits);
+        text += !is_integer(type) ? fmt::format("{:f}", to_double(bits, type))
+                : is_signed_integer(type)
+                    ? std::to_string(static_cast<int64_t>(convert_element(bits, type, DType::i64)))
+                    : std::to_string(bits);
     }
     print("%s%s\n", text.c_str(), row_length > 0 ? "]]" : "]");
 }
@@ -50,17 +53,20 @@ void dump(Space space, const Ref& at, DType type, uint32_t label, uint32_t count
     const std::byte* data = nullptr;
     int64_t address = 0;
     if (space == Space::gm) {
-        if (const auto place = locate_global(core, kName, at, bytes, use)) std::tie(data, address) = std::pair(place->data(), place->offset);
+        if (const auto place = locate_global(core, kName, at, bytes, use))
+            std::tie(data, address) = std::pair(place->data(), place->offset);
     } else if (const auto offset = locate_local(core, kName, at, bytes, use)) {
         std::tie(data, address) = std::pair(core.ub(*offset), *offset);
     }
     if (data == nullptr) return;
     if (!core.vector_scope.inside()) core.drain(kName);
-    print_elements(data, type, label, count, row_length, fmt::format("addr={:x}, position={}", address, space == Space::gm ? "GM" : "UB"));
+    print_elements(data, type, label, count, row_length,
+                   fmt::format("addr={:x}, position={}", address, space == Space::gm ? "GM" : "UB"));
 }
 
 void dump_register(const Register& source, DType type, uint32_t label, uint32_t count) {
-    print_elements(reinterpret_cast<const std::byte*>(source.bytes), type, label, std::min(count, kVectorBytes / size_of(type)), 0, "position=REG");
+    print_elements(reinterpret_cast<const std::byte*>(source.bytes), type, label,
+                   std::min(count, kVectorBytes / size_of(type)), 0, "position=REG");
 }
 
 }  // namespace asctune::npu

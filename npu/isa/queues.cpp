@@ -9,7 +9,8 @@ namespace {
 
 using Slot = Queue::Slot;
 
-[[noreturn]] void refuse(Core& core, FindingKind kind, std::string message, std::string fix, const Site* other = nullptr) {
+[[noreturn]] void refuse(Core& core, FindingKind kind, std::string message, std::string fix,
+                         const Site* other = nullptr) {
     core.fault(kind, std::move(message), std::move(fix)).other = Location::of(other);
     core.halt();
 }
@@ -27,7 +28,8 @@ Queue& open(Core& core, uint32_t id, const char* call) {
 /// Null after reporting a tensor that is not one of this queue's.
 Slot* slot_of(Core& core, Queue& queue, const Ref& tensor, const char* call) {
     for (Slot& slot : queue.slots) {
-        if (tensor.address >= slot.buffer.begin && tensor.address < std::max(slot.buffer.end, slot.buffer.begin + 1)) return &slot;
+        if (tensor.address >= slot.buffer.begin && tensor.address < std::max(slot.buffer.end, slot.buffer.begin + 1))
+            return &slot;
     }
     core.fault(FindingKind::api_misuse, fmt::format("{} is given a tensor that does not belong to this queue", call),
                "give each tensor back to the queue that it came from")
@@ -37,12 +39,15 @@ Slot* slot_of(Core& core, Queue& queue, const Ref& tensor, const char* call) {
 
 void report_state(Core& core, const Slot& slot, const char* call) {
     core.report(FindingKind::api_misuse,
-                fmt::format("{} is given a tensor that is {}", call, slot.state == Slot::State::idle ? "already freed" : "still in the queue"),
+                fmt::format("{} is given a tensor that is {}", call,
+                            slot.state == Slot::State::idle ? "already freed" : "still in the queue"),
                 "keep to the order AllocTensor, EnQue, DeQue, FreeTensor, each once")
         .other = Location::of(slot.signal.site);
 }
 
-void leave_queue(Queue& queue, const Slot& slot) { std::erase(queue.queued, static_cast<size_t>(&slot - queue.slots.data())); }
+void leave_queue(Queue& queue, const Slot& slot) {
+    std::erase(queue.queued, static_cast<size_t>(&slot - queue.slots.data()));
+}
 
 }  // namespace
 
@@ -137,13 +142,15 @@ void settle_queue(uint32_t id) {
     Core& core = Core::current();
     const Queue& queue = open(core, id, "FreeAllEvent");
     for (const Slot& slot : queue.slots) {
-        if (slot.state == Slot::State::idle && slot.signal.site != nullptr) core.wait(queue.producer, slot.signal, "FreeAllEvent");
+        if (slot.state == Slot::State::idle && slot.signal.site != nullptr)
+            core.wait(queue.producer, slot.signal, "FreeAllEvent");
     }
 }
 
 QueueState queue_state(uint32_t id) {
     const Queue& queue = open(Core::current(), id, "a query");
-    return {static_cast<int32_t>(queue.queued.size()), static_cast<int32_t>(std::ranges::count(queue.slots, Slot::State::idle, &Slot::state))};
+    return {static_cast<int32_t>(queue.queued.size()),
+            static_cast<int32_t>(std::ranges::count(queue.slots, Slot::State::idle, &Slot::state))};
 }
 
 void check_queues_at_exit(Core& core, const Queue* only) {
@@ -151,10 +158,11 @@ void check_queues_at_exit(Core& core, const Queue* only) {
         for (const Slot& slot : queue.slots) {
             if (slot.state == Slot::State::idle || (only != nullptr && only != &queue)) continue;
             const bool queued = slot.state == Slot::State::queued;
-            Finding& finding = core.report(FindingKind::leak,
-                                           queued ? "this tensor is put in the queue and never taken out" : "this tensor is never freed",
-                                           queued ? "add the matching DeQue and FreeTensor" : "call FreeTensor after its last use",
-                                           queued ? slot.signal.site : slot.acquired_at);
+            Finding& finding = core.report(
+                FindingKind::leak,
+                queued ? "this tensor is put in the queue and never taken out" : "this tensor is never freed",
+                queued ? "add the matching DeQue and FreeTensor" : "call FreeTensor after its last use",
+                queued ? slot.signal.site : slot.acquired_at);
             core.place_in_ub(finding, {core.offset_of(slot.buffer.begin), core.offset_of(slot.buffer.end)});
         }
     }

@@ -8,7 +8,8 @@ constexpr LegalTypes kReducible{kHalfAndFloat, kHalfAndFloat | (kIntegers & ~kBy
 
 class Reduce {
 public:
-    Reduce(Instruction& instruction, Reduction reduction, ReduceScope scope, ReduceLayout layout, const Operand& dst, const Operand& src, const Extent& extent)
+    Reduce(Instruction& instruction, Reduction reduction, ReduceScope scope, ReduceLayout layout, const Operand& dst,
+           const Operand& src, const Extent& extent)
         : instruction_(instruction),
           core_(instruction.core),
           reduction_(reduction),
@@ -18,7 +19,9 @@ public:
           type_(src.type),
           walk_(instruction, extent, kVectorBytes / size_of(type_)),
           source_(instruction, src, walk_, kSource),
-          group_(scope == ReduceScope::pair ? 2 : scope == ReduceScope::block ? kBlockBytes / size_of(type_) : walk_.lanes) {
+          group_(scope == ReduceScope::pair    ? 2
+                 : scope == ReduceScope::block ? kBlockBytes / size_of(type_)
+                                               : walk_.lanes) {
         instruction.require(check_type(core_, instruction.name, type_, kReducible));
     }
 
@@ -59,7 +62,8 @@ private:
             store_bits(at, result_bytes(), index);
         } else {
             std::memcpy(at + (layout_ == ReduceLayout::index_value ? size : 0), value, size);
-            if (layout_ != ReduceLayout::value) store_bits(at + (layout_ == ReduceLayout::index_value ? 0 : size), size, index);
+            if (layout_ != ReduceLayout::value)
+                store_bits(at + (layout_ == ReduceLayout::index_value ? 0 : size), size, index);
         }
         if (undefined_from != nullptr) return core_.shadow.undefine(offset, result_bytes(), undefined_from);
         core_.shadow.define(offset, result_bytes());
@@ -67,7 +71,8 @@ private:
 
     /// The rest of a block that nothing has written is padding from now on.
     void pad_block(int64_t end) {
-        if (end % kBlockBytes != 0 && core_.shadow.origin(end, nullptr) == nullptr && !core_.timing_only()) define_to_block_end(core_, end);
+        if (end % kBlockBytes != 0 && core_.shadow.origin(end, nullptr) == nullptr && !core_.timing_only())
+            define_to_block_end(core_, end);
     }
 
     void keep_in_register(const std::byte* value, uint64_t index, bool unknown) {
@@ -80,7 +85,9 @@ private:
 
     void reduce_repeats() {
         const int64_t step = int64_t{dst_.repeat_stride} * (walk_.lanes / group_) * result_bytes();
-        const auto results_in = [&](uint64_t repeat) { return int64_t{ceil_div(end_of_set(walk_.mask_at(repeat)), group_)}; };
+        const auto results_in = [&](uint64_t repeat) {
+            return int64_t{ceil_div(end_of_set(walk_.mask_at(repeat)), group_)};
+        };
         const auto last = static_cast<int64_t>(walk_.repeats - 1);
         const Use use{"destination", true, size_of(dst_.type)};
         instruction_.local(dst_.at, Footprint::bursts(0, results_in(0) * result_bytes(), step, last), use);
@@ -123,12 +130,14 @@ private:
             const uint64_t partial_bytes = walk_.repeats * size_of(type_) * (reduction_ == Reduction::sum ? 1 : 2);
             instruction_.local(scratch.at, Footprint::run(partial_bytes), {"work", true});
         }
-        const int64_t offset = instruction_.local(dst_.at, Footprint::run(result_bytes()), {"destination", true, size_of(dst_.type)});
+        const int64_t offset =
+            instruction_.local(dst_.at, Footprint::run(result_bytes()), {"destination", true, size_of(dst_.type)});
         if (!instruction_.allowed()) return;
 
         const Site* origin = nullptr;
         const bool tainted = source_.any_undefined();
-        for (uint64_t repeat = 0; tainted && origin == nullptr && repeat < walk_.repeats; ++repeat) source_.undefined_lanes(repeat, origin);
+        for (uint64_t repeat = 0; tainted && origin == nullptr && repeat < walk_.repeats; ++repeat)
+            source_.undefined_lanes(repeat, origin);
         std::array<std::byte, 8> result{};
         uint64_t index = 0;
         if (!tainted || !core_.timing_only()) {
@@ -137,7 +146,8 @@ private:
             std::vector<std::byte> packed;
             if (!source_.linear()) {
                 packed.resize((walk_.repeats + 1) * kVectorBytes);
-                for (uint64_t repeat = 0; repeat < walk_.repeats; ++repeat) read_masked(repeat, &packed[repeat * kVectorBytes]);
+                for (uint64_t repeat = 0; repeat < walk_.repeats; ++repeat)
+                    read_masked(repeat, &packed[repeat * kVectorBytes]);
                 data = packed.data();
                 count = walk_.repeats * walk_.lanes;
             }
@@ -164,7 +174,8 @@ private:
 
 }  // namespace
 
-void reduce(const char* name, Reduction reduction, ReduceScope scope, ReduceLayout layout, const Operand& dst, const Operand& src, const Extent& extent, const Operand& scratch) {
+void reduce(const char* name, Reduction reduction, ReduceScope scope, ReduceLayout layout, const Operand& dst,
+            const Operand& src, const Extent& extent, const Operand& scratch) {
     Instruction instruction(name, Pipe::vec);
     Reduce(instruction, reduction, scope, layout, dst, src, extent).run(scratch);
 }

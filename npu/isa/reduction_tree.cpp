@@ -32,7 +32,9 @@ void climb(Reduction reduction, bool in_half, std::byte* work, const std::byte* 
     if (reduction == Reduction::max) return climb<V>(work, data, count, group, [](V a, V b) { return maximum(a, b); });
     if (reduction == Reduction::min) return climb<V>(work, data, count, group, [](V a, V b) { return minimum(a, b); });
     if constexpr (std::is_same_v<V, Floats>) {
-        if (in_half) return climb<V>(work, data, count, group, [](V a, V b) { return lanes_as<V>(lanes_as<HalfFormat::Stored>(a + b)); });
+        if (in_half)
+            return climb<V>(work, data, count, group,
+                            [](V a, V b) { return lanes_as<V>(lanes_as<HalfFormat::Stored>(a + b)); });
     }
     climb<V>(work, data, count, group, [](V a, V b) { return a + b; });
 }
@@ -44,7 +46,8 @@ uint64_t identity_of(Reduction reduction, DType type) {
     return from_double(reduction == Reduction::max ? -HUGE_VAL : HUGE_VAL, type);
 }
 
-void reduce_groups(Reduction reduction, DType to, DType from, std::byte* results, const std::byte* data, size_t count, size_t group) {
+void reduce_groups(Reduction reduction, DType to, DType from, std::byte* results, const std::byte* data, size_t count,
+                   size_t group) {
     const DType wide = !is_integer(from) ? DType::f32 : is_signed_integer(from) ? DType::i64 : DType::u64;
     thread_local std::vector<std::byte> scratch;
     if (scratch.size() < count * size_of(wide) + kVectorBytes) scratch.resize(count * size_of(wide) + kVectorBytes);
@@ -73,7 +76,8 @@ uint64_t index_of_extreme(DType type, const std::byte* data, size_t count, const
     const bool is_nan = test(compare_lanes(Comparison::ne, type, wanted.data(), wanted.data()), 0);
     for (size_t lane = 0; lane < count; lane += kVectorBytes / size) {
         const std::byte* const at = data + lane * size;
-        const Bits found = is_nan ? compare_lanes(Comparison::ne, type, at, at) : compare_lanes(Comparison::eq, type, at, wanted.data());
+        const Bits found = is_nan ? compare_lanes(Comparison::ne, type, at, at)
+                                  : compare_lanes(Comparison::eq, type, at, wanted.data());
         if (any(found)) return lane + first_set(found);
     }
     return 0;

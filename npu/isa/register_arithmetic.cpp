@@ -9,11 +9,13 @@ struct Second {
     const Register* source = nullptr;  ///< The first source again, if there is no second register.
 };
 
-[[gnu::noinline]] void apply_masked(Core& core, RegisterOp op, Register& dst, const Register& a, Second b, const Predicate& mask) {
+[[gnu::noinline]] void apply_masked(Core& core, RegisterOp op, Register& dst, const Register& a, Second b,
+                                    const Predicate& mask) {
     const Row& row = row_of(op.op);
     if (!check_type(core, row.name, op.type, row.legal)) return clear(dst);
     const Bits active = spread(mask.bits, size_of(op.type));
-    const Bits undefined = a.undefined | b.source->undefined | (row.inputs == Row::Inputs::two_and_dst ? dst.undefined : kNoBits);
+    const Bits undefined =
+        a.undefined | b.source->undefined | (row.inputs == Row::Inputs::two_and_dst ? dst.undefined : kNoBits);
     if (core.timing_only() && any(undefined & active)) {
         dst.undefined = kAllBits;
         return;
@@ -22,19 +24,23 @@ struct Second {
     Lanes result;
     std::memcpy(result.data(), dst.bytes, kVectorBytes);
     compute(core, row, op.type, !op.keep_subnormals, result.data(), {bytes(a), b.data});
-    commit(dst, result.data(), active, op.op == Op::copy ? undefined : smear(undefined, size_of(op.type)), origin_of(suspect), op.masking);
+    commit(dst, result.data(), active, op.op == Op::copy ? undefined : smear(undefined, size_of(op.type)),
+           origin_of(suspect), op.masking);
 }
 
-[[gnu::always_inline]] inline void apply_to(RegisterOp op, Register& dst, const Register& a, Second b, const Predicate& mask) {
+[[gnu::always_inline]] inline void apply_to(RegisterOp op, Register& dst, const Register& a, Second b,
+                                            const Predicate& mask) {
     Core& core = Core::current();
     const Row& row = row_of(op.op);
     const Row::OfType& typed = row.of(op.type);
     const bool accumulates = row.inputs == Row::Inputs::two_and_dst;
     const Register& third = accumulates ? dst : a;
     const Bits undefined = a.undefined | b.source->undefined | third.undefined;
-    dst.producer = core.vector_scope.record(typed.cost, a.producer, b.source == &a ? 0 : b.source->producer, mask.producer,
-                                            accumulates || op.masking == Masking::merging ? dst.producer : 0);
-    if (!is_whole(mask, typed.register_size)) [[unlikely]] return apply_masked(core, op, dst, a, b, mask);
+    dst.producer =
+        core.vector_scope.record(typed.cost, a.producer, b.source == &a ? 0 : b.source->producer, mask.producer,
+                                 accumulates || op.masking == Masking::merging ? dst.producer : 0);
+    if (!is_whole(mask, typed.register_size)) [[unlikely]]
+        return apply_masked(core, op, dst, a, b, mask);
     if (any(undefined)) [[unlikely]] {
         if (!core.timing_only()) return apply_masked(core, op, dst, a, b, mask);
         dst.undefined = kAllBits;
@@ -51,7 +57,8 @@ void compare_to(Comparison comparison, DType type, Predicate& dst, const Registe
     const Bits undefined = smear(a.undefined | b.source->undefined, size);
     const uint32_t producer = record({CostClass::compare, size == 2}, a.producer, b.source->producer, mask.producer);
     check_type(Core::current(), "Compare", type, kComparable);
-    dst = {bytes_of(compare_lanes(comparison, type, bytes(a), b.data), size) & active & Bits{{leading, leading, leading, leading}},
+    dst = {bytes_of(compare_lanes(comparison, type, bytes(a), b.data), size) & active &
+               Bits{{leading, leading, leading, leading}},
            (undefined | mask.undefined) & active, producer};
 }
 
@@ -80,7 +87,8 @@ void broadcast(DType type, Register& dst, const Register& src, bool last_lane, c
     Lanes value;
     splat(value.data(), load_bits(bytes(src) + at, size), size);
     dst.producer = record({CostClass::compare}, src.producer, mask.producer);
-    commit(dst, value.data(), spread(mask.bits, size), test(src.undefined, at) ? kAllBits : kNoBits, origin_of(src), masking);
+    commit(dst, value.data(), spread(mask.bits, size), test(src.undefined, at) ? kAllBits : kNoBits, origin_of(src),
+           masking);
 }
 
 void iota(DType type, Register& dst, uint64_t first_bits, bool descending) {
@@ -89,19 +97,22 @@ void iota(DType type, Register& dst, uint64_t first_bits, bool descending) {
     dst.producer = record({CostClass::add});
 }
 
-void add_with_carry(bool subtract, Predicate& carry, Register& dst, const Register& a, const Register& b, const Predicate* carry_in, const Predicate& mask) {
+void add_with_carry(bool subtract, Predicate& carry, Register& dst, const Register& a, const Register& b,
+                    const Predicate* carry_in, const Predicate& mask) {
     Lanes sums;
     Bits carries{};
     const Bits active = spread(mask.bits, 4);
     for (size_t at = 0; at < kVectorBytes; at += 4) {
         const auto addend = load_as<uint32_t>(bytes(b) + at);
         const bool carried = carry_in != nullptr ? test(carry_in->bits, at) : subtract;
-        const uint64_t sum = uint64_t{load_as<uint32_t>(bytes(a) + at)} + (subtract ? ~addend : addend) + (carried ? 1 : 0);
+        const uint64_t sum =
+            uint64_t{load_as<uint32_t>(bytes(a) + at)} + (subtract ? ~addend : addend) + (carried ? 1 : 0);
         store_as(sums.data() + at, static_cast<uint32_t>(sum));
         if ((sum >> 32) != 0) set(carries, at);
     }
     const Bits undefined = smear(a.undefined | b.undefined, 4);
-    dst.producer = record({CostClass::integer}, a.producer, b.producer, mask.producer, carry_in != nullptr ? carry_in->producer : 0);
+    dst.producer = record({CostClass::integer}, a.producer, b.producer, mask.producer,
+                          carry_in != nullptr ? carry_in->producer : 0);
     commit(dst, sums.data(), active, undefined, origin_of(a, b), Masking::zeroing);
     carry = {carries & active, undefined & active, dst.producer};
 }
@@ -122,8 +133,9 @@ void convert(const Conversion& conversion, Register& dst, const Register& src, c
     const Bits undefined = spread(from_words(words_of(src.undefined) >> src_at), wide);
     const Site* const origin = origin_of(src);
     dst.producer = fused ? src.producer
-                         : core.vector_scope.record({is_integer(to) && !is_integer(from) ? CostClass::integer_cast : CostClass::cast},
-                                                    src.producer, mask.producer, masking == Masking::merging ? dst.producer : 0);
+                         : core.vector_scope.record(
+                               {is_integer(to) && !is_integer(from) ? CostClass::integer_cast : CostClass::cast},
+                               src.producer, mask.producer, masking == Masking::merging ? dst.producer : 0);
     if (core.timing_only() && any(undefined & chosen)) {
         dst.undefined = kAllBits;
         return;
@@ -136,18 +148,21 @@ void convert(const Conversion& conversion, Register& dst, const Register& src, c
         narrow_lanes(lanes[0].data(), input + src_at, src_size, wide);
         input = lanes[0].data();
     }
-    npu::convert(lanes[1].data(), to, input, from, size_t{groups} * together, conversion_mode(core, to, rounding, saturation));
+    npu::convert(lanes[1].data(), to, input, from, size_t{groups} * together,
+                 conversion_mode(core, to, rounding, saturation));
     if (dst_size == wide) return commit(dst, lanes[1].data(), chosen, undefined, origin, masking);
     widen_lanes(lanes[2].data() + dst_at, lanes[1].data(), dst_size, wide);
     const uint64_t narrow = (leading_bits(wide) * low_bits(dst_size)) << dst_at;
     commit(dst, lanes[2].data(), chosen & Bits{{narrow, narrow, narrow, narrow}}, undefined, origin, masking);
 }
 
-void compare(Comparison comparison, DType type, Predicate& dst, const Register& a, const Register& b, const Predicate& mask) {
+void compare(Comparison comparison, DType type, Predicate& dst, const Register& a, const Register& b,
+             const Predicate& mask) {
     compare_to(comparison, type, dst, a, {bytes(b), &b}, mask);
 }
 
-void compare(Comparison comparison, DType type, Predicate& dst, const Register& a, uint64_t b_bits, const Predicate& mask) {
+void compare(Comparison comparison, DType type, Predicate& dst, const Register& a, uint64_t b_bits,
+             const Predicate& mask) {
     Lanes b;
     splat(b.data(), b_bits, size_of(type));
     compare_to(comparison, type, dst, a, {b.data(), &a}, mask);
@@ -163,25 +178,31 @@ void select(DType type, Register& dst, const Register& a, const Register& b, con
     dst = result;
 }
 
-void reduce(Reduction reduction, ReduceScope scope, DType to, DType from, Register& dst, const Register& src, const Predicate& mask) {
+void reduce(Reduction reduction, ReduceScope scope, DType to, DType from, Register& dst, const Register& src,
+            const Predicate& mask) {
     constexpr TypeSet kReducible = kHalfAndFloat | (kIntegers & ~kBytes);
     if (!check_type(Core::current(), "a register reduction", from, {0, kReducible})) return clear(dst);
     const uint32_t size = size_of(from);
-    const uint32_t group_bytes = scope == ReduceScope::pair ? 2 * size : scope == ReduceScope::block ? kBlockBytes : kVectorBytes;
+    const uint32_t group_bytes = scope == ReduceScope::pair    ? 2 * size
+                                 : scope == ReduceScope::block ? kBlockBytes
+                                                               : kVectorBytes;
     const Bits active = spread(mask.bits, size);
     Lanes values;
     splat(values.data(), all(active) ? 0 : identity_of(reduction, from), size);
     blend(values.data(), src.bytes, active);
     const Bits undefined = src.undefined & active;
     const Site* const origin = origin_of(src);
-    dst.producer = record({reduction == Reduction::sum ? CostClass::reduce_sum : CostClass::reduce_extreme, size == 2}, src.producer, mask.producer);
+    dst.producer = record({reduction == Reduction::sum ? CostClass::reduce_sum : CostClass::reduce_extreme, size == 2},
+                          src.producer, mask.producer);
 
     clear(dst);
     reduce_groups(reduction, to, from, bytes(dst), values.data(), kVectorBytes / size, group_bytes / size);
     const bool indexed = group_bytes == kVectorBytes && reduction != Reduction::sum;
-    if (indexed) store_bits(bytes(dst) + size, size, index_of_extreme(from, values.data(), kVectorBytes / size, bytes(dst)));
+    if (indexed)
+        store_bits(bytes(dst) + size, size, index_of_extreme(from, values.data(), kVectorBytes / size, bytes(dst)));
     for (size_t group = 0; any(undefined) && group < kVectorBytes / group_bytes; ++group) {
-        if (any_in(undefined.word, group * group_bytes, group_bytes)) set(dst.undefined, group * size_of(to), size_t{size_of(to)} * (indexed ? 2 : 1));
+        if (any_in(undefined.word, group * group_bytes, group_bytes))
+            set(dst.undefined, group * size_of(to), size_t{size_of(to)} * (indexed ? 2 : 1));
     }
     dst.origin = origin;
 }
@@ -192,7 +213,8 @@ void histogram(Register& dst, const Register& src, bool upper_bins, bool cumulat
     for (size_t lane = 0; lane < kVectorBytes; ++lane) counts[src.bytes[lane]] += test(mask.bits, lane) ? 1 : 0;
     for (size_t bin = 1; cumulative && bin < counts.size(); ++bin) counts[bin] += counts[bin - 1];
     for (size_t bin = 0; bin < kBins; ++bin) {
-        store_as<uint16_t>(bytes(dst) + 2 * bin, load_as<uint16_t>(bytes(dst) + 2 * bin) + counts[bin + (upper_bins ? kBins : 0)]);
+        store_as<uint16_t>(bytes(dst) + 2 * bin,
+                           load_as<uint16_t>(bytes(dst) + 2 * bin) + counts[bin + (upper_bins ? kBins : 0)]);
     }
     if (any(src.undefined & mask.bits)) {
         dst.undefined = kAllBits;

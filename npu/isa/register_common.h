@@ -23,7 +23,8 @@ inline void clear(Register& dst) {
     dst.undefined = kNoBits;
 }
 
-inline void commit(Register& dst, const std::byte* result, const Bits& active, const Bits& undefined, const Site* origin, Masking masking) {
+inline void commit(Register& dst, const std::byte* result, const Bits& active, const Bits& undefined,
+                   const Site* origin, Masking masking) {
     if (all(active)) {
         std::memcpy(dst.bytes, result, kVectorBytes);
     } else {

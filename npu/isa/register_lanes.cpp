@@ -25,7 +25,8 @@ void for_each_interleaved(uint32_t size, Take take) {
     }
 }
 
-void shuffle(bool inverse, uint32_t size, Register& first, Register& second, const Register& a, const Register& b, uint32_t producer) {
+void shuffle(bool inverse, uint32_t size, Register& first, Register& second, const Register& a, const Register& b,
+             uint32_t producer) {
     std::array results{Assembly(size), Assembly(size)};
     for_each_interleaved(size, [&](size_t half, size_t mixed, size_t which, size_t plain) {
         if (inverse) return results[which].take(plain, half == 0 ? a : b, mixed);
@@ -53,12 +54,16 @@ void shuffle(bool inverse, uint32_t size, Predicate& first, Predicate& second, c
 }
 
 const Bits& leading_of(uint32_t size) {
-    constexpr auto kWords = [](uint32_t of) { return Bits{{leading_bits(of), leading_bits(of), leading_bits(of), leading_bits(of)}}; };
+    constexpr auto kWords = [](uint32_t of) {
+        return Bits{{leading_bits(of), leading_bits(of), leading_bits(of), leading_bits(of)}};
+    };
     static constexpr std::array kBySize{kWords(1), kWords(2), kWords(4), kWords(8)};
     return kBySize[std::countr_zero(size)];
 }
 
-Bits one_half(const Bits& bits, bool high) { return high ? Bits{{bits.word[2], bits.word[3]}} : Bits{{bits.word[0], bits.word[1]}}; }
+Bits one_half(const Bits& bits, bool high) {
+    return high ? Bits{{bits.word[2], bits.word[3]}} : Bits{{bits.word[0], bits.word[1]}};
+}
 Bits into_half(const Bits& bits, bool high) { return high ? Bits{{0, 0, bits.word[0], bits.word[1]}} : bits; }
 
 }  // namespace
@@ -77,15 +82,25 @@ void narrow_lanes(std::byte* packed, const std::byte* lanes, uint32_t narrow, ui
     });
 }
 
-void interleave(uint32_t size, Register& low, Register& high, const Register& a, const Register& b) { shuffle(false, size, low, high, a, b, record(kShuffle, a.producer, b.producer)); }
-void deinterleave(uint32_t size, Register& even, Register& odd, const Register& a, const Register& b) { shuffle(true, size, even, odd, a, b, record(kShuffle, a.producer, b.producer)); }
+void interleave(uint32_t size, Register& low, Register& high, const Register& a, const Register& b) {
+    shuffle(false, size, low, high, a, b, record(kShuffle, a.producer, b.producer));
+}
+void deinterleave(uint32_t size, Register& even, Register& odd, const Register& a, const Register& b) {
+    shuffle(true, size, even, odd, a, b, record(kShuffle, a.producer, b.producer));
+}
 
-void join_halves(uint32_t half_size, Register& first, Register& second) { shuffle(false, half_size, first, second, first, second, second.producer); }
-void split_halves(uint32_t half_size, Register& first, Register& second) { shuffle(true, half_size, first, second, first, second, second.producer); }
+void join_halves(uint32_t half_size, Register& first, Register& second) {
+    shuffle(false, half_size, first, second, first, second, second.producer);
+}
+void split_halves(uint32_t half_size, Register& first, Register& second) {
+    shuffle(true, half_size, first, second, first, second, second.producer);
+}
 
 Predicate half_of(const Predicate& mask, bool second) {
     constexpr uint64_t kEven = leading_bits(2);
-    const auto widen = [&](const Bits& bits) { return bytes_of(one_half(bits, second), 2) & Bits{{kEven, kEven, kEven, kEven}}; };
+    const auto widen = [&](const Bits& bits) {
+        return bytes_of(one_half(bits, second), 2) & Bits{{kEven, kEven, kEven, kEven}};
+    };
     return {widen(mask.bits), widen(mask.undefined), mask.producer};
 }
 
@@ -113,7 +128,8 @@ void unpack(uint32_t size, Register& dst, const Register& src, bool high_half, b
 
 void permute(uint32_t size, Register& dst, const Register& src, const Register& indices) {
     Assembly result(size);
-    for (size_t at = 0; at < kVectorBytes; at += size) result.take(at, src, load_bits(bytes(indices) + at, size) * size % kVectorBytes);
+    for (size_t at = 0; at < kVectorBytes; at += size)
+        result.take(at, src, load_bits(bytes(indices) + at, size) * size % kVectorBytes);
     const Bits unsure = smear(indices.undefined, size);
     const Site* const origin = origin_of(src, indices);
     result.finish(dst, record(kShuffle, src.producer, indices.producer));
@@ -143,7 +159,9 @@ void count_preceding(uint32_t size, Register& dst, const Predicate& mask) {
     dst.producer = record({CostClass::shuffle, false, 2}, mask.producer);
 }
 
-void clear_squeezed_bytes() { Core::current().registers.results[static_cast<size_t>(VectorResult::squeezed_bytes)] = 0; }
+void clear_squeezed_bytes() {
+    Core::current().registers.results[static_cast<size_t>(VectorResult::squeezed_bytes)] = 0;
+}
 
 void set_predicate(Predicate& dst, uint32_t size, uint32_t lanes, uint32_t every) {
     Bits bits = leading_of(size);
@@ -164,7 +182,11 @@ void count_down_predicate(Predicate& dst, uint32_t size, uint32_t& remaining) {
 }
 
 void combine_predicates(Op op, Predicate& dst, const Predicate& a, const Predicate& b, const Predicate& mask) {
-    const Bits bits = op == Op::copy ? a.bits : op == Op::bit_not ? ~a.bits : op == Op::bit_and ? a.bits & b.bits : op == Op::bit_or ? a.bits | b.bits : a.bits ^ b.bits;
+    const Bits bits = op == Op::copy      ? a.bits
+                      : op == Op::bit_not ? ~a.bits
+                      : op == Op::bit_and ? a.bits & b.bits
+                      : op == Op::bit_or  ? a.bits | b.bits
+                                          : a.bits ^ b.bits;
     Bits undefined = a.undefined | b.undefined;
     // A lane that is surely off stays off, whatever the other holds.
     if (op == Op::bit_and) undefined = undefined & (a.bits | a.undefined) & (b.bits | b.undefined);
@@ -176,11 +198,16 @@ void select_predicates(Predicate& dst, const Predicate& a, const Predicate& b, c
            record(kPredicate, a.producer, b.producer, mask.producer)};
 }
 
-void interleave_predicates(uint32_t size, Predicate& low, Predicate& high, const Predicate& a, const Predicate& b) { shuffle(false, size, low, high, a, b); }
-void deinterleave_predicates(uint32_t size, Predicate& even, Predicate& odd, const Predicate& a, const Predicate& b) { shuffle(true, size, even, odd, a, b); }
+void interleave_predicates(uint32_t size, Predicate& low, Predicate& high, const Predicate& a, const Predicate& b) {
+    shuffle(false, size, low, high, a, b);
+}
+void deinterleave_predicates(uint32_t size, Predicate& even, Predicate& odd, const Predicate& a, const Predicate& b) {
+    shuffle(true, size, even, odd, a, b);
+}
 
 void pack_predicate(Predicate& dst, const Predicate& src, bool high_half) {
-    dst = {into_half(lanes_of(src.bits, 2), high_half), into_half(lanes_of(src.undefined, 2), high_half), record(kShuffle, src.producer)};
+    dst = {into_half(lanes_of(src.bits, 2), high_half), into_half(lanes_of(src.undefined, 2), high_half),
+           record(kShuffle, src.producer)};
 }
 
 void unpack_predicate(Predicate& dst, const Predicate& src, bool high_half) {

@@ -13,7 +13,8 @@ const volatile std::byte* advance(const volatile void* at, uint64_t bytes) {
 int64_t offset_of(const Core& core, const volatile void* at) { return core.offset_of(reinterpret_cast<uintptr_t>(at)); }
 
 /// A refused load reads the start of UB: the fault is reported, and the result no longer matters.
-[[gnu::always_inline]] inline int64_t checked_load(Core& core, const volatile void* at, uint32_t alignment, const void* target) {
+[[gnu::always_inline]] inline int64_t checked_load(Core& core, const volatile void* at, uint32_t alignment,
+                                                   const void* target) {
     return std::max<int64_t>(0, core.vector_scope.load(offset_of(core, at), alignment, target));
 }
 
@@ -31,9 +32,11 @@ void read_part(const Core& core, Register& dst, size_t at, int64_t offset, uint3
     if (undefined != 0) dst.origin = core.shadow.origin(offset, Core::site());
 }
 
-void write(Core& core, const volatile void* at, const std::byte* data, const Bits& mask, const Register& src, const Bits& undefined, uint32_t alignment) {
+void write(Core& core, const volatile void* at, const std::byte* data, const Bits& mask, const Register& src,
+           const Bits& undefined, uint32_t alignment) {
     if (!any(mask)) return;
-    const int64_t offset = core.vector_scope.store(offset_of(core, at), {first_set(mask), end_of_set(mask)}, alignment, &src);
+    const int64_t offset =
+        core.vector_scope.store(offset_of(core, at), {first_set(mask), end_of_set(mask)}, alignment, &src);
     if (offset == VectorScope::kRefused) return;
     blend(core.ub(offset), data, mask);
     core.shadow.put(offset, undefined, mask, origin_of(src));
@@ -44,20 +47,25 @@ void write(Core& core, const volatile void* at, const Register& src, const Bits&
 }
 
 /// Writes up to a block from one place of a register.
-void write_part(Core& core, const volatile void* at, const Register& src, size_t from, uint32_t mask, uint32_t alignment) {
+void write_part(Core& core, const volatile void* at, const Register& src, size_t from, uint32_t mask,
+                uint32_t alignment) {
     Lanes part;
     std::memcpy(part.data(), bytes(src) + from, std::min<size_t>(kBlockBytes, kVectorBytes - from));
     write(core, at, part.data(), {{mask}}, src, {{src.undefined.word[from / 64] >> (from % 64)}}, alignment);
 }
 
-[[gnu::noinline]] void store_part(Core& core, volatile void* at, const Register& src, uint32_t size, const Predicate& mask, StoreMode mode) {
+[[gnu::noinline]] void store_part(Core& core, volatile void* at, const Register& src, uint32_t size,
+                                  const Predicate& mask, StoreMode mode) {
     if (mode == StoreMode::normal) return write(core, at, src, spread(mask.bits, size), kBlockBytes);
     if (mode == StoreMode::first_element) return write(core, at, src, first_bits(size), size);
     const uint32_t narrow = size / (mode == StoreMode::pack4 ? 4 : 2);
     Lanes packed;
     narrow_lanes(packed.data(), bytes(src), narrow, size);
-    const auto pack_bits = [&](const Bits& bits) { return any(bits) ? bytes_of(lanes_of(bits, size), narrow) : kNoBits; };
-    const Bits active = is_whole(mask, size) ? first_bits(uint64_t{kVectorBytes} / size * narrow) : pack_bits(mask.bits);
+    const auto pack_bits = [&](const Bits& bits) {
+        return any(bits) ? bytes_of(lanes_of(bits, size), narrow) : kNoBits;
+    };
+    const Bits active =
+        is_whole(mask, size) ? first_bits(uint64_t{kVectorBytes} / size * narrow) : pack_bits(mask.bits);
     write(core, at, packed.data(), active, src, pack_bits(src.undefined), kBlockBytes);
 }
 
@@ -86,7 +94,8 @@ void distribute(const Core& core, Register& dst, int64_t offset, uint32_t size, 
             dst.undefined = kNoBits;
             for (size_t at = 0; at < kVectorBytes; at += kBlockBytes) read_part(core, dst, at, offset, kBlockBytes);
             return;
-        case LoadMode::element_to_block: return distribute(core, dst, offset, size, [=](size_t lane) { return lane * size / kBlockBytes; });
+        case LoadMode::element_to_block:
+            return distribute(core, dst, offset, size, [=](size_t lane) { return lane * size / kBlockBytes; });
         case LoadMode::upsample: return distribute(core, dst, offset, size, [](size_t lane) { return lane / 2; });
         case LoadMode::downsample: return distribute(core, dst, offset, size, [](size_t lane) { return lane * 2; });
         default: break;
@@ -101,7 +110,8 @@ void distribute(const Core& core, Register& dst, int64_t offset, uint32_t size, 
 /// Blocks in the same bank group wait for each other, and a group serves two reads in a cycle.
 uint8_t bank_passes(uint32_t block_stride, const Bits& active, uint32_t per_cycle) {
     std::array<uint32_t, 8> by_group{};
-    for (size_t block = 0; block < 8; ++block) by_group[block * block_stride % 8] += block_of(active, block) != 0 ? 1 : 0;
+    for (size_t block = 0; block < 8; ++block)
+        by_group[block * block_stride % 8] += block_of(active, block) != 0 ? 1 : 0;
     return block_stride == 0 ? 1 : static_cast<uint8_t>(std::max(1U, ceil_div(std::ranges::max(by_group), per_cycle)));
 }
 
@@ -155,14 +165,16 @@ void load_deinterleaved(Register& even, Register& odd, const volatile void* at, 
     }
     for (int64_t half = 0; half < 2; ++half) {
         narrow_lanes(bytes(even) + half * kVectorBytes / 2, core.ub(offset + half * kVectorBytes), size, 2 * size);
-        narrow_lanes(bytes(odd) + half * kVectorBytes / 2, core.ub(offset + half * kVectorBytes + size), size, 2 * size);
+        narrow_lanes(bytes(odd) + half * kVectorBytes / 2, core.ub(offset + half * kVectorBytes + size), size,
+                     2 * size);
     }
     even.undefined = odd.undefined = kNoBits;
 }
 
 void load_blocks(Register& dst, const volatile void* at, uint32_t block_stride, const Predicate& mask) {
     Core& core = Core::current();
-    dst.producer = core.vector_scope.record({CostClass::wide_load, false, bank_passes(block_stride, mask.bits, 2)}, mask.producer);
+    dst.producer =
+        core.vector_scope.record({CostClass::wide_load, false, bank_passes(block_stride, mask.bits, 2)}, mask.producer);
     clear(dst);
     for (size_t block = 0; block < 8; ++block) {
         if (block_of(mask.bits, block) == 0) continue;
@@ -171,7 +183,8 @@ void load_blocks(Register& dst, const volatile void* at, uint32_t block_stride, 
     }
 }
 
-void gather(Register& dst, uint32_t lane_size, const volatile void* table, uint32_t size, const Register& indices, uint32_t index_size, const Predicate& mask) {
+void gather(Register& dst, uint32_t lane_size, const volatile void* table, uint32_t size, const Register& indices,
+            uint32_t index_size, const Predicate& mask) {
     Core& core = Core::current();
     Register result;
     clear(result);
@@ -179,7 +192,8 @@ void gather(Register& dst, uint32_t lane_size, const volatile void* table, uint3
     for (size_t lane = 0; lane < kVectorBytes / std::max(lane_size, index_size); ++lane) {
         if (!test(mask.bits, lane * lane_size)) continue;
         const auto* const at = advance(table, indexed(core, indices, lane * index_size, index_size, size));
-        const int64_t offset = lane == 0 ? checked_load(core, at, size, &dst) : core.vector_scope.load_lane(offset_of(core, at), size, &dst);
+        const int64_t offset = lane == 0 ? checked_load(core, at, size, &dst)
+                                         : core.vector_scope.load_lane(offset_of(core, at), size, &dst);
         if (offset != VectorScope::kRefused) read_part(core, result, lane * lane_size, offset, size);
     }
     dst = result;
@@ -192,7 +206,8 @@ void gather_blocks(Register& dst, const volatile void* table, const Register& of
     result.producer = core.vector_scope.record({CostClass::gather}, offsets.producer, mask.producer);
     for (size_t block = 0; block < 8; ++block) {
         if (block_of(mask.bits, block) == 0) continue;
-        const int64_t offset = checked_load(core, advance(table, indexed(core, offsets, 4 * block, 4, 1)), kBlockBytes, &dst);
+        const int64_t offset =
+            checked_load(core, advance(table, indexed(core, offsets, 4 * block, 4, 1)), kBlockBytes, &dst);
         read_part(core, result, block * kBlockBytes, offset, kBlockBytes);
     }
     dst = result;
@@ -216,7 +231,8 @@ void load_predicate(Predicate& dst, const volatile void* at, LoadMode mode) {
 
 void prime_unaligned(const volatile void* /*at*/) { record({CostClass::load}); }
 
-void store(volatile void* at, const Register& src, DType /*type*/, uint32_t size, const Predicate& mask, StoreMode mode) {
+void store(volatile void* at, const Register& src, DType /*type*/, uint32_t size, const Predicate& mask,
+           StoreMode mode) {
     Core& core = Core::current();
     core.vector_scope.record({CostClass::store}, src.producer, mask.producer);
     if (mode != StoreMode::normal || !is_whole(mask, size) || (any(src.undefined) && !core.timing_only())) {
@@ -233,7 +249,8 @@ void store_interleaved(volatile void* at, const Register& even, const Register& 
     core.vector_scope.record({CostClass::wide_store}, even.producer, odd.producer);
     for (size_t half = 0; half < 2; ++half) {
         Assembly mixed(size);
-        for (size_t lane = 0; lane < kVectorBytes / size; ++lane) mixed.take(lane * size, lane % 2 == 0 ? even : odd, half * kVectorBytes / 2 + lane / 2 * size);
+        for (size_t lane = 0; lane < kVectorBytes / size; ++lane)
+            mixed.take(lane * size, lane % 2 == 0 ? even : odd, half * kVectorBytes / 2 + lane / 2 * size);
         Register result;
         mixed.finish(result, 0);
         write(core, advance(at, half * kVectorBytes), result, kAllBits, kBlockBytes);
@@ -243,20 +260,24 @@ void store_interleaved(volatile void* at, const Register& even, const Register& 
 void store_blocks(volatile void* at, const Register& src, DType type, uint32_t block_stride, const Predicate& mask) {
     Core& core = Core::current();
     const Bits active = spread(mask.bits, size_of(type));
-    core.vector_scope.record({CostClass::wide_store, false, bank_passes(block_stride, active, 1)}, src.producer, mask.producer);
+    core.vector_scope.record({CostClass::wide_store, false, bank_passes(block_stride, active, 1)}, src.producer,
+                             mask.producer);
     for (size_t block = 0; block < 8; ++block) {
-        write_part(core, advance(at, block * block_stride * kBlockBytes), src, block * kBlockBytes, block_of(active, block), kBlockBytes);
+        write_part(core, advance(at, block * block_stride * kBlockBytes), src, block * kBlockBytes,
+                   block_of(active, block), kBlockBytes);
     }
 }
 
-void scatter(volatile void* table, const Register& src, DType type, const Register& indices, uint32_t index_size, const Predicate& mask) {
+void scatter(volatile void* table, const Register& src, DType type, const Register& indices, uint32_t index_size,
+             const Predicate& mask) {
     Core& core = Core::current();
     const uint32_t size = size_of(type);
     const uint32_t lane_size = std::max(size, index_size);
     core.vector_scope.record({CostClass::wide_store, false, 2}, src.producer, indices.producer, mask.producer);
     for (size_t lane = 0; lane < kVectorBytes / lane_size; ++lane) {
         if (!test(mask.bits, lane * lane_size)) continue;
-        write_part(core, advance(table, indexed(core, indices, lane * index_size, index_size, size)), src, lane * lane_size, low_bits(size), size);
+        write_part(core, advance(table, indexed(core, indices, lane * index_size, index_size, size)), src,
+                   lane * lane_size, low_bits(size), size);
     }
 }
 

@@ -30,7 +30,8 @@ uint64_t scalar_atomic(AtomicOp op, const Ref& at, DType type, uint64_t value, u
     const GlobalPlace place = instruction.global(at, Footprint::run(size), {"address", true, 1, true});
     if (!instruction.allowed()) return 0;
     Allocation& allocation = *place.allocation;
-    if (allocation.holds_skipped_results || !allocation.written.contains(place.offset, size)) core.report_undefined("the target of an atomic", Core::site());
+    if (allocation.holds_skipped_results || !allocation.written.contains(place.offset, size))
+        core.report_undefined("the target of an atomic", Core::site());
     core.polling.acquire(allocation, at.address, size);
     auto letter = core.polling.before_write(allocation, at.address, size);
 
@@ -62,7 +63,8 @@ int64_t system_value(SystemValue which) {
         case SystemValue::sub_block_count: return core.is_cube() ? 1 : launch.kernel->vector_cores_per_block;
         case SystemValue::core_index: return core.run().index;
         case SystemValue::ub_bytes: return core.chip().ub_bytes;
-        default: return static_cast<int64_t>(core.elapsed_cycles() * core.chip().system_counter_mhz / core.chip().clock_mhz);
+        default:
+            return static_cast<int64_t>(core.elapsed_cycles() * core.chip().system_counter_mhz / core.chip().clock_mhz);
     }
 }
 
@@ -90,7 +92,8 @@ uint64_t& control_bits() { return Core::current().registers.control; }
 void reset_core_state() {
     CoreRegisters& registers = Core::current().registers;
     registers = {.control = (registers.control & control::kKeepInfinities) | control::kGlobalSaturation,
-                 .system_workspace = registers.system_workspace, .current_pipe = registers.current_pipe};
+                 .system_workspace = registers.system_workspace,
+                 .current_pipe = registers.current_pipe};
 }
 
 void spend_cycles(uint32_t cycles) {
@@ -105,13 +108,16 @@ uint64_t convert_scalar(uint64_t bits, DType from, DType to, Rounding rounding) 
 
 bool check_range(const char* name, const char* parameter, int64_t value, int64_t least, int64_t most) {
     if (value >= least && value <= most) return true;
-    Core::current().fault(FindingKind::api_misuse,
-                          fmt::format("the {} of {} is {}; it must be from {} to {}", parameter, name, value, least, most),
-                          "check how it is computed, or split the call");
+    Core::current().fault(
+        FindingKind::api_misuse,
+        fmt::format("the {} of {} is {}; it must be from {} to {}", parameter, name, value, least, most),
+        "check how it is computed, or split the call");
     return false;
 }
 
-void report_misuse(const char* message, const char* fix) { Core::current().fault(FindingKind::api_misuse, message, fix); }
+void report_misuse(const char* message, const char* fix) {
+    Core::current().fault(FindingKind::api_misuse, message, fix);
+}
 
 bool require_arch(const char* name, Arch arch) {
     Core& core = Core::current();
@@ -123,7 +129,8 @@ bool require_arch(const char* name, Arch arch) {
 
 void report_unsupported(const char* name) {
     Core& core = Core::current();
-    core.fault(FindingKind::unsupported, fmt::format("the virtual NPU does not implement {}; this is not a fault of the kernel", name),
+    core.fault(FindingKind::unsupported,
+               fmt::format("the virtual NPU does not implement {}; this is not a fault of the kernel", name),
                "run this kernel on a card, with --on board");
     core.halt();
 }

@@ -13,13 +13,17 @@ struct Record {
     Record(const Core& core, DType type, int64_t score_at, int64_t index_at) {
         const uint64_t score = load_bits(core.ub(score_at), size_of(type));
         bits = score | uint64_t{load_as<uint32_t>(core.ub(index_at))} << 32;
-        key = type == DType::f16 ? half_to_float(static_cast<uint16_t>(score)) : std::bit_cast<float>(static_cast<uint32_t>(score));
-        if (core.shadow.any_undefined(score_at, size_of(type))) score_origin = core.shadow.origin(score_at, Core::site());
+        key = type == DType::f16 ? half_to_float(static_cast<uint16_t>(score))
+                                 : std::bit_cast<float>(static_cast<uint32_t>(score));
+        if (core.shadow.any_undefined(score_at, size_of(type)))
+            score_origin = core.shadow.origin(score_at, Core::site());
         if (core.shadow.any_undefined(index_at, 4)) index_origin = core.shadow.origin(index_at, Core::site());
     }
 
     /// NaN sorts first.
-    [[nodiscard]] bool before(const Record& other) const { return key > other.key || (std::isnan(key) && !std::isnan(other.key)); }
+    [[nodiscard]] bool before(const Record& other) const {
+        return key > other.key || (std::isnan(key) && !std::isnan(other.key));
+    }
 
     uint64_t bits = 0;
     float key = 0;
@@ -60,7 +64,8 @@ std::vector<Record> merge_once(Core& core, const Merge& merge, std::array<int64_
     }
     uint64_t& counts = core.registers.results[static_cast<size_t>(VectorResult::merged_counts)] = 0;
     for (size_t list = 0; list < 4; ++list) counts |= uint64_t{taken[list]} << (16 * list);
-    core.registers.results_unknown |= merge.stop_when_exhausted && core.timing_only() && std::ranges::any_of(merged, &Record::score_origin);
+    core.registers.results_unknown |=
+        merge.stop_when_exhausted && core.timing_only() && std::ranges::any_of(merged, &Record::score_origin);
     return merged;
 }
 
@@ -77,7 +82,8 @@ void sort32(const char* name, const Ref& dst, const Ref& scores, const Ref& indi
     const int64_t to = instruction.local(dst, Footprint::run(repeats * kGroup * kRecordBytes), kDestination);
     for (int64_t first = 0; instruction.allowed() && first < repeats * kGroup; first += kGroup) {
         std::array<Record, kGroup> records;
-        for (int64_t i = 0; i < kGroup; ++i) records[i] = Record(core, type, scores_at + (first + i) * size, indices_at + (first + i) * 4);
+        for (int64_t i = 0; i < kGroup; ++i)
+            records[i] = Record(core, type, scores_at + (first + i) * size, indices_at + (first + i) * 4);
         std::ranges::stable_sort(records, &Record::before);
         write(core, to + first * kRecordBytes, records);
     }
@@ -92,14 +98,17 @@ void merge_sorted(const char* name, const Merge& merge) {
     for (const uint32_t length : std::span(merge.lengths, merge.list_count)) step += length * kRecordBytes;
     std::array<int64_t, 4> starts{};
     for (size_t list = 0; list < merge.list_count; ++list) {
-        starts[list] = instruction.local(merge.lists[list], Footprint::bursts(0, merge.lengths[list] * kRecordBytes, step, merge.repeats), {"source", false, kRecordBytes});
+        starts[list] = instruction.local(merge.lists[list],
+                                         Footprint::bursts(0, merge.lengths[list] * kRecordBytes, step, merge.repeats),
+                                         {"source", false, kRecordBytes});
     }
     std::vector<Record> records;
     for (uint32_t repeat = 0; instruction.allowed() && repeat < merge.repeats; ++repeat) {
         std::ranges::copy(merge_once(core, merge, starts), std::back_inserter(records));
         for (int64_t& start : starts) start += step;
     }
-    const int64_t to = instruction.local(merge.dst, Footprint::run(records.size() * kRecordBytes), {"destination", true, kRecordBytes});
+    const int64_t to = instruction.local(merge.dst, Footprint::run(records.size() * kRecordBytes),
+                                         {"destination", true, kRecordBytes});
     if (instruction.allowed() && !records.empty()) write(core, to, records);
     instruction.issue(VectorWork{.cost = CostClass::sort, .repeats = ceil_div<uint64_t>(records.size(), 32)});
 }

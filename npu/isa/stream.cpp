@@ -8,10 +8,11 @@ namespace {
 uint64_t checked_repeats(Instruction& instruction, const Extent& extent) {
     if (extent.repeats >= 0 && extent.repeats <= extent.most_repeats) return extent.repeats;
     const auto wrapped = static_cast<uint8_t>(extent.repeats);
-    instruction.core.fault(FindingKind::api_misuse,
-                           fmt::format("the repeat count of {} is {}, but the limit is {}; the card would run {} repeats",
-                                       instruction.name, extent.repeats, extent.most_repeats, wrapped),
-                           "split the call, or use the form that takes an element count");
+    instruction.core.fault(
+        FindingKind::api_misuse,
+        fmt::format("the repeat count of {} is {}, but the limit is {}; the card would run {} repeats",
+                    instruction.name, extent.repeats, extent.most_repeats, wrapped),
+        "split the call, or use the form that takes an element count");
     return wrapped;
 }
 
@@ -43,7 +44,8 @@ Walk::Walk(Instruction& instruction, const Extent& extent, uint32_t lanes) : lan
         mask = repeats > 1 ? whole : last_mask;
         return;
     }
-    last_mask = mask = whole & (extent.kind == Kind::lanes ? first_bits(extent.low) : Bits{{registers.mask_low, registers.mask_high}});
+    last_mask = mask =
+        whole & (extent.kind == Kind::lanes ? first_bits(extent.low) : Bits{{registers.mask_low, registers.mask_high}});
     repeats = instruction.allowed() && any(mask) ? checked_repeats(instruction, extent) : 0;
     if (!any(mask ^ whole)) count = repeats * lanes;
 }
@@ -74,7 +76,8 @@ Stream::Stream(Instruction& instruction, const Operand& operand, const Walk& wal
 
 void Stream::claim(Instruction& instruction, const Ref& at, const Use& use) {
     if (linear_) {
-        offset_ = instruction.local(at, Footprint::run(ceil_div<uint64_t>(walk_.count * bits_per_element(type_), 8)), use);
+        offset_ =
+            instruction.local(at, Footprint::run(ceil_div<uint64_t>(walk_.count * bits_per_element(type_), 8)), use);
         return;
     }
     const auto repeats = static_cast<int64_t>(walk_.repeats);
@@ -92,21 +95,26 @@ void Stream::claim(Instruction& instruction, const Ref& at, const Use& use) {
         const uint32_t active = block_of(bytes_, block);
         const auto start = static_cast<int64_t>(block * block_step_);
         if (active == 0) continue;
-        claim_bytes(start + std::countr_zero(active), start + std::bit_width(active), repeats - (block_of(last_bytes_, block) == 0 ? 1 : 0));
+        claim_bytes(start + std::countr_zero(active), start + std::bit_width(active),
+                    repeats - (block_of(last_bytes_, block) == 0 ? 1 : 0));
     }
 }
 
-Bits Stream::to_bytes(const Bits& lanes) const { return is_four_bit(type_) ? lanes_of(lanes, 2) : bytes_of(lanes, size_of(type_)); }
+Bits Stream::to_bytes(const Bits& lanes) const {
+    return is_four_bit(type_) ? lanes_of(lanes, 2) : bytes_of(lanes, size_of(type_));
+}
 
 BankUse Stream::banks() const {
     if (!in_memory()) return {};
-    return {static_cast<uint32_t>(offset_), static_cast<uint32_t>(block_step_ / kBlockBytes), ceil_div(end_of_set(bytes_), kBlockBytes)};
+    return {static_cast<uint32_t>(offset_), static_cast<uint32_t>(block_step_ / kBlockBytes),
+            ceil_div(end_of_set(bytes_), kBlockBytes)};
 }
 
 bool Stream::any_undefined() const {
     if (kind_ == Operand::Kind::first_element) return core_.shadow.any_undefined(offset_, size_of(type_));
     if (!in_memory() || walk_.repeats == 0) return false;
-    if (linear_) return core_.shadow.any_undefined(offset_, ceil_div<uint64_t>(walk_.count * bits_per_element(type_), 8));
+    if (linear_)
+        return core_.shadow.any_undefined(offset_, ceil_div<uint64_t>(walk_.count * bits_per_element(type_), 8));
     const Site* origin = nullptr;
     for (uint64_t repeat = 0; repeat < walk_.repeats; ++repeat) {
         if (any(undefined_lanes(repeat, origin))) return true;
@@ -136,7 +144,8 @@ Bits Stream::undefined_lanes(uint64_t repeat, const Site*& origin) const {
     } else {
         for (size_t block = 0; block < 8; ++block) {
             if (block_of(bytes_at(repeat), block) == 0) continue;
-            bytes.word[block / 2] |= uint64_t{block_of(core_.shadow.get(offset_of(repeat, block)), 0)} << (block % 2 * kBlockBytes);
+            bytes.word[block / 2] |= uint64_t{block_of(core_.shadow.get(offset_of(repeat, block)), 0)}
+                                     << (block % 2 * kBlockBytes);
         }
     }
     bytes = bytes & bytes_at(repeat);

@@ -22,7 +22,9 @@ struct Walk {
     uint64_t count = 0;       ///< Of elements if only the last repeat is short; otherwise 0.
 };
 
-inline uint32_t lanes_per_repeat(DType a, DType b) { return 8 * kVectorBytes / std::max(bits_per_element(a), bits_per_element(b)); }
+inline uint32_t lanes_per_repeat(DType a, DType b) {
+    return 8 * kVectorBytes / std::max(bits_per_element(a), bits_per_element(b));
+}
 
 /// An operand bound to UB. It hands out each repeat as packed bytes.
 class Stream {
@@ -68,6 +70,8 @@ private:
 };
 
 /// A result smaller than a block leaves the rest as padding, which programs copy out with it.
-inline void define_to_block_end(Core& core, int64_t end) { core.shadow.define(end, round_up<int64_t>(end, kBlockBytes) - end); }
+inline void define_to_block_end(Core& core, int64_t end) {
+    core.shadow.define(end, round_up<int64_t>(end, kBlockBytes) - end);
+}
 
 }  // namespace asctune::npu

@@ -35,9 +35,12 @@ void store_saturated(std::byte* at, Floats whole) {
 
 /// Moves a tie one float step away from zero, so that rounding to even rounds it away.
 Floats break_half_ties(Floats x) {
-    const Floats unit = floats_of(bits_of(maximum(__builtin_elementwise_abs(x), Floats(HalfFormat::kLeastNormal))) & 0x7f800000) * 0x1p-10F;
+    const Floats unit =
+        floats_of(bits_of(maximum(__builtin_elementwise_abs(x), Floats(HalfFormat::kLeastNormal))) & 0x7f800000) *
+        0x1p-10F;
     const Floats scaled = x / unit;
-    return __builtin_elementwise_abs(scaled - __builtin_elementwise_trunc(scaled)) == 0.5F ? floats_of(bits_of(x) + 1) : x;
+    return __builtin_elementwise_abs(scaled - __builtin_elementwise_trunc(scaled)) == 0.5F ? floats_of(bits_of(x) + 1)
+                                                                                           : x;
 }
 
 struct Batch {
@@ -53,7 +56,8 @@ struct Batch {
         const size_t dst_size = size_of(to);
         const size_t src_size = size_of(from);
         size_t done = 0;
-        for (; done + kFloatLanes <= count; done += kFloatLanes) store(dst + done * dst_size, load(src + done * src_size));
+        for (; done + kFloatLanes <= count; done += kFloatLanes)
+            store(dst + done * dst_size, load(src + done * src_size));
         return done;
     }
 

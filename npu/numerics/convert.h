@@ -11,7 +11,9 @@ struct ConversionMode {
     bool keep_nan = false;  ///< Even when saturating.
 };
 
-constexpr bool is_four_bit(DType type) { return type == DType::i4x2 || type == DType::f4e2m1x2 || type == DType::f4e1m2x2; }
+constexpr bool is_four_bit(DType type) {
+    return type == DType::i4x2 || type == DType::f4e2m1x2 || type == DType::f4e1m2x2;
+}
 constexpr uint32_t bits_per_element(DType type) { return is_four_bit(type) ? 4 : 8 * size_of(type); }
 constexpr bool is_integer(DType type) { return type <= DType::u64 || type == DType::i4x2 || type == DType::boolean; }
 constexpr bool is_signed_integer(DType type) {

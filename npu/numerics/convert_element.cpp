@@ -52,7 +52,8 @@ constexpr uint64_t kHif8Infinity = 0x6f;
 Number decode_hif8(uint64_t bits) {
     const uint64_t code = bits & 0x7f;
     Number number{.negative = bits >= 0x80};
-    if (bits == kHif8Nan || code == kHif8Infinity) number.of = bits == kHif8Nan ? Number::Class::nan : Number::Class::infinite;
+    if (bits == kHif8Nan || code == kHif8Infinity)
+        number.of = bits == kHif8Nan ? Number::Class::nan : Number::Class::infinite;
     if (code == 0) return number;
     if (code < 8) return {number.negative, 1, static_cast<int>(code) - 23};
     const int width = code >= 0x60 ? 4 : code >= 0x40 ? 3 : code >= 0x20 ? 2 : code >= 0x10 ? 1 : 0;
@@ -71,9 +72,11 @@ Number decode(uint64_t bits, DType type) {
     const uint32_t width = bits_per_element(type);
     bits &= low_bits(width);
     const bool sign = (bits >> (width - 1)) != 0;
-    if (is_integer(type)) return sign && is_signed_integer(type) ? Number{true, -bits & low_bits(width)} : Number{false, bits};
+    if (is_integer(type))
+        return sign && is_signed_integer(type) ? Number{true, -bits & low_bits(width)} : Number{false, bits};
     if (type == DType::hif8) return decode_hif8(bits);
-    if (type == DType::f8e8m0) return {false, 1, static_cast<int>(bits) - 127, bits == 0xff ? Number::Class::nan : Number::Class::finite};
+    if (type == DType::f8e8m0)
+        return {false, 1, static_cast<int>(bits) - 127, bits == 0xff ? Number::Class::nan : Number::Class::finite};
 
     const FloatLayout layout = layout_of(type);
     const uint64_t magnitude = bits & low_bits(width - 1);
@@ -83,7 +86,8 @@ Number decode(uint64_t bits, DType type) {
     }
     const auto field = static_cast<int>(magnitude >> layout.fraction_bits);
     const uint64_t hidden = field > 0 ? uint64_t{1} << layout.fraction_bits : 0;
-    return {sign, (magnitude & low_bits(layout.fraction_bits)) | hidden, std::max(field, 1) - layout.bias - layout.fraction_bits};
+    return {sign, (magnitude & low_bits(layout.fraction_bits)) | hidden,
+            std::max(field, 1) - layout.bias - layout.fraction_bits};
 }
 
 /// The magnitude in units of 2^`unit`, rounded. Bits above the 64th are lost.
@@ -136,7 +140,9 @@ uint64_t encode_float(const Number& number, const FloatLayout& layout, Conversio
     return sign | (stays_finite ? layout.largest() : overflow);
 }
 
-double magnitude_of(const Number& number) { return std::ldexp(static_cast<double>(number.significand), number.exponent); }
+double magnitude_of(const Number& number) {
+    return std::ldexp(static_cast<double>(number.significand), number.exponent);
+}
 
 /// Rounds to nearest, ties away from zero.
 uint64_t encode_hif8(const Number& number, ConversionMode mode) {

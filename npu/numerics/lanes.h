@@ -145,7 +145,8 @@ inline Floats exponential(Floats x) {
     const Floats r = fused(twos, -0x1.7f7d1cp-20F, fused(twos, -0x1.62e4p-1F, x));
     // A minimax fit of (exp(r) - 1 - r) / r^2.
     Floats series = 0x1.6a2458p-10F;
-    for (const float coefficient : {0x1.1239d8p-7F, 0x1.5558f2p-5F, 0x1.555492p-3F, 0x1.fffffcp-2F}) series = fused(series, r, coefficient);
+    for (const float coefficient : {0x1.1239d8p-7F, 0x1.5558f2p-5F, 0x1.555492p-3F, 0x1.fffffcp-2F})
+        series = fused(series, r, coefficient);
     const Floats fraction = 1.0F + fused(series, r * r, r);
     if (ordinary) return floats_of(bits_of(fraction) + (bits_of(shifted) << 23));
     // In two steps, so that subnormal results and the largest ones are right.

@@ -80,8 +80,9 @@ struct LineCost {
 /// What one PipeBarrier<PIPE_ALL> orders in the first block.
 struct BarrierAdvice {
     Location where;
-    std::vector<std::string> needed;  ///< The narrowest replacement: events such as "MTE2_V", or "PIPE_V". May be empty.
-    double gain = 0;                  ///< The share of that block's time that the replacement would save.
+    std::vector<std::string>
+        needed;       ///< The narrowest replacement: events such as "MTE2_V", or "PIPE_V". May be empty.
+    double gain = 0;  ///< The share of that block's time that the replacement would save.
 };
 
 struct Span {

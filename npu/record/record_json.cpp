@@ -24,7 +24,8 @@ ASCTUNE_DEFINE_JSON(Span, core, pipe, line_index, start_us, end_us)
 ASCTUNE_DEFINE_JSON(Counters, copies_in, copies_out, bytes_in, bytes_out, hbm_bytes, vector_calls, vector_instructions,
                     scalar_accesses, barriers, ub_bytes, ub_buffers, queue_buffers)
 ASCTUNE_DEFINE_JSON(LaunchRecord, kernel, soc, blocks, task_us, aiv_us, aic_us, pipe_us, core_us, memory_floor_us,
-                    compute_floor_us, warm_l2, estimated, completed, counters, buffers, critical_path, lines, barriers, spans)
+                    compute_floor_us, warm_l2, estimated, completed, counters, buffers, critical_path, lines, barriers,
+                    spans)
 ASCTUNE_DEFINE_JSON(Capture, file, buffer, dtype)
 
 }  // namespace asctune::npu

@@ -18,13 +18,13 @@ struct Traffic {
 
 struct Event {
     enum class Kind : uint8_t {
-        work,         ///< Holds `pipe` for `busy` cycles; its result comes `latency` cycles later.
-        copy,         ///< Moves `traffic`, in no less than `busy` cycles.
-        wait,         ///< Holds `pipe` until the first `mark` events of `source` are over.
-        drain,        ///< Holds the scalar unit until every pipe is idle.
-        start,        ///< Block `mark` cannot start before the dispatcher reaches it.
-        signal,       ///< The core's signal number `mark`, given when `pipe` is done.
-        await_signal, ///< Holds the scalar unit until signal `mark` of `core`.
+        work,          ///< Holds `pipe` for `busy` cycles; its result comes `latency` cycles later.
+        copy,          ///< Moves `traffic`, in no less than `busy` cycles.
+        wait,          ///< Holds `pipe` until the first `mark` events of `source` are over.
+        drain,         ///< Holds the scalar unit until every pipe is idle.
+        start,         ///< Block `mark` cannot start before the dispatcher reaches it.
+        signal,        ///< The core's signal number `mark`, given when `pipe` is done.
+        await_signal,  ///< Holds the scalar unit until signal `mark` of `core`.
     };
 
     const Site* site = nullptr;

@@ -87,13 +87,15 @@ Service MemorySystem::serve(const Traffic& traffic, double start, double least_c
     service.shared = std::max(service.shared, hbm_free_);
     const double queued = queueing(start, hbm_cycles);
     // A wait behind earlier copies is part of that queueing, not on top of it.
-    if (hbm_read > 0) service.latency += chip_.cycles_of_ns(chip_.hbm_latency_ns) + std::max(0.0, queued - (service.shared - service.alone));
+    if (hbm_read > 0)
+        service.latency +=
+            chip_.cycles_of_ns(chip_.hbm_latency_ns) + std::max(0.0, queued - (service.shared - service.alone));
     return service;
 }
 
 double MemorySystem::hbm_penalty(const Traffic& traffic, double start) {
     constexpr double kAtOnceCycles = 1000;
-    const uint64_t address = traffic.offset ^ uint64_t{traffic.buffer} << 48;
+    const uint64_t address = traffic.offset ^ uint64_t { traffic.buffer } << 48;
     const Read last = std::exchange(recent_reads_[address * 0x9e3779b97f4a7c15 >> 58], {address, start});
     const bool contended = last.address == address && start - last.cycle < kAtOnceCycles;
     const bool misaligned = (traffic.offset | traffic.step) % kBlockBytes != 0;

@@ -95,8 +95,8 @@ private:
                 for (const PipeTimeline* pipe : core.used_pipes) core.scalar = later(core.scalar, pipe->all_done());
                 return true;
             case Event::Kind::start:
-                core.scalar.cycle = std::max(core.scalar.cycle,
-                                             chip_.cycles_of_ns(chip_.launch_block_ns) * static_cast<double>(event.mark));
+                core.scalar.cycle = std::max(
+                    core.scalar.cycle, chip_.cycles_of_ns(chip_.launch_block_ns) * static_cast<double>(event.mark));
                 if (core.first_cycle == CoreTimeline::kNotYet) core.first_cycle = core.scalar.cycle;
                 return true;
             case Event::Kind::signal: give_signal(core, event, core.scalar); return true;
@@ -166,8 +166,9 @@ private:
         CoreTimeline& sender = cores[event.core];
         const bool overwritten = event.mark + CoreTimeline::kSignalHistory < sender.signal_count;
         if (overwritten) return true;
-        const double given = event.mark < sender.signal_count ? sender.signals[event.mark % CoreTimeline::kSignalHistory]
-                                                              : CoreTimeline::kNotYet;
+        const double given = event.mark < sender.signal_count
+                                 ? sender.signals[event.mark % CoreTimeline::kSignalHistory]
+                                 : CoreTimeline::kNotYet;
         if (given == CoreTimeline::kNotYet) {
             if (std::ranges::count(sender.listeners, index_of(core)) == 0) sender.listeners.push_back(index_of(core));
             return false;
@@ -185,7 +186,9 @@ private:
         spans_.push_back({index_of(core), lines_[line].pipe, line, start / chip_.clock_mhz, end / chip_.clock_mhz});
     }
 
-    [[nodiscard]] uint32_t index_of(const CoreTimeline& core) const { return static_cast<uint32_t>(&core - cores.data()); }
+    [[nodiscard]] uint32_t index_of(const CoreTimeline& core) const {
+        return static_cast<uint32_t>(&core - cores.data());
+    }
 
     const Chip& chip_;
     uint32_t vector_cores_;
@@ -202,7 +205,8 @@ private:
 void Replay::State::summarise(LaunchRecord& record) {
     const auto us = [&](double cycles) { return cycles / chip_.clock_mhz; };
     const auto core_count = static_cast<double>(cores.size());
-    for (const Pipe pipe : {Pipe::scalar, Pipe::vec, Pipe::mte2, Pipe::mte3}) record.pipe_us[std::string(name_of(pipe))] = 0;
+    for (const Pipe pipe : {Pipe::scalar, Pipe::vec, Pipe::mte2, Pipe::mte3})
+        record.pipe_us[std::string(name_of(pipe))] = 0;
     for (const CoreTimeline& core : cores) {
         const double core_us = us(core.scalar.cycle - std::max(core.first_cycle, 0.0));
         record.core_us.push_back(core_us);
@@ -223,7 +227,8 @@ void Replay::State::summarise(LaunchRecord& record) {
             }
         }
     }
-    CoreTimeline& last = *std::ranges::max_element(cores, {}, [](const CoreTimeline& core) { return core.scalar.cycle; });
+    CoreTimeline& last =
+        *std::ranges::max_element(cores, {}, [](const CoreTimeline& core) { return core.scalar.cycle; });
     record.task_us = chip_.launch_us + us(last.scalar.cycle);
     record.critical_path = last.path.summary(last.scalar, record.core_us[index_of(last)], lines_);
     for (const Lines::Line& line : lines_.all()) {

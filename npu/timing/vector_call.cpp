@@ -23,9 +23,11 @@ double conflict_passes(std::span<const BankUse> operands) {
 VectorTime time_on_2201(const Chip& chip, const VectorWork& work) {
     const InstructionCost& cost = chip.cost(work.cost, work.is_half);
     const auto repeats = static_cast<double>(work.repeats);
-    const double cycles = std::max({cost.interval, conflict_passes<16>(work.reads), conflict_passes<16>({&work.write, 1})});
+    const double cycles =
+        std::max({cost.interval, conflict_passes<16>(work.reads), conflict_passes<16>({&work.write, 1})});
     const double further = std::max(work.steps, work.passes) - 1;
-    return {.busy = chip.vector_call_cycles + cycles * work.steps * repeats + further * (chip.vector_call_cycles + cost.latency),
+    return {.busy = chip.vector_call_cycles + cycles * work.steps * repeats +
+                    further * (chip.vector_call_cycles + cost.latency),
             .latency = cost.latency,
             .arithmetic = cost.interval * work.steps * repeats};
 }
@@ -47,7 +49,8 @@ VectorTime time_on_3510(const Chip& chip, const VectorWork& work, FusedChain& ch
 
     double ub = fused && is_result(work.write) ? 0 : ub_cycles(work.write, chip.pipeline.store_cycles, true);
     for (const BankUse& read : work.reads) {
-        const bool repeated = &read != work.reads.data() && read.offset == work.reads[0].offset && work.reads[0].blocks > 0;
+        const bool repeated =
+            &read != work.reads.data() && read.offset == work.reads[0].offset && work.reads[0].blocks > 0;
         if (!repeated && !(fused && is_result(read))) ub += ub_cycles(read, 0.5, false);
     }
     if (!fused) chain = {};
@@ -56,8 +59,10 @@ VectorTime time_on_3510(const Chip& chip, const VectorWork& work, FusedChain& ch
              .result = work.write.offset,
              .compute_cycles = chain.compute_cycles + std::max(arithmetic, chip.pipeline.fused_call_cycles),
              .ub_cycles = chain.ub_cycles + ub};
-    const double start = (fused ? 0 : chip.vector_call_cycles) + cost.latency - chip.cost(CostClass::move, false).latency;
-    return {.busy = (std::max(chain.compute_cycles, chain.ub_cycles) - before) * repeats + std::max(0.0, start) * work.passes,
+    const double start =
+        (fused ? 0 : chip.vector_call_cycles) + cost.latency - chip.cost(CostClass::move, false).latency;
+    return {.busy = (std::max(chain.compute_cycles, chain.ub_cycles) - before) * repeats +
+                    std::max(0.0, start) * work.passes,
             .latency = chip.vector_drain_cycles,
             .arithmetic = arithmetic * repeats};
 }

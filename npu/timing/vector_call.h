@@ -19,7 +19,7 @@ struct VectorWork {
     bool is_half = false;
     uint32_t steps = 1;  ///< Instructions for each repeat.
     uint64_t repeats = 0;
-    uint32_t passes = 1;  ///< Each further one is a short instruction that waits for the one before.
+    uint32_t passes = 1;       ///< Each further one is a short instruction that waits for the one before.
     bool elementwise = false;  ///< Contiguous and lane by lane, so the compiler may fuse it with its neighbours.
     BankUse write;
     std::array<BankUse, 2> reads{};
@@ -34,7 +34,7 @@ struct VectorTime {
 /// Adjacent calls on dav-3510 of which each reads the result of the one before. The compiler makes them one loop.
 struct FusedChain {
     uint64_t repeats = 0;
-    uint32_t result = 0;  ///< The UB offset that the last call wrote.
+    uint32_t result = 0;        ///< The UB offset that the last call wrote.
     double compute_cycles = 0;  ///< For each repeat, so far.
     double ub_cycles = 0;
 };

@@ -15,8 +15,8 @@ struct Step {
     CostClass cost = CostClass::move;
     bool is_half = false;
     uint8_t repeats = 1;
-    uint8_t loop_mark = 0;  ///< As in Running.
-    uint32_t number = 0;    ///< From 1, within the function.
+    uint8_t loop_mark = 0;              ///< As in Running.
+    uint32_t number = 0;                ///< From 1, within the function.
     std::array<uint16_t, 4> sources{};  ///< The low bits of the numbers of its operands' producers; 0 for none.
 };
 

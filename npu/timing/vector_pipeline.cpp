@@ -62,7 +62,8 @@ private:
 
 class Pipeline {
 public:
-    Pipeline(const Chip& chip, std::span<const Step> steps) : chip_(chip), steps_(steps), program_(steps), values_(steps.size()) {}
+    Pipeline(const Chip& chip, std::span<const Step> steps)
+        : chip_(chip), steps_(steps), program_(steps), values_(steps.size()) {}
 
     VectorTime run() {
         constexpr double kDispatchWidth = 5;
@@ -113,14 +114,16 @@ private:
     }
 
     double reload(const Value& value) {
-        return ub_.take(value.written + chip_.cost(CostClass::store, false).latency, 0.5) + chip_.cost(CostClass::load, false).latency;
+        return ub_.take(value.written + chip_.cost(CostClass::store, false).latency, 0.5) +
+               chip_.cost(CostClass::load, false).latency;
     }
 
     double issue(const Step& step, const InstructionCost& cost, double ready) {
         const double cycles = cost.interval * step.repeats;
         if (step.cost == CostClass::predicate) return ready;
         if (step.cost >= CostClass::store) return ub_.take(ready, cycles * chip_.pipeline.store_cycles);
-        if (step.cost >= CostClass::load) return ub_.take(std::max(ready, loads_from_), step.cost == CostClass::gather ? cycles : cycles / 2);
+        if (step.cost >= CostClass::load)
+            return ub_.take(std::max(ready, loads_from_), step.cost == CostClass::gather ? cycles : cycles / 2);
         if (step.cost >= CostClass::reduce_extreme) {
             time_.arithmetic += cycles;
             return ports_.take(first_port_.take(ready, cycles), chip_.pipeline.port_cycles);

@@ -18,16 +18,20 @@ std::vector<Scheduled> interleave_unrolled(std::span<const Step> steps) {
         size_t copies = 1;
         for (size_t next = begin + length; copies < unroll && next + length <= steps.size(); next += length, ++copies) {
             const bool same_loop = steps[next].loop_mark == 4 * unroll + kNextIteration;
-            if (!same_loop || !std::ranges::equal(steps.subspan(begin, length), steps.subspan(next, length), alike)) break;
+            if (!same_loop || !std::ranges::equal(steps.subspan(begin, length), steps.subspan(next, length), alike))
+                break;
         }
         order[begin] = {static_cast<uint32_t>(begin), steps[begin].loop_mark};
         // A value that one iteration hands to the next must still be made before it is used.
         bool independent = true;
         for (size_t i = length; i < copies * length; ++i) {
-            for_each_source(steps, begin + i, [&](size_t source) { independent &= source < begin || (source - begin) % length <= i % length; });
+            for_each_source(steps, begin + i, [&](size_t source) {
+                independent &= source < begin || (source - begin) % length <= i % length;
+            });
         }
         for (size_t i = 1; i < copies * length; ++i) {
-            order[begin + i] = {.step = static_cast<uint32_t>(begin + (independent ? i % copies * length + i / copies : i))};
+            order[begin + i] = {
+                .step = static_cast<uint32_t>(begin + (independent ? i % copies * length + i / copies : i))};
         }
         begin += copies * length;
     }
@@ -36,7 +40,8 @@ std::vector<Scheduled> interleave_unrolled(std::span<const Step> steps) {
 
 }  // namespace
 
-VectorProgram::VectorProgram(std::span<const Step> steps) : order(interleave_unrolled(steps)), uses(steps.size()), spilled(steps.size()) {
+VectorProgram::VectorProgram(std::span<const Step> steps)
+    : order(interleave_unrolled(steps)), uses(steps.size()), spilled(steps.size()) {
     constexpr uint32_t kVectorRegisters = 32;
     for (size_t i = 0; i < steps.size(); ++i) for_each_source(steps, i, [&](size_t source) { ++uses[source]; });
     std::vector<uint16_t> left = uses;

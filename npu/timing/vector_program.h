@@ -21,7 +21,9 @@ struct VectorProgram {
     std::vector<bool> spilled;
 };
 
-constexpr bool writes_vector_register(CostClass cost) { return cost != CostClass::predicate && cost < CostClass::store; }
+constexpr bool writes_vector_register(CostClass cost) {
+    return cost != CostClass::predicate && cost < CostClass::store;
+}
 
 /// Calls `visit` with the index of each step of the trace that step `index` reads.
 template <class Visit>

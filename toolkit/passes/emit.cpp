@@ -20,8 +20,7 @@ Constant* emit_text(Module& module, StringRef text) {
 
 Constant* emit_site(Module& module, StringRef file, uint32_t line) {
     IRBuilder<> builder(module.getContext());
-    return emit_constant(
-        module, ConstantStruct::getAnon({emit_text(module, file), builder.getInt32(line)}));
+    return emit_constant(module, ConstantStruct::getAnon({emit_text(module, file), builder.getInt32(line)}));
 }
 
 Value* emit_running_field(IRBuilder<>& builder, size_t offset) {

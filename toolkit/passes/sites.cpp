@@ -30,7 +30,8 @@ private:
 };
 
 uint32_t unroll_of(const Loop* loop) {
-    if (const std::optional<int> count = getOptionalIntLoopAttribute(loop, "llvm.loop.unroll.count")) return std::min<uint32_t>(*count, npu::kMostUnrolled);
+    if (const std::optional<int> count = getOptionalIntLoopAttribute(loop, "llvm.loop.unroll.count"))
+        return std::min<uint32_t>(*count, npu::kMostUnrolled);
     // Clang marks every loop as not to be unrolled, unless a pragma asks for it.
     const bool fully = getBooleanLoopAttribute(loop, "llvm.loop.unroll.enable") ||
                        getBooleanLoopAttribute(loop, "llvm.loop.unroll.full");
@@ -39,7 +40,9 @@ uint32_t unroll_of(const Loop* loop) {
 
 /// The trace of a vector function has no branches, so this is how its timing learns of loops.
 void mark_iterations(const Loop& loop) {
-    const auto is_call = [](const Instruction& instruction) { return isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction); };
+    const auto is_call = [](const Instruction& instruction) {
+        return isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction);
+    };
     if (none_of(loop.blocks(), [&](const BasicBlock* block) { return any_of(*block, is_call); })) return;
     BasicBlock* header = loop.getHeader();
     IRBuilder<> builder(header, header->begin());

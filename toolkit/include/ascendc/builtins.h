@@ -88,7 +88,8 @@ constexpr DType type_of() {
 }
 
 template <typename T>
-inline constexpr bool kFourBits = type_of<T>() == DType::i4x2 || type_of<T>() == DType::f4e2m1x2 || type_of<T>() == DType::f4e1m2x2;
+inline constexpr bool kFourBits =
+    type_of<T>() == DType::i4x2 || type_of<T>() == DType::f4e2m1x2 || type_of<T>() == DType::f4e1m2x2;
 
 /// Bytes of `count` elements.
 template <typename T>

@@ -39,7 +39,8 @@ struct DataCopyExtParams {
 template <typename T>
 struct DataCopyPadExtParams {
     constexpr DataCopyPadExtParams() {}
-    constexpr DataCopyPadExtParams(bool pad, uint8_t left, uint8_t right, T value) : isPad(pad), leftPadding(left), rightPadding(right), paddingValue(value) {}
+    constexpr DataCopyPadExtParams(bool pad, uint8_t left, uint8_t right, T value)
+        : isPad(pad), leftPadding(left), rightPadding(right), paddingValue(value) {}
 
     bool isPad = false;
     uint8_t leftPadding = 0;
@@ -53,7 +54,13 @@ struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
 };
 
 enum class PaddingMode : uint8_t { Normal, Compact };
-enum class BlockMode : uint8_t { BLOCK_MODE_NORMAL, BLOCK_MODE_MATRIX, BLOCK_MODE_VECTOR, BLOCK_MODE_SMALL_CHANNEL, BLOCK_MODE_DEPTHWISE };
+enum class BlockMode : uint8_t {
+    BLOCK_MODE_NORMAL,
+    BLOCK_MODE_MATRIX,
+    BLOCK_MODE_VECTOR,
+    BLOCK_MODE_SMALL_CHANNEL,
+    BLOCK_MODE_DEPTHWISE
+};
 
 /// It has an effect only on the path from L0C.
 struct DataCopyEnhancedParams {
@@ -65,10 +72,13 @@ struct DataCopyEnhancedParams {
 namespace asctune::api {
 
 template <typename T, Space to, typename U, Space from>
-void copy(const char* name, const Tensor<T, to>& dst, const Tensor<U, from>& src, uint64_t bursts, int64_t length, int64_t dst_step, int64_t src_step) {
+void copy(const char* name, const Tensor<T, to>& dst, const Tensor<U, from>& src, uint64_t bursts, int64_t length,
+          int64_t dst_step, int64_t src_step) {
     static_assert(to != Space::gm || from != Space::gm, "a copy cannot go from global memory to global memory");
-    static_assert(std::is_same_v<AscendC::PrimT<T>, AscendC::PrimT<U>>, "both tensors of a copy must have the same element type");
-    const Transfer transfer{dst.ref(), src.ref(), dst.kElementType, bursts, static_cast<uint64_t>(length), dst_step, src_step};
+    static_assert(std::is_same_v<AscendC::PrimT<T>, AscendC::PrimT<U>>,
+                  "both tensors of a copy must have the same element type");
+    const Transfer transfer{dst.ref(), src.ref(), dst.kElementType, bursts, static_cast<uint64_t>(length),
+                            dst_step,  src_step};
     if constexpr (AscendC::g_coreType != AscendC::AIV) {
         return;
     } else if constexpr (to == Space::gm) {
@@ -82,18 +92,21 @@ void copy(const char* name, const Tensor<T, to>& dst, const Tensor<U, from>& src
 
 /// In UB every burst starts a new block, and gaps count blocks.
 constexpr int64_t local_step(AscendC::PaddingMode mode, int64_t bytes, int64_t gap) {
-    return mode == AscendC::PaddingMode::Compact ? bytes : ((bytes + kBlockBytes - 1) / kBlockBytes + gap) * kBlockBytes;
+    return mode == AscendC::PaddingMode::Compact ? bytes
+                                                 : ((bytes + kBlockBytes - 1) / kBlockBytes + gap) * kBlockBytes;
 }
 
 template <AscendC::PaddingMode mode, typename T, typename Params, typename Pad>
-void copy_in_padded(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src, const Params& params, const Pad& pad) {
+void copy_in_padded(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src, const Params& params,
+                    const Pad& pad) {
     const uint32_t size = mode == AscendC::PaddingMode::Compact ? 0 : sizeof(AscendC::PrimT<T>);
     const Padding padding{pad.leftPadding * size, pad.rightPadding * size, pad.isPad, bits_of(pad.paddingValue)};
     const int64_t length = params.blockLen;
     if ASCEND_IS_AIV {
         copy_in("DataCopyPad",
                 {dst.ref(), src.ref(), dst.kElementType, params.blockCount, params.blockLen,
-                 local_step(mode, length + padding.left_bytes + padding.right_bytes, params.dstStride), length + params.srcStride},
+                 local_step(mode, length + padding.left_bytes + padding.right_bytes, params.dstStride),
+                 length + params.srcStride},
                 padding);
     }
 }
@@ -109,34 +122,42 @@ void DataCopy(const Vnpu::Tensor<T, to>& dst, const Vnpu::Tensor<U, from>& src, 
 }
 
 template <typename T, Vnpu::Space to, typename U, Vnpu::Space from>
-void DataCopy(const Vnpu::Tensor<T, to>& dst, const Vnpu::Tensor<U, from>& src, const DataCopyParams& params, const DataCopyEnhancedParams& /*enhanced*/ = {}) {
+void DataCopy(const Vnpu::Tensor<T, to>& dst, const Vnpu::Tensor<U, from>& src, const DataCopyParams& params,
+              const DataCopyEnhancedParams& /*enhanced*/ = {}) {
     const int64_t bytes = params.blockLen * ONE_BLK_SIZE;
-    Vnpu::copy("DataCopy", dst, src, params.blockCount, bytes, bytes + params.dstStride * ONE_BLK_SIZE, bytes + params.srcStride * ONE_BLK_SIZE);
+    Vnpu::copy("DataCopy", dst, src, params.blockCount, bytes, bytes + params.dstStride * ONE_BLK_SIZE,
+               bytes + params.srcStride * ONE_BLK_SIZE);
 }
 
 template <typename T, PaddingMode mode = PaddingMode::Normal, typename Value = PrimT<T>>
-void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& params, const DataCopyPadExtParams<Value>& pad) {
+void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& params,
+                 const DataCopyPadExtParams<Value>& pad) {
     Vnpu::copy_in_padded<mode>(dst, src, params, pad);
 }
 
 template <typename T, PaddingMode mode = PaddingMode::Normal>
-void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& params, const DataCopyPadParams& pad) {
+void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& params,
+                 const DataCopyPadParams& pad) {
     Vnpu::copy_in_padded<mode>(dst, src, params, pad);
 }
 
 template <typename T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& params) {
     const int64_t bytes = params.blockLen;
-    Vnpu::copy("DataCopyPad", dst, src, params.blockCount, bytes, bytes + params.dstStride, Vnpu::local_step(mode, bytes, params.srcStride));
+    Vnpu::copy("DataCopyPad", dst, src, params.blockCount, bytes, bytes + params.dstStride,
+               Vnpu::local_step(mode, bytes, params.srcStride));
 }
 
 template <typename T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params) {
-    DataCopyPad<T, mode>(dst, src, DataCopyExtParams{params.blockCount, params.blockLen, params.srcStride, params.dstStride, 0});
+    DataCopyPad<T, mode>(dst, src,
+                         DataCopyExtParams{params.blockCount, params.blockLen, params.srcStride, params.dstStride, 0});
 }
 
 template <typename T, TPosition position = TPosition::MAX>
-void SetPadValue(T value) { Vnpu::set_pad_value(Vnpu::bits_of(value)); }
+void SetPadValue(T value) {
+    Vnpu::set_pad_value(Vnpu::bits_of(value));
+}
 
 enum class DataCopyMVType : uint8_t { UB_TO_OUT, OUT_TO_UB };
 
@@ -151,10 +172,15 @@ struct LoopModeParams {
 
 inline void SetLoopModePara(const LoopModeParams& loops, DataCopyMVType direction) {
     if (!Vnpu::require_arch("SetLoopModePara", Vnpu::Arch::dav3510)) return;
-    const auto axis = [](uint32_t size, uint64_t dst, uint64_t src) { return Vnpu::CopyAxis{size, static_cast<int64_t>(dst), static_cast<int64_t>(src)}; };
-    Vnpu::copy_loops(direction == DataCopyMVType::OUT_TO_UB) = {axis(loops.loop1Size, loops.loop1DstStride, loops.loop1SrcStride),
-                                                               axis(loops.loop2Size, loops.loop2DstStride, loops.loop2SrcStride)};
+    const auto axis = [](uint32_t size, uint64_t dst, uint64_t src) {
+        return Vnpu::CopyAxis{size, static_cast<int64_t>(dst), static_cast<int64_t>(src)};
+    };
+    Vnpu::copy_loops(direction == DataCopyMVType::OUT_TO_UB) = {
+        axis(loops.loop1Size, loops.loop1DstStride, loops.loop1SrcStride),
+        axis(loops.loop2Size, loops.loop2DstStride, loops.loop2SrcStride)};
 }
-inline void ResetLoopModePara(DataCopyMVType direction) { Vnpu::copy_loops(direction == DataCopyMVType::OUT_TO_UB) = {}; }
+inline void ResetLoopModePara(DataCopyMVType direction) {
+    Vnpu::copy_loops(direction == DataCopyMVType::OUT_TO_UB) = {};
+}
 
 }  // namespace AscendC

@@ -41,13 +41,16 @@ inline void NdDmaDci() { Vnpu::spend_cycles(1); }
 template <typename T, uint8_t dims, const NdDmaConfig& config = kDefaultNdDmaConfig>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const NdDmaParams<T, dims>& params) {
     const NdDmaLoopInfo<dims>& loops = params.loopInfo;
-    const auto pad = [](uint16_t for_all, uint8_t own) -> uint32_t { return for_all == NdDmaConfig::unsetPad ? own : for_all; };
+    const auto pad = [](uint16_t for_all, uint8_t own) -> uint32_t {
+        return for_all == NdDmaConfig::unsetPad ? own : for_all;
+    };
     Vnpu::CopyAxis axes[dims];
     for (uint8_t i = 0; i < dims; ++i) {
         axes[i] = {loops.loopSize[i], loops.loopDstStride[i], static_cast<int64_t>(loops.loopSrcStride[i]),
                    pad(config.loopLpSize, loops.loopLpSize[i]), pad(config.loopRpSize, loops.loopRpSize[i])};
     }
-    Vnpu::copy_in_nd("DataCopy", dst.ref(), src.ref(), dst.kElementType, axes, dims, config.isNearestValueMode, Vnpu::bits_of(params.constantValue));
+    Vnpu::copy_in_nd("DataCopy", dst.ref(), src.ref(), dst.kElementType, axes, dims, config.isNearestValueMode,
+                     Vnpu::bits_of(params.constantValue));
 }
 
 struct SliceInfo {
@@ -63,7 +66,8 @@ struct SliceInfo {
 namespace asctune::api {
 
 /// The element at which row `row` of a slice starts, counting rows over all dimensions but the first.
-inline int64_t slice_row(const AscendC::SliceInfo slice[], const AscendC::ShapeInfo& shape, uint32_t dims, uint32_t row, uint32_t& rows) {
+inline int64_t slice_row(const AscendC::SliceInfo slice[], const AscendC::ShapeInfo& shape, uint32_t dims, uint32_t row,
+                         uint32_t& rows) {
     int64_t offset = slice[0].startIndex;
     int64_t step = 1;
     rows = 1;
@@ -77,7 +81,8 @@ inline int64_t slice_row(const AscendC::SliceInfo slice[], const AscendC::ShapeI
 }
 
 template <typename Dst, typename Src>
-void copy_slices(const Dst& dst, const Src& src, const AscendC::SliceInfo to[], const AscendC::SliceInfo from[], uint32_t dims) {
+void copy_slices(const Dst& dst, const Src& src, const AscendC::SliceInfo to[], const AscendC::SliceInfo from[],
+                 uint32_t dims) {
     constexpr int64_t kSize = sizeof(typename Dst::PrimType);
     const int64_t length = int64_t{from[0].burstLen} * kBlockBytes;
     const int64_t src_step = length + from[0].stride * kSize;
@@ -94,18 +99,28 @@ void copy_slices(const Dst& dst, const Src& src, const AscendC::SliceInfo to[], 
 namespace AscendC {
 
 template <typename T>
-void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const SliceInfo to[], const SliceInfo from[], uint32_t dims = 1) {
+void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const SliceInfo to[], const SliceInfo from[],
+              uint32_t dims = 1) {
     Vnpu::copy_slices(dst, src, to, from, dims);
 }
 template <typename T>
-void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const SliceInfo to[], const SliceInfo from[], uint32_t dims = 1) {
+void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const SliceInfo to[], const SliceInfo from[],
+              uint32_t dims = 1) {
     Vnpu::copy_slices(dst, src, to, from, dims);
 }
 
 struct Nd2NzParams {
     constexpr Nd2NzParams() {}
-    constexpr Nd2NzParams(uint16_t matrices, uint16_t rows, uint32_t columns, uint64_t srcMatrixStep, uint64_t srcRowStep, uint16_t dstColumnStep, uint16_t dstRowStep, uint32_t dstMatrixStep)
-        : ndNum(matrices), nValue(rows), dValue(columns), srcNdMatrixStride(srcMatrixStep), srcDValue(srcRowStep), dstNzC0Stride(dstColumnStep), dstNzNStride(dstRowStep), dstNzMatrixStride(dstMatrixStep) {}
+    constexpr Nd2NzParams(uint16_t matrices, uint16_t rows, uint32_t columns, uint64_t srcMatrixStep,
+                          uint64_t srcRowStep, uint16_t dstColumnStep, uint16_t dstRowStep, uint32_t dstMatrixStep)
+        : ndNum(matrices),
+          nValue(rows),
+          dValue(columns),
+          srcNdMatrixStride(srcMatrixStep),
+          srcDValue(srcRowStep),
+          dstNzC0Stride(dstColumnStep),
+          dstNzNStride(dstRowStep),
+          dstNzMatrixStride(dstMatrixStep) {}
 
     uint16_t ndNum = 0;
     uint16_t nValue = 0;
@@ -125,8 +140,9 @@ void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2Nz
         for (uint32_t column = 0; column < params.dValue; column += kPerBlock) {
             const uint32_t bytes = min(kPerBlock, params.dValue - column) * sizeof(T);
             Vnpu::copy_in("DataCopy",
-                          {dst[matrix * params.dstNzMatrixStride + column * params.dstNzC0Stride].ref(), src[matrix * params.srcNdMatrixStride + column].ref(),
-                           dst.kElementType, params.nValue, bytes, params.dstNzNStride * ONE_BLK_SIZE, Vnpu::bytes_of<T>(params.srcDValue)},
+                          {dst[matrix * params.dstNzMatrixStride + column * params.dstNzC0Stride].ref(),
+                           src[matrix * params.srcNdMatrixStride + column].ref(), dst.kElementType, params.nValue,
+                           bytes, params.dstNzNStride * ONE_BLK_SIZE, Vnpu::bytes_of<T>(params.srcDValue)},
                           {0, ONE_BLK_SIZE - bytes, true, 0});
         }
     }
@@ -134,8 +150,15 @@ void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2Nz
 
 struct Nz2NdParamsFull {
     constexpr Nz2NdParamsFull() {}
-    constexpr Nz2NdParamsFull(uint16_t matrices, uint16_t rows, uint16_t columns, uint16_t srcMatrixStep, uint16_t srcColumnStep, uint16_t dstRowStep, uint16_t dstMatrixStep)
-        : ndNum(matrices), nValue(rows), dValue(columns), srcNdMatrixStride(srcMatrixStep), srcNStride(srcColumnStep), dstDStride(dstRowStep), dstNdMatrixStride(dstMatrixStep) {}
+    constexpr Nz2NdParamsFull(uint16_t matrices, uint16_t rows, uint16_t columns, uint16_t srcMatrixStep,
+                              uint16_t srcColumnStep, uint16_t dstRowStep, uint16_t dstMatrixStep)
+        : ndNum(matrices),
+          nValue(rows),
+          dValue(columns),
+          srcNdMatrixStride(srcMatrixStep),
+          srcNStride(srcColumnStep),
+          dstDStride(dstRowStep),
+          dstNdMatrixStride(dstMatrixStep) {}
 
     uint16_t ndNum = 1;
     uint16_t nValue = 0;
@@ -152,8 +175,8 @@ void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2Nd
     for (uint32_t matrix = 0; matrix < params.ndNum; ++matrix) {
         for (uint32_t column = 0; column < params.dValue; column += BLOCK_CUBE) {
             Vnpu::copy("DataCopy", dst[matrix * params.dstNdMatrixStride + column],
-                       src[matrix * params.srcNdMatrixStride * BLOCK_CUBE * BLOCK_CUBE + column * params.srcNStride], params.nValue, kRowBytes,
-                       Vnpu::bytes_of<T>(params.dstDStride), kRowBytes);
+                       src[matrix * params.srcNdMatrixStride * BLOCK_CUBE * BLOCK_CUBE + column * params.srcNStride],
+                       params.nValue, kRowBytes, Vnpu::bytes_of<T>(params.dstDStride), kRowBytes);
         }
     }
 }

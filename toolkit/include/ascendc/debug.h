@@ -29,7 +29,8 @@ void print_values(const char* format, const Arguments&... arguments) {
 }
 
 template <typename... Arguments>
-[[noreturn]] void fail_assertion(const char* file, int line, const char* condition, const char* format = "", const Arguments&... arguments) {
+[[noreturn]] void fail_assertion(const char* file, int line, const char* condition, const char* format = "",
+                                 const Arguments&... arguments) {
     print("[ASSERT] %s:%d: Assertion `%s' ", file, line, condition);
     print_values(format, arguments...);
     print("\n");
@@ -37,20 +38,27 @@ template <typename... Arguments>
 }
 
 template <typename T>
-void dump_pointer(Space space, const T* at, uint32_t label, uint32_t count) { dump(space, raw(at), type_of<T>(), label, count); }
+void dump_pointer(Space space, const T* at, uint32_t label, uint32_t count) {
+    dump(space, raw(at), type_of<T>(), label, count);
+}
 
 }  // namespace asctune::api
 
 namespace AscendC {
 
 template <typename... Arguments>
-void printf(const char* format, Arguments&&... arguments) { Vnpu::print_values(format, arguments...); }
+void printf(const char* format, Arguments&&... arguments) {
+    Vnpu::print_values(format, arguments...);
+}
 template <typename... Arguments>
-void PRINTF(const char* format, Arguments&&... arguments) { Vnpu::print_values(format, arguments...); }
+void PRINTF(const char* format, Arguments&&... arguments) {
+    Vnpu::print_values(format, arguments...);
+}
 
 template <typename T, Vnpu::Space space>
 void DumpTensor(const Vnpu::Tensor<T, space>& tensor, uint32_t label, uint32_t count, const ShapeInfo& shape = {}) {
-    Vnpu::dump(space, tensor.ref(), tensor.kElementType, label, count, shape.shapeDim > 1 ? shape.shape[shape.shapeDim - 1] : 0);
+    Vnpu::dump(space, tensor.ref(), tensor.kElementType, label, count,
+               shape.shapeDim > 1 ? shape.shape[shape.shapeDim - 1] : 0);
 }
 template <typename T, Vnpu::Space space>
 void DumpAccChkPoint(const Vnpu::Tensor<T, space>& tensor, uint32_t label, uint32_t offset, uint32_t count) {
@@ -74,17 +82,26 @@ inline void MetricsProfStop() {}
 }  // namespace AscendC
 
 template <typename T>
-void asc_dump_gm(const T* at, uint32_t label, uint32_t count) { asctune::api::dump_pointer(asctune::npu::Space::gm, at, label, count); }
+void asc_dump_gm(const T* at, uint32_t label, uint32_t count) {
+    asctune::api::dump_pointer(asctune::npu::Space::gm, at, label, count);
+}
 template <typename T>
-void asc_dump_ubuf(const T* at, uint32_t label, uint32_t count) { asctune::api::dump_pointer(asctune::npu::Space::ub, at, label, count); }
+void asc_dump_ubuf(const T* at, uint32_t label, uint32_t count) {
+    asctune::api::dump_pointer(asctune::npu::Space::ub, at, label, count);
+}
 template <typename T>
-void asc_dump(const T* at, uint32_t label, uint32_t count) { asctune::api::dump_pointer(asctune::npu::space_at(at), at, label, count); }
+void asc_dump(const T* at, uint32_t label, uint32_t count) {
+    asctune::api::dump_pointer(asctune::npu::space_at(at), at, label, count);
+}
 template <typename T, typename Register>
 void asc_dump_reg(const Register& source, uint32_t label, uint32_t count) {
-    asctune::npu::dump_register(reinterpret_cast<const asctune::npu::Register&>(source), asctune::api::type_of<T>(), label, count);
+    asctune::npu::dump_register(reinterpret_cast<const asctune::npu::Register&>(source), asctune::api::type_of<T>(),
+                                label, count);
 }
 template <typename T, typename Register, typename = std::enable_if_t<std::is_class_v<Register>>>
-void asc_dump(const Register& source, uint32_t label, uint32_t count) { asc_dump_reg<T>(source, label, count); }
+void asc_dump(const Register& source, uint32_t label, uint32_t count) {
+    asc_dump_reg<T>(source, label, count);
+}
 
 #define ascendc_assert(condition, ...) \
     ((condition) ? void() : ::asctune::api::fail_assertion(__FILE__, __LINE__, #condition, ##__VA_ARGS__))

@@ -8,12 +8,14 @@ namespace AscendC {
 
 struct ShapeInfo {
     ShapeInfo() = default;
-    ShapeInfo(uint8_t dims, const uint32_t sizes[], uint8_t originalDims, const uint32_t originalSizes[], DataFormat format)
+    ShapeInfo(uint8_t dims, const uint32_t sizes[], uint8_t originalDims, const uint32_t originalSizes[],
+              DataFormat format)
         : shapeDim(dims), originalShapeDim(originalDims), dataFormat(format) {
         for (uint8_t i = 0; i < dims && i < K_MAX_DIM; ++i) shape[i] = sizes[i];
         for (uint8_t i = 0; i < originalDims && i < K_MAX_DIM; ++i) originalShape[i] = originalSizes[i];
     }
-    ShapeInfo(uint8_t dims, const uint32_t sizes[], DataFormat format = DataFormat::ND) : ShapeInfo(dims, sizes, dims, sizes, format) {}
+    ShapeInfo(uint8_t dims, const uint32_t sizes[], DataFormat format = DataFormat::ND)
+        : ShapeInfo(dims, sizes, dims, sizes, format) {}
 
     uint8_t shapeDim = 0;
     uint8_t originalShapeDim = 0;
@@ -36,11 +38,17 @@ template <typename... Indices>
 using Coord = Std::tuple<Indices...>;
 
 template <typename... Sizes>
-constexpr Shape<Sizes...> MakeShape(const Sizes&... sizes) { return {sizes...}; }
+constexpr Shape<Sizes...> MakeShape(const Sizes&... sizes) {
+    return {sizes...};
+}
 template <typename... Steps>
-constexpr Stride<Steps...> MakeStride(const Steps&... steps) { return {steps...}; }
+constexpr Stride<Steps...> MakeStride(const Steps&... steps) {
+    return {steps...};
+}
 template <typename... Indices>
-constexpr Coord<Indices...> MakeCoord(const Indices&... indices) { return {indices...}; }
+constexpr Coord<Indices...> MakeCoord(const Indices&... indices) {
+    return {indices...};
+}
 
 }  // namespace AscendC
 
@@ -63,11 +71,13 @@ constexpr int64_t index_at(const Coord& coord, const Shape& shape, const Stride&
     } else if constexpr (part == std::tuple_size_v<Shape>) {
         return 0;
     } else if constexpr (AscendC::Std::is_tuple_v<Coord>) {
-        return index_at(std::get<part>(coord), std::get<part>(shape), std::get<part>(stride)) + index_at<part + 1>(coord, shape, stride);
+        return index_at(std::get<part>(coord), std::get<part>(shape), std::get<part>(stride)) +
+               index_at<part + 1>(coord, shape, stride);
     } else {
         const auto index = static_cast<int64_t>(coord);
         const int64_t size = part + 1 == std::tuple_size_v<Shape> ? index + 1 : element_count(std::get<part>(shape));
-        return index_at(index % size, std::get<part>(shape), std::get<part>(stride)) + index_at<part + 1>(index / size, shape, stride);
+        return index_at(index % size, std::get<part>(shape), std::get<part>(stride)) +
+               index_at<part + 1>(index / size, shape, stride);
     }
 }
 
@@ -83,7 +93,9 @@ struct Layout {
     constexpr const ShapeType& GetShape() const { return shape_; }
     constexpr const StrideType& GetStride() const { return stride_; }
     template <typename CoordType>
-    constexpr auto operator()(const CoordType& coord) const { return Vnpu::index_at(coord, shape_, stride_); }
+    constexpr auto operator()(const CoordType& coord) const {
+        return Vnpu::index_at(coord, shape_, stride_);
+    }
 
 private:
     ShapeType shape_;
@@ -91,12 +103,18 @@ private:
 };
 
 template <typename ShapeType, typename StrideType>
-constexpr Layout<ShapeType, StrideType> MakeLayout(const ShapeType& shape, const StrideType& stride) { return {shape, stride}; }
+constexpr Layout<ShapeType, StrideType> MakeLayout(const ShapeType& shape, const StrideType& stride) {
+    return {shape, stride};
+}
 
 template <typename CoordType, typename ShapeType, typename StrideType>
-constexpr auto Crd2Idx(const CoordType& coord, const Layout<ShapeType, StrideType>& layout) { return layout(coord); }
+constexpr auto Crd2Idx(const CoordType& coord, const Layout<ShapeType, StrideType>& layout) {
+    return layout(coord);
+}
 template <typename CoordType, typename ShapeType, typename StrideType>
-constexpr auto Crd2Idx(const CoordType& coord, const ShapeType& shape, const StrideType& stride) { return Vnpu::index_at(coord, shape, stride); }
+constexpr auto Crd2Idx(const CoordType& coord, const ShapeType& shape, const StrideType& stride) {
+    return Vnpu::index_at(coord, shape, stride);
+}
 
 template <typename T>
 struct is_layout : Std::false_type {};
@@ -119,7 +137,9 @@ private:
 };
 
 template <typename T, TPosition position, typename Arrangement>
-constexpr TensorTrait<T, position, Arrangement> MakeTensorTrait(const Arrangement& layout) { return {layout}; }
+constexpr TensorTrait<T, position, Arrangement> MakeTensorTrait(const Arrangement& layout) {
+    return {layout};
+}
 
 template <typename T>
 struct is_tensorTrait : Std::false_type {

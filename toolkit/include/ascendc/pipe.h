@@ -37,7 +37,8 @@ public:
     }
     template <typename Child, typename Shared>
     bool InitBufPool(Child& pool, uint32_t bytes, Shared& shared) {
-        check_range("InitBufPool", "length", bytes, 0, static_cast<int64_t>(shared.memory().end - shared.memory().begin));
+        check_range("InitBufPool", "length", bytes, 0,
+                    static_cast<int64_t>(shared.memory().end - shared.memory().begin));
         pool.assign(local_tensor(space_of(Child::kPosition), shared.memory().begin, bytes));
         return true;
     }
@@ -103,9 +104,13 @@ public:
     static constexpr TPosition kPosition = src == TPosition::GM ? dst : src;
 
     template <typename T>
-    LocalTensor<T> AllocTensor() { return {Vnpu::acquire_buffer(id_), kPosition}; }
+    LocalTensor<T> AllocTensor() {
+        return {Vnpu::acquire_buffer(id_), kPosition};
+    }
     template <typename T>
-    void AllocTensor(LocalTensor<T>& tensor) { tensor = AllocTensor<T>(); }
+    void AllocTensor(LocalTensor<T>& tensor) {
+        tensor = AllocTensor<T>();
+    }
 
     template <typename T>
     bool EnQue(const LocalTensor<T>& tensor) {
@@ -119,14 +124,22 @@ public:
     }
 
     template <typename T>
-    LocalTensor<T> DeQue() { return {Vnpu::dequeue_buffer(id_), kPosition}; }
+    LocalTensor<T> DeQue() {
+        return {Vnpu::dequeue_buffer(id_), kPosition};
+    }
     template <TPosition from, TPosition to, typename T>
-    LocalTensor<T> DeQue() { return DeQue<T>(); }
+    LocalTensor<T> DeQue() {
+        return DeQue<T>();
+    }
     template <typename T>
-    void DeQue(LocalTensor<T>& tensor) { tensor = {Vnpu::dequeue_buffer(id_, &tensor.ref()), kPosition}; }
+    void DeQue(LocalTensor<T>& tensor) {
+        tensor = {Vnpu::dequeue_buffer(id_, &tensor.ref()), kPosition};
+    }
 
     template <typename T>
-    void FreeTensor(const LocalTensor<T>& tensor) { Vnpu::free_buffer(id_, tensor.ref()); }
+    void FreeTensor(const LocalTensor<T>& tensor) {
+        Vnpu::free_buffer(id_, tensor.ref());
+    }
     void FreeAllEvent() { Vnpu::settle_queue(id_); }
 
     TBufHandle AllocBuffer() { return reinterpret_cast<TBufHandle>(Vnpu::acquire_buffer(id_).address); }
@@ -151,7 +164,8 @@ private:
 };
 
 template <TPosition position, int32_t depth, auto mask = 0>
-class TQue : public TQueBind<position == TPosition::VECOUT ? position : TPosition::GM, position == TPosition::VECOUT ? TPosition::GM : position, depth, mask> {};
+class TQue : public TQueBind<position == TPosition::VECOUT ? position : TPosition::GM,
+                             position == TPosition::VECOUT ? TPosition::GM : position, depth, mask> {};
 
 template <TPosition position = TPosition::LCM>
 class TBuf {
@@ -159,9 +173,13 @@ public:
     static constexpr TPosition kPosition = position;
 
     template <typename T>
-    LocalTensor<T> Get() const { return {buffer_, position}; }
+    LocalTensor<T> Get() const {
+        return {buffer_, position};
+    }
     template <typename T>
-    LocalTensor<T> Get(uint32_t count) const { return GetWithOffset<T>(count, 0); }
+    LocalTensor<T> Get(uint32_t count) const {
+        return GetWithOffset<T>(count, 0);
+    }
     template <typename T>
     LocalTensor<T> GetWithOffset(uint32_t count, uint32_t offset) const {
         return {buffer_ + offset, position, static_cast<uint64_t>(Vnpu::bytes_of<PrimT<T>>(count))};
@@ -169,9 +187,13 @@ public:
 
     // A TBuf also has a queue's calls, which synchronise nothing.
     template <typename T>
-    LocalTensor<T> AllocTensor() const { return Get<T>(); }
+    LocalTensor<T> AllocTensor() const {
+        return Get<T>();
+    }
     template <typename T>
-    LocalTensor<T> DeQue() const { return Get<T>(); }
+    LocalTensor<T> DeQue() const {
+        return Get<T>();
+    }
     template <typename T>
     void EnQue(const LocalTensor<T>& /*tensor*/) const {}
     template <typename T>
@@ -197,19 +219,19 @@ public:
     using Vnpu::PoolMemory::take;
 };
 
-#define EXTERN_IMPL_BUFPOOL(Pool, position, bufferCount)                               \
-public:                                                                                \
-    static constexpr ::AscendC::TPosition kPosition = position;                        \
-    static constexpr ::AscendC::TPosition poolPos = position;                          \
-    void assign(const ::asctune::npu::Ref& memory) { asctune_pool_.assign(memory); }   \
-    const ::asctune::npu::Ref& memory() const { return asctune_pool_.memory(); }       \
-    void Init() {}                                                                     \
-    void Reset() { asctune_pool_.Reset(); }                                            \
-    ::AscendC::TBufHandle GetBufHandle(uint8_t) const { return nullptr; }              \
-    uint32_t GetCurAddr() const { return asctune_pool_.GetCurAddr(); }                 \
-    void SetCurAddr(uint32_t offset) { asctune_pool_.SetCurAddr(offset); }             \
-    uint8_t GetCurBufSize() const { return asctune_pool_.GetCurBufSize(); }            \
-    void SetCurBufSize(uint8_t count) { asctune_pool_.SetCurBufSize(count); }          \
+#define EXTERN_IMPL_BUFPOOL(Pool, position, bufferCount)                             \
+public:                                                                              \
+    static constexpr ::AscendC::TPosition kPosition = position;                      \
+    static constexpr ::AscendC::TPosition poolPos = position;                        \
+    void assign(const ::asctune::npu::Ref& memory) { asctune_pool_.assign(memory); } \
+    const ::asctune::npu::Ref& memory() const { return asctune_pool_.memory(); }     \
+    void Init() {}                                                                   \
+    void Reset() { asctune_pool_.Reset(); }                                          \
+    ::AscendC::TBufHandle GetBufHandle(uint8_t) const { return nullptr; }            \
+    uint32_t GetCurAddr() const { return asctune_pool_.GetCurAddr(); }               \
+    void SetCurAddr(uint32_t offset) { asctune_pool_.SetCurAddr(offset); }           \
+    uint8_t GetCurBufSize() const { return asctune_pool_.GetCurBufSize(); }          \
+    void SetCurBufSize(uint8_t count) { asctune_pool_.SetCurBufSize(count); }        \
     ::asctune::api::PoolMemory asctune_pool_
 
 class TPipe : public Vnpu::Allocator<TPipe> {
@@ -246,22 +268,32 @@ public:
     template <typename Queue, typename Offset, typename Length, typename... More>
     bool InitBuffer(Queue& queue, const Std::tuple<Offset, Length>& first, const More&... more) {
         queue.InitStartBufHandle(nullptr, 0, 0);
-        const auto place = [&](const auto& at) { queue.InitBufHandle(this, 0, nullptr, Std::get<0>(at), Std::get<1>(at)); };
+        const auto place = [&](const auto& at) {
+            queue.InitBufHandle(this, 0, nullptr, Std::get<0>(at), Std::get<1>(at));
+        };
         (place(first), ..., place(more));
         return true;
     }
 
     TEventID FetchEventID(HardEvent event) const { return find_event(event, false); }
     template <HardEvent event>
-    TEventID FetchEventID() const { return find_event(event, false); }
+    TEventID FetchEventID() const {
+        return find_event(event, false);
+    }
     template <HardEvent event>
-    TEventID AllocEventID() { return find_event(event, true); }
+    TEventID AllocEventID() {
+        return find_event(event, true);
+    }
     template <HardEvent event>
-    void ReleaseEventID(TEventID id) { Vnpu::release_event(Vnpu::pipes_of(event).from, Vnpu::pipes_of(event).to, id); }
+    void ReleaseEventID(TEventID id) {
+        Vnpu::release_event(Vnpu::pipes_of(event).from, Vnpu::pipes_of(event).to, id);
+    }
 
     // Spilling UB to a workspace.
     template <typename T>
-    void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t /*bytes*/) { spill_ = workspace.template ReinterpretCast<uint8_t>(); }
+    void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t /*bytes*/) {
+        spill_ = workspace.template ReinterpretCast<uint8_t>();
+    }
     template <typename T, typename Amount>
     void WriteSpmBuffer(const LocalTensor<T>& tensor, const Amount& amount, int32_t offset = 0) {
         Vnpu::drain_pipes();
@@ -275,7 +307,9 @@ public:
         Vnpu::drain_pipes();
     }
 
-    static Vnpu::Ref take(Vnpu::Space space, uint32_t bytes, const char* owner) { return Vnpu::allocate_local(space, bytes, owner); }
+    static Vnpu::Ref take(Vnpu::Space space, uint32_t bytes, const char* owner) {
+        return Vnpu::allocate_local(space, bytes, owner);
+    }
 
 private:
     static TEventID find_event(HardEvent event, bool take) {
@@ -313,13 +347,21 @@ public:
         return {Vnpu::allocate_local(kSpace, bytes, "tensor"), position, bytes};
     }
     template <TPosition position, typename T, uint32_t count>
-    LocalTensor<T> Alloc() { return Alloc<position, T>(count); }
+    LocalTensor<T> Alloc() {
+        return Alloc<position, T>(count);
+    }
     template <typename T>
-    LocalTensor<T> Alloc(uint32_t count) { return Alloc<TPosition::VECCALC, T>(count); }
+    LocalTensor<T> Alloc(uint32_t count) {
+        return Alloc<TPosition::VECCALC, T>(count);
+    }
     template <typename T, uint32_t count>
-    LocalTensor<T> Alloc() { return Alloc<T>(count); }
+    LocalTensor<T> Alloc() {
+        return Alloc<T>(count);
+    }
     template <typename Trait>
-    LocalTensor<Trait> Alloc() { return Alloc<Trait::tPos, Trait>(Vnpu::element_count(Trait{}.GetLayout().GetShape())); }
+    LocalTensor<Trait> Alloc() {
+        return Alloc<Trait::tPos, Trait>(Vnpu::element_count(Trait{}.GetLayout().GetShape()));
+    }
 
 private:
     static constexpr Vnpu::Space kSpace = hardware == Hardware::UB ? Vnpu::Space::ub : Vnpu::Space::l1;

@@ -35,7 +35,8 @@ constexpr PipePair pipes_of(AscendC::HardEvent event) { return kEventPipes[stati
 
 /// Software synchronisation polls a workspace. Here the workspace only names the channel.
 template <typename T>
-Channel channel_at(const AscendC::GlobalTensor<T>& workspace, uint64_t slot, uint32_t senders = 1, uint32_t receivers = 1) {
+Channel channel_at(const AscendC::GlobalTensor<T>& workspace, uint64_t slot, uint32_t senders = 1,
+                   uint32_t receivers = 1) {
     return {workspace.ref().address + slot, senders, receivers};
 }
 
@@ -44,11 +45,17 @@ Channel channel_at(const AscendC::GlobalTensor<T>& workspace, uint64_t slot, uin
 namespace AscendC {
 
 template <HardEvent event>
-void SetFlag(int32_t id) { Vnpu::set_flag(Vnpu::pipes_of(event).from, Vnpu::pipes_of(event).to, id); }
+void SetFlag(int32_t id) {
+    Vnpu::set_flag(Vnpu::pipes_of(event).from, Vnpu::pipes_of(event).to, id);
+}
 template <HardEvent event>
-void WaitFlag(int32_t id) { Vnpu::wait_flag(Vnpu::pipes_of(event).from, Vnpu::pipes_of(event).to, id); }
+void WaitFlag(int32_t id) {
+    Vnpu::wait_flag(Vnpu::pipes_of(event).from, Vnpu::pipes_of(event).to, id);
+}
 template <pipe_t pipe>
-void PipeBarrier() { Vnpu::barrier(Vnpu::pipe_of(pipe)); }
+void PipeBarrier() {
+    Vnpu::barrier(Vnpu::pipe_of(pipe));
+}
 
 template <pipe_t from, pipe_t to>
 class TQueSync {
@@ -61,7 +68,9 @@ enum class MemDsbT : uint8_t { ALL, DDR, UB, SEQ };
 
 /// Holds the scalar unit until earlier memory accesses are over.
 template <MemDsbT scope>
-void DataSyncBarrier() { Vnpu::drain_pipes(); }
+void DataSyncBarrier() {
+    Vnpu::drain_pipes();
+}
 inline void DataStoreBarrier() { Vnpu::drain_pipes(); }
 
 using MutexID = uint8_t;
@@ -71,15 +80,23 @@ inline void ReleaseMutexID(MutexID id) { Vnpu::release_mutex(id); }
 class Mutex {
 public:
     template <pipe_t pipe>
-    static void Lock(MutexID id) { Vnpu::lock_mutex(Vnpu::pipe_of(pipe), id); }
+    static void Lock(MutexID id) {
+        Vnpu::lock_mutex(Vnpu::pipe_of(pipe), id);
+    }
     template <pipe_t pipe>
-    static void Unlock(MutexID id) { Vnpu::unlock_mutex(Vnpu::pipe_of(pipe), id); }
+    static void Unlock(MutexID id) {
+        Vnpu::unlock_mutex(Vnpu::pipe_of(pipe), id);
+    }
 };
 
 template <uint8_t mode, pipe_t pipe>
-void CrossCoreSetFlag(uint16_t flag) { Vnpu::set_cross_core_flag(mode, Vnpu::pipe_of(pipe), flag); }
+void CrossCoreSetFlag(uint16_t flag) {
+    Vnpu::set_cross_core_flag(mode, Vnpu::pipe_of(pipe), flag);
+}
 template <uint8_t mode = 0, pipe_t pipe = PIPE_S>
-void CrossCoreWaitFlag(uint16_t flag) { Vnpu::wait_cross_core_flag(flag, mode); }
+void CrossCoreWaitFlag(uint16_t flag) {
+    Vnpu::wait_cross_core_flag(flag, mode);
+}
 
 struct SyncAllConfig {
     pipe_t triggerPipe;
@@ -88,34 +105,45 @@ struct SyncAllConfig {
 inline constexpr SyncAllConfig DEFAULT_SYNC_ALL_CONFIG = {PIPE_ALL, PIPE_ALL};
 
 template <bool isAIVOnly = true, const SyncAllConfig& config = DEFAULT_SYNC_ALL_CONFIG>
-void SyncAll() { Vnpu::sync_cores(isAIVOnly, 0); }
+void SyncAll() {
+    Vnpu::sync_cores(isAIVOnly, 0);
+}
 template <bool isAIVOnly = true>
-void SyncAll(const GlobalTensor<int32_t>& /*workspace*/, const LocalTensor<int32_t>& /*scratch*/, int32_t usedCores = 0) {
+void SyncAll(const GlobalTensor<int32_t>& /*workspace*/, const LocalTensor<int32_t>& /*scratch*/,
+             int32_t usedCores = 0) {
     Vnpu::sync_cores(true, usedCores);
 }
 
 template <bool isAIVOnly = true>
-void IBSet(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& /*scratch*/, int32_t block, int32_t event) {
-    if ASCEND_IS_AIV Vnpu::signal_cores(Vnpu::Pipe::all, Vnpu::channel_at(workspace, (event * Vnpu::vector_core_count() + block) * ONE_BLK_SIZE));
+void IBSet(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& /*scratch*/, int32_t block,
+           int32_t event) {
+    if ASCEND_IS_AIV
+        Vnpu::signal_cores(Vnpu::Pipe::all,
+                           Vnpu::channel_at(workspace, (event * Vnpu::vector_core_count() + block) * ONE_BLK_SIZE));
 }
 template <bool isAIVOnly = true>
-void IBWait(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& /*scratch*/, int32_t block, int32_t event) {
+void IBWait(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& /*scratch*/, int32_t block,
+            int32_t event) {
     if ASCEND_IS_AIV {
         Vnpu::drain_pipes();
-        Vnpu::await_cores("IBWait", Vnpu::channel_at(workspace, (event * Vnpu::vector_core_count() + block) * ONE_BLK_SIZE));
+        Vnpu::await_cores("IBWait",
+                          Vnpu::channel_at(workspace, (event * Vnpu::vector_core_count() + block) * ONE_BLK_SIZE));
     }
 }
 
 // Blocks take turns in index order, so that their atomic sums always round alike.
-inline void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& /*workspace*/, const LocalTensor<int32_t>& /*scratch*/) {
+inline void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& /*workspace*/,
+                                          const LocalTensor<int32_t>& /*scratch*/) {
     Vnpu::sync_cores(true, 0);
 }
 inline void WaitPreBlock(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& /*scratch*/) {
     Vnpu::barrier(Vnpu::Pipe::all);
-    if (g_coreType == AIV && GetBlockIdx() > 0) Vnpu::await_cores("WaitPreBlock", Vnpu::channel_at(workspace, GetBlockIdx() * ONE_BLK_SIZE));
+    if (g_coreType == AIV && GetBlockIdx() > 0)
+        Vnpu::await_cores("WaitPreBlock", Vnpu::channel_at(workspace, GetBlockIdx() * ONE_BLK_SIZE));
 }
 inline void NotifyNextBlock(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& /*scratch*/) {
-    if ASCEND_IS_AIV Vnpu::signal_cores(Vnpu::Pipe::all, Vnpu::channel_at(workspace, (GetBlockIdx() + 1) * ONE_BLK_SIZE));
+    if ASCEND_IS_AIV
+        Vnpu::signal_cores(Vnpu::Pipe::all, Vnpu::channel_at(workspace, (GetBlockIdx() + 1) * ONE_BLK_SIZE));
 }
 
 enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE, MAX };
@@ -124,7 +152,8 @@ enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE, MAX };
 template <PipeMode mode>
 class GroupBarrier {
 public:
-    GroupBarrier(GM_ADDR workspace, uint32_t arriving, uint32_t waiting) : channel_{reinterpret_cast<uintptr_t>(workspace), arriving, waiting} {}
+    GroupBarrier(GM_ADDR workspace, uint32_t arriving, uint32_t waiting)
+        : channel_{reinterpret_cast<uintptr_t>(workspace), arriving, waiting} {}
 
     void Arrive(uint32_t /*index*/) { Vnpu::signal_cores(Vnpu::Pipe::all, channel_); }
     void Wait(uint32_t /*index*/) { Vnpu::await_cores("GroupBarrier::Wait", channel_); }

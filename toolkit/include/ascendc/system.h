@@ -7,7 +7,9 @@
 
 namespace asctune::api {
 
-inline int64_t vector_core_count() { return system_value(SystemValue::block_count) * system_value(SystemValue::sub_block_count); }
+inline int64_t vector_core_count() {
+    return system_value(SystemValue::block_count) * system_value(SystemValue::sub_block_count);
+}
 
 /// The bit of the control register for each AscendC::SaturationMode.
 constexpr int8_t saturation_bit(int mode) { return mode == 0 ? 48 : mode == 1 ? 50 : mode == 2 ? 53 : 59; }
@@ -37,7 +39,9 @@ inline int64_t GetSubBlockNum() { return Vnpu::system_value(Vnpu::SystemValue::s
 inline int64_t GetTaskRatio() { return GetSubBlockNum(); }
 inline int64_t GetTaskRation() { return GetSubBlockNum(); }
 inline int64_t GetBlockNum() { return Vnpu::system_value(Vnpu::SystemValue::block_count); }
-inline int64_t GetBlockIdx() { return Vnpu::system_value(Vnpu::SystemValue::block_index) * GetSubBlockNum() + GetSubBlockIdx(); }
+inline int64_t GetBlockIdx() {
+    return Vnpu::system_value(Vnpu::SystemValue::block_index) * GetSubBlockNum() + GetSubBlockIdx();
+}
 inline int64_t GetSystemCycle() { return Vnpu::system_value(Vnpu::SystemValue::cycle); }
 inline uint32_t GetRuntimeUBSize() { return static_cast<uint32_t>(Vnpu::system_value(Vnpu::SystemValue::ub_bytes)); }
 inline void GetArchVersion(uint32_t& version) { version = __ASCTUNE_ARCH__; }
@@ -57,7 +61,9 @@ void Async(Arguments... arguments) {
 }
 
 template <int8_t first, int8_t last>
-int64_t GetCtrlSpr() { return static_cast<int64_t>((Vnpu::control_bits() & Vnpu::kFieldMask<first, last>) >> first); }
+int64_t GetCtrlSpr() {
+    return static_cast<int64_t>((Vnpu::control_bits() & Vnpu::kFieldMask<first, last>) >> first);
+}
 template <int8_t first, int8_t last>
 void SetCtrlSpr(int64_t value) {
     uint64_t& bits = Vnpu::control_bits();
@@ -65,7 +71,9 @@ void SetCtrlSpr(int64_t value) {
 }
 /// Only bit 60 is documented as set by default.
 template <int8_t first, int8_t last>
-void ResetCtrlSpr() { SetCtrlSpr<first, last>((int64_t{1} << 60) >> first); }
+void ResetCtrlSpr() {
+    SetCtrlSpr<first, last>((int64_t{1} << 60) >> first);
+}
 
 enum class SaturationMode : uint8_t { FLOAT, FLOAT8, INT, CAST };
 template <SaturationMode mode>
@@ -87,20 +95,30 @@ struct AscendCUtils {
 };
 
 template <SpecialPurposeReg which>
-int64_t GetSpr() { return static_cast<int64_t>(Vnpu::vector_result(Vnpu::VectorResult::squeezed_bytes)); }
+int64_t GetSpr() {
+    return static_cast<int64_t>(Vnpu::vector_result(Vnpu::VectorResult::squeezed_bytes));
+}
 template <SpecialPurposeReg which>
-void ClearSpr() { Vnpu::reg::clear_squeezed_bytes(); }
+void ClearSpr() {
+    Vnpu::reg::clear_squeezed_bytes();
+}
 
 template <int count = 1>
-void Nop() { Vnpu::spend_cycles(count); }
+void Nop() {
+    Vnpu::spend_cycles(count);
+}
 
 // Scalar stores reach memory at once here, so cache maintenance only takes time.
 enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
 template <typename T, CacheLine lines, DcciDst target = DcciDst::CACHELINE_OUT, Vnpu::Space space>
-void DataCacheCleanAndInvalid(const Vnpu::Tensor<T, space>& /*tensor*/) { Vnpu::clean_data_cache(); }
+void DataCacheCleanAndInvalid(const Vnpu::Tensor<T, space>& /*tensor*/) {
+    Vnpu::clean_data_cache();
+}
 template <typename Offset>
-void DataCachePreload(const GlobalTensor<uint64_t>& /*tensor*/, Offset /*bytes*/) { Vnpu::spend_cycles(1); }
+void DataCachePreload(const GlobalTensor<uint64_t>& /*tensor*/, Offset /*bytes*/) {
+    Vnpu::spend_cycles(1);
+}
 inline void ICachePreLoad(int64_t /*length*/) { Vnpu::spend_cycles(1); }
 inline int64_t GetICachePreloadStatus() { return 0; }
 
@@ -114,29 +132,43 @@ void WriteGmByPassDCache(T* address, Vnpu::Same<T> value) {
 }
 
 template <typename T>
-T AtomicAdd(T* address, Vnpu::Same<T> value) { return Vnpu::atomic(Vnpu::AtomicOp::add, address, value); }
+T AtomicAdd(T* address, Vnpu::Same<T> value) {
+    return Vnpu::atomic(Vnpu::AtomicOp::add, address, value);
+}
 template <typename T>
-T AtomicMax(T* address, Vnpu::Same<T> value) { return Vnpu::atomic(Vnpu::AtomicOp::max, address, value); }
+T AtomicMax(T* address, Vnpu::Same<T> value) {
+    return Vnpu::atomic(Vnpu::AtomicOp::max, address, value);
+}
 template <typename T>
-T AtomicMin(T* address, Vnpu::Same<T> value) { return Vnpu::atomic(Vnpu::AtomicOp::min, address, value); }
+T AtomicMin(T* address, Vnpu::Same<T> value) {
+    return Vnpu::atomic(Vnpu::AtomicOp::min, address, value);
+}
 template <typename T>
-T AtomicExch(T* address, Vnpu::Same<T> value) { return Vnpu::atomic(Vnpu::AtomicOp::exchange, address, value); }
+T AtomicExch(T* address, Vnpu::Same<T> value) {
+    return Vnpu::atomic(Vnpu::AtomicOp::exchange, address, value);
+}
 template <typename T>
 T AtomicCas(T* address, Vnpu::Same<T> expected, Vnpu::Same<T> value) {
     return Vnpu::atomic(Vnpu::AtomicOp::compare_exchange, address, value, expected);
 }
 
 template <typename T>
-void SetAtomicType() { Vnpu::set_atomic_type(Vnpu::type_of<T>()); }
+void SetAtomicType() {
+    Vnpu::set_atomic_type(Vnpu::type_of<T>());
+}
 template <typename T, ReduceType operation = ReduceType::SUM>
 void SetAtomicAdd() {
     SetAtomicType<T>();
     Vnpu::set_atomic_operation(static_cast<Vnpu::Reduction>(operation));
 }
 template <typename T>
-void SetAtomicMax() { SetAtomicAdd<T, ReduceType::MAX>(); }
+void SetAtomicMax() {
+    SetAtomicAdd<T, ReduceType::MAX>();
+}
 template <typename T>
-void SetAtomicMin() { SetAtomicAdd<T, ReduceType::MIN>(); }
+void SetAtomicMin() {
+    SetAtomicAdd<T, ReduceType::MIN>();
+}
 inline void DisableDmaAtomic() { Vnpu::set_atomic_type(Vnpu::DType::other); }
 inline void SetAtomicNone() { DisableDmaAtomic(); }
 

@@ -30,7 +30,9 @@ public:
 
     PrimType GetValue(uint64_t index) const { return *element(index, Direction::load); }
     template <typename Value>
-    void SetValue(uint64_t index, Value value) const { *element(index, Direction::store) = static_cast<PrimType>(value); }
+    void SetValue(uint64_t index, Value value) const {
+        *element(index, Direction::store) = static_cast<PrimType>(value);
+    }
     PrimType& operator()(uint64_t index) const { return *element(index, Direction::either); }
 
     void SetShapeInfo(const AscendC::ShapeInfo& shape) { shape_ = shape; }
@@ -54,7 +56,8 @@ protected:
 
 private:
     PrimType* element(uint64_t index, Direction direction) const {
-        return static_cast<PrimType*>(scalar_access(space, ref_ + bytes_of<PrimType>(index), kElementType, sizeof(PrimType), direction));
+        return static_cast<PrimType*>(
+            scalar_access(space, ref_ + bytes_of<PrimType>(index), kElementType, sizeof(PrimType), direction));
     }
 
     AscendC::ShapeInfo shape_;
@@ -81,10 +84,13 @@ public:
         this->ref_ = buffer;
         this->bytes_ = bytes;
     }
-    LocalTensor(const Vnpu::Ref& buffer, TPosition position) : LocalTensor(buffer, position, buffer.end - buffer.address) {}
+    LocalTensor(const Vnpu::Ref& buffer, TPosition position)
+        : LocalTensor(buffer, position, buffer.end - buffer.address) {}
     LocalTensor(TPosition position, uint32_t address, uint32_t count)
-        : LocalTensor(Vnpu::local_tensor(Vnpu::space_of(position), address, Vnpu::bytes_of<PrimType>(count)), position, Vnpu::bytes_of<PrimType>(count)) {}
-    explicit LocalTensor(uint32_t address) : LocalTensor(T::tPos, address, Vnpu::element_count(T{}.GetLayout().GetShape())) {}
+        : LocalTensor(Vnpu::local_tensor(Vnpu::space_of(position), address, Vnpu::bytes_of<PrimType>(count)), position,
+                      Vnpu::bytes_of<PrimType>(count)) {}
+    explicit LocalTensor(uint32_t address)
+        : LocalTensor(T::tPos, address, Vnpu::element_count(T{}.GetLayout().GetShape())) {}
     explicit LocalTensor(const TBuffAddr& address) { SetAddr(address); }
 
     LocalTensor operator[](uint32_t offset) const {
@@ -93,7 +99,9 @@ public:
         return view;
     }
     template <typename Other>
-    LocalTensor<Other> ReinterpretCast() const { return {this->ref_, position_, this->bytes_}; }
+    LocalTensor<Other> ReinterpretCast() const {
+        return {this->ref_, position_, this->bytes_};
+    }
 
     uint64_t GetPhyAddr(uint32_t offset = 0) const { return this->address_of(offset); }
     int32_t GetPosition() const { return static_cast<int32_t>(position_); }
@@ -105,17 +113,22 @@ public:
     TTagType GetUserTag() const { return Vnpu::buffer_tag(this->ref_.begin); }
 
     void SetAddr(const TBuffAddr& address) {
-        *this = {Vnpu::local_tensor(Vnpu::space_of(static_cast<TPosition>(address.logicPos)), address.bufferAddr, address.dataLen),
+        *this = {Vnpu::local_tensor(Vnpu::space_of(static_cast<TPosition>(address.logicPos)), address.bufferAddr,
+                                    address.dataLen),
                  static_cast<TPosition>(address.logicPos), address.dataLen};
     }
     template <typename Other>
-    void SetAddrWithOffset(const LocalTensor<Other>& source, uint32_t offset) { *this = source[offset].template ReinterpretCast<T>(); }
+    void SetAddrWithOffset(const LocalTensor<Other>& source, uint32_t offset) {
+        *this = source[offset].template ReinterpretCast<T>();
+    }
 
     void Print(uint32_t count) const { Vnpu::dump(Vnpu::Space::ub, this->ref_, this->kElementType, 0, count); }
     void Print() const { Print(GetSize()); }
 
     template <typename Apply>
-    void operator=(const Vnpu::Expression<Apply>& expression) { expression.apply(*this); }
+    void operator=(const Vnpu::Expression<Apply>& expression) {
+        expression.apply(*this);
+    }
 
 private:
     TPosition position_ = TPosition::VECCALC;
@@ -145,13 +158,17 @@ public:
         return view;
     }
     template <typename Other>
-    GlobalTensor<Other> ReinterpretCast() const { return {this->ref_, this->bytes_}; }
+    GlobalTensor<Other> ReinterpretCast() const {
+        return {this->ref_, this->bytes_};
+    }
 
     PrimType* GetPhyAddr(uint64_t offset = 0) const { return reinterpret_cast<PrimType*>(this->address_of(offset)); }
     uint64_t GetSize() const { return this->element_count(); }
 
     template <CacheRwMode direction = CacheRwMode::RW>
-    void SetL2CacheHint(CacheMode mode) { this->ref_.bypass_l2 = mode == CacheMode::CACHE_MODE_DISABLE; }
+    void SetL2CacheHint(CacheMode mode) {
+        this->ref_.bypass_l2 = mode == CacheMode::CACHE_MODE_DISABLE;
+    }
 };
 
 /// The address and shape of one tensor of a ListTensorDesc.
@@ -193,7 +210,9 @@ public:
 
     uint32_t GetSize() const { return static_cast<uint32_t>((pointers_ - 1) / words_per_tensor()); }
     template <typename T>
-    T* GetDataPtr(uint32_t index) const { return reinterpret_cast<T*>(words_.GetValue(pointers_ + index)); }
+    T* GetDataPtr(uint32_t index) const {
+        return reinterpret_cast<T*>(words_.GetValue(pointers_ + index));
+    }
 
     template <typename T>
     void GetDesc(TensorDesc<T>& desc, uint32_t index) const {

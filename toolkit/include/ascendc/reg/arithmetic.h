@@ -17,21 +17,28 @@ constexpr RegisterOp register_op(Op op) {
 
 template <typename Dst, typename B>
 void apply_registers(RegisterOp op, Dst& dst, const Dst& a, const B& b, const Predicate& mask) {
-    on_registers([op](Register& to, const Predicate& lanes, const Register& x, const Register& y) { reg::apply(op, to, x, y, lanes); }, dst, mask, a, b);
+    on_registers([op](Register& to, const Predicate& lanes, const Register& x,
+                      const Register& y) { reg::apply(op, to, x, y, lanes); },
+                 dst, mask, a, b);
 }
 
 template <typename Dst>
 void apply_scalar(RegisterOp op, Dst& dst, const Dst& a, uint64_t bits, const Predicate& mask) {
-    on_registers([=](Register& to, const Predicate& lanes, const Register& x) { reg::apply(op, to, x, bits, lanes); }, dst, mask, a);
+    on_registers([=](Register& to, const Predicate& lanes, const Register& x) { reg::apply(op, to, x, bits, lanes); },
+                 dst, mask, a);
 }
 
-constexpr uint8_t part_of(AscendC::Reg::RegLayout layout) { return layout == AscendC::Reg::RegLayout::UNKNOWN ? 0 : static_cast<uint8_t>(layout); }
+constexpr uint8_t part_of(AscendC::Reg::RegLayout layout) {
+    return layout == AscendC::Reg::RegLayout::UNKNOWN ? 0 : static_cast<uint8_t>(layout);
+}
 
 /// A pair of 64-bit registers goes with one whole register of 32-bit elements.
 template <typename Dst, typename Src>
 void convert_registers(const reg::Conversion& conversion, Dst& dst, const Src& src, const Predicate& mask) {
     if constexpr (Dst::REG_NUM == Src::REG_NUM) {
-        on_registers([&](Register& to, const Predicate& lanes, const Register& from) { reg::convert(conversion, to, from, lanes); }, dst, mask, src);
+        on_registers([&](Register& to, const Predicate& lanes,
+                         const Register& from) { reg::convert(conversion, to, from, lanes); },
+                     dst, mask, src);
     } else {
         reg::Conversion of_half = conversion;
         of_half.part = 0;
@@ -41,7 +48,8 @@ void convert_registers(const reg::Conversion& conversion, Dst& dst, const Src& s
         } else {
             reg::interleave(4, halves.part[0], halves.part[1], src.reg[0], src.reg[0]);
         }
-        for (int half = 0; half < 2; ++half) reg::convert(of_half, halves.part[half], halves.part[half], reg::half_of(mask, half == 1));
+        for (int half = 0; half < 2; ++half)
+            reg::convert(of_half, halves.part[half], halves.part[half], reg::half_of(mask, half == 1));
         if constexpr (Dst::REG_NUM == 2) {
             halves.put(dst);
         } else {
@@ -168,24 +176,38 @@ void Mull(U& low, U& high, const U& a, const U& b, const MaskReg& mask) {
     high = upper;
 }
 
-template <typename T = DefaultType, MaskMergeMode mode = MaskMergeMode::MERGING, typename U, typename = typename U::ActualT>
+template <typename T = DefaultType, MaskMergeMode mode = MaskMergeMode::MERGING, typename U,
+          typename = typename U::ActualT>
 void Move(U& dst, const U& src, const MaskReg& mask = Vnpu::kEveryLane) {
     Vnpu::apply_registers({Vnpu::Op::copy, U::kType, Vnpu::masking_of(mode)}, dst, src, src, mask);
 }
 template <typename T = DefaultType, MaskMergeMode mode = MaskMergeMode::MERGING, typename U>
-void Copy(U& dst, const U& src, const MaskReg& mask = Vnpu::kEveryLane) { Move<T, mode>(dst, src, mask); }
+void Copy(U& dst, const U& src, const MaskReg& mask = Vnpu::kEveryLane) {
+    Move<T, mode>(dst, src, mask);
+}
 
-template <typename T = DefaultType, MaskMergeMode mode = MaskMergeMode::ZEROING, typename Scalar, typename U, typename = std::enable_if_t<!std::is_same_v<Scalar, U>>>
+template <typename T = DefaultType, MaskMergeMode mode = MaskMergeMode::ZEROING, typename Scalar, typename U,
+          typename = std::enable_if_t<!std::is_same_v<Scalar, U>>>
 void Duplicate(U& dst, Scalar scalar, const MaskReg& mask) {
     const uint64_t bits = Vnpu::bits_as<Vnpu::ElementOf<T, U>>(scalar);
-    Vnpu::on_registers([=](Vnpu::Register& to, const MaskReg& lanes) { Vnpu::reg::fill(U::kType, to, bits, lanes, Vnpu::masking_of(mode)); }, dst, mask);
+    Vnpu::on_registers(
+        [=](Vnpu::Register& to, const MaskReg& lanes) {
+            Vnpu::reg::fill(U::kType, to, bits, lanes, Vnpu::masking_of(mode));
+        },
+        dst, mask);
 }
 template <typename T = DefaultType, typename Scalar, typename U>
-void Duplicate(U& dst, Scalar scalar) { Duplicate<T>(dst, scalar, Vnpu::kEveryLane); }
-template <typename T = DefaultType, HighLowPart lane = HighLowPart::LOWEST, MaskMergeMode mode = MaskMergeMode::ZEROING, typename U>
+void Duplicate(U& dst, Scalar scalar) {
+    Duplicate<T>(dst, scalar, Vnpu::kEveryLane);
+}
+template <typename T = DefaultType, HighLowPart lane = HighLowPart::LOWEST, MaskMergeMode mode = MaskMergeMode::ZEROING,
+          typename U>
 void Duplicate(U& dst, const U& src, const MaskReg& mask) {
-    constexpr Vnpu::DType kPart = U::REG_NUM == 1 ? U::kType : sizeof(typename U::ActualT) == 8 ? Vnpu::DType::u32 : Vnpu::DType::u16;
-    for (int i = 0; i < U::REG_NUM; ++i) Vnpu::reg::broadcast(kPart, dst.reg[i], src.reg[i], lane == HighLowPart::HIGHEST, mask, Vnpu::masking_of(mode));
+    constexpr Vnpu::DType kPart = U::REG_NUM == 1                    ? U::kType
+                                  : sizeof(typename U::ActualT) == 8 ? Vnpu::DType::u32
+                                                                     : Vnpu::DType::u16;
+    for (int i = 0; i < U::REG_NUM; ++i)
+        Vnpu::reg::broadcast(kPart, dst.reg[i], src.reg[i], lane == HighLowPart::HIGHEST, mask, Vnpu::masking_of(mode));
 }
 
 template <typename T = DefaultType, IndexOrder order = IndexOrder::INCREASE_ORDER, typename Scalar, typename U>
@@ -193,22 +215,31 @@ void Arange(U& dst, Scalar first) {
     using Element = typename U::ActualT;
     constexpr bool kDescending = order == IndexOrder::DECREASE_ORDER;
     int half = 0;
-    Vnpu::on_registers([&](Vnpu::Register& to, const MaskReg&) {
-        const int skipped = U::REG_NUM == 2 && (half++ == 0) == kDescending ? VECTOR_REG_WIDTH / sizeof(Element) : 0;
-        Vnpu::reg::iota(U::kType, to, Vnpu::bits_as<Element>(static_cast<Element>(first) + static_cast<Element>(skipped)), kDescending);
-    }, dst, Vnpu::kEveryLane);
+    Vnpu::on_registers(
+        [&](Vnpu::Register& to, const MaskReg&) {
+            const int skipped =
+                U::REG_NUM == 2 && (half++ == 0) == kDescending ? VECTOR_REG_WIDTH / sizeof(Element) : 0;
+            Vnpu::reg::iota(U::kType, to,
+                            Vnpu::bits_as<Element>(static_cast<Element>(first) + static_cast<Element>(skipped)),
+                            kDescending);
+        },
+        dst, Vnpu::kEveryLane);
 }
 
-template <typename T = DefaultType, typename From = DefaultType, const CastTrait& trait = castTrait, typename U, typename V>
+template <typename T = DefaultType, typename From = DefaultType, const CastTrait& trait = castTrait, typename U,
+          typename V>
 void Cast(U& dst, const V& src, const MaskReg& mask) {
-    Vnpu::convert_registers({Vnpu::type_of<Vnpu::ElementOf<T, U>>(), Vnpu::type_of<Vnpu::ElementOf<From, V>>(), Vnpu::part_of(trait.layoutMode),
-                             Vnpu::rounding_of(trait.roundMode), static_cast<Vnpu::reg::Saturation>(trait.satMode), Vnpu::masking_of(trait.mrgMode)},
+    Vnpu::convert_registers({Vnpu::type_of<Vnpu::ElementOf<T, U>>(), Vnpu::type_of<Vnpu::ElementOf<From, V>>(),
+                             Vnpu::part_of(trait.layoutMode), Vnpu::rounding_of(trait.roundMode),
+                             static_cast<Vnpu::reg::Saturation>(trait.satMode), Vnpu::masking_of(trait.mrgMode)},
                             dst, src, mask);
 }
 
-template <typename T = DefaultType, RoundMode rounding = RoundMode::CAST_NONE, MaskMergeMode mode = MaskMergeMode::ZEROING, typename U>
+template <typename T = DefaultType, RoundMode rounding = RoundMode::CAST_NONE,
+          MaskMergeMode mode = MaskMergeMode::ZEROING, typename U>
 void Truncate(U& dst, const U& src, const MaskReg& mask) {
-    Vnpu::apply_registers({Vnpu::rounding_op(Vnpu::rounding_of(rounding)), U::kType, Vnpu::masking_of(mode)}, dst, src, src, mask);
+    Vnpu::apply_registers({Vnpu::rounding_op(Vnpu::rounding_of(rounding)), U::kType, Vnpu::masking_of(mode)}, dst, src,
+                          src, mask);
 }
 
 }  // namespace AscendC::Reg

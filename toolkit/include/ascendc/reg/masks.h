@@ -11,7 +11,10 @@ MaskReg CreateMask() {
     constexpr uint32_t kAll = VECTOR_REG_WIDTH / kSize;
     constexpr uint32_t kLanes[] = {kAll, 1, 2, 3, 4, 8, 16, 32, 64, 128, kAll, kAll, kAll / 2, kAll / 4, 0, 0};
     MaskReg mask;
-    Vnpu::reg::set_predicate(mask, kSize, kLanes[static_cast<int>(pattern)], pattern == MaskPattern::M3 ? 3 : pattern == MaskPattern::M4 ? 4 : 1);
+    Vnpu::reg::set_predicate(mask, kSize, kLanes[static_cast<int>(pattern)],
+                             pattern == MaskPattern::M3   ? 3
+                             : pattern == MaskPattern::M4 ? 4
+                                                          : 1);
     return mask;
 }
 

@@ -7,7 +7,9 @@ namespace asctune::api {
 
 // A distribution's value holds the core's mode and the element size that its name gives; 0 is the pointer's.
 template <typename Mode>
-constexpr int distribution(Mode mode, int size) { return static_cast<int>(mode) * 16 + size; }
+constexpr int distribution(Mode mode, int size) {
+    return static_cast<int>(mode) * 16 + size;
+}
 inline constexpr int kTwoRegisters = 15;
 
 }  // namespace asctune::api
@@ -41,7 +43,9 @@ enum class StoreDist {
 namespace asctune::api {
 
 template <typename T>
-T* past(T* pointer, int64_t bytes) { return reinterpret_cast<T*>(reinterpret_cast<uintptr_t>(pointer) + bytes); }
+T* past(T* pointer, int64_t bytes) {
+    return reinterpret_cast<T*>(reinterpret_cast<uintptr_t>(pointer) + bytes);
+}
 
 /// Returns the address to use, and moves the pointer on if the mode says so.
 template <AscendC::Reg::PostLiteral mode, typename T>
@@ -58,7 +62,8 @@ inline constexpr uint32_t kDistSize = static_cast<int>(dist) % 16 != 0 ? static_
 template <AscendC::Reg::LoadDist dist, typename U, typename T>
 void load_register(U& dst, T* at) {
     static_assert(static_cast<int>(dist) / 16 != kTwoRegisters, "this LoadDist fills two registers");
-    if constexpr (U::REG_NUM == 2) return reg::load_deinterleaved(dst.reg[0], dst.reg[U::REG_NUM - 1], at, sizeof(T) / 2);
+    if constexpr (U::REG_NUM == 2)
+        return reg::load_deinterleaved(dst.reg[0], dst.reg[U::REG_NUM - 1], at, sizeof(T) / 2);
     reg::load(dst.reg[0], at, kDistSize<dist, T>, static_cast<reg::LoadMode>(static_cast<int>(dist) / 16));
 }
 
@@ -67,16 +72,21 @@ void store_register(T* at, const U& src, const Predicate& mask) {
     static_assert(static_cast<int>(dist) / 16 != kTwoRegisters, "this StoreDist takes two registers");
     if constexpr (U::REG_NUM == 2) {
         const Halves halves(src);
-        for (int half = 0; half < 2; ++half) reg::store(past(at, half * kVectorBytes), halves.part[half], U::kType, sizeof(T), reg::half_of(mask, half == 1));
+        for (int half = 0; half < 2; ++half)
+            reg::store(past(at, half * kVectorBytes), halves.part[half], U::kType, sizeof(T),
+                       reg::half_of(mask, half == 1));
     } else {
-        reg::store(at, src.reg[0], U::kType, kDistSize<dist, T>, mask, static_cast<reg::StoreMode>(static_cast<int>(dist) / 16));
+        reg::store(at, src.reg[0], U::kType, kDistSize<dist, T>, mask,
+                   static_cast<reg::StoreMode>(static_cast<int>(dist) / 16));
     }
 }
 
 template <typename U, typename T>
 void load_unaligned(U& dst, T* at) {
     int half = 0;
-    on_registers([&](Register& to, const Predicate&) { reg::load(to, past(at, kVectorBytes * half++), 1, reg::LoadMode::unaligned); }, dst, kEveryLane);
+    on_registers([&](Register& to,
+                     const Predicate&) { reg::load(to, past(at, kVectorBytes * half++), 1, reg::LoadMode::unaligned); },
+                 dst, kEveryLane);
 }
 
 template <typename T, typename U>
@@ -84,7 +94,8 @@ void store_stream(T* at, const U& src, uint32_t bytes, StoreStream& stream) {
     if constexpr (U::REG_NUM == 2) {
         const Halves halves(src);
         reg::store_unaligned(at, halves.part[0], min(bytes, kVectorBytes), stream);
-        if (bytes > kVectorBytes) reg::store_unaligned(past(at, kVectorBytes), halves.part[1], bytes - kVectorBytes, stream);
+        if (bytes > kVectorBytes)
+            reg::store_unaligned(past(at, kVectorBytes), halves.part[1], bytes - kVectorBytes, stream);
     } else {
         reg::store_unaligned(at, src.reg[0], bytes, stream);
     }
@@ -92,7 +103,9 @@ void store_stream(T* at, const U& src, uint32_t bytes, StoreStream& stream) {
 
 constexpr reg::LoadMode mask_load_mode(AscendC::Reg::MaskDist dist) {
     using AscendC::Reg::MaskDist;
-    return dist == MaskDist::DIST_US ? reg::LoadMode::upsample : dist == MaskDist::DIST_DS ? reg::LoadMode::downsample : reg::LoadMode::normal;
+    return dist == MaskDist::DIST_US   ? reg::LoadMode::upsample
+           : dist == MaskDist::DIST_DS ? reg::LoadMode::downsample
+                                       : reg::LoadMode::normal;
 }
 
 /// The indices for one half of a pair of 64-bit registers. A single register of them holds both halves.
@@ -257,7 +270,8 @@ void Store(T* at, const U& src, uint32_t elements = U::REG_NUM * VECTOR_REG_WIDT
 
 template <MemType earlier, MemType later>
 void LocalMemBar() {
-    Vnpu::reg::memory_barrier(earlier == MemType::VEC_STORE || earlier == MemType::VEC_ALL, later == MemType::VEC_LOAD || later == MemType::VEC_ALL);
+    Vnpu::reg::memory_barrier(earlier == MemType::VEC_STORE || earlier == MemType::VEC_ALL,
+                              later == MemType::VEC_LOAD || later == MemType::VEC_ALL);
 }
 
 }  // namespace AscendC::Reg

@@ -97,7 +97,8 @@ constexpr Masking masking_of(AscendC::Reg::MaskMergeMode mode) {
 
 /// The element type of a call: the one stated, or else the register's.
 template <typename Stated, typename Tensor>
-using ElementOf = std::conditional_t<std::is_same_v<Stated, AscendC::Reg::DefaultType>, typename Tensor::ActualT, Stated>;
+using ElementOf =
+    std::conditional_t<std::is_same_v<Stated, AscendC::Reg::DefaultType>, typename Tensor::ActualT, Stated>;
 
 /// A pair of registers as two whole ones: the first half of the elements, then the second.
 struct Halves {
@@ -124,7 +125,8 @@ void on_registers(Run run, Dst& dst, const Predicate& mask, const Sources&... so
         run(dst.reg[0], mask, sources.reg[0]...);
     } else {
         Halves result(dst);
-        for (int half = 0; half < 2; ++half) run(result.part[half], reg::half_of(mask, half == 1), Halves(sources).part[half]...);
+        for (int half = 0; half < 2; ++half)
+            run(result.part[half], reg::half_of(mask, half == 1), Halves(sources).part[half]...);
         result.put(dst);
     }
 }

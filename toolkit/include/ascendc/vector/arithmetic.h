@@ -6,25 +6,32 @@
 namespace asctune::api {
 
 template <bool isSetMask, typename T, typename U>
-void unary(const char* name, Op op, const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<U>& src, Mask mask, int64_t repeats,
-           const AscendC::UnaryRepeatParams& steps, ElementwiseOptions options = {}) {
-    elementwise(name, op, vector(dst, steps.dstBlkStride, steps.dstRepStride), vector(src, steps.srcBlkStride, steps.srcRepStride), {},
-                mask.over<isSetMask, Wider<T, U>>(repeats), options);
+void unary(const char* name, Op op, const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<U>& src, Mask mask,
+           int64_t repeats, const AscendC::UnaryRepeatParams& steps, ElementwiseOptions options = {}) {
+    elementwise(name, op, vector(dst, steps.dstBlkStride, steps.dstRepStride),
+                vector(src, steps.srcBlkStride, steps.srcRepStride), {}, mask.over<isSetMask, Wider<T, U>>(repeats),
+                options);
 }
 
 template <bool isSetMask, typename T, typename U>
-void binary(const char* name, Op op, const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<U>& a, const AscendC::LocalTensor<U>& b, Mask mask,
-            int64_t repeats, const AscendC::BinaryRepeatParams& steps, ElementwiseOptions options = {}) {
-    elementwise(name, op, vector(dst, steps.dstBlkStride, steps.dstRepStride), vector(a, steps.src0BlkStride, steps.src0RepStride),
-                vector(b, steps.src1BlkStride, steps.src1RepStride), mask.over<isSetMask, Wider<T, U>>(repeats), options);
+void binary(const char* name, Op op, const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<U>& a,
+            const AscendC::LocalTensor<U>& b, Mask mask, int64_t repeats, const AscendC::BinaryRepeatParams& steps,
+            ElementwiseOptions options = {}) {
+    elementwise(name, op, vector(dst, steps.dstBlkStride, steps.dstRepStride),
+                vector(a, steps.src0BlkStride, steps.src0RepStride),
+                vector(b, steps.src1BlkStride, steps.src1RepStride), mask.over<isSetMask, Wider<T, U>>(repeats),
+                options);
 }
 
-inline void apply_to(const char* name, Op op, const Operand& dst, const SourcePair& sources, const Extent& extent, ElementwiseOptions options = {}) {
+inline void apply_to(const char* name, Op op, const Operand& dst, const SourcePair& sources, const Extent& extent,
+                     ElementwiseOptions options = {}) {
     elementwise(name, op, dst, sources.a, sources.b, extent, options);
 }
 
 template <typename Config>
-constexpr ElementwiseOptions options_of(const Config& config) { return {Rounding::none, keeps_subnormals(config.algo)}; }
+constexpr ElementwiseOptions options_of(const Config& config) {
+    return {Rounding::none, keeps_subnormals(config.algo)};
+}
 
 }  // namespace asctune::api
 
@@ -192,24 +199,31 @@ ASCTUNE_OPERATOR(|, Or)
 
 template <typename T, typename U>
 void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, PrimT<U> factor, int32_t count) {
-    Vnpu::apply_to("Axpy", Vnpu::Op::mul_add_dst, Vnpu::vector(dst), Vnpu::with_scalar<1>("Axpy", src, factor), Vnpu::first_n(count));
+    Vnpu::apply_to("Axpy", Vnpu::Op::mul_add_dst, Vnpu::vector(dst), Vnpu::with_scalar<1>("Axpy", src, factor),
+                   Vnpu::first_n(count));
 }
 template <typename T, typename U, bool isSetMask = true>
-void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, PrimT<U> factor, Vnpu::Mask mask, int64_t repeats, const UnaryRepeatParams& steps) {
+void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, PrimT<U> factor, Vnpu::Mask mask, int64_t repeats,
+          const UnaryRepeatParams& steps) {
     Vnpu::apply_to("Axpy", Vnpu::Op::mul_add_dst, Vnpu::vector(dst, steps.dstBlkStride, steps.dstRepStride),
-                   Vnpu::with_scalar<1>("Axpy", src, factor, steps.srcBlkStride, steps.srcRepStride), mask.over<isSetMask, T>(repeats));
+                   Vnpu::with_scalar<1>("Axpy", src, factor, steps.srcBlkStride, steps.srcRepStride),
+                   mask.over<isSetMask, T>(repeats));
 }
 
-template <typename = BinaryDefaultType, typename = BinaryDefaultType, const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename T, typename A, typename B>
+template <typename = BinaryDefaultType, typename = BinaryDefaultType,
+          const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename T, typename A, typename B>
 void MulsCast(const LocalTensor<T>& dst, const A& a, const B& b, int32_t count) {
     Vnpu::require_arch("MulsCast", Vnpu::Arch::dav3510);
-    Vnpu::apply_to("MulsCast", Vnpu::Op::mul, Vnpu::vector(dst), Vnpu::with_scalar<config.scalarTensorIndex>("MulsCast", a, b),
-                   Vnpu::first_n(count), {Vnpu::Rounding::nearest_away});
+    Vnpu::apply_to("MulsCast", Vnpu::Op::mul, Vnpu::vector(dst),
+                   Vnpu::with_scalar<config.scalarTensorIndex>("MulsCast", a, b), Vnpu::first_n(count),
+                   {Vnpu::Rounding::nearest_away});
 }
 
 template <typename T>
-void Mull(const LocalTensor<T>& low, const LocalTensor<T>& high, const LocalTensor<T>& a, const LocalTensor<T>& b, int32_t count) {
-    Vnpu::elementwise("Mull", Vnpu::Op::mul_high, Vnpu::vector(high), Vnpu::vector(a), Vnpu::vector(b), Vnpu::first_n(count));
+void Mull(const LocalTensor<T>& low, const LocalTensor<T>& high, const LocalTensor<T>& a, const LocalTensor<T>& b,
+          int32_t count) {
+    Vnpu::elementwise("Mull", Vnpu::Op::mul_high, Vnpu::vector(high), Vnpu::vector(a), Vnpu::vector(b),
+                      Vnpu::first_n(count));
     Mul(low, a, b, count);
 }
 

@@ -11,25 +11,28 @@ enum class SELMODE : uint8_t { VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_T
 
 namespace asctune::api {
 
-inline void compare_pair(const char* name, AscendC::CMPMODE mode, const Operand& dst, const SourcePair& sources, const Extent& extent) {
+inline void compare_pair(const char* name, AscendC::CMPMODE mode, const Operand& dst, const SourcePair& sources,
+                         const Extent& extent) {
     compare(name, static_cast<Comparison>(mode), dst, sources.a, sources.b, extent);
 }
 
 template <typename T>
-SourcePair strided(const AscendC::LocalTensor<T>& a, const AscendC::LocalTensor<T>& b, const AscendC::BinaryRepeatParams& steps) {
+SourcePair strided(const AscendC::LocalTensor<T>& a, const AscendC::LocalTensor<T>& b,
+                   const AscendC::BinaryRepeatParams& steps) {
     return {vector(a, steps.src0BlkStride, steps.src0RepStride), vector(b, steps.src1BlkStride, steps.src1RepStride)};
 }
 
 template <int scalar_index, typename T, typename A, typename B>
-void select_from(const AscendC::LocalTensor<T>& dst, const Operand& selector, const A& a, const B& b, AscendC::SELMODE mode, const Extent& extent,
-                 const AscendC::BinaryRepeatParams& steps = {}) {
+void select_from(const AscendC::LocalTensor<T>& dst, const Operand& selector, const A& a, const B& b,
+                 AscendC::SELMODE mode, const Extent& extent, const AscendC::BinaryRepeatParams& steps = {}) {
     const SourcePair sources = [&] {
         if constexpr (kIsTensor<A> && kIsTensor<B>) {
             if (mode != AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE) return strided(a, b, steps);
         }
         return with_scalar<scalar_index>("Select", a, b, steps.src0BlkStride, steps.src0RepStride);
     }();
-    select("Select", vector(dst, steps.dstBlkStride, steps.dstRepStride), selector, mode == AscendC::SELMODE::VSEL_CMPMASK_SPR, sources.a, sources.b, extent);
+    select("Select", vector(dst, steps.dstBlkStride, steps.dstRepStride), selector,
+           mode == AscendC::SELMODE::VSEL_CMPMASK_SPR, sources.a, sources.b, extent);
 }
 
 }  // namespace asctune::api
@@ -41,11 +44,14 @@ void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& a, const LocalTens
     Vnpu::compare_pair("Compare", mode, Vnpu::vector(dst), Vnpu::strided(a, b, {}), Vnpu::first_n(count));
 }
 template <typename T, typename U, bool isSetMask = true>
-void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, CMPMODE mode, Vnpu::Mask mask, int64_t repeats, const BinaryRepeatParams& steps) {
-    Vnpu::compare_pair("Compare", mode, Vnpu::vector(dst), Vnpu::strided(a, b, steps), mask.over<isSetMask, T>(repeats));
+void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, CMPMODE mode, Vnpu::Mask mask,
+             int64_t repeats, const BinaryRepeatParams& steps) {
+    Vnpu::compare_pair("Compare", mode, Vnpu::vector(dst), Vnpu::strided(a, b, steps),
+                       mask.over<isSetMask, T>(repeats));
 }
 template <typename T, bool isSetMask = true>
-void Compare(const LocalTensor<T>& a, const LocalTensor<T>& b, CMPMODE mode, Vnpu::Mask mask, const BinaryRepeatParams& steps) {
+void Compare(const LocalTensor<T>& a, const LocalTensor<T>& b, CMPMODE mode, Vnpu::Mask mask,
+             const BinaryRepeatParams& steps) {
     Vnpu::compare_pair("Compare", mode, {}, Vnpu::strided(a, b, steps), mask.over<isSetMask, T>(1));
 }
 
@@ -87,30 +93,43 @@ ASCTUNE_COMPARISON(!=, NE)
 #undef ASCTUNE_COMPARISON
 
 template <typename T>
-void GetCmpMask(const LocalTensor<T>& dst) { Vnpu::store_compare_mask("GetCmpMask", dst.ref()); }
+void GetCmpMask(const LocalTensor<T>& dst) {
+    Vnpu::store_compare_mask("GetCmpMask", dst.ref());
+}
 template <typename T>
-void SetCmpMask(const LocalTensor<T>& src) { Vnpu::load_compare_mask("SetCmpMask", src.ref()); }
+void SetCmpMask(const LocalTensor<T>& src) {
+    Vnpu::load_compare_mask("SetCmpMask", src.ref());
+}
 
-template <typename = BinaryDefaultType, typename = BinaryDefaultType, const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename T, typename U, typename A, typename B>
-void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selector, const A& a, const B& b, SELMODE mode, int32_t count) {
+template <typename = BinaryDefaultType, typename = BinaryDefaultType,
+          const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename T, typename U, typename A, typename B>
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selector, const A& a, const B& b, SELMODE mode,
+            int32_t count) {
     Vnpu::select_from<config.scalarTensorIndex>(dst, Vnpu::vector(selector), a, b, mode, Vnpu::first_n(count));
 }
-template <typename = BinaryDefaultType, typename = BinaryDefaultType, bool isSetMask = true, const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename T, typename U, typename A, typename B>
-void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selector, const A& a, const B& b, SELMODE mode, Vnpu::Mask mask, int64_t repeats, const BinaryRepeatParams& steps) {
-    Vnpu::select_from<config.scalarTensorIndex>(dst, Vnpu::vector(selector), a, b, mode, mask.over<isSetMask, T>(repeats), steps);
+template <typename = BinaryDefaultType, typename = BinaryDefaultType, bool isSetMask = true,
+          const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename T, typename U, typename A, typename B>
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selector, const A& a, const B& b, SELMODE mode,
+            Vnpu::Mask mask, int64_t repeats, const BinaryRepeatParams& steps) {
+    Vnpu::select_from<config.scalarTensorIndex>(dst, Vnpu::vector(selector), a, b, mode,
+                                                mask.over<isSetMask, T>(repeats), steps);
 }
 
 /// The scalar is what SetCmpMask loaded.
 template <typename T, typename U>
-void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selector, const LocalTensor<T>& a, int64_t repeats, const BinaryRepeatParams& steps) {
-    Vnpu::select_from<1>(dst, Vnpu::vector(selector), a, Vnpu::from_bits<T>(Vnpu::compare_mask().word[0]), SELMODE::VSEL_TENSOR_SCALAR_MODE,
-                         Vnpu::Mask(0).over<false, T>(repeats), steps);
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selector, const LocalTensor<T>& a, int64_t repeats,
+            const BinaryRepeatParams& steps) {
+    Vnpu::select_from<1>(dst, Vnpu::vector(selector), a, Vnpu::from_bits<T>(Vnpu::compare_mask().word[0]),
+                         SELMODE::VSEL_TENSOR_SCALAR_MODE, Vnpu::Mask(0).over<false, T>(repeats), steps);
 }
 /// The selector's bits, or with a tensor for each repeat its address, are what SetCmpMask loaded.
 template <typename T, SELMODE mode>
-void Select(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, int64_t repeats, const BinaryRepeatParams& steps) {
+void Select(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, int64_t repeats,
+            const BinaryRepeatParams& steps) {
     Vnpu::Operand selector;
-    if constexpr (mode != SELMODE::VSEL_CMPMASK_SPR) selector = Vnpu::vector(LocalTensor<uint8_t>(TPosition::VECCALC, static_cast<uint32_t>(Vnpu::compare_mask().word[0]), 0));
+    if constexpr (mode != SELMODE::VSEL_CMPMASK_SPR)
+        selector = Vnpu::vector(
+            LocalTensor<uint8_t>(TPosition::VECCALC, static_cast<uint32_t>(Vnpu::compare_mask().word[0]), 0));
     Vnpu::select_from<1>(dst, selector, a, b, mode, Vnpu::Mask(0).over<false, T>(repeats), steps);
 }
 

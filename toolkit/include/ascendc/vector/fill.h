@@ -16,8 +16,10 @@ void Duplicate(const LocalTensor<T>& dst, const Value& value, int32_t count) {
     Vnpu::elementwise("Duplicate", Vnpu::Op::copy, Vnpu::vector(dst), source, {}, Vnpu::first_n(count));
 }
 template <typename T, bool isSetMask = true>
-void Duplicate(const LocalTensor<T>& dst, PrimT<T> value, Vnpu::Mask mask, int64_t repeats, uint16_t blockStride, uint8_t repeatStride) {
-    Vnpu::elementwise("Duplicate", Vnpu::Op::copy, Vnpu::vector(dst, blockStride, repeatStride), Vnpu::immediate<T>(value), {}, mask.over<isSetMask, T>(repeats));
+void Duplicate(const LocalTensor<T>& dst, PrimT<T> value, Vnpu::Mask mask, int64_t repeats, uint16_t blockStride,
+               uint8_t repeatStride) {
+    Vnpu::elementwise("Duplicate", Vnpu::Op::copy, Vnpu::vector(dst, blockStride, repeatStride),
+                      Vnpu::immediate<T>(value), {}, mask.over<isSetMask, T>(repeats));
 }
 
 template <typename T>
@@ -25,13 +27,16 @@ void CreateVecIndex(const LocalTensor<T>& dst, PrimT<T> first, int32_t count) {
     Vnpu::iota("CreateVecIndex", Vnpu::vector(dst), Vnpu::immediate<T>(first), Vnpu::first_n(count));
 }
 template <typename T>
-void CreateVecIndex(const LocalTensor<T>& dst, PrimT<T> first, Vnpu::Mask mask, int64_t repeats, uint16_t blockStride, uint8_t repeatStride) {
-    Vnpu::iota("CreateVecIndex", Vnpu::vector(dst, blockStride, repeatStride), Vnpu::immediate<T>(first), mask.over<true, T>(repeats));
+void CreateVecIndex(const LocalTensor<T>& dst, PrimT<T> first, Vnpu::Mask mask, int64_t repeats, uint16_t blockStride,
+                    uint8_t repeatStride) {
+    Vnpu::iota("CreateVecIndex", Vnpu::vector(dst, blockStride, repeatStride), Vnpu::immediate<T>(first),
+               mask.over<true, T>(repeats));
 }
 
 struct BrcbRepeatParams {
     constexpr BrcbRepeatParams() {}
-    constexpr BrcbRepeatParams(uint16_t blockStride, uint16_t repeatStride) : dstBlkStride(blockStride), dstRepStride(repeatStride) {}
+    constexpr BrcbRepeatParams(uint16_t blockStride, uint16_t repeatStride)
+        : dstBlkStride(blockStride), dstRepStride(repeatStride) {}
 
     uint16_t dstBlkStride = DEFAULT_BLK_STRIDE;
     uint16_t dstRepStride = DEFAULT_REPEAT_STRIDE;
@@ -59,9 +64,10 @@ void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count) {
     Vnpu::elementwise("Copy", Vnpu::Op::copy, Vnpu::vector(dst), Vnpu::vector(src), {}, Vnpu::first_n(count));
 }
 template <typename T, bool isSetMask = true>
-void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, Vnpu::Mask mask, int64_t repeats, const CopyRepeatParams& steps) {
-    Vnpu::copy_repeats("Copy", Vnpu::vector(dst, steps.dstStride, steps.dstRepeatSize), Vnpu::vector(src, steps.srcStride, steps.srcRepeatSize),
-                       mask.over<isSetMask, T>(repeats));
+void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, Vnpu::Mask mask, int64_t repeats,
+          const CopyRepeatParams& steps) {
+    Vnpu::copy_repeats("Copy", Vnpu::vector(dst, steps.dstStride, steps.dstRepeatSize),
+                       Vnpu::vector(src, steps.srcStride, steps.srcRepeatSize), mask.over<isSetMask, T>(repeats));
 }
 
 }  // namespace AscendC

@@ -7,8 +7,13 @@ namespace AscendC {
 
 struct UnaryRepeatParams {
     constexpr UnaryRepeatParams() {}
-    constexpr UnaryRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint8_t dstRepeat, uint8_t srcRepeat, bool half = false)
-        : dstBlkStride(dstBlock), srcBlkStride(srcBlock), dstRepStride(dstRepeat), srcRepStride(srcRepeat), halfBlock(half) {}
+    constexpr UnaryRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint8_t dstRepeat, uint8_t srcRepeat,
+                                bool half = false)
+        : dstBlkStride(dstBlock),
+          srcBlkStride(srcBlock),
+          dstRepStride(dstRepeat),
+          srcRepStride(srcRepeat),
+          halfBlock(half) {}
 
     uint32_t blockNumber = DEFAULT_BLK_NUM;
     uint16_t dstBlkStride = DEFAULT_BLK_STRIDE;
@@ -22,8 +27,14 @@ struct UnaryRepeatParams {
 
 struct BinaryRepeatParams {
     constexpr BinaryRepeatParams() {}
-    constexpr BinaryRepeatParams(uint8_t dstBlock, uint8_t src0Block, uint8_t src1Block, uint8_t dstRepeat, uint8_t src0Repeat, uint8_t src1Repeat)
-        : dstBlkStride(dstBlock), src0BlkStride(src0Block), src1BlkStride(src1Block), dstRepStride(dstRepeat), src0RepStride(src0Repeat), src1RepStride(src1Repeat) {}
+    constexpr BinaryRepeatParams(uint8_t dstBlock, uint8_t src0Block, uint8_t src1Block, uint8_t dstRepeat,
+                                 uint8_t src0Repeat, uint8_t src1Repeat)
+        : dstBlkStride(dstBlock),
+          src0BlkStride(src0Block),
+          src1BlkStride(src1Block),
+          dstRepStride(dstRepeat),
+          src0RepStride(src0Repeat),
+          src1RepStride(src1Repeat) {}
 
     uint32_t blockNumber = DEFAULT_BLK_NUM;
     uint8_t dstBlkStride = DEFAULT_BLK_STRIDE;
@@ -50,10 +61,14 @@ inline void SetMaskNorm() { Vnpu::set_counter_mode(false); }
 inline void ResetMask() { Vnpu::set_vector_mask(FULL_MASK, FULL_MASK); }
 
 template <typename T, MaskMode mode = MaskMode::NORMAL>
-void SetVectorMask(uint64_t high, uint64_t low) { Vnpu::set_vector_mask(high, low); }
+void SetVectorMask(uint64_t high, uint64_t low) {
+    Vnpu::set_vector_mask(high, low);
+}
 template <typename T, MaskMode mode = MaskMode::NORMAL>
 void SetVectorMask(int32_t length) {
-    const auto first = [](int32_t count) { return count >= 64 ? FULL_MASK : count <= 0 ? 0 : (uint64_t{1} << count) - 1; };
+    const auto first = [](int32_t count) {
+        return count >= 64 ? FULL_MASK : count <= 0 ? 0 : (uint64_t{1} << count) - 1;
+    };
     if constexpr (mode == MaskMode::COUNTER) return Vnpu::set_vector_mask(0, static_cast<uint32_t>(length));
     Vnpu::set_vector_mask(first(length - 64), first(length));
 }
@@ -114,7 +129,8 @@ struct SourcePair {
 };
 
 template <int scalar_index, typename A, typename B>
-SourcePair with_scalar(const char* name, const A& a, const B& b, uint32_t block_stride = 1, uint32_t repeat_stride = 8) {
+SourcePair with_scalar(const char* name, const A& a, const B& b, uint32_t block_stride = 1,
+                       uint32_t repeat_stride = 8) {
     static_assert(kIsTensor<A> || kIsTensor<B>, "one of the two sources must be a tensor");
     if constexpr (!kIsTensor<B>) {
         return {vector(a, block_stride, repeat_stride), immediate<typename A::PrimType>(b)};

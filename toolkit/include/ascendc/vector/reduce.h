@@ -12,10 +12,11 @@ enum class ReduceOrder : uint8_t { ORDER_VALUE_INDEX, ORDER_INDEX_VALUE, ORDER_O
 namespace asctune::api {
 
 template <bool isSetMask, typename T, typename U>
-void reduce_each(const char* name, AscendC::ReduceType type, ReduceScope scope, const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<U>& src, Mask mask,
-                 int64_t repeats, int32_t dst_step, int32_t block_stride, int32_t repeat_stride, AscendC::ReduceOrder order = {}) {
-    reduce(name, static_cast<Reduction>(type), scope, static_cast<ReduceLayout>(order), vector(dst, 1, dst_step), vector(src, block_stride, repeat_stride),
-           mask.over<isSetMask, U>(repeats));
+void reduce_each(const char* name, AscendC::ReduceType type, ReduceScope scope, const AscendC::LocalTensor<T>& dst,
+                 const AscendC::LocalTensor<U>& src, Mask mask, int64_t repeats, int32_t dst_step, int32_t block_stride,
+                 int32_t repeat_stride, AscendC::ReduceOrder order = {}) {
+    reduce(name, static_cast<Reduction>(type), scope, static_cast<ReduceLayout>(order), vector(dst, 1, dst_step),
+           vector(src, block_stride, repeat_stride), mask.over<isSetMask, U>(repeats));
 }
 
 }  // namespace asctune::api
@@ -84,22 +85,31 @@ ASCTUNE_REDUCE_ALL(ReduceMin, min)
 #undef ASCTUNE_REDUCE_ALL
 
 template <typename T, bool isSetMask = true>
-void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeats, int32_t mask, int32_t /*dstBlockStride*/, int32_t blockStride, int32_t dstStep, int32_t repeatStride) {
+void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeats, int32_t mask,
+                     int32_t /*dstBlockStride*/, int32_t blockStride, int32_t dstStep, int32_t repeatStride) {
     WholeReduceSum<T, isSetMask>(dst, src, mask, repeats, dstStep, blockStride, repeatStride);
 }
 
 template <typename T>
-T GetReduceRepeatSumSpr() { return Vnpu::from_bits<T>(Vnpu::vector_result(Vnpu::VectorResult::sum)); }
+T GetReduceRepeatSumSpr() {
+    return Vnpu::from_bits<T>(Vnpu::vector_result(Vnpu::VectorResult::sum));
+}
 template <typename T>
-void GetReduceRepeatMaxMinSpr(T& value) { value = Vnpu::from_bits<T>(Vnpu::vector_result(Vnpu::VectorResult::extreme)); }
+void GetReduceRepeatMaxMinSpr(T& value) {
+    value = Vnpu::from_bits<T>(Vnpu::vector_result(Vnpu::VectorResult::extreme));
+}
 template <typename T>
 void GetReduceRepeatMaxMinSpr(T& value, T& index) {
     GetReduceRepeatMaxMinSpr(value);
     index = Vnpu::from_bits<T>(Vnpu::vector_result(Vnpu::VectorResult::extreme_index));
 }
 template <typename T>
-T GetAccVal() { return GetReduceRepeatSumSpr<T>(); }
+T GetAccVal() {
+    return GetReduceRepeatSumSpr<T>();
+}
 template <typename T, typename... Index>
-void GetReduceMaxMinCount(T& value, Index&... index) { GetReduceRepeatMaxMinSpr<T>(value, index...); }
+void GetReduceMaxMinCount(T& value, Index&... index) {
+    GetReduceRepeatMaxMinSpr<T>(value, index...);
+}
 
 }  // namespace AscendC

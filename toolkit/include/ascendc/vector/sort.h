@@ -15,13 +15,17 @@ struct MrgSortSrcList {
     LocalTensor<T> src4;
 
     MrgSortSrcList() {}
-    MrgSortSrcList(const LocalTensor<T>& a, const LocalTensor<T>& b, const LocalTensor<T>& c, const LocalTensor<T>& d) : src1(a), src2(b), src3(c), src4(d) {}
+    MrgSortSrcList(const LocalTensor<T>& a, const LocalTensor<T>& b, const LocalTensor<T>& c, const LocalTensor<T>& d)
+        : src1(a), src2(b), src3(c), src4(d) {}
 };
 
 struct MrgSort4Info {
     MrgSort4Info() {}
     MrgSort4Info(const uint16_t lengths[MRG_SORT_ELEMENT_LEN], bool stopWhenExhausted, uint16_t lists, uint16_t repeats)
-        : elementLengths{lengths[0], lengths[1], lengths[2], lengths[3]}, ifExhaustedSuspension(stopWhenExhausted), validBit(lists), repeatTimes(static_cast<uint8_t>(repeats)) {}
+        : elementLengths{lengths[0], lengths[1], lengths[2], lengths[3]},
+          ifExhaustedSuspension(stopWhenExhausted),
+          validBit(lists),
+          repeatTimes(static_cast<uint8_t>(repeats)) {}
 
     uint16_t elementLengths[MRG_SORT_ELEMENT_LEN] = {};
     bool ifExhaustedSuspension = false;
@@ -31,20 +35,30 @@ struct MrgSort4Info {
 
 /// Elements of type T that hold this many records.
 template <typename T>
-constexpr uint32_t GetSortLen(uint32_t records) { return records * 8 / sizeof(PrimT<T>); }
+constexpr uint32_t GetSortLen(uint32_t records) {
+    return records * 8 / sizeof(PrimT<T>);
+}
 template <typename T>
-constexpr uint32_t GetSortOffset(uint32_t records) { return GetSortLen<T>(records); }
+constexpr uint32_t GetSortOffset(uint32_t records) {
+    return GetSortLen<T>(records);
+}
 
 template <typename T>
-void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices, int32_t repeats) {
+void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices,
+            int32_t repeats) {
     Vnpu::sort32("Sort32", dst.ref(), scores.ref(), indices.ref(), dst.kElementType, repeats);
 }
 
 template <typename T>
 void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const MrgSort4Info& params) {
     const uint16_t* const lengths = params.elementLengths;
-    Vnpu::merge_sorted("MrgSort", {dst.ref(), {src.src1.ref(), src.src2.ref(), src.src3.ref(), src.src4.ref()}, {lengths[0], lengths[1], lengths[2], lengths[3]},
-                                   static_cast<uint32_t>(__builtin_popcount(params.validBit & 15)), dst.kElementType, params.ifExhaustedSuspension, params.repeatTimes});
+    Vnpu::merge_sorted("MrgSort", {dst.ref(),
+                                   {src.src1.ref(), src.src2.ref(), src.src3.ref(), src.src4.ref()},
+                                   {lengths[0], lengths[1], lengths[2], lengths[3]},
+                                   static_cast<uint32_t>(__builtin_popcount(params.validBit & 15)),
+                                   dst.kElementType,
+                                   params.ifExhaustedSuspension,
+                                   params.repeatTimes});
 }
 
 inline void GetMrgSortResult(uint16_t& first, uint16_t& second, uint16_t& third, uint16_t& fourth) {
@@ -56,7 +70,8 @@ inline void GetMrgSortResult(uint16_t& first, uint16_t& second, uint16_t& third,
 }
 
 template <typename T, bool stopWhenExhausted = false>
-void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const uint16_t lengths[4], uint32_t merged[4], uint16_t validBit, int32_t repeats) {
+void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const uint16_t lengths[4], uint32_t merged[4],
+             uint16_t validBit, int32_t repeats) {
     MrgSort(dst, src, {lengths, stopWhenExhausted, validBit, static_cast<uint16_t>(repeats)});
     if constexpr (stopWhenExhausted) {
         const uint64_t counts = Vnpu::vector_result(Vnpu::VectorResult::merged_counts);
@@ -66,10 +81,13 @@ void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const uint
 
 /// On these chips scores need no packing, so `concat` only becomes another name of `src`.
 template <typename T>
-void Concat(LocalTensor<T>& concat, const LocalTensor<T>& src, const LocalTensor<T>& /*scratch*/, int32_t /*repeats*/) { concat = src; }
+void Concat(LocalTensor<T>& concat, const LocalTensor<T>& src, const LocalTensor<T>& /*scratch*/, int32_t /*repeats*/) {
+    concat = src;
+}
 
 template <typename T, bool isFullSort>
-void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices, const LocalTensor<T>& scratch, int32_t repeats) {
+void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices,
+          const LocalTensor<T>& scratch, int32_t repeats) {
     const uint32_t total = 32 * repeats;
     Sort32(dst, scores, indices, repeats);
     if constexpr (!isFullSort) return;
@@ -91,11 +109,13 @@ void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTe
         }
     }
     Vnpu::order(Vnpu::Pipe::vec, Vnpu::Pipe::vec);
-    if (from.GetPhyAddr() != dst.GetPhyAddr()) Vnpu::copy_within("Sort", {dst.ref(), from.ref(), dst.kElementType, 1, uint64_t{total} * 8});
+    if (from.GetPhyAddr() != dst.GetPhyAddr())
+        Vnpu::copy_within("Sort", {dst.ref(), from.ref(), dst.kElementType, 1, uint64_t{total} * 8});
 }
 
 template <typename T>
-void Extract(const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices, const LocalTensor<T>& records, int32_t repeats) {
+void Extract(const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices, const LocalTensor<T>& records,
+             int32_t repeats) {
     const uint64_t count = uint64_t{32} * static_cast<uint32_t>(repeats);
     const auto extractScores = [&] { Vnpu::move_axes("Extract", scores, records, {{count, 1, GetSortLen<T>(1)}}); };
     const bool scoresLast = scores.GetPhyAddr() == records.GetPhyAddr();
