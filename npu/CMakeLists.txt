@@ -24,3 +24,9 @@ target_precompile_headers(npu_device PRIVATE
   <algorithm> <array> <atomic> <functional> <map> <memory> <mutex> <optional> <set> <span> <string> <unordered_map>
   <vector> <fmt/core.h>)
 target_link_libraries(npu_device PUBLIC npu_common Boost::context ${SLEEF_LIBRARY} Threads::Threads)
+target_compile_options(npu_device PRIVATE -Wno-deprecated-declarations) # libstdc++ 12 warns about its own stable_sort.
+if(NOT ASCTUNE_SANITIZE)
+  # An instruction passes through many small files.
+  target_compile_options(npu_device PRIVATE -flto=thin)
+  target_link_options(npu_device INTERFACE -flto=thin LINKER:--thinlto-cache-dir=${PROJECT_BINARY_DIR}/lto-cache)
+endif()

@@ -1,5 +1,9 @@
 #include "npu/checks/hazards.h"
 
+#include <bit>
+
+#include "npu/numerics/integers.h"
+
 namespace asctune::npu {
 namespace {
 
@@ -11,6 +15,7 @@ void Hazards::reset(bool vector_in_order) {
     vector_in_order_ = vector_in_order;
     now_.fill(1);
     known_ = {};
+    last_access_ = {};
     for (auto& memory : histories_) {
         for (History& history : memory) history.count = history.read_buffers = history.written_buffers = 0;
     }
@@ -41,10 +46,15 @@ bool Hazards::keeps_order(const Access& access) const {
 
 std::optional<Conflict> Hazards::find(const Access& access) const {
     const Clock& known = known_[index_of(access.pipe)];
-    for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
+    using Ticks = uint32_t __attribute__((ext_vector_type(8)));
+    using Flags = bool __attribute__((ext_vector_type(8)));
+    uint32_t unordered = __builtin_bit_cast(uint8_t, __builtin_convertvector(load_as<Ticks>(&last_access_[memory_of(access)]) > load_as<Ticks>(&known), Flags));
+    if (keeps_order(access)) unordered &= ~(1U << index_of(access.pipe));
+    for (; unordered != 0; unordered &= unordered - 1) {
+        const auto pipe = static_cast<size_t>(std::countr_zero(unordered));
         const History& history = histories_[memory_of(access)][pipe];
         const uint64_t buffers = history.written_buffers | (access.writes ? history.read_buffers : 0);
-        if ((buffers & buffer_bit(access)) == 0 || (pipe == index_of(access.pipe) && keeps_order(access))) continue;
+        if ((buffers & buffer_bit(access)) == 0) continue;
         for (size_t i = history.count; i-- > history.oldest();) {
             const Access& earlier = history.ring[i % History::kLength];
             if (earlier.tick <= known[pipe]) break;
@@ -71,6 +81,7 @@ void Hazards::add(const Access& access) {
         if (earlier.tick != access.tick) break;
         if (earlier.absorb(access)) return;
     }
+    last_access_[memory_of(access)][index_of(access.pipe)] = access.tick;
     history.ring[history.count++ % History::kLength] = access;
     (access.writes ? history.written_buffers : history.read_buffers) |= buffer_bit(access);
 }

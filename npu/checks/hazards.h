@@ -67,6 +67,7 @@ private:
 
     bool vector_in_order_ = false;
     Clock now_{};
+    std::array<Clock, 2> last_access_{};  ///< By memory, the tick of each pipe's newest entry.
     std::array<Clock, kPipeCount> known_{};
     std::array<std::array<History, kPipeCount>, 2> histories_;
 };

@@ -60,6 +60,7 @@ private:
         bind(runs_[0], 0);
         const auto start = std::chrono::steady_clock::now();
         take_turn(runs_[0], 0);
+        first_turn_events_ = runs_[0].events.size();
         return wanted > 0 || (std::chrono::steady_clock::now() - start) * runs_.size() > kWorthThreads ? threads : 1;
     }
 
@@ -68,6 +69,7 @@ private:
         if (idle.empty()) idle.push_back(std::make_unique<Core>());
         run.core = std::move(idle.back());
         idle.pop_back();
+        run.events.reserve(first_turn_events_);
         run.core->bind(launch_, run);
     }
 
@@ -221,6 +223,7 @@ private:
     std::vector<CoreRun> runs_;
     Replay replay_;
     std::vector<Finding> uninitialised_;
+    size_t first_turn_events_ = 0;  ///< Of core 0; the others are likely to need as many.
     bool raced_ = false;
 };
 

@@ -28,8 +28,10 @@ public:
             make_room();
         const auto low = [](uint32_t number) { return static_cast<uint16_t>(number); };
         const auto mark = static_cast<uint8_t>(std::exchange(asctune_running.loop_mark, 0));
-        *cursor_++ = {cost.of, cost.is_half, cost.repeats, mark, ++number_, {low(a), low(b), low(c), low(d)}};
-        return number_;
+        const uint32_t number = ++number_;
+        Step* const step = cursor_++;
+        *step = {cost.of, cost.is_half, cost.repeats, mark, number, {low(a), low(b), low(c), low(d)}};
+        return number;
     }
 
     static constexpr int64_t kRefused = -1;

@@ -28,28 +28,29 @@ auto compare_values(Comparison comparison, V a, V b) {
     }
 }
 
-template <class T>
+/// Every `period` bits, the lowest `width` are set.
+constexpr uint64_t comb(uint32_t width, uint32_t period) { return period >= 64 ? low_bits(width) : ~uint64_t{0} / low_bits(period) * low_bits(width); }
+
+// Each word of a mask of bytes holds 64 / kSize lanes. They move apart, or together, by halves.
+template <uint32_t kSize>
 Bits widen_mask(const Bits& lanes) {
-    constexpr size_t kLanes = 64 / sizeof(T);
-    Bits bytes{};
-    for (size_t i = 0; i < 4; ++i) {
-        const auto flags = load_as<Vector<bool, kLanes>>(reinterpret_cast<const std::byte*>(&lanes) + i * kLanes / 8);
-        const auto filled = __builtin_bit_cast(Vector<int8_t, 64>, -lanes_as<Vector<T, kLanes>>(flags));
-        bytes.word[i] = __builtin_bit_cast(uint64_t, lanes_as<Vector<bool, 64>>(filled));
-    }
-    return bytes;
+    constexpr uint32_t kLanes = 64 / kSize;
+    Words words{};
+    for (uint32_t i = 0; i < 4; ++i) words[i] = (lanes.word[i * kLanes / 64] >> (i * kLanes % 64)) & low_bits(kLanes);
+#pragma unroll
+    for (uint32_t width = kLanes / 2; width > 0; width /= 2) words = (words | words << (width * (kSize - 1))) & comb(width, width * kSize);
+    return from_words((words << kSize) - words);
 }
 
-template <class T>
+template <uint32_t kSize>
 Bits narrow_mask(const Bits& bytes) {
-    constexpr size_t kLanes = 64 / sizeof(T);
-    Bits lanes{};
-    for (size_t i = 0; i < 4; ++i) {
-        const auto ones = lanes_as<Vector<int8_t, 64>>(__builtin_bit_cast(Vector<bool, 64>, bytes.word[i]));
-        store_as(reinterpret_cast<std::byte*>(&lanes) + i * kLanes / 8,
-                 lanes_as<Vector<bool, kLanes>>(__builtin_bit_cast(Vector<T, kLanes>, ones) & 1));
-    }
-    return lanes;
+    constexpr uint32_t kLanes = 64 / kSize;
+    Words words = words_of(bytes) & leading_bits(kSize);
+#pragma unroll
+    for (uint32_t width = 1; width < kLanes; width *= 2) words = (words | words >> (width * (kSize - 1))) & comb(2 * width, 2 * width * kSize);
+    Words lanes{};
+    for (uint32_t i = 0; i < 4; ++i) lanes[i * kLanes / 64] |= words[i] << (i * kLanes % 64);
+    return from_words(lanes);
 }
 
 }  // namespace
@@ -128,18 +129,18 @@ Bits compare_lanes(Comparison comparison, DType type, const std::byte* a, const 
 Bits bytes_of(const Bits& lanes, uint32_t size) {
     switch (size) {
         case 1: return lanes;
-        case 2: return widen_mask<int16_t>(lanes);
-        case 4: return widen_mask<int32_t>(lanes);
-        default: return widen_mask<int64_t>(lanes);
+        case 2: return widen_mask<2>(lanes);
+        case 4: return widen_mask<4>(lanes);
+        default: return widen_mask<8>(lanes);
     }
 }
 
 Bits lanes_of(const Bits& bytes, uint32_t size) {
     switch (size) {
         case 1: return bytes;
-        case 2: return narrow_mask<int16_t>(bytes);
-        case 4: return narrow_mask<int32_t>(bytes);
-        default: return narrow_mask<int64_t>(bytes);
+        case 2: return narrow_mask<2>(bytes);
+        case 4: return narrow_mask<4>(bytes);
+        default: return narrow_mask<8>(bytes);
     }
 }
 

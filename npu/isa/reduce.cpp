@@ -169,7 +169,7 @@ private:
     Walk walk_;
     Stream source_;
     uint32_t group_;
-    uint64_t identity_ = identity_of(reduction_, type_);
+    uint64_t identity_ = source_.linear() && scope_ == ReduceScope::all ? 0 : identity_of(reduction_, type_);
 };
 
 }  // namespace

@@ -15,6 +15,36 @@ void combine_neighbours(std::byte* out, const std::byte* in, size_t pairs, Combi
     }
 }
 
+using Eight = Vector<float, 8>;
+
+/// Eight sums of 2^kLevels neighbours each.
+template <int kLevels>
+Eight sum_levels(const std::byte* data) {
+    if constexpr (kLevels == 0) {
+        return load_as<Eight>(data);
+    } else {
+        const Eight low = sum_levels<kLevels - 1>(data);
+        const Eight high = sum_levels<kLevels - 1>(data + (sizeof(Eight) << (kLevels - 1)));
+        return __builtin_shufflevector(low, high, 0, 2, 4, 6, 8, 10, 12, 14) + __builtin_shufflevector(low, high, 1, 3, 5, 7, 9, 11, 13, 15);
+    }
+}
+
+/// Order does not matter for an extreme, unless it is NaN or a zero of either sign. Those are left to the tree.
+std::optional<float> plain_extreme(bool largest, const std::byte* data, size_t count) {
+    const uint32_t flip = largest ? 0 : 0x80000000;
+    Floats best = -HUGE_VALF;
+    Floats probe = 0;
+    for (size_t i = 0; i < count; i += kFloatLanes) {
+        const Floats next = floats_of(load_as<FloatBits>(data + 4 * i) ^ flip);
+        best = next > best ? next : best;
+        probe += next;
+    }
+    float most = best[0];
+    for (size_t lane = 1; lane < kFloatLanes; ++lane) most = std::max(most, best[lane]);
+    if (most == 0 || __builtin_reduce_or(probe != probe) != 0) return std::nullopt;
+    return largest ? most : -most;
+}
+
 /// Works on whole vectors, so it reads up to 128 bytes past the data; what it makes of them is never used.
 template <class V, class Combine>
 void climb(std::byte* work, const std::byte* data, size_t count, size_t group, Combine combine) {
@@ -55,6 +85,16 @@ void reduce_groups(Reduction reduction, DType to, DType from, std::byte* results
     if (from != wide) {
         convert(work, wide, data, from, count);
         data = work;
+    }
+    if (wide == DType::f32 && reduction != Reduction::sum && group >= count && count % kFloatLanes == 0) {
+        if (const auto extreme = plain_extreme(reduction == Reduction::max, data, count)) {
+            store_as(work, *extreme);
+            data = work;
+            count = group = 1;
+        }
+    }
+    for (; to == DType::f32 && reduction == Reduction::sum && group >= 8 && count % 64 == 0; group /= 8, count /= 8, data = work) {
+        for (size_t i = 0; i < count / 64; ++i) store_as(work + i * sizeof(Eight), sum_levels<3>(data + i * kVectorBytes));
     }
     switch (wide) {
         case DType::f32: climb<Floats>(reduction, to == DType::f16, work, data, count, group); break;

@@ -178,7 +178,11 @@ void count_down_predicate(Predicate& dst, uint32_t size, uint32_t& remaining) {
     const uint32_t lanes = kVectorBytes >> std::countr_zero(size);
     if (remaining < lanes) return set_predicate(dst, size, std::exchange(remaining, 0));
     remaining -= lanes;
-    dst = {leading_of(size), kNoBits, record(kPredicate), size};
+    const uint64_t producer = record(kPredicate);
+    dst.bits = leading_of(size);
+    dst.undefined = kNoBits;
+    // In one store, because the caller copies both fields with one load.
+    store_as(&dst.producer, producer | uint64_t{size} << 32);
 }
 
 void combine_predicates(Op op, Predicate& dst, const Predicate& a, const Predicate& b, const Predicate& mask) {

@@ -68,8 +68,13 @@ Stream::Stream(Instruction& instruction, const Operand& operand, const Walk& wal
     } else {
         if (use.writes && block_step_ == 0) block_step_ = kBlockBytes;
         linear_ = walk.count > 0 && block_step_ == kBlockBytes && (walk.repeats == 1 || repeat_step_ == repeat_bytes_);
-        bytes_ = to_bytes(walk.mask);
-        last_bytes_ = any(walk.mask ^ walk.last_mask) ? to_bytes(walk.last_mask) : bytes_;
+        if (walk.count > 0) {
+            last_bytes_ = first_bits(ceil_div<uint64_t>((walk.count - (walk.repeats - 1) * walk.lanes) * bits_per_element(type_), 8));
+            bytes_ = walk.repeats > 1 ? first_bits(repeat_bytes_) : last_bytes_;
+        } else {
+            bytes_ = to_bytes(walk.mask);
+            last_bytes_ = to_bytes(walk.last_mask);
+        }
         claim(instruction, operand.at, use);
     }
 }

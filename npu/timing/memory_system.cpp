@@ -3,14 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <span>
 #include <utility>
 
 namespace asctune::npu {
-namespace {
-
-constexpr uint64_t kSectorsPerChunk = 4096;
-
-}  // namespace
 
 MemorySystem::MemorySystem(const Chip& chip, bool warm)
     : chip_(chip),
@@ -22,25 +18,29 @@ MemorySystem::Sectors MemorySystem::look_up(const Traffic& traffic) {
     const int shift = std::countr_zero(chip_.sector_bytes);
     const auto capacity = static_cast<uint32_t>(capacity_ / chip_.sector_bytes);
     const uint32_t now = admitted_;
-    auto& chunks = stamps_[traffic.buffer];
+    std::vector<Page>& pages = pages_[traffic.buffer];
+    const uint64_t last_page = ((traffic.offset + traffic.step * (traffic.bursts - 1) + traffic.length) >> shift) / kSectorsPerPage;
+    if (pages.size() <= last_page) pages.resize(last_page + 1);
     Sectors sectors;
+    const auto touch = [&](uint32_t& stamp, uint64_t count) {
+        sectors.fresh += stamp == 0 ? count : 0;
+        sectors.missed += stamp == 0 || now - stamp >= capacity ? count : 0;
+        stamp = traffic.bypass_l2 ? stamp : now;
+    };
     for (uint64_t burst = 0, begin = traffic.offset; burst < traffic.bursts; ++burst, begin += traffic.step) {
         const uint64_t end = ((begin + traffic.length - 1) >> shift) + 1;
-        for (uint64_t sector = begin >> shift; sector < end;) {
-            if (chunks.size() <= sector / kSectorsPerChunk) chunks.resize(sector / kSectorsPerChunk + 1);
-            std::vector<uint32_t>& chunk = chunks[sector / kSectorsPerChunk];
-            if (chunk.empty()) chunk.resize(kSectorsPerChunk);
-            const uint64_t count = std::min(end - sector, kSectorsPerChunk - sector % kSectorsPerChunk);
-            uint32_t* const stamps = &chunk[sector % kSectorsPerChunk];
-            uint32_t fresh = 0;
-            uint32_t missed = 0;
-            for (uint64_t i = 0; i < count; ++i) {
-                fresh += static_cast<uint32_t>(stamps[i] == 0);
-                missed += static_cast<uint32_t>(stamps[i] == 0) | static_cast<uint32_t>(now - stamps[i] >= capacity);
+        for (uint64_t sector = begin >> shift, count = 0; sector < end; sector += count) {
+            Page& page = pages[sector / kSectorsPerPage];
+            count = std::min(end - sector, kSectorsPerPage - sector % kSectorsPerPage);
+            if (count == kSectorsPerPage && page.detail == 0) {
+                touch(page.stamp, count);
+                continue;
             }
-            if (!traffic.bypass_l2) std::fill_n(stamps, count, now);
-            sectors = {sectors.touched + count, sectors.missed + missed, sectors.fresh + fresh};
-            sector += count;
+            if (page.detail == 0) {
+                details_.emplace_back().fill(page.stamp);
+                page.detail = static_cast<uint32_t>(details_.size());
+            }
+            for (uint32_t& stamp : std::span(details_[page.detail - 1]).subspan(sector % kSectorsPerPage, count)) touch(stamp, 1);
         }
     }
     if (!traffic.bypass_l2) admitted_ += static_cast<uint32_t>(sectors.missed);

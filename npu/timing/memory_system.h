@@ -1,6 +1,7 @@
 // L2 and HBM, which all cores share. Each serves requests in the order in which they arrive.
 #pragma once
 
+#include <deque>
 #include <unordered_map>
 #include <vector>
 
@@ -30,7 +31,6 @@ public:
 
 private:
     struct Sectors {
-        uint64_t touched = 0;
         uint64_t missed = 0;
         uint64_t fresh = 0;  ///< The misses that no copy had touched before.
     };
@@ -50,7 +50,13 @@ private:
     double warm_bytes_left_;
     /// For each sector of each buffer, the value of `admitted_` at its last use. It is still in L2 if less than
     /// the capacity has been admitted since, which is LRU without a list.
-    std::unordered_map<uint32_t, std::vector<std::vector<uint32_t>>> stamps_;
+    struct Page {
+        uint32_t stamp = 0;   ///< Of all its sectors, while copies have only covered it whole.
+        uint32_t detail = 0;  ///< After that, one more than its index in `details_`.
+    };
+    static constexpr uint64_t kSectorsPerPage = 32;
+    std::unordered_map<uint32_t, std::vector<Page>> pages_;
+    std::deque<std::array<uint32_t, kSectorsPerPage>> details_;
     uint32_t admitted_ = 1;
     double resident_ = 0;
     double dirty_ = 0;
