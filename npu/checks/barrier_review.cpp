@@ -31,8 +31,7 @@ void BarrierReview::note_barrier(const Site* site) {
 }
 
 void BarrierReview::note_event(const Event& event) {
-    // A barrier before a signal also orders this core's work for other cores, which one block cannot show.
-    if (event.kind == Event::Kind::signal || event.kind == Event::Kind::await_signal) {
+    if (event.kind == Event::Kind::await_signal) {
         barriers_.clear();
         active_ = false;
         return;
@@ -40,7 +39,8 @@ void BarrierReview::note_event(const Event& event) {
     if (event.kind == Event::Kind::drain && (crossings_.empty() || crossings_.back().event != events_.size())) {
         without_barriers_->drain();
     }
-    events_.push_back(event);
+    // Every small store is signalled in case it is a flag. Here no other core listens.
+    events_.push_back(event.kind == Event::Kind::signal ? Event{.pipe = event.pipe, .issue = event.issue} : event);
     active_ = events_.size() < kMostEvents;
 }
 

@@ -71,7 +71,10 @@ Execution run_project(const Options& options, Project& project, Target& target) 
 void show(const CaseResult& result, const npu::Chip& chip, const Target& target, Language language) {
     Document document(language);
     add_launches(document, result.launches, chip.vector_cores);
-    if (result.ok()) add_critical_path(document, main_launch(result.launches), fs::current_path());
+    if (result.ok()) {
+        add_critical_path(document, main_launch(result.launches), fs::current_path());
+        add_barriers(document, main_launch(result.launches), fs::current_path());
+    }
     if (!result.launches.empty()) {
         document.field({"Times", "耗时来源"},
                        time_source_statement(result.source, main_launch(result.launches), chip, target.cache_state()));

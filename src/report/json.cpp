@@ -44,6 +44,12 @@ Json step_json(const npu::PathStep& step) {
     return json;
 }
 
+Json barrier_json(const npu::BarrierAdvice& barrier) {
+    Json json = location_json(barrier.where);
+    json.update({{"needed", barrier.needed}, {"predicted_gain", barrier.gain}});
+    return json;
+}
+
 Json output_json(const OutputCheck& check) {
     return {{"passed", check.passed},
             {"dtype", check.dtype},
@@ -119,7 +125,8 @@ Json launches_json(std::span<const Launch> launches, uint32_t cores) {
                 {"imbalance", or_null(diagnosis.imbalance)},
                 {"advice", array_of(diagnosis.advice, &Phrase::en)},
                 {"core_us", launch.core_us},
-                {"critical_path", array_of(launch.critical_path, step_json)}};
+                {"critical_path", array_of(launch.critical_path, step_json)},
+                {"barriers", array_of(launch.barriers, barrier_json)}};
     });
 }
 

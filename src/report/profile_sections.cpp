@@ -9,6 +9,12 @@
 namespace asctune {
 namespace {
 
+std::string place_of(const npu::Location& where, const fs::path& root) {
+    const fs::path file = where.file;
+    if (file.empty()) return "-";
+    return fmt::format("{}:{}", (is_inside(file, root) ? file.lexically_relative(root) : file).string(), where.line);
+}
+
 std::vector<Phrase> with_diagnosis_columns(std::vector<Phrase> header) {
     header.insert(header.end(), {{"Task (us)", "任务耗时(us)"},
                                  {"aiv (us)", "aiv(us)"},
@@ -143,14 +149,25 @@ void add_critical_path(Document& document, const Launch& launch, const fs::path&
     std::vector<Strings> rows;
     for (const npu::PathStep& step : launch.critical_path) {
         if (rows.size() == kMostSteps || !launch.completed) break;
-        const fs::path file = step.where.file;
-        const std::string place = fmt::format(
-            "{}:{}", (is_inside(file, root) ? file.lexically_relative(root) : file).string(), step.where.line);
-        rows.push_back({file.empty() ? "-" : place, step.pipe, format_us(step.us),
+        rows.push_back({place_of(step.where, root), step.pipe, format_us(step.us),
                         format_share(step.us / launch.task_us), document.tr(stall_reason(step))});
     }
     document.table(
         {{"Critical path", "关键路径"}, {"Pipe", "流水"}, {"us", "us"}, {"Share", "占比"}, {"Reason", "原因"}}, rows);
+}
+
+void add_barriers(Document& document, const Launch& launch, const fs::path& root) {
+    std::vector<Strings> rows;
+    for (const npu::BarrierAdvice& barrier : launch.barriers) {
+        const std::string nothing = document.tr({"nothing: it orders no hazard", "可删除：没有需要保序的访问"});
+        rows.push_back({place_of(barrier.where, root), barrier.needed.empty() ? nothing : join(barrier.needed, ", "),
+                        format_share(barrier.gain)});
+    }
+    if (rows.empty()) return;
+    document.table({{"PipeBarrier<PIPE_ALL>", "PipeBarrier<PIPE_ALL>"},
+                    {"Narrowest replacement in this run", "本次运行所需的最小同步"},
+                    {"Predicted gain", "预测收益"}},
+                   rows);
 }
 
 }  // namespace asctune

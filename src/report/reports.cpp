@@ -49,6 +49,7 @@ void add_case_details(Document& document, const Study& study, const CaseResults&
     const Launch& launch = main_launch(results[longest].launches);
     document.heading(3, phrase("Where the time goes in case {}", "Case {} 的耗时分布", results[longest].id));
     add_critical_path(document, launch, snapshot.root);
+    add_barriers(document, launch, snapshot.root);
     document.add(timeline_chart(launch));
     document.add(annotated_source(launch, snapshot, candidate));
     if (results.size() == 1) return;

@@ -16,6 +16,8 @@ void add_diagnoses(Document& document, const Project& project, const CaseResults
 /// One row for each kernel. Of launches that repeat, the one with the median time stands for all.
 void add_launches(Document& document, std::span<const Launch> launches, uint32_t cores);
 void add_critical_path(Document& document, const Launch& launch, const fs::path& root);
+/// Each full barrier, with what could stand in its place.
+void add_barriers(Document& document, const Launch& launch, const fs::path& root);
 
 void add_probes(Document& document, const Study& study);
 void add_plan(Document& document, const Study& study, const Plan& plan);
