@@ -9,7 +9,13 @@
 namespace asctune::npu {
 
 bool Core::compiler_orders(const Access& earlier, const Access& later) const {
-    if (!launch_->launch.kernel->auto_sync || is_cube() || !earlier.is_tensor || !later.is_tensor) return false;
+    // A scalar access through a tensor's own address is what GetValue and SetValue compile to.
+    const auto is_seen = [&](const Access& access) {
+        if (access.is_tensor || access.pipe != Pipe::scalar || access.space != Space::ub) return access.is_tensor;
+        const LocalBuffer* const buffer = buffers.holding(access.bytes.begin);
+        return buffer != nullptr && !buffer->is_array;
+    };
+    if (!launch_->launch.kernel->auto_sync || is_cube() || !is_seen(earlier) || !is_seen(later)) return false;
     return earlier.pipe == Pipe::scalar || later.pipe == Pipe::scalar ||
            (earlier.pipe == Pipe::vec && later.pipe == Pipe::vec);
 }
@@ -129,6 +135,7 @@ Release Core::release_to_cores(Pipe pipe) {
 void Core::acquire_from_cores(std::span<const Release> releases, Knowledge knowledge, const char* name) {
     settle();
     knowledge_ = std::move(knowledge);
+    run_->waited_for_cores = true;
     run_->log.seal();
     hazards_.acquire(Pipe::scalar, (*knowledge_)[run_->index]);
     for (const Release& release : releases) {

@@ -35,6 +35,14 @@ bool inside(const Footprint& bytes, ByteRange bounds) {
     return bytes.begin >= bounds.begin && bytes.end() <= bounds.end;
 }
 
+void report_freed(Core& core, const char* call, const Use& use, const Queue::Slot& slot, const Footprint& bytes) {
+    Finding& finding =
+        core.report(FindingKind::api_misuse, fmt::format("{} {} a tensor that is already freed", call, verb_of(use)),
+                    "move FreeTensor behind the last use; the queue protects only what comes before it");
+    finding.other = Location::of(slot.signal.site);
+    core.place_in_ub(finding, {bytes.begin, bytes.end()});
+}
+
 void check_local_tensor(Core& core, const char* call, const Ref& at, const Footprint& bytes, const Use& use) {
     ByteRange bounds{core.offset_of(at.begin), core.offset_of(at.end)};
     if (at.end == 0) {
@@ -42,6 +50,8 @@ void check_local_tensor(Core& core, const char* call, const Ref& at, const Footp
         const LocalBuffer* const buffer = at.is_tensor ? nullptr : core.buffers.holding(core.offset_of(at.address));
         if (buffer == nullptr) return;
         bounds = {buffer->begin, buffer->end};
+    } else if (const Queue::Slot* const slot = core.buffers.freed_at(at.begin, bounds.begin)) {
+        report_freed(core, call, use, *slot, bytes);
     }
     if (inside(bytes, bounds)) return;
     report_outside(core, call, use, bytes, bounds, "its {} tensor of {} bytes",

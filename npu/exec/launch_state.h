@@ -55,6 +55,7 @@ struct CoreRun {
     std::vector<BarrierAdvice> barriers;
     double arithmetic_cycles = 0;
     bool estimated = false;
+    bool waited_for_cores = false;
     bool faulted = false;  ///< A card would have raised an exception.
     bool halted = false;
 };

@@ -19,6 +19,18 @@ const LocalBuffer* LocalBuffers::holding(int64_t offset) const {
     return best;
 }
 
+const Queue::Slot* LocalBuffers::freed_at(uintptr_t address, int64_t offset) const {
+    for (const Queue& queue : queues) {
+        for (const Queue::Slot& slot : queue.slots) {
+            if (slot.buffer.begin != address) continue;
+            if (slot.state != Queue::Slot::State::idle || slot.signal.site == nullptr) return nullptr;
+            const auto holds = [&](const LocalBuffer& buffer) { return offset >= buffer.begin && offset < buffer.end; };
+            return std::ranges::count_if(buffers, holds) == 1 ? &slot : nullptr;
+        }
+    }
+    return nullptr;
+}
+
 std::pair<std::string, int64_t> LocalBuffers::name_and_begin(int64_t offset) const {
     const LocalBuffer* const buffer = holding(offset);
     if (buffer == nullptr) return {"UB", 0};

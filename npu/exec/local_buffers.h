@@ -53,6 +53,8 @@ struct Queue {
 struct LocalBuffers {
     /// The smallest buffer that holds the byte, or null.
     [[nodiscard]] const LocalBuffer* holding(int64_t offset) const;
+    /// The queue buffer that starts at this address, if it has been freed and nothing else has been placed over it.
+    [[nodiscard]] const Queue::Slot* freed_at(uintptr_t address, int64_t offset) const;
     /// The buffer's name and the range within it, or just UB and the range as it is.
     [[nodiscard]] std::pair<std::string, int64_t> name_and_begin(int64_t offset) const;
 

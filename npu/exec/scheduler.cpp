@@ -156,9 +156,12 @@ private:
 
     /// Every write is visible at once here, so if all live cores wait, nothing is left to land.
     [[nodiscard]] bool stuck() const {
-        constexpr uint64_t kHopelessPolls = uint64_t{1} << 20;
-        return std::ranges::all_of(runs_, [](const CoreRun& run) {
-            return run.state == State::done || run.fruitless_polls >= kHopelessPolls ||
+        // The cores share one budget of polls, so that many of them are not much slower to give up than one.
+        const auto is_polling = [](const CoreRun& run) { return run.state != State::done && run.fruitless_polls > 0; };
+        const uint64_t hopeless =
+            (uint64_t{1} << 20) / std::clamp<uint64_t>(std::ranges::count_if(runs_, is_polling), 1, 16);
+        return std::ranges::all_of(runs_, [&](const CoreRun& run) {
+            return run.state == State::done || run.fruitless_polls >= hopeless ||
                    (run.state == State::blocked && !needs_serial_turn(run));
         });
     }
@@ -210,6 +213,8 @@ private:
             accumulate(record.counters, run.counters);
             record.compute_floor_us += run.arithmetic_cycles / launch_.chip.vector_cores / launch_.chip.clock_mhz;
             record.estimated |= run.estimated;
+            // A barrier may also order a core's work for other cores, which the review of one block cannot show.
+            if (run.waited_for_cores) record.barriers.clear();
             record.completed &= !run.halted;
             outcome.faulted |= run.faulted;
         }

@@ -1,4 +1,6 @@
 // Memory-based arithmetic, conversion and filling.
+#include <fmt/core.h>
+
 #include "npu/isa/stream.h"
 #include "npu/numerics/float16.h"
 
@@ -29,6 +31,7 @@ public:
 
     void run() {
         if (instruction_.allowed() && walk_.repeats > 0) {
+            if (dst_.overtakes(a_) || dst_.overtakes(b_)) report_overlap();
             const bool tainted = a_.any_undefined() || b_.any_undefined() || (accumulates() && dst_.any_undefined());
             if (tainted && core_.timing_only()) {
                 dst_.forget();
@@ -53,6 +56,15 @@ public:
 private:
     [[nodiscard]] bool converts_only() const { return row_.op == Op::copy && in_ != out_; }
     [[nodiscard]] bool accumulates() const { return row_.inputs == Row::Inputs::two_and_dst; }
+
+    void report_overlap() {
+        Finding& finding = core_.report(
+            FindingKind::api_misuse,
+            fmt::format("the destination of {} overlaps a source, and overwrites elements before they are read",
+                        instruction_.name),
+            "use a separate destination, or the very same address with elements that are no wider");
+        core_.place_in_ub(finding, {dst_.offset(), dst_.offset() + static_cast<int64_t>(dst_.step())});
+    }
 
     /// Does all whole repeats in one loop if they lie one after another. Returns how many that was.
     uint64_t run_linear_part() {

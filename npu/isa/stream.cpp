@@ -69,7 +69,8 @@ Stream::Stream(Instruction& instruction, const Operand& operand, const Walk& wal
         if (use.writes && block_step_ == 0) block_step_ = kBlockBytes;
         linear_ = walk.count > 0 && block_step_ == kBlockBytes && (walk.repeats == 1 || repeat_step_ == repeat_bytes_);
         if (walk.count > 0) {
-            last_bytes_ = first_bits(ceil_div<uint64_t>((walk.count - (walk.repeats - 1) * walk.lanes) * bits_per_element(type_), 8));
+            last_bytes_ = first_bits(
+                ceil_div<uint64_t>((walk.count - (walk.repeats - 1) * walk.lanes) * bits_per_element(type_), 8));
             bytes_ = walk.repeats > 1 ? first_bits(repeat_bytes_) : last_bytes_;
         } else {
             bytes_ = to_bytes(walk.mask);
@@ -113,6 +114,17 @@ BankUse Stream::banks() const {
     if (!in_memory()) return {};
     return {static_cast<uint32_t>(offset_), static_cast<uint32_t>(block_step_ / kBlockBytes),
             ceil_div(end_of_set(bytes_), kBlockBytes)};
+}
+
+bool Stream::overtakes(const Stream& source) const {
+    if (!linear_ || !source.linear_ || !source.in_memory()) return false;
+    if (offset_ <= source.offset_ && repeat_bytes_ <= source.repeat_bytes_) return false;
+    const int64_t source_end = source.offset_ + static_cast<int64_t>(walk_.count * bits_per_element(source.type_) / 8);
+    if (offset_ >= source_end || offset_of(walk_.repeats) <= source.offset_) return false;
+    for (uint64_t repeat = 1; repeat < walk_.repeats; ++repeat) {
+        if (offset_of(repeat) > source.offset_of(repeat)) return true;
+    }
+    return false;
 }
 
 bool Stream::any_undefined() const {

@@ -39,6 +39,9 @@ public:
     [[nodiscard]] size_t step() const { return in_memory() ? repeat_bytes_ : 0; }
     [[nodiscard]] BankUse banks() const;
 
+    /// Whether one repeat of this destination lands on what a later repeat of `source` still has to read.
+    [[nodiscard]] bool overtakes(const Stream& source) const;
+
     [[nodiscard]] bool any_undefined() const;
     const std::byte* read(uint64_t repeat);
     /// The active lanes of a repeat that hold nothing meaningful. If there are any, it sets `origin`.

@@ -1,0 +1,100 @@
+// Runs every scenario with and without its bug, and compares the findings with the marks in its source.
+#include <regex>
+#include <sstream>
+
+#include "tests/kernels/kernel_test.h"
+
+namespace asctune {
+namespace {
+
+struct Mark {
+    uint32_t line = 0;
+    std::string kind;
+    std::string words;
+};
+
+struct Scenario {
+    std::string name;
+    std::vector<Mark> marks;
+    uint32_t other_line = 0;
+};
+
+Scenario read_scenario(const std::string& source, const std::string& name, uint32_t first_line) {
+    static const std::regex kMark(R"re(// finds (\S+) "(.*)")re");
+    Scenario scenario{name};
+    std::istringstream lines(source);
+    std::string text;
+    for (uint32_t line = 1; std::getline(lines, text) && (line < first_line || text != "}"); ++line) {
+        if (line < first_line) continue;
+        if (text.ends_with("// other")) scenario.other_line = line;
+        if (std::smatch match; std::regex_search(text, match, kMark))
+            scenario.marks.push_back({line, match[1], match[2]});
+    }
+    return scenario;
+}
+
+std::string describe_all(const npu::RunRecord& record) {
+    std::string text;
+    for (const npu::Finding& finding : record.findings) text += describe(finding);
+    return text;
+}
+
+class Faults : public KernelTest, public testing::WithParamInterface<Build> {
+protected:
+    [[nodiscard]] std::vector<Scenario> scenarios() const {
+        const std::string source = driver::read_file(GetParam().source());
+        std::istringstream listing(output_of("./program"));
+        std::vector<Scenario> all;
+        std::string name;
+        for (uint32_t line = 0; listing >> name >> line;) all.push_back(read_scenario(source, name, line));
+        EXPECT_FALSE(all.empty());
+        return all;
+    }
+
+    static void expect_marked_findings(const Scenario& scenario, const npu::RunRecord& record) {
+        SCOPED_TRACE(describe_all(record));
+        ASSERT_EQ(record.findings.size(), scenario.marks.size());
+        for (const Mark& mark : scenario.marks) {
+            const auto finding =
+                std::ranges::find(record.findings, npu::Location{GetParam().source(), mark.line}, &npu::Finding::where);
+            ASSERT_NE(finding, record.findings.end()) << "nothing at line " << mark.line;
+            EXPECT_EQ(name_of(finding->kind), mark.kind);
+            EXPECT_THAT(finding->message + finding->fix, testing::HasSubstr(mark.words));
+            EXPECT_NE(finding->fix, "");
+            if (scenario.other_line != 0) EXPECT_EQ(finding->other.line, scenario.other_line);
+        }
+    }
+
+    /// What a racing kernel writes is undefined, so only a repaired one's output is compared.
+    void expect_same_on_more_threads(const std::string& arguments, const Result& single) const {
+        if (single.record.launches.at(0).blocks == 1) return;
+        for (const int threads : {2, 5}) {
+            const Result result = execute(arguments, threads);
+            EXPECT_EQ(result.record_text, single.record_text) << threads << " threads";
+            if (single.record.findings.empty()) EXPECT_EQ(result.output, single.output) << threads << " threads";
+        }
+    }
+};
+
+TEST_P(Faults, AreFoundAtTheirLinesAndRepairsAreSilent) {
+    ASSERT_TRUE(compile(GetParam()));
+    for (const Scenario& scenario : scenarios()) {
+        SCOPED_TRACE(scenario.name);
+        const Result repaired = execute(scenario.name + " repaired");
+        EXPECT_EQ(describe_all(repaired.record), "");
+        expect_same_on_more_threads(scenario.name + " repaired", repaired);
+        if (scenario.marks.empty()) continue;
+        const Result faulty = execute(scenario.name + " faulty");
+        expect_marked_findings(scenario, faulty.record);
+        expect_same_on_more_threads(scenario.name + " faulty", faulty);
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(Planted, Faults,
+                         testing::Values(Build{"memory"}, Build{"memory", 2201}, Build{"pipes"}, Build{"pipes", 2201},
+                                         Build{"pipes", 3510, false}, Build{"pipes", 2201, false}, Build{"cores"},
+                                         Build{"cores", 2201}, Build{"registers"}),
+                         testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace asctune

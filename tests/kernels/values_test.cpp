@@ -1,0 +1,20 @@
+// Runs the programs that compare calls with plain formulas.
+#include "tests/kernels/kernel_test.h"
+
+namespace asctune {
+namespace {
+
+class Values : public KernelTest, public testing::WithParamInterface<Build> {};
+
+TEST_P(Values, MatchTheirFormulasWithoutFindings) {
+    ASSERT_TRUE(compile(GetParam()));
+    EXPECT_EQ(output_of("./program"), "passed\n");
+}
+
+INSTANTIATE_TEST_SUITE_P(Calls, Values,
+                         testing::Values(Build{"tensor_values"}, Build{"tensor_values", 2201},
+                                         Build{"register_values"}),
+                         testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace asctune
