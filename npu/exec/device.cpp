@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "npu/exec/core.h"
+#include "npu/exec/crashes.h"
 #include "npu/exec/scheduler.h"
 
 namespace asctune::npu {
@@ -123,7 +124,9 @@ struct Device::State {
 };
 
 Device::Device(Chip chip, Settings settings, Recorder& recorder)
-    : state_(std::make_unique<State>(std::move(chip), std::move(settings), recorder)) {}
+    : state_(std::make_unique<State>(std::move(chip), std::move(settings), recorder)) {
+    catch_kernel_crashes();
+}
 
 Device::~Device() = default;
 

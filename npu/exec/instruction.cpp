@@ -103,15 +103,16 @@ std::optional<GlobalPlace> locate_global(Core& core, const char* call, const Ref
     const auto base = static_cast<int64_t>(allocation->base());
     const int64_t offset = static_cast<int64_t>(at.address) - base;
     const Footprint placed = bytes.shifted(offset);
-    if (!inside(placed, {0, use.writes ? allocation->bytes : allocation->readable_bytes()})) {
+    // A copy moves whole blocks, so its read may run into the rest of the last one.
+    const bool reads_blocks = !use.writes && use.alignment == kBlockBytes;
+    if (!inside(placed, {0, reads_blocks ? allocation->readable_bytes() : allocation->bytes})) {
         const bool harmless = inside(placed, {0, allocation->readable_bytes()});
         report_outside(core, call, use, placed, {0, allocation->bytes}, "its {} allocation of {} bytes",
                        allocation->name(), !harmless);
         if (!harmless) return std::nullopt;
     } else if (at.end != 0) {
         const ByteRange bounds{static_cast<int64_t>(at.begin) - base, static_cast<int64_t>(at.end) - base};
-        // A copy moves whole blocks, so a read may run into the rest of the last one.
-        if (!inside(placed, {bounds.begin, bounds.end + (use.writes ? 0 : kBlockBytes - 1)})) {
+        if (!inside(placed, {bounds.begin, bounds.end + (reads_blocks ? kBlockBytes - 1 : 0)})) {
             report_outside(core, call, use, placed, bounds, "its {} tensor of {} bytes", allocation->name(), false);
         }
     }

@@ -171,8 +171,12 @@ void VectorScope::check_barrier(int64_t offset, const void* target) {
 
 void VectorScope::check_stores(const Access& access) {
     const LocalBuffer* const buffer = core_.buffers.holding(access.bytes.begin);
-    if (buffer == nullptr || access.bytes.begin + access.bytes.length <= buffer->end) return;
-    const ByteRange run{access.bytes.begin, access.bytes.begin + access.bytes.length};
+    if (buffer == nullptr || access.bytes.end() <= buffer->end) return;
+    // A line whose second store already lies elsewhere serves several buffers, so only its first is judged.
+    const bool steps_within = access.bytes.begin + access.bytes.step < buffer->end;
+    const ByteRange run{access.bytes.begin,
+                        steps_within ? access.bytes.end() : access.bytes.begin + access.bytes.length};
+    if (run.end <= buffer->end) return;
     if (spills_into_spare_space(core_.buffers, *buffer, run.end)) return;
     Finding& finding =
         core_.report(FindingKind::out_of_bounds,
