@@ -59,6 +59,8 @@ bool check_range(const char* name, const char* parameter, int64_t value, int64_t
 void report_misuse(const char* message, const char* fix);
 /// Refuses a call that this chip does not have.
 bool require_arch(const char* name, Arch arch);
+/// Refuses a type that is not in this chip's set, which has one bit for each DType.
+bool require_type(const char* name, DType type, uint32_t on_2201, uint32_t on_3510);
 /// These two stop the core.
 [[noreturn]] void report_unsupported(const char* name);
 [[noreturn]] void trap(const char* reason);

@@ -127,5 +127,7 @@ void set_dequantization(uint64_t bits);
 void estimated_call(const char* name, uint64_t scratch_bytes = 0);
 /// Memory behind UB for the intermediate values of such calls. It is ours, so it never collides with a user's buffer.
 Ref library_scratch();
+/// Makes the rest of the block in which such a call's results end padding, as the reduce instructions do.
+void pad_results(const Ref& end);
 
 }  // namespace asctune::npu

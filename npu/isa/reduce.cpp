@@ -6,6 +6,12 @@ namespace {
 
 constexpr LegalTypes kReducible{kHalfAndFloat, kHalfAndFloat | (kIntegers & ~kBytes)};
 
+/// The rest of a block that nothing has written is padding from now on.
+void pad_block(Core& core, int64_t end) {
+    if (end % kBlockBytes != 0 && core.shadow.origin(end, nullptr) == nullptr && !core.timing_only())
+        define_to_block_end(core, end);
+}
+
 class Reduce {
 public:
     Reduce(Instruction& instruction, Reduction reduction, ReduceScope scope, ReduceLayout layout, const Operand& dst,
@@ -69,12 +75,6 @@ private:
         core_.shadow.define(offset, result_bytes());
     }
 
-    /// The rest of a block that nothing has written is padding from now on.
-    void pad_block(int64_t end) {
-        if (end % kBlockBytes != 0 && core_.shadow.origin(end, nullptr) == nullptr && !core_.timing_only())
-            define_to_block_end(core_, end);
-    }
-
     void keep_in_register(const std::byte* value, uint64_t index, bool unknown) {
         auto& results = core_.registers.results;
         const VectorResult which = reduction_ == Reduction::sum ? VectorResult::sum : VectorResult::extreme;
@@ -113,7 +113,7 @@ private:
                 put(offset + repeat * step + i * result_bytes(), results.data() + i * size, index,
                     any_in(undefined.word, i * group_, group_) ? origin : nullptr);
             }
-            pad_block(offset + repeat * step + results_in(repeat) * result_bytes());
+            pad_block(core_, offset + repeat * step + results_in(repeat) * result_bytes());
             if (scope_ != ReduceScope::repeat) continue;
             // The unit also keeps the result over all repeats.
             const uint64_t before = load_bits(extremes.data(), size);
@@ -155,7 +155,7 @@ private:
             if (layout_ != ReduceLayout::value) index = index_of_extreme(type_, data, count, result.data());
         }
         put(offset, result.data(), index, origin);
-        pad_block(offset + result_bytes());
+        pad_block(core_, offset + result_bytes());
         keep_in_register(result.data(), index, tainted);
     }
 
@@ -178,6 +178,11 @@ void reduce(const char* name, Reduction reduction, ReduceScope scope, ReduceLayo
             const Operand& src, const Extent& extent, const Operand& scratch) {
     Instruction instruction(name, Pipe::vec);
     Reduce(instruction, reduction, scope, layout, dst, src, extent).run(scratch);
+}
+
+void pad_results(const Ref& end) {
+    Core& core = Core::current();
+    pad_block(core, core.offset_of(end.address));
 }
 
 uint64_t vector_result(VectorResult which) {

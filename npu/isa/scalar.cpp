@@ -127,6 +127,10 @@ bool require_arch(const char* name, Arch arch) {
     return false;
 }
 
+bool require_type(const char* name, DType type, uint32_t on_2201, uint32_t on_3510) {
+    return check_type(Core::current(), name, type, {on_2201, on_3510});
+}
+
 void report_unsupported(const char* name) {
     Core& core = Core::current();
     core.fault(FindingKind::unsupported,
