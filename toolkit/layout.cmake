@@ -57,13 +57,16 @@ endforeach()
 
 toolkit_spell_header(acl/acl.h acl/acl_base_rt.h acl/error_codes/rt_error_codes.h)
 toolkit_spell_header(tiling/platform/platform_ascendc.h
-  platform/platform_ascendc.h platform/soc_spec.h platform_ascendc.h utils/tiling/platform/platform_ascendc.h
-  tiling/tiling_api.h)
+  platform/platform_ascendc.h platform/soc_spec.h platform_ascendc.h utils/tiling/platform/platform_ascendc.h)
+toolkit_spell_header(tiling/tiling_api.h adv_api/tiling_api.h lib/math/axpy_tiling.h lib/tiling_api.h tiling_api.h)
+toolkit_spell_header(graph/tensor.h graph/types.h)
+toolkit_spell_header(kernel_tiling/kernel_tiling.h adv_api/kernel_tiling.h kernel_tiling.h)
 set(kernel_headers
   kernel_basic_intf.h kernel_common.h kernel_operator_block_sync_intf.h kernel_operator_intf.h
   kernel_operator_list_tensor_intf.h kernel_tensor.h kernel_tpipe.h kernel_vec_intf.h
   reg_compute/kernel_reg_compute_intf.h reg_compute/kernel_reg_compute_utils.h)
 list(TRANSFORM kernel_headers PREPEND basic_api/ OUTPUT_VARIABLE basic_api_headers)
 toolkit_spell_header(kernel_operator.h ${kernel_headers} ${basic_api_headers}
-  kernel_utils.h kernel_tiling/kernel_tiling.h cpu_debug_launch.h std/algorithm.h
+  kernel_utils.h adv_api/activation/softmax.h adv_api/kernel_api.h adv_api/math/cumsum.h adv_api/reduce/sum.h
+  adv_api/utils/init_global_memory.h cpu_debug_launch.h std/algorithm.h
   utils/debug/asc_assert.h utils/debug/asc_dump.h utils/debug/asc_printf.h)

@@ -21,7 +21,21 @@ INSTANTIATE_TEST_SUITE_P(Spelling, Program,
                                          "cce_names.asc --npu-arch=dav-2201"));
 
 INSTANTIATE_TEST_SUITE_P(Checks, Program, testing::Values("harmless.asc --npu-arch=dav-3510 -DVALUE=1.0f"));
-INSTANTIATE_TEST_SUITE_P(HighLevel, Program, testing::Values("initialize.asc --npu-arch=dav-2201"));
+INSTANTIATE_TEST_SUITE_P(HighLevel, Program,
+                         testing::Values("initialize.asc --npu-arch=dav-2201",
+                                         "high_level/elements.asc --npu-arch=dav-3510",
+                                         "high_level/elements.asc --npu-arch=dav-2201",
+                                         "high_level/rows.asc --npu-arch=dav-3510",
+                                         "high_level/rows.asc --npu-arch=dav-2201"));
+
+TEST_F(Workspace, FaultsInHighLevelCallsAreFoundAtTheUsersLine) {
+    EXPECT_EQ(output_of("bisheng \"$PROGRAMS\"/high_level/faults.asc --npu-arch=dav-2201; ./a.out"), "passed\n");
+    for (const std::string kind : {"capacity", "race", "out-of-bounds"}) {
+        EXPECT_THAT(failure_of("./a.out " + kind), testing::HasSubstr("faults.asc:18: " + kind));
+    }
+    EXPECT_THAT(failure_of("./a.out api-misuse"), testing::HasSubstr("faults.asc:19: api-misuse: Hypot"));
+    EXPECT_THAT(failure_of("./a.out uninitialized"), testing::HasSubstr("faults.asc:21: uninitialized"));
+}
 
 TEST_F(Workspace, CoresThatWriteDifferentValuesRace) {
     EXPECT_THAT(failure_of("bisheng \"$PROGRAMS\"/harmless.asc --npu-arch=dav-3510 '-DVALUE=1.0f*block_idx'; ./a.out"),

@@ -114,5 +114,6 @@ void asc_dump(const Register& source, uint32_t label, uint32_t count) {
 
 // The vendor checks these only in its CPU debugging mode.
 #define ASCENDC_ASSERT(condition, ...)
+#define ASSERT(condition)
 #define ASCENDC_DEBUG_ASSERT(condition, ...)
 #define KERNEL_LOG(level, ...)

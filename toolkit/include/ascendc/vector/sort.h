@@ -1,6 +1,7 @@
 // Sorting and merging of (score, index) records.
 #pragma once
 
+#include "ascendc/high_level/library.h"
 #include "ascendc/vector/rearrange.h"
 
 namespace AscendC {
@@ -88,29 +89,9 @@ void Concat(LocalTensor<T>& concat, const LocalTensor<T>& src, const LocalTensor
 template <typename T, bool isFullSort>
 void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices,
           const LocalTensor<T>& scratch, int32_t repeats) {
-    const uint32_t total = 32 * repeats;
-    Sort32(dst, scores, indices, repeats);
-    if constexpr (!isFullSort) return;
-    LocalTensor<T> from = dst;
-    LocalTensor<T> to = scratch;
-    for (uint32_t run = 32; run < total; run *= 4, std::swap(from, to)) {
-        const uint32_t groups = total / (4 * run);
-        // The whole groups of four runs are one instruction, and what is left is another.
-        for (const uint32_t first : {0U, groups * 4 * run}) {
-            const bool whole = first == 0 && groups > 0;
-            Vnpu::Merge merge{to[GetSortLen<T>(first)].ref(), {}, {}, 0, dst.kElementType, false, whole ? groups : 1};
-            for (uint32_t at = first; at < total && merge.list_count < 4; at += run, ++merge.list_count) {
-                merge.lists[merge.list_count] = from[GetSortLen<T>(at)].ref();
-                merge.lengths[merge.list_count] = min(run, total - at);
-            }
-            Vnpu::order(Vnpu::Pipe::vec, Vnpu::Pipe::vec);
-            if (merge.list_count > 0) Vnpu::merge_sorted("Sort", merge);
-            if (groups == 0) break;
-        }
-    }
-    Vnpu::order(Vnpu::Pipe::vec, Vnpu::Pipe::vec);
-    if (from.GetPhyAddr() != dst.GetPhyAddr())
-        Vnpu::copy_within("Sort", {dst.ref(), from.ref(), dst.kElementType, 1, uint64_t{total} * 8});
+    if constexpr (!isFullSort) return Sort32(dst, scores, indices, repeats);
+    Vnpu::library::sort_records("Sort", dst.ref(), scores.ref(), indices.ref(), scratch.ref(), dst.kElementType,
+                                repeats);
 }
 
 template <typename T>

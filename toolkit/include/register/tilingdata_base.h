@@ -1,0 +1,29 @@
+// The macros that define tiling data on the host. Each class has the layout of a plain struct with the same fields.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#define BEGIN_TILING_DATA_DEF(Name)                                                            \
+    struct Name {                                                                              \
+        size_t GetDataSize() const { return sizeof *this; }                                    \
+        void SaveToBuffer(void* buffer, size_t capacity) const {                               \
+            __builtin_memcpy(buffer, this, capacity < sizeof *this ? capacity : sizeof *this); \
+        }
+
+#define TILING_DATA_FIELD_DEF(Type, name)           \
+    Type name{};                                    \
+    void set_##name(Type value_) { name = value_; } \
+    Type get_##name() const { return name; }
+
+#define TILING_DATA_FIELD_DEF_ARR(Type, count, name)                                       \
+    Type name[count]{};                                                                    \
+    void set_##name(const Type* values_) { __builtin_memcpy(name, values_, sizeof name); } \
+    Type* get_##name() { return name; }
+
+#define TILING_DATA_FIELD_DEF_STRUCT(Type, name) Type name;
+
+#define END_TILING_DATA_DEF }
+
+// Only the operator framework looks registered classes up, and a direct launch does not go through it.
+#define REGISTER_TILING_DATA_CLASS(Operator, Name) static_assert(sizeof(Name) > 0);
