@@ -10,3 +10,4 @@ include(layout.cmake)
 
 add_custom_target(toolkit ALL DEPENDS ${layout_files})
 add_dependencies(toolkit ascendcl asctune_passes bisheng msprof)
+add_subdirectory(coverage)
