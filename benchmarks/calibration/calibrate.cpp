@@ -71,6 +71,7 @@ void print_tables(const std::vector<Result>& results) {
                "%");
     std::map<std::string, std::vector<Result>> groups;
     std::map<std::string, const Result*> last_of_ladder;
+    std::vector<double> ratio_errors;
     int steps = 0;
     int right = 0;
     for (const Result& result : results) {
@@ -82,13 +83,18 @@ void print_tables(const std::vector<Result>& results) {
         if (!row.on_board) continue;
         groups["~all rows from cards"].push_back(result);
         const Result* const before = std::exchange(last_of_ladder[row.ladder], &result);
-        if (before == nullptr || std::abs(result.published() / before->published() - 1) <= 0.1) continue;
+        if (before == nullptr) continue;
+        ratio_errors.push_back(std::abs(result.left_out / before->left_out * before->published() / result.published() - 1));
+        if (std::abs(result.published() / before->published() - 1) <= 0.1) continue;
         ++steps;
         if ((result.published() - before->published()) * (result.left_out - before->left_out) > 0) ++right;
     }
     fmt::print("\n{:<30}{:>26}{:>26}\n", "error in percent", "fitted: median mean worst", "left out: the same");
     for (const auto& [name, group] : groups) summarise(replace_all(name, "~", ""), group);
     fmt::print("\nLadder steps of more than 10%, left out: {} of {} in the right direction\n", right, steps);
+    if (ratio_errors.empty()) return;
+    std::ranges::sort(ratio_errors);
+    fmt::print("The ratio of the times of two steps, left out: median error {:.1f}%\n", 100 * ratio_errors[ratio_errors.size() / 2]);
 }
 
 void write_back(const fs::path& path, const Parameters& parameters) {

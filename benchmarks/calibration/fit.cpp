@@ -47,7 +47,10 @@ Fit::Fit(const Program& program, std::vector<Row> rows, Parameters start, Parame
 Parameters Fit::at(const std::vector<double>& logs) const {
     Parameters parameters = fixed_;
     auto log = logs.begin();
-    for (const auto& [path, value] : start_) parameters[path] = value * std::exp(*log++);
+    for (const auto& [path, value] : start_) {
+        parameters[path] = value * std::exp(*log++);
+        if (path == "memory.l2_usable") parameters[path] = std::min(parameters[path], 1.0);  // It is a share.
+    }
     return parameters;
 }
 
