@@ -48,7 +48,9 @@ std::optional<Conflict> Hazards::find(const Access& access) const {
     const Clock& known = known_[index_of(access.pipe)];
     using Ticks = uint32_t __attribute__((ext_vector_type(8)));
     using Flags = bool __attribute__((ext_vector_type(8)));
-    uint32_t unordered = __builtin_bit_cast(uint8_t, __builtin_convertvector(load_as<Ticks>(&last_access_[memory_of(access)]) > load_as<Ticks>(&known), Flags));
+    uint32_t unordered = __builtin_bit_cast(
+        uint8_t,
+        __builtin_convertvector(load_as<Ticks>(&last_access_[memory_of(access)]) > load_as<Ticks>(&known), Flags));
     if (keeps_order(access)) unordered &= ~(1U << index_of(access.pipe));
     for (; unordered != 0; unordered &= unordered - 1) {
         const auto pipe = static_cast<size_t>(std::countr_zero(unordered));

@@ -29,7 +29,9 @@ auto compare_values(Comparison comparison, V a, V b) {
 }
 
 /// Every `period` bits, the lowest `width` are set.
-constexpr uint64_t comb(uint32_t width, uint32_t period) { return period >= 64 ? low_bits(width) : ~uint64_t{0} / low_bits(period) * low_bits(width); }
+constexpr uint64_t comb(uint32_t width, uint32_t period) {
+    return period >= 64 ? low_bits(width) : ~uint64_t{0} / low_bits(period) * low_bits(width);
+}
 
 // Each word of a mask of bytes holds 64 / kSize lanes. They move apart, or together, by halves.
 template <uint32_t kSize>
@@ -38,7 +40,8 @@ Bits widen_mask(const Bits& lanes) {
     Words words{};
     for (uint32_t i = 0; i < 4; ++i) words[i] = (lanes.word[i * kLanes / 64] >> (i * kLanes % 64)) & low_bits(kLanes);
 #pragma unroll
-    for (uint32_t width = kLanes / 2; width > 0; width /= 2) words = (words | words << (width * (kSize - 1))) & comb(width, width * kSize);
+    for (uint32_t width = kLanes / 2; width > 0; width /= 2)
+        words = (words | words << (width * (kSize - 1))) & comb(width, width * kSize);
     return from_words((words << kSize) - words);
 }
 
@@ -47,7 +50,8 @@ Bits narrow_mask(const Bits& bytes) {
     constexpr uint32_t kLanes = 64 / kSize;
     Words words = words_of(bytes) & leading_bits(kSize);
 #pragma unroll
-    for (uint32_t width = 1; width < kLanes; width *= 2) words = (words | words >> (width * (kSize - 1))) & comb(2 * width, 2 * width * kSize);
+    for (uint32_t width = 1; width < kLanes; width *= 2)
+        words = (words | words >> (width * (kSize - 1))) & comb(2 * width, 2 * width * kSize);
     Words lanes{};
     for (uint32_t i = 0; i < 4; ++i) lanes[i * kLanes / 64] |= words[i] << (i * kLanes % 64);
     return from_words(lanes);

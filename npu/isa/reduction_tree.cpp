@@ -25,7 +25,8 @@ Eight sum_levels(const std::byte* data) {
     } else {
         const Eight low = sum_levels<kLevels - 1>(data);
         const Eight high = sum_levels<kLevels - 1>(data + (sizeof(Eight) << (kLevels - 1)));
-        return __builtin_shufflevector(low, high, 0, 2, 4, 6, 8, 10, 12, 14) + __builtin_shufflevector(low, high, 1, 3, 5, 7, 9, 11, 13, 15);
+        return __builtin_shufflevector(low, high, 0, 2, 4, 6, 8, 10, 12, 14) +
+               __builtin_shufflevector(low, high, 1, 3, 5, 7, 9, 11, 13, 15);
     }
 }
 
@@ -93,8 +94,10 @@ void reduce_groups(Reduction reduction, DType to, DType from, std::byte* results
             count = group = 1;
         }
     }
-    for (; to == DType::f32 && reduction == Reduction::sum && group >= 8 && count % 64 == 0; group /= 8, count /= 8, data = work) {
-        for (size_t i = 0; i < count / 64; ++i) store_as(work + i * sizeof(Eight), sum_levels<3>(data + i * kVectorBytes));
+    for (; to == DType::f32 && reduction == Reduction::sum && group >= 8 && count % 64 == 0;
+         group /= 8, count /= 8, data = work) {
+        for (size_t i = 0; i < count / 64; ++i)
+            store_as(work + i * sizeof(Eight), sum_levels<3>(data + i * kVectorBytes));
     }
     switch (wide) {
         case DType::f32: climb<Floats>(reduction, to == DType::f16, work, data, count, group); break;

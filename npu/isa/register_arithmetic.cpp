@@ -40,7 +40,8 @@ struct Second {
         core.vector_scope.record(typed.cost, a.producer, b.source == &a ? 0 : b.source->producer, mask.producer,
                                  accumulates || op.masking == Masking::merging ? dst.producer : 0);
     if (any(undefined) || !is_whole(mask, typed.register_size)) [[unlikely]] {
-        if (!all(undefined) || !core.timing_only() || typed.register_size == 0) return apply_masked(core, op, dst, a, b, mask);
+        if (!all(undefined) || !core.timing_only() || typed.register_size == 0)
+            return apply_masked(core, op, dst, a, b, mask);
         dst.undefined = kAllBits;
         return;
     }

@@ -19,7 +19,8 @@ MemorySystem::Sectors MemorySystem::look_up(const Traffic& traffic) {
     const auto capacity = static_cast<uint32_t>(capacity_ / chip_.sector_bytes);
     const uint32_t now = admitted_;
     std::vector<Page>& pages = pages_[traffic.buffer];
-    const uint64_t last_page = ((traffic.offset + traffic.step * (traffic.bursts - 1) + traffic.length) >> shift) / kSectorsPerPage;
+    const uint64_t last_page =
+        ((traffic.offset + traffic.step * (traffic.bursts - 1) + traffic.length) >> shift) / kSectorsPerPage;
     if (pages.size() <= last_page) pages.resize(last_page + 1);
     Sectors sectors;
     const auto touch = [&](uint32_t& stamp, uint64_t count) {
@@ -40,7 +41,8 @@ MemorySystem::Sectors MemorySystem::look_up(const Traffic& traffic) {
                 details_.emplace_back().fill(page.stamp);
                 page.detail = static_cast<uint32_t>(details_.size());
             }
-            for (uint32_t& stamp : std::span(details_[page.detail - 1]).subspan(sector % kSectorsPerPage, count)) touch(stamp, 1);
+            for (uint32_t& stamp : std::span(details_[page.detail - 1]).subspan(sector % kSectorsPerPage, count))
+                touch(stamp, 1);
         }
     }
     if (!traffic.bypass_l2) admitted_ += static_cast<uint32_t>(sectors.missed);

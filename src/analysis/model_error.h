@@ -1,11 +1,14 @@
-// How far the virtual NPU's times may be from a card's. Every report reads it from here.
+// How far the virtual NPU's times may be from a card's. docs/timing.md says how each figure was measured.
 #pragma once
 
 #include "src/targets/launch.h"
 
 namespace asctune {
 
-/// As a share of the time, for this kind of kernel. It is assumed, and the same for all kinds, until it is measured.
-inline double model_error(const Launch& /*launch*/) { return 0.15; }
+/// Of the ratio between the times of two versions of one kernel, in which most of their errors cancel.
+inline constexpr double kComparisonError = 0.025;
+
+/// As a share of the time, for this kind of launch.
+double model_error(const Launch& launch);
 
 }  // namespace asctune

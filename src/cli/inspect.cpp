@@ -87,9 +87,8 @@ int command_analyze(const Options& options, Json& json) {
     }
     if (job.study.ok()) {
         require_sound_baseline(job.bench.evaluator, job.study);
-        Planner planner(job.bench.evaluator, job.budget(), job.study, job.progress);
-        planner.discover();
-        planner.plan();
+        Judge judge(job.bench.evaluator, job.budget(), job.study, job.progress);
+        make_plans(judge.baseline(), judge);
         json.update(plans_json(job.study));
     }
     out.write(plan_file_name(options.language), to_markdown(plan_report(job.study, options.language)));

@@ -58,6 +58,22 @@ void add_search(CLI::App& app, Options& options) {
         ->check(CLI::PositiveNumber);
 }
 
+void add_tuning(CLI::App& app, Options& options) {
+    const auto without_x = [](std::string text) {
+        return text.ends_with('x') ? text.substr(0, text.size() - 1) : text;
+    };
+    auto* rounds = app.add_option("--rounds", options.rounds,
+                                  "The most searches, each from the last winner (default: 1, or 10 with a goal)")
+                       ->check(CLI::Range(1, 1000));
+    auto* goal = app.add_option("--goal", options.goal, "A speed-up, such as 5x, at which no more rounds start")
+                     ->transform(without_x)
+                     ->check(CLI::PositiveNumber);
+    app.add_option("--plan", options.plan, "Implement the plans in a file that `analyze` wrote, without a search")
+        ->check(CLI::ExistingFile)
+        ->type_name("FILE")
+        ->excludes(rounds, goal);
+}
+
 }  // namespace
 
 std::optional<int> parse_options(Strings words, Options& options) {
@@ -79,6 +95,7 @@ std::optional<int> parse_options(Strings words, Options& options) {
         if (spec.reach >= Reach::search) add_search(command, options);
     }
     app.get_subcommand("run")->add_option("--trace", options.trace, "Write a Perfetto trace")->type_name("FILE");
+    add_tuning(*app.get_subcommand("tune"), options);
     app.get_subcommand("init")->add_flag("--force", options.force, "Replace an existing asctune.toml");
     try {
         std::ranges::reverse(words);

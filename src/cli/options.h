@@ -30,7 +30,10 @@ struct Options {
     std::optional<uint32_t> trace_spans;
     unsigned repeats = 5;
     std::optional<size_t> max_cases;
-    size_t budget = 80;
+    size_t budget = 120;
+    std::optional<size_t> rounds;
+    double goal = 0;
+    std::string plan;
     double time_limit_s = 0;
     bool force = false;
     bool quiet = false;

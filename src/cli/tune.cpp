@@ -10,10 +10,11 @@
 namespace asctune {
 namespace {
 
+constexpr size_t kRoundsForGoal = 10;
+
 void search_with(Evaluator& evaluator, Job& job) {
-    Planner planner(evaluator, job.budget(), job.study, job.progress);
-    planner.discover();
-    find_winner(planner, evaluator, job.study, job.progress);
+    Judge judge(evaluator, job.budget(), job.study, job.progress);
+    find_winner(judge, {job.options.rounds.value_or(job.options.goal > 0 ? kRoundsForGoal : 1), job.options.goal});
 }
 
 /// The model is quick and free of noise, so it does the search wherever it can run the kernel.
@@ -24,8 +25,7 @@ void tune_on_board(Job& job) {
     study_baseline(model.evaluator, job.study.timed_cases, on_model);
     if (const CaseResult* failed = first_failure(on_model.baseline)) {
         job.study.notes.push_back(phrase("The search ran on the card alone, because on the virtual NPU: {}",
-                                         "虚拟 NPU 无法运行该算子，搜索全部在板上进行：{}",
-                                         failed->cause.substr(0, failed->cause.find('\n'))));
+                                         "虚拟 NPU 无法运行该算子，搜索全部在板上进行：{}", first_line(failed->cause)));
         search_with(job.bench.evaluator, job);
         return;
     }
@@ -74,21 +74,15 @@ void restore_finalists(const Json& tuning, const fs::path& folder, Study& study)
         throw InputError("{}: the cases are no longer those that were tuned", folder.string());
     for (const Json& entry : tuning.at("plans")) {
         if (entry.at("dir").is_null()) continue;
-        Plan plan{.id = entry.at("id"),
-                  .goal = verbatim(entry.at("goal")),
-                  .predicted_us = entry.value("predicted_us", entry.at("case_us"))};
+        Plan plan{{.steps = steps_from_json(entry.at("steps"))}};
+        plan.id = entry.at("id");
+        plan.goal = verbatim(entry.at("goal"));
+        plan.predicted_us = entry.value("predicted_us", entry.at("case_us")).get<std::vector<double>>();
         plan.candidate = take_snapshot(folder / entry.at("dir").get<std::string>()).sources;
         std::erase_if(plan.candidate, [&](const auto& file) {
             return baseline.contains(file.first) && baseline.at(file.first) == file.second;
         });
         plan.diff = unified_diff(baseline, plan.candidate);
-        for (const Json& change : entry.at("changes")) {
-            plan.changes.push_back({change.at("name"),
-                                    role_named(change.at("role")),
-                                    {change.at("file"), change.at("line")},
-                                    change.at("from"),
-                                    change.at("to")});
-        }
         if (entry.at("dir") == tuning.at("best_dir")) study.winner = study.plans.size();
         study.plans.push_back(std::move(plan));
     }
@@ -99,7 +93,7 @@ void restore_finalists(const Json& tuning, const fs::path& folder, Study& study)
 
 int command_tune(const Options& options, Json& json) {
     Job job(options);
-    const Space checked_early(job.project);
+    Space(job.project, {}).declare(job.project.config.tune.knobs);  // A mistake in them stops the run at once.
     OutputFolder out = job.open_output();
     require_room_for_tuning(out, job.study, options.language);
     const auto work = [&] {

@@ -33,6 +33,7 @@ public:
     /// How many cases may run at once.
     [[nodiscard]] unsigned jobs() const { return measures_ ? 1 : options_.jobs; }
 
+    const Syntax& syntax(const Candidate& candidate) { return workspace_.syntax(candidate); }
     CaseResults baseline(std::span<const Case> cases);
 
     /// One list for each candidate, in the order of `trials`. A candidate's first failure skips its other trials.

@@ -12,8 +12,7 @@ namespace {
 /// The candidate with the case's values in the constants that build.constants names.
 Candidate with_case_constants(const Project& project, Candidate candidate, const Bindings& bindings) {
     if (project.config.build.constants.empty()) return candidate;
-    Sources sources = candidate;
-    sources.insert(project.snapshot.sources.begin(), project.snapshot.sources.end());
+    const Sources sources = project.snapshot.with(candidate);
     const std::vector<Constant> constants = find_constants(sources);
     std::vector<Edit> edits;
     for (const auto& [name, text] : project.config.build.constants) {
@@ -43,26 +42,45 @@ std::string key_of(const Candidate& candidate) {
     return digest(all);
 }
 
-const Build& Workspace::build(const Candidate& candidate, const Case& test_case) {
-    const Bindings bindings{.test_case = &test_case};
+BuildConfig Workspace::build_config(const Candidate& candidate, const Case& test_case) const {
     const auto own_config = candidate.find(kConfigFile);
     BuildConfig config =
         own_config == candidate.end() ? project_.config.build : parse_config(own_config->second, kConfigFile).build;
-    const Candidate files = with_case_constants(project_, candidate, bindings);
+    for (Strings* list : {&config.defines, &config.flags, &config.cmake_options, &config.command})
+        *list = expand(*list, {.test_case = &test_case});
+    return config;
+}
+
+Build Workspace::build_in(const fs::path& base, const Candidate& files, const BuildConfig& config,
+                          Environment environment) const {
+    environment.insert(target_.environment().begin(), target_.environment().end());
+    Build build = build_program({.config = config,
+                                 .root = project_.snapshot.copy_under(base, files),
+                                 .output = base,
+                                 .chip = project_.chip,
+                                 .environment = environment});
+    build.error = with_user_paths(build.error);
+    return build;
+}
+
+const Build& Workspace::build(const Candidate& candidate, const Case& test_case) {
+    const BuildConfig config = build_config(candidate, test_case);
+    const Candidate files = with_case_constants(project_, candidate, {.test_case = &test_case});
     std::string key = key_of(files);
-    for (Strings* list : {&config.defines, &config.flags, &config.cmake_options, &config.command}) {
-        *list = expand(*list, bindings);
-        key = digest(key + join(*list, "\n"));
-    }
-    return builds_.get(key, [&] {
-        const fs::path base = path() / key;
-        Build build = build_program({.config = config,
-                                     .root = project_.snapshot.copy_under(base, files),
-                                     .output = base,
-                                     .chip = project_.chip,
-                                     .environment = target_.environment()});
-        build.error = with_user_paths(build.error);
-        return build;
+    for (const Strings& list : {config.defines, config.flags, config.cmake_options, config.command})
+        key = digest(key + join(list, "\n"));
+    return builds_.get(key, [&] { return build_in(path() / key, files, config, {}); });
+}
+
+const Syntax& Workspace::syntax(const Candidate& candidate) {
+    return *syntaxes_.get(key_of(candidate), [&] {
+        // Only the project's own build knows its flags, so the compiler is asked for the trees as it goes by.
+        const ScratchFolder base(path());
+        const ScratchFolder trees(path());
+        static_cast<void>(build_in(base.path(), candidate, build_config(candidate, project_.cases.front()),
+                                   {{"ASCTUNE_SYNTAX_DIR", trees.path()}}));
+        return std::make_shared<Syntax>(project_.snapshot.with(candidate), project_.snapshot.root_under(base.path()),
+                                        trees.path());
     });
 }
 

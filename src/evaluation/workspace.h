@@ -4,6 +4,7 @@
 #include "src/project/placeholders.h"
 #include "src/project/project.h"
 #include "src/support/parallel.h"
+#include "src/syntax/syntax.h"
 #include "src/targets/builder.h"
 #include "src/targets/target.h"
 
@@ -26,6 +27,8 @@ public:
         : project_(project), target_(target), seed_(seed), timeout_s_(timeout_s) {}
 
     const Build& build(const Candidate& candidate, const Case& test_case);
+    /// Empty unless the target is the virtual NPU.
+    const Syntax& syntax(const Candidate& candidate);
     const Stage& stage(const Case& test_case);
 
     [[nodiscard]] const fs::path& path() const { return scratch_.path(); }
@@ -39,6 +42,9 @@ public:
     void restore_paths(Execution& execution) const;
 
 private:
+    [[nodiscard]] BuildConfig build_config(const Candidate& candidate, const Case& test_case) const;
+    [[nodiscard]] Build build_in(const fs::path& base, const Candidate& files, const BuildConfig& config,
+                                 Environment environment) const;
     [[nodiscard]] Stage make_stage(const Case& test_case) const;
 
     const Project& project_;
@@ -47,6 +53,7 @@ private:
     double timeout_s_;
     ScratchFolder scratch_;
     Memo<Build> builds_;
+    Memo<std::shared_ptr<Syntax>> syntaxes_;
     Memo<Stage> stages_;
 };
 

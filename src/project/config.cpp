@@ -1,97 +1,25 @@
 #include "src/project/config.h"
 
-#include <toml++/toml.h>
-
 #include <boost/tokenizer.hpp>
-#include <set>
 
-#include "src/support/error.h"
+#include "src/support/toml_section.h"
 
 namespace asctune {
 namespace {
 
-/// One table. It remembers which keys were asked for, so that a misspelt key is an error.
-class Section {
-public:
-    Section(const toml::table& table, std::string prefix, const fs::path& origin)
-        : table_(table), prefix_(std::move(prefix)), origin_(origin) {}
-
-    [[noreturn]] void fail(const std::string& key, const std::string& problem) const {
-        throw InputError("{}:{}: {}{} {}", origin_.string(), table_.get(key)->source().begin.line, prefix_, key,
-                         problem);
-    }
-
-    Section section(const std::string& key) {
-        static const toml::table kEmpty;
-        const toml::node* node = find(key);
-        if (node != nullptr && !node->is_table()) fail(key, fmt::format("must be a table: write [{}{}]", prefix_, key));
-        return {node != nullptr ? *node->as_table() : kEmpty, prefix_ + key + ".", origin_};
-    }
-
-    template <typename T>
-    std::optional<T> value(const std::string& key) {
-        const toml::node* node = find(key);
-        return node == nullptr ? std::nullopt : std::optional(convert<T>(key, *node));
-    }
-
-    /// A single value counts as a list of one.
-    template <typename T = std::string>
-    std::vector<T> list(const std::string& key) {
-        const toml::node* node = find(key);
-        if (node == nullptr) return {};
-        if (!node->is_array()) return {convert<T>(key, *node)};
-        std::vector<T> items;
-        for (const toml::node& item : *node->as_array()) items.push_back(convert<T>(key, item));
-        return items;
-    }
-
-    std::string text(const std::string& key, const std::string& fallback = "") {
-        return value<std::string>(key).value_or(fallback);
-    }
-
-    Strings command(const std::string& key) { return table_[key].is_string() ? split_command(text(key)) : list(key); }
-
-    [[nodiscard]] Strings keys() const {
-        Strings names;
-        for (const auto& [name, node] : table_) names.emplace_back(name.str());
-        return names;
-    }
-
-    void reject_other_keys() const {
-        for (const std::string& key : keys()) {
-            if (!known_.contains(key))
-                fail(key, fmt::format("is unknown; the keys here are {}", fmt::join(known_, ", ")));
-        }
-    }
-
-private:
-    const toml::node* find(const std::string& key) {
-        known_.insert(key);
-        return table_.get(key);
-    }
-
-    template <typename T>
-    [[nodiscard]] T convert(const std::string& key, const toml::node& node) const {
-        if (const auto converted = node.value<T>()) return *converted;
-        if (std::is_same_v<T, bool>) fail(key, "takes true or false");
-        fail(key, std::is_same_v<T, std::string> ? "takes text in quotes" : "takes numbers");
-    }
-
-    const toml::table& table_;
-    std::string prefix_;
-    const fs::path& origin_;
-    std::set<std::string> known_;
-};
+Strings read_command(Section& section, const std::string& key) {
+    return section.is_text(key) ? split_command(section.text(key)) : section.list(key);
+}
 
 BuildConfig read_build(Section section) {
     BuildConfig build{.sources = section.list("sources"),
                       .include_dirs = section.list("include_dirs"),
                       .defines = section.list("defines"),
-                      .flags = section.command("flags"),
+                      .flags = read_command(section, "flags"),
                       .arch = section.text("arch"),
                       .target = section.text("target"),
-                      .cmake_options = section.command("cmake_options"),
-                      .command = section.command("command"),
+                      .cmake_options = read_command(section, "cmake_options"),
+                      .command = read_command(section, "command"),
                       .executable = section.text("executable")};
     Section constants = section.section("constants");
     for (const std::string& name : constants.keys()) build.constants[name] = constants.text(name);
@@ -103,9 +31,9 @@ BuildConfig read_build(Section section) {
 }
 
 RunConfig read_run(Section section) {
-    RunConfig run{.command = section.command("command"),
-                  .prepare = section.command("prepare"),
-                  .time_command = section.command("time_command"),
+    RunConfig run{.command = read_command(section, "command"),
+                  .prepare = read_command(section, "prepare"),
+                  .time_command = read_command(section, "time_command"),
                   .workdir = section.text("workdir", "."),
                   .inputs = section.list("inputs"),
                   .outputs = section.list("outputs")};
@@ -125,7 +53,7 @@ RunConfig read_run(Section section) {
 CheckConfig read_check(Section section) {
     CheckConfig check{.golden = section.text("golden"),
                       .expected = section.list("expected"),
-                      .command = section.command("command"),
+                      .command = read_command(section, "command"),
                       .against_baseline = section.value<bool>("against_baseline").value_or(true)};
     for (const std::string& name : section.list("output_dtypes")) {
         const auto dtype = parse_dtype(name);
@@ -151,16 +79,12 @@ TuneConfig read_tune(Section section) {
         if (values.empty() || std::ranges::min(values) < 1) knobs.fail(name, "takes a list of whole numbers from 1 up");
     }
     tune.discover = section.value<bool>("discover").value_or(tune.knobs.empty());
+    tune.rewrites = section.value<bool>("rewrites").value_or(true);
+    tune.shelf = section.value<bool>("shelf").value_or(true);
+    Section bindings = section.section("bindings");
+    for (const std::string& name : bindings.keys()) tune.bindings[name] = bindings.text(name);
     section.reject_other_keys();
     return tune;
-}
-
-toml::table parse_toml(std::string_view text, const fs::path& origin) {
-    try {
-        return toml::parse(text);
-    } catch (const toml::parse_error& error) {
-        throw InputError("{}:{}: {}", origin.string(), error.source().begin.line, error.description());
-    }
 }
 
 }  // namespace

@@ -45,6 +45,9 @@ struct TuneConfig {
     Strings constraints;
     Strings frozen;
     bool discover = true;
+    bool rewrites = true;
+    bool shelf = true;
+    std::map<std::string, std::string> bindings;
 };
 
 struct Config {

@@ -22,6 +22,11 @@ inline bool is_source_file(const std::filesystem::path& file) {
            ending == ".inl";
 }
 
+/// Where a plan puts the shelf's templates.
+inline constexpr auto kShelfFolder = "op_kernel/shelf";
+
+inline bool is_shelf_template(const std::filesystem::path& file) { return file.parent_path() == kShelfFolder; }
+
 inline bool is_build_file(const std::filesystem::path& file) {
     return file.filename() == kCMakeFile || file.extension() == ".cmake" || file == kConfigFile;
 }

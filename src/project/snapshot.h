@@ -16,6 +16,11 @@ struct Snapshot {
 
     /// `chosen`, or if that is empty the project's own cases, if it has any.
     [[nodiscard]] fs::path cases_file(const fs::path& chosen) const;
+    /// All sources, with `changed` in place of the originals.
+    [[nodiscard]] Sources with(Sources changed) const {
+        changed.insert(sources.begin(), sources.end());
+        return changed;
+    }
     /// Where the root goes in a copy under `base`: deep enough for every ".." to stay inside.
     [[nodiscard]] fs::path root_under(const fs::path& base) const { return base / root.relative_path(); }
     /// Copies the files under `base`, with `changed` in place of the originals, and returns the copy's root.

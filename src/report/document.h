@@ -49,9 +49,6 @@ private:
     std::vector<Block> blocks_;
 };
 
-/// Text that is the same in both languages.
-inline Phrase verbatim(const std::string& text) { return {text, text}; }
-
 std::string to_markdown(const Document& document);
 std::string to_terminal(const Document& document);
 /// One page that loads nothing else and runs no script.

@@ -62,10 +62,33 @@ Json output_json(const OutputCheck& check) {
             {"place", check.place.en}};
 }
 
+constexpr std::array<std::string_view, 3> kStepKinds = {"constants", "rewrite", "template"};
+
 Json change_json(const Change& change) {
     return {{"name", change.name},       {"role", name_of(change.role).en},
             {"file", change.place.file}, {"line", change.place.line},
             {"from", change.from},       {"to", change.to}};
+}
+
+Json plan_step_json(const Step& step) {
+    Json json = {{"kind", kStepKinds.at(static_cast<size_t>(step.kind))},
+                 {"name", step.name},
+                 {"target", step.target},
+                 {"title", step.title.en},
+                 {"what", step.what.en},
+                 {"argument", step.argument.en},
+                 {"changes", array_of(step.changes, change_json)}};
+    if (step.kind == Step::Kind::shelf) {
+        json.update({{"files", step.use.files},
+                     {"bindings", step.use.bindings},
+                     {"conditions", step.use.conditions},
+                     {"repairs", step.use.repairs}});
+    }
+    return json;
+}
+
+Json consideration_json(const Consideration& entry) {
+    return {{"measure", entry.measure.en}, {"outcome", entry.outcome.en}, {"used", entry.used}};
 }
 
 Json header_json(const Study& study) {
@@ -167,10 +190,10 @@ Json plans_json(const Study& study) {
                 {"effect", describe(probe.effect).en}};
     };
     const auto attempt_json = [](const Attempt& attempt) -> Json {
-        return {{"changes", describe(attempt.changes)},
+        return {{"changes", attempt.describe()},
                 {"speedup", or_null(attempt.speedup)},
                 {"failure", name_of(attempt.failure)},
-                {"cause", attempt.cause}};
+                {"cause", first_line(attempt.cause)}};
     };
     const auto plan_json = [&](const Plan& plan) {
         Json json = {{"id", plan.id},
@@ -178,15 +201,42 @@ Json plans_json(const Study& study) {
                      {"verified", plan.passed()},
                      {"dir", plan.passed() ? Json(study.folder_of(&plan)) : Json()},
                      {"geomean_speedup", plan.speedup},
-                     {"changes", array_of(plan.changes, change_json)},
+                     {"changes", array_of(plan.changes(), change_json)},
+                     {"steps", array_of(plan.steps, plan_step_json)},
+                     {"conformity", array_of(plan.conformity, &Phrase::en)},
                      {"case_us", array_of(plan.latest(), &CaseResult::time_us)}};
         if (!plan.predicted_us.empty()) json["predicted_us"] = plan.predicted_us;
         return json;
     };
     return {{"plans", array_of(study.plans, plan_json)},
             {"constants", array_of(study.probes, probe_json)},
+            {"considered", array_of(study.considered, consideration_json)},
+            {"rounds", study.rounds},
             {"attempts", array_of(study.attempts, attempt_json)},
             {"notes", array_of(study.notes, &Phrase::en)}};
+}
+
+std::vector<Step> steps_from_json(const Json& list) {
+    std::vector<Step> steps;
+    for (const Json& json : list) {
+        const auto kind = std::ranges::find(kStepKinds, json.at("kind").get<std::string>()) - kStepKinds.begin();
+        Step& step = steps.emplace_back(Step{static_cast<Step::Kind>(kind), json.at("name"), json.at("target"),
+                                             verbatim(json.at("title")), verbatim(json.at("what")),
+                                             verbatim(json.at("argument"))});
+        for (const Json& change : json.at("changes")) {
+            step.changes.push_back({change.at("name"),
+                                    role_named(change.at("role")),
+                                    {change.at("file"), change.at("line")},
+                                    change.at("from"),
+                                    change.at("to")});
+        }
+        if (step.kind != Step::Kind::shelf) continue;
+        step.use = {.files = json.at("files"),
+                    .bindings = json.at("bindings"),
+                    .conditions = json.at("conditions"),
+                    .repairs = json.at("repairs")};
+    }
+    return steps;
 }
 
 Json tuning_json(const Study& study) {

@@ -30,8 +30,7 @@ std::string publish_profile(OutputFolder& out, const fs::path& folder, const std
 
 void publish_project(OutputFolder& out, const Project& project, const fs::path& folder, const Candidate& candidate) {
     const Snapshot& snapshot = project.snapshot;
-    Sources texts = candidate;
-    texts.insert(snapshot.sources.begin(), snapshot.sources.end());
+    Sources texts = snapshot.with(candidate);
     if (!project.cases_file.empty()) texts[kCasesFile] = read_file(project.cases_file);
     for (const auto& [file, text] : texts) out.write(folder / file, text);
     for (const fs::path& file : snapshot.files) {

@@ -78,7 +78,9 @@ void add_winner(Document& document, const Study& study) {
     if (!study.ok()) return;
     document.field({"Best project", "最佳方案目录"}, verbatim(study.folder_of(study.best_plan()) + "/"));
     if (!study.winner) return;
-    document.field({"Changes", "修改"}, verbatim(describe(study.best_plan()->changes)));
+    document.field({"Changes", "修改"}, verbatim(study.best_plan()->describe()));
+    if (study.rounds.size() > 1)
+        document.field({"Rounds", "各轮加速比"}, verbatim(fmt::format("{:.2f}x", fmt::join(study.rounds, "x, "))));
     document.field({"Other shapes", "其他 shape"},
                    study.neighbours > 0 ? phrase("also right on {} neighbouring shapes",
                                                  "另在 {} 个相邻 shape 上验证通过", study.neighbours)
@@ -105,6 +107,7 @@ Document plan_report(const Study& study, Language language) {
     add_bottlenecks(document, study);
     if (!study.probes.empty()) document.heading(2, {"What the constants do", "各常量的作用"});
     add_probes(document, study);
+    add_considered(document, study);
     add_plans(document, study);
     document.heading(2, {"Case coverage", "case 覆盖清单"});
     add_case_coverage(document, study, first);
@@ -131,7 +134,8 @@ Document tuning_report(const Study& study, Language language) {
         add_diagnoses(document, *study.project, plan->results);
         add_case_details(document, study, plan->results, plan->candidate);
     }
-    if (!study.attempts.empty()) document.heading(2, {"Settings tried", "搜索记录"});
+    add_considered(document, study);
+    if (!study.attempts.empty()) document.heading(2, {"Versions tried", "搜索记录"});
     add_attempts(document, study);
     return document;
 }
@@ -151,7 +155,7 @@ Document profile_summary(const Study& study, Language language) {
     document.paragraph(pass_count(study));
     for (const Plan& plan : study.plans) {
         document.field(phrase("Plan {}", "方案{}", plan.id),
-                       verbatim(fmt::format("{:.2f}x, {}", plan.speedup, describe(plan.changes))));
+                       verbatim(fmt::format("{:.2f}x, {}", plan.speedup, plan.describe())));
     }
     return document;
 }

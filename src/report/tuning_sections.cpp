@@ -1,7 +1,9 @@
 // The sections about knobs, plans and what they gain.
 #include "src/analysis/groups.h"
+#include "src/project/file_kinds.h"
 #include "src/report/sections.h"
 #include "src/report/wording.h"
+#include "src/tuning/plan_file.h"
 
 namespace asctune {
 namespace {
@@ -10,15 +12,86 @@ Phrase name_of(const Plan& plan) { return phrase("Plan {}", "方案{}", plan.id)
 
 std::string place_of(const Spelling& place) { return fmt::format("{}:{}", place.file, place.line); }
 
+/// The template's kernel that ran a case, or null if the user's own did.
+const Form* form_of(const Plan& plan, const CaseResult& result) {
+    const Step* step = plan.shelf_step();
+    if (step == nullptr) return nullptr;
+    const auto found = std::ranges::find_if(
+        step->use.forms, [&](const Form& form) { return contains(main_launch(result.launches).kernel, form.kernel); });
+    return found == step->use.forms.end() ? nullptr : &*found;
+}
+
 /// "Plan A: block count, tile length"
-std::string measure_of(const Plan* plan, const Document& document) {
+std::string measure_of(const Plan* plan, const CaseResult& result, const Document& document) {
     if (plan == nullptr) return document.tr({"none", "无"});
-    Strings roles;
-    for (const Change& change : plan->changes) {
-        const std::string role = document.tr(name_of(change.role));
-        if (roles.empty() || roles.back() != role) roles.push_back(role);
+    Strings measures;
+    const auto add = [&](const Phrase& measure) {
+        if (std::ranges::find(measures, document.tr(measure)) == measures.end())
+            measures.push_back(document.tr(measure));
+    };
+    const Form* form = form_of(*plan, result);
+    if (form != nullptr) add(phrase("template {}", "模板 {}", form->kernel));
+    for (const Step& step : plan->steps) {
+        if (form != nullptr || step.kind == Step::Kind::shelf) break;
+        if (step.kind == Step::Kind::rewrite) add(step.title);
+        for (const Change& change : step.changes) add(name_of(change.role));
     }
-    return fmt::format("{}: {}", document.tr(name_of(*plan)), join(roles, ", "));
+    if (measures.empty()) add({"your kernel, unchanged", "原 kernel"});
+    return fmt::format("{}: {}", document.tr(name_of(*plan)), join(measures, ", "));
+}
+
+void add_steps(Document& document, const Plan& plan) {
+    std::vector<Strings> rows;
+    for (const Step& step : plan.steps) {
+        if (step.kind == Step::Kind::constants) continue;
+        const Phrase origin = step.kind == Step::Kind::shelf ? phrase("template {}", "模板 {}", step.name)
+                                                             : phrase("rewrite {}", "改写规则 {}", step.name);
+        rows.push_back(
+            {document.tr(step.title), document.tr(origin), document.tr(step.what), document.tr(step.argument)});
+    }
+    document.table({{"Measure", "调优策略"},
+                    {"Comes from", "来源"},
+                    {"What changes", "改动"},
+                    {"Why the results hold", "正确性依据"}},
+                   rows);
+    rows.clear();
+    for (const Change& change : plan.changes()) {
+        const Phrase role = change.role == Role::declared
+                                ? Phrase{"declared knob (from no rule or template)", "声明的参数（知识库暂未收录）"}
+                                : name_of(change.role);
+        rows.push_back({change.name, document.tr(role), place_of(change.place), std::to_string(change.from),
+                        std::to_string(change.to)});
+    }
+    document.table({{"Constant", "Tiling 参数"},
+                    {"Role", "调优策略"},
+                    {"Place", "位置"},
+                    {"Before", "调优前"},
+                    {"After", "调优后"}},
+                   rows);
+}
+
+void add_template_use(Document& document, const Study& study, const Plan& plan) {
+    const Step* step = plan.shelf_step();
+    if (step == nullptr) {
+        document.field({"Template use", "模板使用情况"}, {"none", "未使用模板"});
+        document.field({"Branch condition", "模板分支条件"}, {"none: it applies to every case", "无：适用于全部 case"});
+        return;
+    }
+    const TemplateUse& use = step->use;
+    document.field({"Template use", "模板使用情况"},
+                   phrase("copied unchanged: {}", "原样拷贝：{}", join(use.files, ", ")));
+    if (!use.repairs.empty()) document.field({"Compile repairs", "编译修复"}, verbatim(join(use.repairs, "; ")));
+    document.field({"Branch condition", "模板分支条件"},
+                   phrase("{}; otherwise your own kernel runs", "{}；否则运行原 kernel", join(use.conditions, " || ")));
+    std::vector<Strings> rows;
+    for (const Form& form : use.forms) {
+        Strings cases;
+        for (size_t i = 0; i < plan.latest().size(); ++i) {
+            if (form_of(plan, plan.latest()[i]) == &form) cases.push_back(study.project->cases[i].id);
+        }
+        rows.push_back({form.kernel, document.tr(form.condition), cases.empty() ? "-" : join(cases, ", ")});
+    }
+    document.table({{"Template branch", "模板分支"}, {"Chosen when", "分支条件"}, {"Cases", "覆盖的 case"}}, rows);
 }
 
 std::string time_cell(const CaseResults& results, const std::vector<double>& predicted_us, size_t index) {
@@ -46,22 +119,23 @@ void add_plan(Document& document, const Study& study, const Plan& plan) {
     document.heading(3, name_of(plan));
     document.field({"Goal", "优化目标"}, plan.goal);
     document.field({"Speed-up", "几何平均加速比"}, verbatim(format_ratio(plan.speedup)));
-    document.field({"Applies to", "分支条件"},
-                   {"every case; it changes constants only and uses no template", "全部 case；只修改常量，不使用模板"});
     if (plan.passed()) document.field({"Project", "代码目录"}, verbatim(study.folder_of(&plan) + "/"));
+    add_steps(document, plan);
+    add_template_use(document, study, plan);
+    if (!plan.conformity.empty()) document.field({"Checked against the plan", "方案符合性检查"}, join(plan.conformity));
+    document.add(Code{"toml", plan_text(plan)});
+    Candidate shown = plan.candidate;
+    std::erase_if(shown, [](const auto& file) { return is_shelf_template(file.first); });
+    document.add(Code{"diff", unified_diff(study.project->snapshot.sources, shown)});
+}
+
+void add_considered(Document& document, const Study& study) {
     std::vector<Strings> rows;
-    rows.reserve(plan.changes.size());
-    for (const Change& change : plan.changes) {
-        rows.push_back({change.name, document.tr(name_of(change.role)), place_of(change.place),
-                        std::to_string(change.from), std::to_string(change.to)});
-    }
-    document.table({{"Constant", "Tiling 参数"},
-                    {"Role", "调优策略"},
-                    {"Place", "位置"},
-                    {"Before", "调优前"},
-                    {"After", "调优后"}},
-                   rows);
-    document.add(Code{"diff", plan.diff});
+    rows.reserve(study.considered.size());
+    for (const Consideration& entry : study.considered)
+        rows.push_back({document.tr(entry.measure), document.tr(entry.outcome)});
+    if (!rows.empty()) document.heading(2, {"Rewrites and templates considered", "考虑过的改写与模板"});
+    document.table({{"Measure", "调优策略"}, {"Outcome", "结果"}}, rows);
 }
 
 void add_case_coverage(Document& document, const Study& study, const Plan* plan) {
@@ -74,7 +148,7 @@ void add_case_coverage(Document& document, const Study& study, const Plan* plan)
         const CaseResult& after = plan == nullptr ? before : i < plan->latest().size() ? plan->latest()[i] : untimed;
         const Diagnosis diagnosis = diagnose(main_launch(before.launches), 0);
         rows.push_back({test_case.id, test_case.shapes(), test_case.dtype(), bound_label(diagnosis.bound),
-                        measure_of(plan, document), format_us(total(before.launches, &Launch::aiv_us)),
+                        measure_of(plan, after, document), format_us(total(before.launches, &Launch::aiv_us)),
                         format_us(total(after.launches, &Launch::aiv_us)), format_ratio(speedup(before, after)),
                         document.tr(is_final ? remark(study, i) : diagnosis.evidence), format_us(before.time_us),
                         format_us(after.time_us), document.tr(short_name(before.source))});
@@ -126,10 +200,10 @@ void add_attempts(Document& document, const Study& study) {
     std::vector<Strings> rows;
     for (const Attempt& attempt : study.attempts) {
         const bool ok = attempt.failure == Failure::none;
-        rows.push_back({describe(attempt.changes),
-                        ok ? format_ratio(attempt.speedup) : std::string(name_of(attempt.failure)), attempt.cause});
+        rows.push_back({attempt.describe(), ok ? format_ratio(attempt.speedup) : std::string(name_of(attempt.failure)),
+                        first_line(attempt.cause)});
     }
-    document.table({{"Setting", "参数"}, {"Result", "结果"}, {"Cause", "原因"}}, rows);
+    document.table({{"Version", "版本"}, {"Result", "结果"}, {"Cause", "原因"}}, rows);
 }
 
 }  // namespace asctune

@@ -52,7 +52,7 @@ Phrase remark(const Study& study, size_t index) {
         clauses.push_back(phrase("noise {:.1f}%", "噪声 {:.1f}%", 100 * (before.noise + after.noise)));
     const Diagnosis diagnosis = diagnose(main_launch(after.launches), study.project->chip.vector_cores);
     if (std::abs(gain - 1) <= kLeastGain) {
-        clauses.push_back({"no setting of the knobs gains", "调整参数没有收益"});
+        clauses.push_back({"nothing that was tried gains", "所尝试的手段没有收益"});
         clauses.push_back(diagnosis.advice.empty() ? diagnosis.evidence : diagnosis.advice.front());
     } else if (diagnosis.is_mostly_launch) {
         clauses.push_back({"mostly launch cost", "以启动开销为主"});
@@ -63,11 +63,11 @@ Phrase remark(const Study& study, size_t index) {
 }
 
 Phrase tuning_summary(const Study& study) {
-    if (!study.ok()) return phrase("Stopped: {}", "已停止：{}", study.failure.substr(0, study.failure.find('\n')));
+    if (!study.ok()) return phrase("Stopped: {}", "已停止：{}", first_line(study.failure));
     const Plan* plan = study.best_plan();
     if (plan == nullptr) {
-        return phrase("Nothing to gain: none of the {} settings tried is both right and faster.",
-                      "无可优化：尝试的 {} 组参数中，没有既正确又更快的。", study.attempts.size());
+        return phrase("Nothing to gain: none of the {} versions tried is both right and faster.",
+                      "无可优化：尝试的 {} 个版本中，没有既正确又更快的。", study.attempts.size());
     }
     const Phrase source = short_name(study.source());
     return {fmt::format("Plan {} is {:.2f}x faster, by the geometric mean of {} ({} time).", plan->id, plan->speedup,

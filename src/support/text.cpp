@@ -33,6 +33,8 @@ Strings split(std::string_view text, std::string_view separators) {
 
 std::string trim(std::string_view text) { return boost::trim_copy(std::string(text)); }
 
+std::string first_line(std::string_view text) { return std::string(text.substr(0, text.find('\n'))); }
+
 std::string lower(std::string_view text) { return boost::to_lower_copy(std::string(text)); }
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {

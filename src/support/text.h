@@ -28,11 +28,15 @@ Phrase phrase(fmt::format_string<const Args&...> en, fmt::format_string<const Ar
     return {fmt::format(en, args...), fmt::format(zh, args...)};
 }
 
+/// Text that is the same in both languages.
+inline Phrase verbatim(const std::string& text) { return {text, text}; }
+
 /// Joins clauses with each language's semicolon.
 Phrase join(const std::vector<Phrase>& clauses);
 std::string join(const Strings& parts, std::string_view separator);
 Strings split(std::string_view text, std::string_view separators);
 std::string trim(std::string_view text);
+std::string first_line(std::string_view text);
 std::string lower(std::string_view text);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 [[nodiscard]] bool contains(std::string_view text, std::string_view part);

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <set>
 
-#include "src/tuning/space.h"
+#include "src/evaluation/workspace.h"
 
 namespace asctune {
 
@@ -12,15 +12,20 @@ class Budget {
 public:
     Budget(size_t candidates, double seconds) : candidates_(candidates), seconds_(seconds) {}
 
-    /// Whether the candidate may be evaluated. One that was paid for before is free, as its results are kept.
-    bool spend(const Assignment& candidate) {
-        if (!paid_.contains(candidate) && left() == 0) {
-            ran_out_ = true;
+    /// Whether the candidate may be evaluated, leaving `reserve`.
+    /// One that was paid for before is free, as its results are kept.
+    bool spend(const Candidate& candidate, size_t reserve = 0) {
+        const std::string key = key_of(candidate);
+        if (!paid_.contains(key) && left() <= reserve) {
+            ran_out_ |= reserve == 0;
             return false;
         }
-        paid_.insert(candidate);
+        paid_.insert(key);
         return true;
     }
+
+    /// A new round may try as many candidates again. The time limit is for all rounds.
+    void renew() { paid_.clear(); }
 
     [[nodiscard]] size_t left() const {
         const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
@@ -32,7 +37,7 @@ private:
     size_t candidates_;
     double seconds_;  ///< 0: no limit.
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-    std::set<Assignment> paid_;
+    std::set<std::string> paid_;
     bool ran_out_ = false;
 };
 

@@ -23,8 +23,8 @@ Group joined(Group lead, const Group& others, int power) {
 class Discovery {
 public:
     Discovery(Space& space, Evaluator& evaluator, std::span<const Case> screen, std::span<const Case> cases,
-              Budget& budget)
-        : space_(space), evaluator_(evaluator), screen_(screen), cases_(cases), budget_(budget) {}
+              const CaseResults& results, Budget& budget)
+        : space_(space), evaluator_(evaluator), screen_(screen), cases_(cases), budget_(budget), baseline_(results) {}
 
     std::vector<Probe> run() {
         const std::vector<Group> singles = worth_probing();
@@ -42,6 +42,11 @@ public:
     }
 
 private:
+    CaseResults run_on_screen(const Candidate& start) {
+        if (start.empty()) return evaluator_.baseline(screen_);
+        return evaluator_.evaluate({&start, 1}, trials_of(screen_, Mode::full)).front();
+    }
+
     [[nodiscard]] std::vector<Group> worth_probing() const {
         std::vector<Group> singles;
         size_t unreached = 0;
@@ -62,7 +67,7 @@ private:
         std::vector<Candidate> candidates;
         for (size_t i = 0; i < groups.size(); ++i) {
             const auto assignment = wanted(effects[i]) ? space_.scaled(groups[i], factor) : std::nullopt;
-            if (!assignment || budget_.left() <= reserved_ || !budget_.spend(*assignment)) continue;
+            if (!assignment || !budget_.spend(space_.candidate(*assignment), reserved_)) continue;
             chosen.push_back(i);
             candidates.push_back(space_.candidate(*assignment));
         }
@@ -169,8 +174,8 @@ private:
     std::span<const Case> cases_;
     Budget& budget_;
     size_t reserved_ = budget_.left() / 2;
-    CaseResults screen_baseline_ = evaluator_.baseline(screen_);
-    CaseResults baseline_ = evaluator_.baseline(cases_);
+    CaseResults screen_baseline_ = run_on_screen(space_.candidate({}));
+    const CaseResults& baseline_;
     Group room_;
     Group stuck_;
     std::vector<Probe> probes_;
@@ -179,8 +184,8 @@ private:
 }  // namespace
 
 std::vector<Probe> discover_knobs(Space& space, Evaluator& evaluator, std::span<const Case> screen,
-                                  std::span<const Case> cases, Budget& budget) {
-    return Discovery(space, evaluator, screen, cases, budget).run();
+                                  std::span<const Case> cases, const CaseResults& results, Budget& budget) {
+    return Discovery(space, evaluator, screen, cases, results, budget).run();
 }
 
 }  // namespace asctune

@@ -15,8 +15,8 @@ struct Probe {
 };
 
 /// Adds the knobs to `space`, using at most half of the budget. Candidates run in full on the `screen` cases;
-/// one that shows nothing there is timed on all `cases`.
+/// one that shows nothing there is timed on all `cases`, on which the space's own version gave `results`.
 std::vector<Probe> discover_knobs(Space& space, Evaluator& evaluator, std::span<const Case> screen,
-                                  std::span<const Case> cases, Budget& budget);
+                                  std::span<const Case> cases, const CaseResults& results, Budget& budget);
 
 }  // namespace asctune

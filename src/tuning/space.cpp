@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "src/project/file_kinds.h"
 #include "src/support/error.h"
 #include "src/tuning/constraint.h"
 
@@ -28,6 +29,12 @@ Knob declared_knob(const std::vector<Constant>& constants, const std::string& na
     return knob;
 }
 
+/// The shelf's templates stay as they are. Their knobs are in the file that calls them.
+Sources without_templates(Sources sources) {
+    std::erase_if(sources, [](const auto& file) { return is_shelf_template(file.first); });
+    return sources;
+}
+
 }  // namespace
 
 Phrase name_of(Role role) {
@@ -47,9 +54,16 @@ Role role_named(const std::string& name) {
     return Role::declared;
 }
 
-Space::Space(const Project& project) : project_(project), constants_(find_constants(project.snapshot.sources)) {
-    for (const auto& [name, values] : project.config.tune.knobs) add(declared_knob(constants_, name, values));
+Space::Space(const Project& project, Candidate start)
+    : project_(project),
+      start_(std::move(start)),
+      sources_(project.snapshot.with(start_)),
+      constants_(find_constants(without_templates(sources_))) {
     static_cast<void>(allows({}));  // A malformed constraint stops the run before anything is built.
+}
+
+void Space::declare(const std::map<std::string, std::vector<int64_t>>& knobs) {
+    for (const auto& [name, values] : knobs) add(declared_knob(constants_, name, values));
 }
 
 bool Space::is_free(const Constant& constant) const {
@@ -114,7 +128,9 @@ Candidate Space::candidate(const Assignment& assignment) const {
     for (const auto& [constant, value] : assignment) {
         std::ranges::move(edits_setting(constants_[constant], value), std::back_inserter(edits));
     }
-    return apply_edits(project_.snapshot.sources, edits);
+    Candidate changed = apply_edits(sources_, edits);
+    changed.insert(start_.begin(), start_.end());
+    return changed;
 }
 
 std::vector<Change> Space::changes(const Assignment& assignment) const {

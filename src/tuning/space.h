@@ -47,14 +47,16 @@ struct Change {
 
 class Space {
 public:
-    /// Starts with the knobs that the project declares. Throws InputError if one of them or a constraint is wrong.
-    explicit Space(const Project& project);
+    /// The constants of one version, with no knobs yet. Throws InputError if a constraint is wrong.
+    Space(const Project& project, Candidate start);
 
     [[nodiscard]] const std::vector<Constant>& constants() const { return constants_; }
     [[nodiscard]] const std::vector<Knob>& knobs() const { return knobs_; }
     /// Whether discovery may touch a constant: it is not declared, frozen or set by the case.
     [[nodiscard]] bool is_free(const Constant& constant) const;
     void add(Knob knob);
+    /// Adds knobs by the names of their constants. Throws InputError if there is no such constant.
+    void declare(const std::map<std::string, std::vector<int64_t>>& knobs);
 
     [[nodiscard]] Setting original() const;
     /// Nothing if a constant would not be a whole number, or a constraint fails.
@@ -69,6 +71,8 @@ private:
     [[nodiscard]] bool allows(const Assignment& assignment) const;
 
     const Project& project_;
+    Candidate start_;
+    Sources sources_;
     std::vector<Constant> constants_;
     std::vector<Knob> knobs_;
 };

@@ -2,26 +2,15 @@
 #pragma once
 
 #include "src/tuning/discovery.h"
+#include "src/tuning/version.h"
 
 namespace asctune {
 
-/// One setting that the search tried.
-struct Attempt {
-    Assignment assignment;
-    std::vector<Change> changes;
-    Failure failure = Failure::none;
-    std::string cause;
-    double speedup = 0;
-    double total_us = 0;  ///< Over the timed cases, so the largest ones weigh most.
-    CaseResults results;  ///< For the timed cases.
-};
-
-struct Plan {
+struct Plan : Version {
     std::string id;  ///< "A", "B" or "C".
     Phrase goal;
-    std::vector<Change> changes;
-    Candidate candidate;
     std::string diff;
+    std::vector<Phrase> conformity;    ///< What was checked of each step, before the plan was built.
     CaseResults expected;              ///< From the search, for the timed cases.
     CaseResults results;               ///< From verifying every case. Empty until then.
     double speedup = 1;                ///< The geometric mean of `results`, or else of `expected`.
@@ -29,6 +18,13 @@ struct Plan {
 
     [[nodiscard]] bool passed() const { return !results.empty() && first_failure(results) == nullptr; }
     [[nodiscard]] const CaseResults& latest() const { return results.empty() ? expected : results; }
+};
+
+/// What became of a rewrite or of the shelf.
+struct Consideration {
+    Phrase measure;
+    Phrase outcome;
+    bool used = false;
 };
 
 struct Study {
@@ -39,12 +35,21 @@ struct Study {
     std::vector<double> predicted_us;  ///< The model's times, where `baseline` is a card's.
 
     std::vector<Probe> probes;
+    std::vector<Consideration> considered;
     std::vector<Attempt> attempts;
-    std::vector<Plan> plans;  ///< Best first.
+    std::vector<double> rounds;  ///< The winner's speed-up after each round.
+    std::vector<Plan> plans;     ///< Best first.
     std::optional<size_t> winner;
     size_t neighbours = 0;  ///< Unlisted shapes on which the winner was verified too.
     std::vector<Phrase> notes;
     std::string failure;  ///< Why the study stopped early.
+
+    /// Adds a note, unless it is there already.
+    void note(const Phrase& text);
+    /// The last word on a measure counts, unless it was used before.
+    void consider(const Phrase& measure, const Phrase& outcome, bool used = false);
+    /// Whether anything would show that a candidate computes less than the baseline.
+    [[nodiscard]] bool can_tell_less_work() const;
 
     [[nodiscard]] bool ok() const { return failure.empty() && first_failure(baseline) == nullptr; }
     [[nodiscard]] TimeSource source() const { return baseline.empty() ? TimeSource::model : baseline.front().source; }

@@ -1,5 +1,6 @@
 #include "src/tuning/workflow.h"
 
+#include "src/analysis/model_error.h"
 #include "src/cases/neighbours.h"
 #include "src/support/error.h"
 
@@ -46,9 +47,15 @@ std::optional<Case> counterexample(const Plan& plan, const CaseResults& results,
     const CaseResult* failed = first_failure(results);
     if (failed == nullptr) return std::nullopt;
     study.notes.push_back(phrase("Rejected after the search: {}. Case {}: {}", "搜索后被否决：{}。Case {}：{}",
-                                 describe(plan.changes), failed->id,
-                                 failed->cause.substr(0, failed->cause.find('\n'))));
+                                 plan.describe(), failed->id, first_line(failed->cause)));
     return cases[failed - results.data()];
+}
+
+std::optional<Case> try_neighbours(const Plan& plan, Evaluator& evaluator, Study& study) {
+    const std::vector<Case> neighbours = usable_neighbours(evaluator);
+    study.neighbours = neighbours.size();
+    return counterexample(plan, evaluator.evaluate({&plan.candidate, 1}, trials_of(neighbours, Mode::full)).front(),
+                          neighbours, study);
 }
 
 }  // namespace
@@ -89,39 +96,61 @@ void measure_plans(Evaluator& evaluator, Study& study) {
     for (size_t i = 0; i < study.plans.size(); ++i) {
         Plan& plan = study.plans[i];
         plan.speedup = plan.passed() ? geomean_speedup(study.baseline, plan.results, study.timed_cases) : 1;
-        if (plan.speedup > std::max(study.speedup(), 1 + kLeastGain)) study.winner = i;
+        // The plans come in the order of preference, which a difference that the model cannot vouch for leaves alone.
+        const double margin = !study.winner ? kLeastGain : evaluator.measures() ? 0 : kComparisonError;
+        if (plan.speedup > study.speedup() * (1 + margin)) study.winner = i;
     }
 }
 
-void find_winner(Planner& planner, Evaluator& evaluator, Study& study, Progress& progress) {
+std::optional<Case> verify_plans(Evaluator& evaluator, Study& study, Progress& progress) {
+    if (!study.plans.empty())
+        progress.say(fmt::format("Verifying {} on every case", counted(study.plans.size(), "plan")));
+    measure_plans(evaluator, study);
+    const std::optional<size_t> winner = std::exchange(study.winner, std::nullopt);
+    for (const Plan& plan : study.plans) {
+        if (auto against = counterexample(plan, plan.results, study.project->cases, study)) return against;
+    }
+    if (!winner) return std::nullopt;
+    progress.say("Verifying the winner on neighbouring shapes");
+    std::optional<Case> against = try_neighbours(study.plans[*winner], evaluator, study);
+    if (!against) study.winner = winner;
+    return against;
+}
+
+namespace {
+
+void run_round(const Attempt& start, Judge& judge) {
+    Study& study = judge.study;
+    const std::vector<Attempt> earlier = study.attempts;
     // Each counterexample screens all later candidates, so a wrong finalist cannot come back, and this ends.
     while (true) {
         study.winner.reset();
-        planner.plan();
-        if (!study.plans.empty())
-            progress.say(fmt::format("Verifying {} on every case", counted(study.plans.size(), "plan")));
-        measure_plans(evaluator, study);
-        std::optional<Case> against;
-        for (const Plan& plan : study.plans) {
-            if (!against) against = counterexample(plan, plan.results, study.project->cases, study);
-        }
-        const std::optional<size_t> winner = std::exchange(study.winner, std::nullopt);
-        if (!against && winner) {
-            progress.say("Verifying the winner on neighbouring shapes");
-            const Plan& plan = study.plans[*winner];
-            const std::vector<Case> neighbours = usable_neighbours(evaluator);
-            const CaseResults results =
-                evaluator.evaluate({&plan.candidate, 1}, trials_of(neighbours, Mode::full)).front();
-            against = counterexample(plan, results, neighbours, study);
-            study.neighbours = neighbours.size();
-        }
-        if (!against) {
-            study.winner = winner;
-            return;
-        }
-        progress.say("  " + study.notes.back().en);
-        if (!planner.add_guard(*against)) return;  // It passed there before, so the program is not repeatable.
+        make_plans(start, judge);
+        const std::optional<Case> against = verify_plans(judge.evaluator, study, judge.progress);
+        if (!against) return;
+        judge.progress.say("  " + study.notes.back().en);
+        if (!judge.add_guard(*against)) return;  // It passed there before, so the program is not repeatable.
+        study.attempts.clear();
+        judge.weigh({earlier.begin(), earlier.end()});
     }
+}
+
+}  // namespace
+
+void find_winner(Judge& judge, const Rounds& rounds) {
+    Study& study = judge.study;
+    Attempt start = judge.baseline();
+    while (true) {
+        run_round(start, judge);
+        study.rounds.push_back(study.speedup());
+        const bool goal_is_met = rounds.goal > 0 && study.speedup() >= rounds.goal;
+        if (goal_is_met) return;
+        if (study.rounds.size() == rounds.most || study.speedup() < start.speedup * (1 + kLeastGain)) break;
+        start = *std::ranges::find(study.attempts, study.best_plan()->candidate, &Attempt::candidate);
+        judge.budget.renew();
+        judge.progress.say(fmt::format("Round {}, from {:.2f}x", study.rounds.size() + 1, start.speedup));
+    }
+    if (rounds.goal > 0) study.note(phrase("The goal of {:.2f}x was not met.", "未达到 {:.2f}x 的目标。", rounds.goal));
 }
 
 void confirm_on(Evaluator& board, Study& study) {
@@ -135,11 +164,7 @@ void confirm_on(Evaluator& board, Study& study) {
     measure_plans(board, study);
     if (study.winner == verified || !study.winner) return;
     // The card prefers another plan, which has not seen the neighbouring shapes yet.
-    const Plan& plan = study.plans[*study.winner];
-    const std::vector<Case> neighbours = usable_neighbours(board);
-    study.neighbours = neighbours.size();
-    if (counterexample(plan, board.evaluate({&plan.candidate, 1}, trials_of(neighbours, Mode::full)).front(),
-                       neighbours, study)) {
+    if (try_neighbours(study.plans[*study.winner], board, study)) {
         study.winner = verified && study.plans[*verified].speedup > 1 + kLeastGain ? verified : std::nullopt;
     }
 }

@@ -14,8 +14,16 @@ void require_sound_baseline(Evaluator& evaluator, const Study& study);
 /// Verifies and times the study's plans on every case, and picks the winner.
 void measure_plans(Evaluator& evaluator, Study& study);
 
-/// Plans until a winner also holds on every case and on neighbouring shapes, or nothing is left to gain.
-void find_winner(Planner& planner, Evaluator& evaluator, Study& study, Progress& progress);
+/// Verifies the study's plans on every case and the winner on neighbouring shapes. Returns a case on which one failed.
+std::optional<Case> verify_plans(Evaluator& evaluator, Study& study, Progress& progress);
+
+struct Rounds {
+    size_t most = 1;
+    double goal = 0;  ///< A speed-up. 0: none.
+};
+
+/// Plans until a winner holds, and again from that winner until the goal is met or a round gains too little.
+void find_winner(Judge& judge, const Rounds& rounds);
 
 /// Takes the plans of a study on the model to a card, and keeps the predictions beside what is measured.
 void confirm_on(Evaluator& board, Study& study);

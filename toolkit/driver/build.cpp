@@ -47,6 +47,7 @@ private:
 
     bool add_ascend_source(const fs::path& source) {
         if (options_.product == Product::preprocessed) return compiler_.preprocess(source) == 0;
+        if (const char* folder = std::getenv("ASCTUNE_SYNTAX_DIR")) compiler_.export_syntax(source, folder);
         const CompiledUnit unit = compiler_.compile(source);
         std::fputs(unit.diagnostics.c_str(), stderr);
         if (unit.objects.empty()) {

@@ -30,7 +30,8 @@ struct Compiler::Unit {
     Arguments input(Pass pass, const ScratchFolder& scratch) {
         const bool for_host = pass == Pass::host;
         fs::path& overlay = overlays.at(for_host ? 1 : 0);
-        std::call_once(written.at(for_host ? 1 : 0), [&] { overlay = write_overlay(sources, for_host, scratch); });
+        std::call_once(written.at(for_host ? 1 : 0),
+                       [&] { overlay = write_overlay(sources, for_host ? Reader::host : Reader::device, scratch); });
         return {"-ivfsoverlay", overlay, "-x", "c++", sources.files.front().path};
     }
 };
@@ -75,6 +76,20 @@ int Compiler::preprocess(const fs::path& source) const {
     append(command, {"-E", "-include", "dialect/prelude.h", "-o", options_.output.empty() ? "-" : options_.output});
     append(command, include_flags(options_));
     return run(joined(command, unit.input(Pass::vector, scratch_)));
+}
+
+void Compiler::export_syntax(const fs::path& source, const fs::path& folder) const {
+    const Sources sources = read_sources(source, options_);
+    const fs::path preamble = sources.configures_headers ? "dialect/prelude.h" : "dialect/precompiled.h";
+    Arguments command = joined(language_command(Pass::vector, options_, toolkit_), options_.unit_flags);
+    append(command, include_flags(options_));
+    const fs::path tree = folder / (hash_of({fs::absolute(source)}) + ".json");
+    append(command,
+           {"-include-pch", precompiled_header(Pass::vector, toolkit_.headers / preamble).file, "-fsyntax-only", "-w",
+            "-fplugin=" + toolkit_.syntax_plugin.string(), "-fplugin-arg-asctune_syntax-" + tree.string(),
+            "-ivfsoverlay", write_overlay(sources, Reader::syntax, scratch_), "-x", "c++", source});
+    // Clang drops the statements that it cannot read, and a tree with holes must not be rewritten.
+    if (run(command) != 0) fs::remove(tree);
 }
 
 Artifact Compiler::compile(Unit& unit, Pass pass) const {

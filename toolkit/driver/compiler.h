@@ -19,6 +19,8 @@ public:
     [[nodiscard]] CompiledUnit compile(const fs::path& source) const;
     /// Prints the source as the vector pass sees it. Returns clang's exit status.
     [[nodiscard]] int preprocess(const fs::path& source) const;
+    /// Writes the AST, as the vector pass sees it, to a file in `folder`. Nothing is written if it has errors.
+    void export_syntax(const fs::path& source, const fs::path& folder) const;
 
 private:
     struct Unit;

@@ -10,6 +10,7 @@ struct Installation {
     fs::path headers = root / "include";
     fs::path libraries = root / "lib64";
     fs::path plugin = libraries / "libasctune_passes.so";
+    fs::path syntax_plugin = libraries / "libasctune_syntax.so";
     fs::path documented_names = root / "share/documented_names.txt";
     fs::path clang = ASCTUNE_LLVM_BIN "/clang";
     fs::path linker = ASCTUNE_LLVM_BIN "/ld.lld";

@@ -38,6 +38,15 @@ public:
         for (Index at = first; at <= last; ++at) edit(at).clear();
     }
 
+    [[nodiscard]] std::string with_erased_tokens_blank() const {
+        std::string text = source_;
+        for (const auto& [at, replacement] : edits_) {
+            const std::string_view token = tokens_[at].text;
+            if (replacement.empty()) text.replace(token.data() - source_.data(), token.size(), token.size(), ' ');
+        }
+        return text;
+    }
+
     [[nodiscard]] std::string result() const {
         std::string text;
         const char* copied = source_.data();
@@ -211,6 +220,15 @@ std::string rewrite_dialect(const std::string& source, const std::vector<Token>&
         if (how.emptied.contains(code[at].text)) empty_body(code, at);
     }
     return code.result();
+}
+
+std::string blank_dialect(const std::string& source, const std::vector<Token>& tokens) {
+    Editor code(source, tokens);
+    for (Index at = 0; at < code.size(); ++at) {
+        if (code.is(at, {"<<<"})) rewrite_launch(code, at);
+        if (code.is(at, {"aicore"})) erase_attribute(code, at);
+    }
+    return code.with_erased_tokens_blank();
 }
 
 }  // namespace asctune::driver

@@ -17,4 +17,7 @@ struct Rewrite {
 /// `tokens` are those of `source`. What is malformed stays as it is, for the compiler to report.
 std::string rewrite_dialect(const std::string& source, const std::vector<Token>& tokens, const Rewrite& how = {});
 
+/// The same with every byte in its place, for reading and not for running: a launch becomes a plain call.
+std::string blank_dialect(const std::string& source, const std::vector<Token>& tokens);
+
 }  // namespace asctune::driver

@@ -43,7 +43,7 @@ private:
         for (const auto& [path, text] : texts_) {
             const std::vector<Token> tokens = tokenize(text);
             sources_.files.push_back(
-                {path, rewrite_dialect(text, tokens, device), rewrite_dialect(text, tokens, host)});
+                {path, rewrite_dialect(text, tokens, device), rewrite_dialect(text, tokens, host), text});
         }
     }
 
@@ -118,13 +118,17 @@ std::string Sources::hash() const {
 
 Sources read_sources(const fs::path& source, const Options& options) { return Scanner(options).scan(source); }
 
-fs::path write_overlay(const Sources& sources, bool for_host, const ScratchFolder& folder) {
-    const std::string side = sources.hash() + (for_host ? "-host" : "-device");
+fs::path write_overlay(const Sources& sources, Reader reader, const ScratchFolder& folder) {
+    const std::string side = sources.hash() + "-" + std::to_string(static_cast<int>(reader));
     std::map<fs::path, fs::path> stand_ins;
     for (const SourceFile& file : sources.files) {
         // One file under two names stays one file, for `#pragma once`.
         const fs::path copy = folder / hash_of({fs::canonical(file.path), side});
-        write_file(copy, for_host ? file.for_host : file.for_device);
+        if (reader == Reader::syntax) {
+            write_file(copy, blank_dialect(file.original, tokenize(file.original)));
+        } else {
+            write_file(copy, reader == Reader::host ? file.for_host : file.for_device);
+        }
         stand_ins[normal_name(file.path)] = copy;
     }
     const fs::path overlay = folder / ("overlay-" + side);

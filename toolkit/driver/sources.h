@@ -11,7 +11,10 @@ struct SourceFile {
     fs::path path;  ///< As the compiler will spell it.
     std::string for_device;
     std::string for_host;
+    std::string original;
 };
+
+enum class Reader : uint8_t { device, host, syntax };
 
 struct Sources {
     std::vector<SourceFile> files;  ///< The source, and what it includes from the user's folders in any #if branch.
@@ -26,6 +29,6 @@ struct Sources {
 Sources read_sources(const fs::path& source, const Options& options);
 
 /// Saves the rewritten files, and returns the overlay that makes clang read them in place of the user's.
-fs::path write_overlay(const Sources& sources, bool for_host, const ScratchFolder& folder);
+fs::path write_overlay(const Sources& sources, Reader reader, const ScratchFolder& folder);
 
 }  // namespace asctune::driver

@@ -59,7 +59,7 @@ TEST_F(Tuning, ReadingLessIsNoGainEvenIfTheOutputIsTheSame) {
     EXPECT_EQ(reply.json["attempts"][0]["failure"], "less-work");
     EXPECT_EQ(reply.json["geomean_speedup"], 1);
     EXPECT_EQ(winner(reply), read_file(path("op/op.asc")));
-    EXPECT_THAT(reply.output, AllOf(HasSubstr("Nothing to gain"), HasSubstr("no setting of the knobs gains")));
+    EXPECT_THAT(reply.output, AllOf(HasSubstr("Nothing to gain"), HasSubstr("nothing that was tried gains")));
 }
 
 TEST_F(Tuning, AFailingBaselineStopsWithTheCause) {

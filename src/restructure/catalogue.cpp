@@ -1,0 +1,10 @@
+#include "src/restructure/rewrite.h"
+
+namespace asctune {
+
+const std::vector<Rewrite>& rewrites() {
+    static const std::vector<Rewrite> kRewrites = {};
+    return kRewrites;
+}
+
+}  // namespace asctune

@@ -1,0 +1,44 @@
+// The AST of one version of a project, with the launches in it.
+#pragma once
+
+#include "src/rewrite/edits.h"
+#include "src/support/files.h"
+#include "src/syntax/node.h"
+
+namespace asctune {
+
+/// `kernel<<<blocks, ub, stream>>>(arguments)`
+struct LaunchSite {
+    const Node* call = nullptr;
+    const Node* kernel = nullptr;
+    /// What stands between `<<<` and `>>>`, each as an edit that changes nothing.
+    std::vector<Edit> settings;
+};
+
+class Syntax {
+public:
+    /// Reads the trees that the compiler left in `trees` when it built `sources` in the folder `root`.
+    Syntax(Sources sources, const fs::path& root, const fs::path& trees);
+    Syntax(const Syntax&) = delete;
+    Syntax& operator=(const Syntax&) = delete;
+
+    [[nodiscard]] const Sources& sources() const { return sources_; }
+    /// Has one child for each translation unit. It has none if clang could not read them.
+    [[nodiscard]] const Node& root() const { return root_; }
+    [[nodiscard]] std::vector<LaunchSite> launches() const;
+    /// `start`, and the user's functions that it calls, directly or not.
+    [[nodiscard]] Nodes reachable_from(const Node& start) const;
+    /// The user's class that is the type of `node`, or that it points to.
+    [[nodiscard]] const Node* record_of(const Node& node) const;
+
+private:
+    void resolve_members();
+
+    Sources sources_;
+    Node root_;
+};
+
+/// The blanks before the first word on the line of `node`.
+std::string indent_of(const Node& node, const Sources& sources);
+
+}  // namespace asctune

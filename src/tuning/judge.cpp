@@ -1,0 +1,93 @@
+#include "src/tuning/judge.h"
+
+namespace asctune {
+namespace {
+
+/// For each dtype, the case nearest to a size that keeps many cores and tiles busy and is still quick.
+std::vector<Case> screening_cases(std::span<const Case> cases) {
+    constexpr double kPreferredElements = 1 << 19;
+    const auto distance = [](const Case& item) {
+        return std::abs(std::log((static_cast<double>(item.elements()) + 1) / kPreferredElements));
+    };
+    std::vector<Case> chosen;
+    for (const Case& item : cases) {
+        const auto same = std::ranges::find(chosen, item.dtype(), &Case::dtype);
+        if (same == chosen.end()) {
+            chosen.push_back(item);
+        } else if (distance(item) < distance(*same)) {
+            *same = item;
+        }
+    }
+    return chosen;
+}
+
+}  // namespace
+
+Judge::Judge(Evaluator& evaluator, Budget budget, Study& study, Progress& progress)
+    : evaluator(evaluator),
+      budget(std::move(budget)),
+      study(study),
+      progress(progress),
+      timed_(std::span(evaluator.project().cases).first(study.timed_cases)),
+      screen_(screening_cases(timed_)) {}
+
+Attempt Judge::baseline() const {
+    Attempt attempt{.speedup = 1, .results = evaluator.baseline(timed_)};
+    for (const CaseResult& result : attempt.results) attempt.total_us += result.time_us;
+    return attempt;
+}
+
+bool Judge::add_guard(const Case& test_case) {
+    const bool is_new = std::ranges::find(screen_, test_case.id, &Case::id) == screen_.end();
+    if (is_new) screen_.push_back(test_case);
+    return is_new;
+}
+
+double Judge::least_gain() const {
+    constexpr double kLeastMeasuredGain = 0.03;
+    return evaluator.measures() ? kLeastMeasuredGain : kLeastGain;
+}
+
+bool Judge::is_better(const Attempt& attempt, const Attempt& than) const {
+    return attempt.speedup > than.speedup * (1 + least_gain());
+}
+
+std::vector<Attempt> Judge::weigh(std::vector<Version> versions) {
+    std::vector<Attempt> attempts;
+    std::vector<Candidate> candidates;
+    for (Version& version : versions) {
+        const bool is_paid = budget.spend(version.candidate);
+        if (is_paid) candidates.push_back(version.candidate);
+        attempts.push_back({std::move(version), is_paid ? Failure::none : Failure::skipped});
+    }
+    std::vector<Trial> trials = trials_of(screen_, Mode::full);
+    std::vector<size_t> trial_of_case;
+    for (const Case& test_case : timed_) {
+        const size_t screened = std::ranges::find(screen_, test_case.id, &Case::id) - screen_.begin();
+        trial_of_case.push_back(screened < screen_.size() ? screened : trials.size());
+        if (screened == screen_.size()) trials.push_back({&test_case, Mode::timing});
+    }
+    const CaseResults before = evaluator.baseline(timed_);
+    std::vector<CaseResults> all_results = evaluator.evaluate(candidates, trials);
+    auto next = all_results.begin();
+    for (Attempt& attempt : attempts) {
+        if (attempt.failure == Failure::skipped) continue;
+        CaseResults& results = *next++;
+        if (const CaseResult* failed = first_failure(results)) {
+            attempt.failure = failed->failure;
+            attempt.cause = fmt::format("case {}: {}", failed->id, failed->cause);
+            progress.say(fmt::format("  {:>7}  {} ({})", "failed", attempt.describe(), name_of(attempt.failure)));
+        } else {
+            for (const size_t trial : trial_of_case) {
+                attempt.total_us += results[trial].time_us;
+                attempt.results.push_back(std::move(results[trial]));
+            }
+            attempt.speedup = geomean_speedup(before, attempt.results, timed_.size());
+            progress.say(fmt::format("  {:6.2f}x  {}", attempt.speedup, attempt.describe()));
+        }
+        study.attempts.push_back(attempt);
+    }
+    return attempts;
+}
+
+}  // namespace asctune

@@ -1,0 +1,34 @@
+// Weighs versions within a budget: each runs in full on a few cases, and is then timed on all.
+#pragma once
+
+#include "src/tuning/study.h"
+
+namespace asctune {
+
+class Judge {
+public:
+    Judge(Evaluator& evaluator, Budget budget, Study& study, Progress& progress);
+
+    [[nodiscard]] Attempt baseline() const;
+    /// Enters each in the study. One that the budget does not cover comes back as skipped.
+    std::vector<Attempt> weigh(std::vector<Version> versions);
+    /// From now on every version must also pass `test_case`, in full. Returns false if that was so already.
+    bool add_guard(const Case& test_case);
+    /// A smaller gain is not a step forward.
+    [[nodiscard]] bool is_better(const Attempt& attempt, const Attempt& than) const;
+    [[nodiscard]] double least_gain() const;
+
+    [[nodiscard]] std::span<const Case> screen() const { return screen_; }
+    [[nodiscard]] std::span<const Case> timed() const { return timed_; }
+
+    Evaluator& evaluator;
+    Budget budget;
+    Study& study;
+    Progress& progress;
+
+private:
+    std::span<const Case> timed_;
+    std::vector<Case> screen_;
+};
+
+}  // namespace asctune

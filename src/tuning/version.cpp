@@ -1,0 +1,33 @@
+#include "src/tuning/version.h"
+
+namespace asctune {
+
+Version Version::then(Candidate files, Step step) const {
+    Version next{std::move(files), steps};
+    next.candidate.insert(candidate.begin(), candidate.end());
+    if (step.kind != Step::Kind::constants || !step.changes.empty()) next.steps.push_back(std::move(step));
+    return next;
+}
+
+std::vector<Change> Version::changes() const {
+    std::vector<Change> all;
+    for (const Step& step : steps) std::ranges::copy(step.changes, std::back_inserter(all));
+    return all;
+}
+
+const Step* Version::shelf_step() const {
+    const auto found = std::ranges::find(steps, Step::Kind::shelf, &Step::kind);
+    return found == steps.end() ? nullptr : &*found;
+}
+
+std::string Version::describe() const {
+    Strings parts;
+    for (const Step& step : steps) {
+        if (step.kind == Step::Kind::constants) parts.push_back(asctune::describe(step.changes));
+        if (step.kind == Step::Kind::rewrite) parts.push_back(trim(step.name + " " + step.target));
+        if (step.kind == Step::Kind::shelf) parts.push_back("template " + step.name);
+    }
+    return join(parts, ", ");
+}
+
+}  // namespace asctune

@@ -1,0 +1,45 @@
+// A version of the project, and the steps that lead to it from the baseline.
+#pragma once
+
+#include "src/evaluation/result.h"
+#include "src/shelf/template_use.h"
+#include "src/tuning/space.h"
+
+namespace asctune {
+
+struct Step {
+    enum class Kind : uint8_t { constants, rewrite, shelf };
+
+    Kind kind = Kind::constants;
+    std::string name;    ///< Of the rewrite or template.
+    std::string target;  ///< Of the rewrite.
+    Phrase title;
+    Phrase what;
+    Phrase argument;  ///< Why the results stay the same.
+    std::vector<Change> changes;
+    TemplateUse use;
+};
+
+struct Version {
+    Candidate candidate;
+    std::vector<Step> steps;
+
+    /// This version with `files` in place of its own, and one more step.
+    [[nodiscard]] Version then(Candidate files, Step step) const;
+    [[nodiscard]] std::vector<Change> changes() const;
+    /// Null if it uses no template.
+    [[nodiscard]] const Step* shelf_step() const;
+    /// "spread-loop row, kTile 256 -> 4096"
+    [[nodiscard]] std::string describe() const;
+};
+
+/// A version that the search tried.
+struct Attempt : Version {
+    Failure failure = Failure::none;
+    std::string cause;
+    double speedup = 0;
+    double total_us = 0;  ///< Over the timed cases, so the largest ones weigh most.
+    CaseResults results;  ///< For the timed cases.
+};
+
+}  // namespace asctune
