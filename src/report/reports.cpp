@@ -151,6 +151,9 @@ Document profile_summary(const Study& study, Language language) {
     Document document(language);
     add_diagnoses(document, *study.project, study.baseline);
     add_failures(document, study.baseline);
+    const auto longest = std::ranges::max_element(study.baseline, {}, &CaseResult::time_us);
+    if (longest != study.baseline.end() && longest->ok())
+        add_barriers(document, main_launch(longest->launches), study.project->snapshot.root);
     add_method(document, study);
     document.paragraph(pass_count(study));
     for (const Plan& plan : study.plans) {
