@@ -35,6 +35,12 @@ TEST_F(Predictions, FullBarriersGetTheirNarrowestReplacement) {
     EXPECT_LT(barriers[1].gain, 1.05 - 1 / slowdown_of("full_barriers")) << "more than replacing both gains";
 }
 
+TEST_F(Predictions, TheGainOfABarrierIsWhatRemovingItSaves) {
+    const double saved = 1 - 1 / slowdown_of("barrier_before_every_scalar_store");
+    EXPECT_GT(saved, 0.3);
+    EXPECT_NEAR(launch("barrier_before_every_scalar_store faulty").barriers.at(1).gain, saved, 0.1);
+}
+
 TEST_F(Predictions, BarriersThatOtherCoresRelyOnGetNoAdvice) {
     EXPECT_THAT(launch("barrier_before_a_flag repaired").barriers, testing::IsEmpty());
 }

@@ -33,6 +33,18 @@ TEST_F(Checking, RunPassesOutputThroughAndProfiles) {
     EXPECT_THAT(tracks, testing::IsSupersetOf({"core 0", "core 3", "mte2", "vec", "mte3"}));
 }
 
+TEST_F(Checking, RunListsFullBarriersWithTheirReplacements) {
+    use_program("fixed_add.asc");
+    edit("in.FreeTensor(values);", "in.FreeTensor(values); PipeBarrier<PIPE_ALL>();");
+    const Reply reply = asctune("run op/op.asc");
+    ASSERT_EQ(reply.status, 0) << reply.output;
+    EXPECT_THAT(reply.output, HasSubstr("it orders no hazard"));
+    const auto& barrier = reply.json["launches"][0]["barriers"].at(0);
+    EXPECT_EQ(barrier["line"], 31);
+    EXPECT_GT(barrier["predicted_gain"], 0);
+    EXPECT_THAT(asctune("profile op --lang zh").output, HasSubstr("预测收益"));
+}
+
 TEST_F(Checking, ACMakeProjectIsBuiltInACopyAndItsFindingsPointBack) {
     use_program("fixed_add.asc");
     edit("DataCopy(values, from[at], 128);", "DataCopy(values, from[at + 8], 128);");
