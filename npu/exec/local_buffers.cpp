@@ -23,7 +23,7 @@ const Queue::Slot* LocalBuffers::freed_at(uintptr_t address, int64_t offset) con
     for (const Queue& queue : queues) {
         for (const Queue::Slot& slot : queue.slots) {
             if (slot.buffer.begin != address) continue;
-            if (slot.state != Queue::Slot::State::idle || slot.signal.site == nullptr) return nullptr;
+            if (slot.state != Queue::Slot::State::idle || !slot.was_queued) return nullptr;
             const auto holds = [&](const LocalBuffer& buffer) { return offset >= buffer.begin && offset < buffer.end; };
             return std::ranges::count_if(buffers, holds) == 1 ? &slot : nullptr;
         }

@@ -38,6 +38,7 @@ struct Queue {
         Signal signal;  ///< From the last enqueue or free.
         Pipe consumer = Pipe::vec;
         const Site* acquired_at = nullptr;
+        bool was_queued = false;  ///< Since it was last acquired.
     };
 
     Pipe producer = Pipe::mte2;
@@ -53,7 +54,8 @@ struct Queue {
 struct LocalBuffers {
     /// The smallest buffer that holds the byte, or null.
     [[nodiscard]] const LocalBuffer* holding(int64_t offset) const;
-    /// The queue buffer that starts at this address, if it has been freed and nothing else has been placed over it.
+    /// The queue buffer that starts at this address, if it has passed through its queue and been freed, and nothing
+    /// else lies over it. Kernels also allocate and free at once just to borrow an address, with flags of their own.
     [[nodiscard]] const Queue::Slot* freed_at(uintptr_t address, int64_t offset) const;
     /// The buffer's name and the range within it, or just UB and the range as it is.
     [[nodiscard]] std::pair<std::string, int64_t> name_and_begin(int64_t offset) const;

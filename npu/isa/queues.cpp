@@ -80,6 +80,7 @@ Ref acquire_buffer(uint32_t id) {
         slot.state = Slot::State::held;
         slot.consumer = queue.consumer;
         slot.acquired_at = Core::site();
+        slot.was_queued = false;
         return slot.buffer;
     }
     check_queues_at_exit(core, &queue);
@@ -103,6 +104,7 @@ void enqueue_buffer(uint32_t id, const Ref& buffer, Pipe producer, Pipe consumer
                     "call DeQue first, or raise the depth in TQue<position, depth>");
     }
     slot->state = Slot::State::queued;
+    slot->was_queued = true;
     slot->signal = core.signal(producer == Pipe::all ? queue.producer : producer);
     slot->consumer = consumer == Pipe::all ? queue.consumer : consumer;
     queue.queued.push_back(static_cast<size_t>(slot - queue.slots.data()));
