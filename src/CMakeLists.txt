@@ -12,6 +12,16 @@ function(embed name file)
 endfunction()
 embed(kGoldenWorker precision/golden_worker.py)
 embed(kReportStyle report/style.css)
+file(GLOB templates CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shelf/*.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${templates})
+string(APPEND embedded "const std::map<std::string, std::string_view>& asctune::embedded::shelf_files() {\n"
+  "static const std::map<std::string, std::string_view> kFiles = {\n")
+foreach(file IN LISTS templates)
+  file(READ ${file} text)
+  cmake_path(GET file FILENAME name)
+  string(APPEND embedded "{\"${name}\", R\"file(${text})file\"},\n")
+endforeach()
+string(APPEND embedded "};\nreturn kFiles;\n}\n")
 file(CONFIGURE OUTPUT embedded.cpp CONTENT "#include \"src/support/embedded.h\"\n@embedded@" @ONLY)
 
 # The loops over tensors are vectorised. The rest is built for a quick build.

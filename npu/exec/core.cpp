@@ -20,6 +20,7 @@ void Core::refuse_host_call() {
 void Core::bind(LaunchState& launch, CoreRun& run) {
     launch_ = &launch;
     run_ = &run;
+    prober = run.index == 0 ? launch.prober : nullptr;
     hazards_.reset(is_3510());
     knowledge_ = nullptr;
     deferred_count_ = reports_ = signals_ = 0;

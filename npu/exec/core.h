@@ -9,6 +9,7 @@
 #include "npu/exec/fiber.h"
 #include "npu/exec/launch_state.h"
 #include "npu/exec/polling.h"
+#include "npu/exec/prober.h"
 #include "npu/exec/scalar_unit.h"
 #include "npu/exec/vector_scope.h"
 
@@ -95,6 +96,7 @@ public:
     /// Reports that uninitialised data steers the kernel, or asks for a full run if it was only skipped.
     Finding& report_undefined(const char* use, const Site* first_read);
 
+    Prober* prober = nullptr;  ///< Only on the first core of a launch that is probed.
     Shadow shadow;
     CoreRegisters registers;
     CoreFlags flags;

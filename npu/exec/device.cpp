@@ -18,7 +18,9 @@ struct Device::State {
     };
 
     State(Chip chip, Settings settings, Recorder& recorder)
-        : chip(std::move(chip)), settings(std::move(settings)), recorder(recorder) {}
+        : chip(std::move(chip)), settings(std::move(settings)), recorder(recorder) {
+        if (!this->settings.probe_dir.empty()) prober.emplace(this->settings.probe_dir);
+    }
 
     void report(const Finding& finding) {
         if (reported.emplace(finding.kind, finding.where).second) recorder.add(finding);
@@ -115,6 +117,7 @@ struct Device::State {
     GlobalMemory memory;
     VectorFunctionModel vector_functions{chip};
     CorePool pool;
+    std::optional<Prober> prober;
     std::set<std::string> kernel_names;
     std::set<std::pair<FindingKind, Location>> reported;
     std::set<uint32_t> copied_back;
@@ -217,21 +220,30 @@ bool Device::launch(const Launch& launch) {
     const uint32_t at_once =
         std::min(launch.blocks,
                  kernel.cube_cores_per_block > 0 ? chip.cube_cores : chip.vector_cores / kernel.vector_cores_per_block);
+    const bool is_probed = state_->prober && state_->prober->begin_launch(state_->memory);
     LaunchState shared{.chip = chip,
                        .settings = state_->settings,
                        .launch = launch,
                        .kernel_name = *state_->kernel_names.insert(kernel.name).first,
                        .memory = state_->memory,
                        .vector_functions = state_->vector_functions,
+                       .prober = is_probed ? &*state_->prober : nullptr,
                        .blocks_at_once = at_once,
                        .vector_cores = at_once * kernel.vector_cores_per_block,
                        .cube_cores = at_once * kernel.cube_cores_per_block};
-    const LaunchOutcome outcome = run_launch(shared, state_->pool, [&](Finding finding) {
+    LaunchOutcome outcome = run_launch(shared, state_->pool, [&](Finding finding) {
         finding.kernel = kernel.name;
         state_->suspect_launch |= finding.kind == FindingKind::race;
         state_->report(finding);
     });
-    for (const auto& allocation : state_->memory.allocations()) allocation->has_mail = false;
+    for (const auto& allocation : state_->memory.allocations()) {
+        allocation->has_mail = false;
+        const auto use = std::ranges::find(outcome.record.buffers, allocation->index, &BufferUse::index);
+        if (use == outcome.record.buffers.end()) continue;
+        use->read_as = allocation->loaded_type.exchange(DType::other);
+        if (use->bytes_written > 0) use->written_as = allocation->stored_type;
+    }
+    if (is_probed) state_->prober->finish(state_->memory, outcome.record, outcome.faulted);
     state_->suspect_launch |= outcome.faulted;
     state_->elapsed_us += outcome.record.task_us;
     state_->recorder.add(outcome.record);

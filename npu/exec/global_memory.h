@@ -25,6 +25,7 @@ struct Allocation {
     ByteSet written;  ///< Ever, by the host or a kernel.
     Taints taints;
     std::atomic<DType> stored_type = DType::other;  ///< Of a kernel's last store.
+    std::atomic<DType> loaded_type = DType::other;  ///< Of a kernel's last copy into UB.
     std::atomic<bool> holds_skipped_results = false;
     bool has_mail = false;  ///< A core of the current launch made a small write that another may be polling for.
 };

@@ -12,6 +12,7 @@
 namespace asctune::npu {
 
 class Core;
+class Prober;
 
 struct LaunchState {
     const Chip& chip;
@@ -21,6 +22,7 @@ struct LaunchState {
     GlobalMemory& memory;
     VectorFunctionModel& vector_functions;
 
+    Prober* prober = nullptr;  ///< Only in a launch that is probed.
     uint32_t blocks_at_once = 0;
     uint32_t vector_cores = 0;
     uint32_t cube_cores = 0;

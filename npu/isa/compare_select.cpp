@@ -21,6 +21,8 @@ void compare(const char* name, Comparison comparison, const Operand& dst, const 
     Core& core = instruction.core;
     instruction.require(check_type(core, name, a.type, kComparable));
     const uint32_t lanes = lanes_per_repeat(a.type, a.type);
+    if (core.prober != nullptr)
+        core.prober->note(core, FlowStep::Kind::compare, static_cast<uint8_t>(comparison), dst, {a, b});
     const bool to_memory = dst.kind == Operand::Kind::vector;
     if (!core.is_3510() && a.type == DType::i32 && comparison != Comparison::eq) {
         core.fault(FindingKind::api_misuse,
@@ -76,6 +78,7 @@ void select(const char* name, const Operand& dst, const Operand& selector, bool 
     Core& core = instruction.core;
     instruction.require(check_type(core, name, dst.type, kSelectable));
     if (!core.is_3510() && !same_bits_each_repeat) check_scratch(core, name, kSelectScratchBytes);
+    if (core.prober != nullptr) core.prober->note(core, FlowStep::Kind::select, 0, dst, {selector, a, b});
     const uint32_t size = size_of(dst.type);
     const Walk walk(instruction, extent, kVectorBytes / size);
     Stream first(instruction, a, walk, {"first source"});

@@ -142,6 +142,14 @@ void pad_burst(Core& core, int64_t at, int64_t length, DType type, const Padding
     fill(core, data_end, end - data_end, bits, size_of(type), value.has_value());
 }
 
+void note_load(Core& core, const GlobalPlace& place, int64_t to, DType type, int64_t bytes) {
+    Allocation& allocation = *place.allocation;
+    if (allocation.loaded_type.load(std::memory_order_relaxed) != type) allocation.loaded_type = type;
+    if (core.prober != nullptr)
+        core.prober->note(
+            {FlowStep::Kind::copy_in, 0, type, Prober::in_ub(to), {}, allocation.index, place.offset, bytes});
+}
+
 void copy_in_once(const char* name, const Transfer& transfer, const Padding& padding) {
     Core& core = Core::current();
     const Footprint source = footprint(transfer, transfer.src_step, transfer.length);
@@ -176,6 +184,7 @@ void copy_in_once(const char* name, const Transfer& transfer, const Padding& pad
         }
         if (packed && length * bursts % kBlockBytes != 0) pad_burst(core, to, length * bursts, transfer.type, padding);
     }
+    note_load(core, place, to + padding.left_bytes, transfer.type, length);
     issue_copy(instruction, place, source, transfer.src, false, burst_cycles(core.chip().copy_in, transfer));
 }
 
@@ -205,6 +214,8 @@ void copy_out_once(const char* name, const Transfer& transfer) {
         core.polling.before_write(allocation, transfer.dst.address + target.begin, target.end() - target.begin);
     allocation.stored_type.store(transfer.type, std::memory_order_relaxed);
     const auto length = static_cast<int64_t>(transfer.length);
+    if (core.prober != nullptr && place.offset == 0)
+        core.prober->note({FlowStep::Kind::copy_out, 0, transfer.type, "", {Prober::in_ub(from)}, allocation.index});
     if (skips(core, transfer.type, target.bytes())) {
         allocation.holds_skipped_results = true;
     } else if (transfer.src_step == length && transfer.dst_step == length) {
@@ -283,6 +294,8 @@ void copy_within(const char* name, const Transfer& transfer) {
         std::memmove(core.ub(to + i * transfer.dst_step), core.ub(from + i * transfer.src_step), transfer.length);
         core.shadow.copy(to + i * transfer.dst_step, from + i * transfer.src_step, transfer.length, Core::site());
     }
+    if (core.prober != nullptr)
+        core.prober->note({.type = transfer.type, .target = Prober::in_ub(to), .sources = {Prober::in_ub(from)}});
     instruction.issue(VectorWork{.repeats = transfer.bursts * ceil_div<uint64_t>(transfer.length, kVectorBytes)});
 }
 
@@ -316,6 +329,7 @@ void copy_in_nd(const char* name, const Ref& dst, const Ref& src, DType type, co
         NdCopy{core, *place.allocation, axes, size, pad_with_nearest, pad_bits}.run(axis_count, to, place.offset,
                                                                                     false);
     }
+    note_load(core, place, to, type, size);
     Footprint moved = source;
     moved.length = std::min(moved.length, std::max<int64_t>(size, elements * size / moved.count));
     const bool by_rows = axes[0].src_step <= 1 && axes[0].dst_step == 1;

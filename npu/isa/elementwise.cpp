@@ -146,6 +146,8 @@ uint8_t dequantize_lane(int16_t value, uint64_t parameters) {
 void elementwise(const char* name, Op op, const Operand& dst, const Operand& a, const Operand& b, const Extent& extent,
                  ElementwiseOptions options) {
     Instruction instruction(name, Pipe::vec);
+    if (Prober* prober = instruction.core.prober)
+        prober->note(instruction.core, FlowStep::Kind::compute, static_cast<uint8_t>(op), dst, {a, b, dst});
     Elementwise(instruction, row_of(op), dst, a, b, extent, options).run();
 }
 

@@ -7,6 +7,8 @@ namespace {
 struct Second {
     const std::byte* data = nullptr;
     const Register* source = nullptr;  ///< The first source again, if there is no second register.
+
+    [[nodiscard]] Noted noted() const { return {source->producer, data == bytes(*source) ? nullptr : data}; }
 };
 
 [[gnu::noinline]] void apply_masked(Core& core, RegisterOp op, Register& dst, const Register& a, Second b,
@@ -36,9 +38,14 @@ struct Second {
     const bool accumulates = row.inputs == Row::Inputs::two_and_dst;
     const Register& third = accumulates ? dst : a;
     const Bits undefined = a.undefined | b.source->undefined | third.undefined;
-    dst.producer =
+    const uint32_t producer =
         core.vector_scope.record(typed.cost, a.producer, b.source == &a ? 0 : b.source->producer, mask.producer,
                                  accumulates || op.masking == Masking::merging ? dst.producer : 0);
+    if (core.prober != nullptr) [[unlikely]] {
+        note_flow(*core.prober, FlowStep::Kind::compute, static_cast<uint8_t>(op.op), op.type, {producer}, {a.producer},
+                  b.noted(), {dst.producer});
+    }
+    dst.producer = producer;
     if (any(undefined) || !is_whole(mask, typed.register_size)) [[unlikely]] {
         if (!all(undefined) || !core.timing_only() || typed.register_size == 0)
             return apply_masked(core, op, dst, a, b, mask);
@@ -55,6 +62,9 @@ void compare_to(Comparison comparison, DType type, Predicate& dst, const Registe
     const uint64_t leading = leading_bits(size);
     const Bits undefined = smear(a.undefined | b.source->undefined, size);
     const uint32_t producer = record({CostClass::compare, size == 2}, a.producer, b.source->producer, mask.producer);
+    if (Prober* prober = Core::current().prober)
+        note_flow(*prober, FlowStep::Kind::compare, static_cast<uint8_t>(comparison), type, {producer}, {a.producer},
+                  b.noted());
     check_type(Core::current(), "Compare", type, kComparable);
     dst = {bytes_of(compare_lanes(comparison, type, bytes(a), b.data), size) & active &
                Bits{{leading, leading, leading, leading}},
@@ -62,6 +72,14 @@ void compare_to(Comparison comparison, DType type, Predicate& dst, const Registe
 }
 
 }  // namespace
+
+void note_flow(Prober& prober, FlowStep::Kind kind, uint8_t code, DType type, Noted target, Noted a, Noted b, Noted c) {
+    const auto place = [&](const Noted& noted) {
+        if (noted.lanes != nullptr) return Prober::number(load_bits(noted.lanes, size_of(type)), type);
+        return noted.offset >= 0 ? Prober::in_ub(noted.offset) : Prober::in_register(noted.producer);
+    };
+    prober.note({kind, code, type, place(target), {place(a), place(b), place(c)}});
+}
 
 void apply(RegisterOp op, Register& dst, const Register& a, const Register& b, const Predicate& mask) {
     apply_to(op, dst, a, {bytes(b), row_of(op.op).inputs == Row::Inputs::one ? &a : &b}, mask);
@@ -77,6 +95,8 @@ void fill(DType type, Register& dst, uint64_t bits, const Predicate& mask, Maski
     Lanes value;
     splat(value.data(), bits, size_of(type));
     dst.producer = record({}, mask.producer, masking == Masking::merging ? dst.producer : 0);
+    if (Prober* prober = Core::current().prober)
+        note_flow(*prober, FlowStep::Kind::compute, 0, type, {dst.producer}, {.lanes = value.data()});
     commit(dst, value.data(), spread(mask.bits, size_of(type)), kNoBits, nullptr, masking);
 }
 
@@ -131,10 +151,13 @@ void convert(const Conversion& conversion, Register& dst, const Register& src, c
     const Bits chosen = spread(from_words(words_of(mask.bits) >> src_at), wide);
     const Bits undefined = spread(from_words(words_of(src.undefined) >> src_at), wide);
     const Site* const origin = origin_of(src);
+    const uint32_t source = src.producer;
     dst.producer = fused ? src.producer
                          : core.vector_scope.record(
                                {is_integer(to) && !is_integer(from) ? CostClass::integer_cast : CostClass::cast},
                                src.producer, mask.producer, masking == Masking::merging ? dst.producer : 0);
+    if (core.prober != nullptr) [[unlikely]]
+        note_flow(*core.prober, FlowStep::Kind::compute, 0, to, {dst.producer}, {source});
     if (core.timing_only() && any(undefined & chosen)) {
         dst.undefined = kAllBits;
         return;
@@ -174,6 +197,9 @@ void select(DType type, Register& dst, const Register& a, const Register& b, con
     result.undefined = choose(chosen, a.undefined, b.undefined) | spread(mask.undefined, size_of(type));
     result.origin = origin_of(a, b);
     result.producer = record({CostClass::compare}, a.producer, b.producer, mask.producer);
+    if (Prober* prober = Core::current().prober)
+        note_flow(*prober, FlowStep::Kind::select, 0, type, {result.producer}, {mask.producer}, {a.producer},
+                  {b.producer});
     dst = result;
 }
 

@@ -12,6 +12,15 @@ inline uint32_t record(StepCost cost, uint32_t a = 0, uint32_t b = 0, uint32_t c
     return Core::current().vector_scope.record(cost, a, b, c, d);
 }
 
+/// What a probe is told of an operand: the register with this producer, a UB offset, or the number in some lanes.
+struct Noted {
+    uint32_t producer = 0;
+    const std::byte* lanes = nullptr;
+    int64_t offset = -1;
+};
+[[gnu::cold]] void note_flow(Prober& prober, FlowStep::Kind kind, uint8_t code, DType type, Noted target, Noted a,
+                             Noted b = {}, Noted c = {});
+
 /// A register that nothing has written has no origin, so this instruction is the first to read it.
 inline const Site* origin_of(const Register& of) { return of.origin != nullptr ? of.origin : Core::site(); }
 inline const Site* origin_of(const Register& a, const Register& b) { return origin_of(any(a.undefined) ? a : b); }

@@ -151,6 +151,8 @@ void load(Register& dst, const volatile void* at, uint32_t size, LoadMode mode) 
                                : mode == LoadMode::element_to_block                               ? 8 * size
                                                                                                   : kBlockBytes;
     const int64_t offset = checked_load(core, at, alignment, &dst);
+    if (core.prober != nullptr) [[unlikely]]
+        note_flow(*core.prober, FlowStep::Kind::compute, 0, DType::other, {dst.producer}, {.offset = offset});
     if (mode <= LoadMode::unaligned) return read(core, dst, offset);
     read_distributed(core, dst, offset, size, mode);
 }
@@ -235,6 +237,9 @@ void store(volatile void* at, const Register& src, DType /*type*/, uint32_t size
            StoreMode mode) {
     Core& core = Core::current();
     core.vector_scope.record({CostClass::store}, src.producer, mask.producer);
+    if (core.prober != nullptr) [[unlikely]]
+        note_flow(*core.prober, FlowStep::Kind::compute, 0, DType::other, {.offset = offset_of(core, at)},
+                  {src.producer});
     if (mode != StoreMode::normal || !is_whole(mask, size) || (any(src.undefined) && !core.timing_only())) {
         return store_part(core, at, src, size, mask, mode);
     }

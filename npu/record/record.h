@@ -58,6 +58,8 @@ struct BufferUse {
     uint64_t bytes = 0;
     uint64_t bytes_read = 0;
     uint64_t bytes_written = 0;
+    DType read_as = DType::other;  ///< By the last copy into UB, if there was one.
+    DType written_as = DType::other;
 };
 
 /// Time that the slowest core's critical path spends at one line.

@@ -16,7 +16,7 @@ namespace asctune::npu {
 
 ASCTUNE_DEFINE_JSON(Location, file, line)
 ASCTUNE_DEFINE_JSON(Finding, kind, where, message, fix, other, kernel, core, pipe, buffer, first_byte, end_byte)
-ASCTUNE_DEFINE_JSON(BufferUse, index, bytes, bytes_read, bytes_written)
+ASCTUNE_DEFINE_JSON(BufferUse, index, bytes, bytes_read, bytes_written, read_as, written_as)
 ASCTUNE_DEFINE_JSON(PathStep, where, pipe, reason, us)
 ASCTUNE_DEFINE_JSON(LineCost, where, pipe, instruction, calls, us)
 ASCTUNE_DEFINE_JSON(BarrierAdvice, where, needed, gain)

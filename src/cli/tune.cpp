@@ -5,6 +5,7 @@
 #include "src/report/publish.h"
 #include "src/report/reports.h"
 #include "src/support/error.h"
+#include "src/tuning/implement.h"
 #include "src/tuning/workflow.h"
 
 namespace asctune {
@@ -13,6 +14,11 @@ namespace {
 constexpr size_t kRoundsForGoal = 10;
 
 void search_with(Evaluator& evaluator, Job& job) {
+    if (!job.options.plan.empty()) {
+        implement_plans(read_plans(job.options.plan), evaluator, job.study);
+        if (verify_plans(evaluator, job.study, job.progress)) throw OperatorError(job.study.notes.back().en);
+        return;
+    }
     Judge judge(evaluator, job.budget(), job.study, job.progress);
     find_winner(judge, {job.options.rounds.value_or(job.options.goal > 0 ? kRoundsForGoal : 1), job.options.goal});
 }
@@ -21,7 +27,7 @@ void search_with(Evaluator& evaluator, Job& job) {
 void tune_on_board(Job& job) {
     job.progress.say("Trying the kernel on the virtual NPU");
     Bench model(job.project, job.options, false, job.progress);
-    Study on_model;
+    Study on_model{.follows_plan = job.study.follows_plan};
     study_baseline(model.evaluator, job.study.timed_cases, on_model);
     if (const CaseResult* failed = first_failure(on_model.baseline)) {
         job.study.notes.push_back(phrase("The search ran on the card alone, because on the virtual NPU: {}",
@@ -94,6 +100,8 @@ void restore_finalists(const Json& tuning, const fs::path& folder, Study& study)
 int command_tune(const Options& options, Json& json) {
     Job job(options);
     Space(job.project, {}).declare(job.project.config.tune.knobs);  // A mistake in them stops the run at once.
+    job.study.follows_plan = !options.plan.empty();
+    if (job.study.follows_plan) read_plans(options.plan);
     OutputFolder out = job.open_output();
     require_room_for_tuning(out, job.study, options.language);
     const auto work = [&] {

@@ -81,6 +81,26 @@ std::vector<CaseResults> Evaluator::evaluate(std::span<const Candidate> candidat
     return results;
 }
 
+ProbeResult Evaluator::probe(const Candidate& candidate, const Case& test_case, const npu::ProbeRequest& request) {
+    const auto read = [](const fs::path& folder) -> ProbeResult {
+        return {npu::read_probe_reply(folder), fs::exists(folder / "notes.txt") ? read_file(folder / "notes.txt") : ""};
+    };
+    const fs::path kept = options_.cache / digest(fmt::format("probe {} {} {} {} {}", identity_, key_of(candidate),
+                                                              test_case.key(), request.launch, request.exponent));
+    if (!options_.cache.empty() && fs::exists(kept / "reply.json")) return read(kept);
+    const ScratchFolder folder(workspace_.path());
+    npu::write_probe_request(folder.path(), request);
+    const WorkUnit unit{candidate, test_case, Mode::full, options_.timeout_s, folder.path()};
+    const CaseResult run = run_work_unit(unit, project_, workspace_, target_).result;
+    ProbeResult result = read(folder.path());
+    result.error = run.cause;
+    if (!options_.cache.empty() && !result.reply.samples.empty()) {
+        write_file(kept / "notes.txt", result.notes);
+        write_file(kept / "reply.json", read_file(folder.path() / "reply.json"));
+    }
+    return result;
+}
+
 void Evaluator::repeat_measurements(std::span<const Candidate> candidates, std::span<CaseResults* const> results,
                                     size_t count) {
     for (size_t index = 0; measures_ && index < count; ++index) {

@@ -3,6 +3,7 @@
 
 #include <atomic>
 
+#include "npu/record/probe.h"
 #include "src/evaluation/guards.h"
 #include "src/support/progress.h"
 
@@ -22,6 +23,12 @@ struct Trial {
 };
 std::vector<Trial> trials_of(std::span<const Case> cases, Mode mode);
 
+struct ProbeResult {
+    npu::ProbeReply reply;
+    std::string notes;  ///< What dialect/probe.h wrote.
+    std::string error;  ///< Of the build.
+};
+
 class Evaluator {
 public:
     Evaluator(const Project& project, Target& target, const EvaluatorOptions& options, Progress& progress);
@@ -34,10 +41,17 @@ public:
     [[nodiscard]] unsigned jobs() const { return measures_ ? 1 : options_.jobs; }
 
     const Syntax& syntax(const Candidate& candidate) { return workspace_.syntax(candidate); }
+    /// Empty if the candidate builds for the first case.
+    std::string build_error(const Candidate& candidate) {
+        return workspace_.build(candidate, project_.cases.front()).error;
+    }
     CaseResults baseline(std::span<const Case> cases);
 
     /// One list for each candidate, in the order of `trials`. A candidate's first failure skips its other trials.
     std::vector<CaseResults> evaluate(std::span<const Candidate> candidates, std::span<const Trial> trials);
+
+    /// Runs one launch of a candidate on made-up data. Only the virtual NPU can.
+    ProbeResult probe(const Candidate& candidate, const Case& test_case, const npu::ProbeRequest& request);
 
     /// Replaces measured times by the median of repeats, for the first `count` cases. The candidates take turns,
     /// so that drift hits them alike.

@@ -102,13 +102,14 @@ Outcome run_work_unit(const WorkUnit& unit, const Project& project, Workspace& w
         for (const fs::path& file : files) fs::create_symlink("/dev/null", file);
     }
 
-    Execution execution =
-        target.run({.command = {.arguments = expand(config.run.command, bindings),
-                                .folder = workspace.workdir(tree),
-                                .timeout_s = unit.timeout_s},
-                    .mode = unit.mode,
-                    .folder = tree,
-                    .capture = checks && (files.empty() || !output_dtype(project, unit.test_case, 0))});
+    Execution execution = target.run({.command = {.arguments = expand(config.run.command, bindings),
+                                                  .folder = workspace.workdir(tree),
+                                                  .timeout_s = unit.timeout_s},
+                                      .mode = unit.mode,
+                                      .folder = tree,
+                                      .capture = checks && (files.empty() || !output_dtype(project, unit.test_case, 0)),
+                                      .probe = unit.probe});
+    if (!unit.probe.empty()) return outcome;
     workspace.restore_paths(execution);
     outcome.has_outputs = checks && execution.exit.ok();
     for (const npu::Capture& capture : execution.captures) {

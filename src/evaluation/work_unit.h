@@ -11,6 +11,7 @@ struct WorkUnit {
     const Case& test_case;
     Mode mode = Mode::full;
     double timeout_s = 0;
+    fs::path probe;  ///< See RunRequest. Only its reply then counts.
 };
 
 /// A finished run, not yet compared with any reference.

@@ -77,15 +77,16 @@ void publish_tuning(OutputFolder& out, const Study& study, Language language) {
     publish_profiles(out, study, kProfiles);
     publish_projects(out, study);
     const Document report = tuning_report(study, language);
-    out.write(plan_file_name(language), to_markdown(plan_report(study, language)));
+    if (!study.follows_plan) out.write(plan_file_name(language), to_markdown(plan_report(study, language)));
     out.write(report_file_name(language), to_markdown(report));
     out.write(kReportPage, to_html(report));
     out.write(kTuningJson, to_text(document_json(study.ok(), tuning_json(study)), 1));
 }
 
 void require_room_for_tuning(const OutputFolder& out, const Study& study, Language language) {
-    for (const std::string& prefix : Strings{plan_file_name(language), report_file_name(language), kReportPage,
-                                             kTuningJson, kProfiles, plans_prefix(study), study.folder_of(nullptr)}) {
+    if (!study.follows_plan) out.require_untouched(plan_file_name(language));
+    for (const std::string& prefix : Strings{report_file_name(language), kReportPage, kTuningJson, kProfiles,
+                                             plans_prefix(study), study.folder_of(nullptr)}) {
         out.require_untouched(prefix);
     }
 }

@@ -1,11 +1,16 @@
 // Files of this tree that are compiled into the program. src/CMakeLists.txt defines them.
 #pragma once
 
+#include <map>
+#include <string>
 #include <string_view>
 
 namespace asctune::embedded {
 
 extern const std::string_view kGoldenWorker;
 extern const std::string_view kReportStyle;
+
+/// The files of shelf/, by name.
+const std::map<std::string, std::string_view>& shelf_files();
 
 }  // namespace asctune::embedded

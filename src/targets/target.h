@@ -23,6 +23,7 @@ struct RunRequest {
     Mode mode = Mode::full;
     fs::path folder;       ///< For the target's own files.
     bool capture = false;  ///< Keep the buffers that the program copies back, if the target can.
+    fs::path probe;        ///< The folder of a ProbeRequest, which only the virtual NPU takes.
 };
 
 struct Execution {

@@ -58,6 +58,7 @@ public:
         const npu::Settings settings{.soc = options_.soc,
                                      .record_file = request.folder / "record.jsonl",
                                      .capture_dir = request.capture ? request.folder.string() : "",
+                                     .probe_dir = request.probe,
                                      .timing_only = request.mode == Mode::timing,
                                      .warm_l2 = options_.warm_l2,
                                      .threads = options_.threads,

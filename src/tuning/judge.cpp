@@ -1,5 +1,7 @@
 #include "src/tuning/judge.h"
 
+#include "src/shelf/recognise.h"
+
 namespace asctune {
 namespace {
 
@@ -52,6 +54,16 @@ bool Judge::is_better(const Attempt& attempt, const Attempt& than) const {
     return attempt.speedup > than.speedup * (1 + least_gain());
 }
 
+void Judge::check_on_made_up_data(const Version& version, CaseResult& result) {
+    const bool has_our_data =
+        !indices_used(evaluator.project().templates(), "in").empty() || !evaluator.project().config.run.inputs.empty();
+    if (has_our_data || evaluator.target().measures() || version.steps.empty() ||
+        version.steps.back().kind == Step::Kind::constants)
+        return;
+    if (const auto difference = difference_on_probes(version.candidate, screen_.front(), evaluator))
+        result.fail(Failure::precision, *difference);
+}
+
 std::vector<Attempt> Judge::weigh(std::vector<Version> versions) {
     std::vector<Attempt> attempts;
     std::vector<Candidate> candidates;
@@ -73,6 +85,7 @@ std::vector<Attempt> Judge::weigh(std::vector<Version> versions) {
     for (Attempt& attempt : attempts) {
         if (attempt.failure == Failure::skipped) continue;
         CaseResults& results = *next++;
+        if (first_failure(results) == nullptr) check_on_made_up_data(attempt, results.front());
         if (const CaseResult* failed = first_failure(results)) {
             attempt.failure = failed->failure;
             attempt.cause = fmt::format("case {}: {}", failed->id, failed->cause);

@@ -27,6 +27,8 @@ public:
     Progress& progress;
 
 private:
+    void check_on_made_up_data(const Version& version, CaseResult& result);
+
     std::span<const Case> timed_;
     std::vector<Case> screen_;
 };

@@ -1,8 +1,10 @@
 #include "src/tuning/planner.h"
 
+#include "src/tuning/implement.h"
 #include "src/tuning/ladder.h"
 #include "src/tuning/plans.h"
 #include "src/tuning/try_rewrites.h"
+#include "src/tuning/try_shelf.h"
 #include "src/tuning/turn_knobs.h"
 
 namespace asctune {
@@ -40,8 +42,10 @@ Attempt improve_own_kernel(const Attempt& start, bool with_rewrites, Judge& judg
 void make_plans(const Attempt& start, Judge& judge) {
     const Project& project = judge.evaluator.project();
     const bool restructures = may_restructure(judge);
-    improve_own_kernel(start, restructures && project.config.tune.rewrites, judge);
+    const Attempt improved = improve_own_kernel(start, restructures && project.config.tune.rewrites, judge);
+    if (restructures && project.config.tune.shelf) try_shelf(start, improved, judge);
     judge.study.plans = choose_plans(judge.study.attempts, project);
+    for (Plan& plan : judge.study.plans) plan.conformity = check_conformity(plan, judge.evaluator);
     if (judge.budget.ran_out()) {
         judge.study.note({"The search stopped at its budget; --budget and --time-limit raise it.",
                           "搜索因预算用尽而停止；可用 --budget 和 --time-limit 提高预算。"});

@@ -62,8 +62,12 @@ Space::Space(const Project& project, Candidate start)
     static_cast<void>(allows({}));  // A malformed constraint stops the run before anything is built.
 }
 
-void Space::declare(const std::map<std::string, std::vector<int64_t>>& knobs) {
-    for (const auto& [name, values] : knobs) add(declared_knob(constants_, name, values));
+void Space::declare(const std::map<std::string, std::vector<int64_t>>& knobs, Role role) {
+    for (const auto& [name, values] : knobs) {
+        Knob knob = declared_knob(constants_, name, values);
+        knob.role = role;
+        add(std::move(knob));
+    }
 }
 
 bool Space::is_free(const Constant& constant) const {

@@ -56,19 +56,19 @@ public:
     [[nodiscard]] bool is_free(const Constant& constant) const;
     void add(Knob knob);
     /// Adds knobs by the names of their constants. Throws InputError if there is no such constant.
-    void declare(const std::map<std::string, std::vector<int64_t>>& knobs);
+    void declare(const std::map<std::string, std::vector<int64_t>>& knobs, Role role = Role::declared);
 
     [[nodiscard]] Setting original() const;
     /// Nothing if a constant would not be a whole number, or a constraint fails.
     [[nodiscard]] std::optional<Assignment> assignment(const Setting& setting) const;
     /// The same for members that move by `factor`, on their own.
     [[nodiscard]] std::optional<Assignment> scaled(const std::vector<Member>& members, double factor) const;
+    [[nodiscard]] bool allows(const Assignment& assignment) const;
     [[nodiscard]] Candidate candidate(const Assignment& assignment) const;
     [[nodiscard]] std::vector<Change> changes(const Assignment& assignment) const;
 
 private:
     [[nodiscard]] std::optional<Assignment> from_factors(const std::map<size_t, double>& factors) const;
-    [[nodiscard]] bool allows(const Assignment& assignment) const;
 
     const Project& project_;
     Candidate start_;

@@ -34,6 +34,7 @@ struct Study {
     CaseResults baseline;
     std::vector<double> predicted_us;  ///< The model's times, where `baseline` is a card's.
 
+    bool follows_plan = false;  ///< The plans come from a file, which is then the user's.
     std::vector<Probe> probes;
     std::vector<Consideration> considered;
     std::vector<Attempt> attempts;

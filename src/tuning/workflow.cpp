@@ -1,32 +1,11 @@
 #include "src/tuning/workflow.h"
 
 #include "src/analysis/model_error.h"
-#include "src/cases/neighbours.h"
 #include "src/support/error.h"
+#include "src/tuning/usable_neighbours.h"
 
 namespace asctune {
 namespace {
-
-/// Shapes on which the baseline is right. Without a golden function, it must at least write all of its output.
-std::vector<Case> usable_neighbours(Evaluator& evaluator) {
-    const Project& project = evaluator.project();
-    if (!project.takes_shapes()) return {};
-    std::vector<Case> usable = neighbouring_cases(project.cases, project.builds_per_case() ? 6 : 16);
-    std::vector<char> passes(usable.size());
-    parallel_for(usable.size(), evaluator.jobs(), [&](size_t i) {
-        try {
-            const CaseResult result = evaluator.baseline({&usable[i], 1}).front();
-            const bool complete = result.precision == Precision::pass || evaluator.target().measures() ||
-                                  bytes_written(result) >= static_cast<double>(result.output_bytes);
-            passes[i] = static_cast<char>(result.ok() && complete);
-        } catch (const InputError&) {
-            passes[i] = 0;  // The golden function does not take this shape.
-        }
-    });
-    size_t index = 0;
-    std::erase_if(usable, [&](const Case&) { return passes[index++] == 0; });
-    return usable;
-}
 
 std::vector<Candidate> candidates_of(const Study& study) {
     std::vector<Candidate> candidates;
@@ -46,8 +25,8 @@ std::optional<Case> counterexample(const Plan& plan, const CaseResults& results,
                                    Study& study) {
     const CaseResult* failed = first_failure(results);
     if (failed == nullptr) return std::nullopt;
-    study.notes.push_back(phrase("Rejected after the search: {}. Case {}: {}", "搜索后被否决：{}。Case {}：{}",
-                                 plan.describe(), failed->id, first_line(failed->cause)));
+    study.notes.push_back(phrase("Rejected: {}. Case {}: {}", "被否决：{}。Case {}：{}", plan.describe(), failed->id,
+                                 first_line(failed->cause)));
     return cases[failed - results.data()];
 }
 

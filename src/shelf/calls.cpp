@@ -1,0 +1,108 @@
+#include "src/shelf/calls.h"
+
+#include "src/project/file_kinds.h"
+#include "src/shelf/catalogue.h"
+
+namespace asctune {
+namespace {
+
+std::string steps_of(Pattern pattern, const TextByName& arguments) {
+    constexpr std::array kSteps = {
+        "0, {0} * {1}, {1}, 1",          "0, 0, 0, 0", "0, 0, 0, 1", "0, 0, 1, 0", "0, 2 * {0} * {1}, 2 * {1}, 1",
+        "{1}, 2 * {0} * {1}, 2 * {1}, 1"};
+    const auto operand = [&](const char* name) {
+        return contains(arguments.at(name), "/") ? "(" + arguments.at(name) + ")" : arguments.at(name);
+    };
+    return fmt::format(fmt::runtime(kSteps.at(static_cast<size_t>(pattern))), operand("rows"), operand("columns"));
+}
+
+std::string reduction_call(const Reading& reading, const TextByName& arguments, const TextByName& types,
+                           const Strings& tensors) {
+    const std::string& length = arguments.at("length");
+    const std::string weights =
+        types.contains("gamma") ? fmt::format(", {}, {}", tensors.size() - 2, types.at("gamma")) : "";
+    return fmt::format("ReductionLaunch<Reduction<Op::{}, {}{}>>(kSettings, stream, {}, {}, {})\n    .Over({}, {}{});",
+                       shelf_template(reading.name)->operation, types.at("x"), weights,
+                       reading.averages
+                           ? fmt::format(fmt::runtime(contains(length, " ") ? "1.0f / ({})" : "1.0f / {}"), length)
+                           : "1.0f",
+                       arguments.contains("epsilon") ? arguments.at("epsilon") : "0.0f", join(tensors, ", "),
+                       arguments.at("outer"), length, arguments.at("inner") == "1" ? "" : ", " + arguments.at("inner"));
+}
+
+/// Older toolkits know the same calls by other names. The templates stay as they are, and macros stand in between.
+std::string with_repairs(const std::string& text, Repair repair) {
+    std::vector<std::pair<const char*, const char*>> names;
+    if (repair >= Repair::namespace_alias) names.emplace_back("Reg", "MicroAPI");
+    if (repair >= Repair::signatures) {
+        names.insert(names.end(), {{"LoadAlign", "DataCopy"},
+                                   {"StoreAlign", "DataCopy"},
+                                   {"Compares", "CompareScalar"},
+                                   {"ExpSub", "FusedExpSub"},
+                                   {"Gather", "DataCopyGather"},
+                                   {"Scatter", "DataCopyScatter"},
+                                   {"NdDmaParams", "MultiCopyParams"},
+                                   {"asc_vf_call", "AscendC::VF_CALL"}});
+    }
+    std::string before = names.empty() ? "" : "#include \"kernel_operator.h\"\n\n";
+    std::string after;
+    for (const auto& [name, older] : names) {
+        before += fmt::format("#define {} {}\n", name, older);
+        after += fmt::format("#undef {}\n", name);
+    }
+    return before + text + after;
+}
+
+}  // namespace
+
+std::string template_call(const Reading& reading, const TextByName& arguments, const TextByName& types,
+                          const std::string& formula) {
+    Strings tensors;
+    Strings type_names;
+    for (const auto& [name, tensor] : reading.tensors) {
+        const bool has_steps = reading.name == "broadcast" && name != "y";
+        tensors.push_back(has_steps ? fmt::format("{{{}, {{{}}}}}", arguments.at(name),
+                                                  steps_of(reading.patterns.at(tensors.size() - 1), arguments))
+                                    : arguments.at(name));
+        type_names.push_back(types.at(name));
+    }
+    const auto call = [&](const std::string& head, const std::string& first, const Strings& sizes) {
+        Strings parts;
+        for (const std::string& size : sizes) parts.push_back(arguments.at(size));
+        return fmt::format("{}(kSettings, stream, {}{}, {});", head, first, join(parts, ", "), join(tensors, ", "));
+    };
+    const std::string object = replace_all(formula, "<{}>", "<" + join(type_names, ", ") + ">") + ", ";
+    if (reading.name == "elementwise") return call("Elementwise", object, {"count"});
+    if (reading.name == "broadcast") return call("Broadcast", object, {"groups", "rows", "columns"});
+    if (reading.name == "transpose")
+        return call("Transpose<" + types.at("x") + ">", "", {"matrices", "rows", "columns"});
+    return reduction_call(reading, arguments, types, tensors);
+}
+
+Sources shelf_sources(const std::set<std::string>& templates, const std::string& code, const std::string& purpose,
+                      const npu::Chip& chip, Repair repair) {
+    Sources files;
+    std::set<std::string> included;
+    for (const std::string& name : templates) {
+        Strings names = shelf_template(name)->files;
+        included.insert(names.front());
+        if (chip.arch == npu::Arch::dav3510 && std::ranges::count(names, "registers.h") == 0)
+            included.insert(names.emplace_back("registers.h"));
+        for (const std::string& file : names) files[fs::path(kShelfFolder) / file] = shelf_file(file);
+    }
+    std::string text;
+    for (const std::string& file : included) text += fmt::format("#include \"shelf/{}\"\n", file);
+    text += "\nnamespace asctune_shelf {\n\n";
+    for (const auto& [name, values] : shelf_knobs())
+        text += fmt::format("constexpr uint32_t {} = {};\n", name, values.front());
+    text += fmt::format(
+        "// The vector cores, UB and L2 of the {}.\n"
+        "constexpr Settings kSettings{{{}, {} * 1024, {}ULL << 20, kShelfTileBytes, kShelfSlots, "
+        "kShelfLeastBytesPerCore}};\n"
+        "{}\n}}  // namespace asctune_shelf\n",
+        chip.name, chip.vector_cores, chip.ub_bytes >> 10, static_cast<uint64_t>(chip.l2_bytes) >> 20, code);
+    files[kDispatchFile] = fmt::format("// {}\n#pragma once\n\n{}", purpose, with_repairs(text, repair));
+    return files;
+}
+
+}  // namespace asctune

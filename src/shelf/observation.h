@@ -1,0 +1,56 @@
+// What one case's main launch did on made-up data, and what the host's quantities were at that moment.
+#pragma once
+
+#include "src/evaluation/evaluator.h"
+
+namespace asctune {
+
+struct Noted {
+    enum class Kind : uint8_t { integer, real, type, buffer };
+
+    Kind kind = Kind::integer;
+    double value = 0;  ///< For a type its DType, and for a pointer the allocation that it starts.
+
+    bool operator==(const Noted&) const = default;
+};
+
+struct Tensor {
+    uint32_t buffer = 0;
+    DType type = DType::other;
+    uint64_t elements = 0;
+};
+
+/// Outputs at npu::sample_position(0), (1), ...
+struct Samples {
+    int32_t exponent = 0;
+    std::vector<double> values;
+};
+
+struct Observation {
+    const Case* test_case = nullptr;
+    npu::ProbeRequest request;
+    std::vector<Tensor> inputs;
+    std::vector<Tensor> outputs;
+    bool reads_more = false;  ///< It also reads an allocation that is no tensor, such as its tiling.
+
+    size_t site = 0;
+    std::map<size_t, Noted> notes;  ///< By the quantity's place.
+    std::vector<npu::FlowStep> flow;
+    std::map<uint32_t, std::vector<Samples>> samples;  ///< For each output, from each probe so far.
+
+    /// An input's element in the probe with this exponent.
+    [[nodiscard]] static double element(const Tensor& input, uint64_t index, int32_t exponent) {
+        return npu::probe_value(npu::probe_level(input.buffer, index), input.type, exponent);
+    }
+};
+
+/// The tensors of the first launch of `kernel` in a result, not yet probed. Nothing if there is no such launch.
+std::optional<Observation> observation_of(const Case& test_case, const CaseResult& result, const std::string& kernel);
+
+/// Probes a candidate once more. Returns why that failed, or nothing.
+std::string probe(Observation& observation, int32_t exponent, const Candidate& candidate, Evaluator& evaluator);
+
+/// Their mean relative difference. Nothing if one differs by more than computing in `type` explains.
+std::optional<double> deviation(std::span<const double> got, const std::function<double(size_t)>& expected, DType type);
+
+}  // namespace asctune

@@ -1,0 +1,164 @@
+#include "src/shelf/recognise.h"
+
+#include "src/rewrite/constants.h"
+
+namespace asctune {
+namespace {
+
+/// The macros that hold a whole number, in the sources or on the command line.
+Strings integer_macros(const Sources& sources, const Config& config) {
+    Strings macros;
+    for (const Constant& constant : find_constants(sources)) {
+        const Spelling& place = constant.spellings.front();
+        const std::string& text = sources.at(place.file);
+        const size_t start = text.rfind('\n', place.offset) + 1;
+        if (constant.named && contains(text.substr(start, place.offset - start), "#define"))
+            macros.push_back(constant.name);
+    }
+    for (const std::string& define : config.build.defines) {
+        const Strings parts = split(define, "=");
+        if (parts.size() == 2 &&
+            (parse_number(parts[1]) || std::regex_match(parts[1], std::regex(R"(\{(numel|dim|rows).*\})"))))
+            macros.push_back(parts[0]);
+    }
+    return macros;
+}
+
+std::vector<Reading> readings_of(const Observation& observation, const Site& site, npu::Arch arch) {
+    std::vector<Reading> readings = read_elementwise(observation, arch);
+    if (arch != npu::Arch::dav3510) return readings;
+    std::ranges::move(read_reductions(observation, site), std::back_inserter(readings));
+    std::ranges::move(read_transposes(observation), std::back_inserter(readings));
+    return readings;
+}
+
+class Recogniser {
+public:
+    Recogniser(const Candidate& version, Evaluator& evaluator) : version_(version), evaluator_(evaluator) {}
+
+    Recognition run(std::span<const Case> cases, const ArgumentBindings& declared) {
+        const Project& project = evaluator_.project();
+        const CaseResults results = evaluator_.baseline(cases);
+        const std::string kernel =
+            main_launch(std::ranges::max_element(results, {}, &CaseResult::time_us)->launches).kernel;
+        const Syntax& syntax = evaluator_.syntax(version_);
+        if (syntax.sources().contains(kDispatchFile))
+            return {.why_not = {"the project already uses it", "工程已使用模板"}};
+        Strings expressions;
+        for (const auto& [name, expression] : declared) expressions.push_back(expression);
+        sites_ = find_sites(syntax, kernel, expressions, integer_macros(syntax.sources(), project.config));
+        if (sites_.empty()) {
+            return {.why_not = phrase("no statement of the project launches {} with <<<>>>",
+                                      "工程中没有用 <<<>>> 启动 {} 的独立语句", kernel)};
+        }
+        for (size_t i = 0; i < cases.size(); ++i) {
+            if (auto observation = observation_of(cases[i], results[i], kernel))
+                observations_.push_back(std::move(*observation));
+        }
+        std::erase_if(observations_,
+                      [](const Observation& each) { return each.outputs.size() != 1 || each.inputs.empty(); });
+        if (observations_.empty())
+            return {.why_not = {"templates take tensors to one output", "模板只支持由若干输入得到一个输出的算子"}};
+        std::ranges::stable_sort(observations_, {},
+                                 [](const Observation& each) { return each.inputs.front().elements; });
+        if (const std::string error = add_notes(syntax.sources()); !error.empty())
+            return {.why_not = phrase("its launch could not be probed: {}", "无法探测其启动：{}", first_line(error))};
+        return bind_all(gather_evidence(), declared);
+    }
+
+private:
+    std::string add_notes(const Sources& sources) {
+        std::string error;
+        for (const bool plain : {false, true}) {
+            noting_ = with_notes(sites_, sources, plain);
+            noting_.insert(version_.begin(), version_.end());
+            error = probe(observations_.front(), 0, noting_, evaluator_);
+            if (error.empty()) break;
+        }
+        return error;
+    }
+
+    std::vector<Evidence> gather_evidence() {
+        std::vector<Evidence> evidence(observations_.size());
+        const auto read = [&](size_t i) {
+            const Observation& observation = observations_[i];
+            if (observation.site < sites_.size())
+                evidence[i] = {&observation,
+                               readings_of(observation, sites_[observation.site], evaluator_.project().chip.arch)};
+        };
+        parallel_for(evidence.size(), evaluator_.jobs(), [&](size_t i) {
+            if (i == 0 || probe(observations_[i], 0, noting_, evaluator_).empty()) read(i);
+        });
+        // Outputs alone show an epsilon only on tiny inputs, and a limit only on large ones.
+        constexpr size_t kMostCloserLooks = 6;
+        std::vector<size_t> doubtful;
+        for (size_t i = 0; i < evidence.size() && doubtful.size() < kMostCloserLooks; ++i) {
+            const std::vector<Reading>& readings = evidence[i].readings;
+            const bool is_telling = observations_[i].inputs.front().elements >= 1024 || i + 1 == evidence.size();
+            if (is_telling && !readings.empty() && !readings.front().is_lifted) doubtful.push_back(i);
+        }
+        parallel_for(doubtful.size(), evaluator_.jobs(), [&](size_t i) {
+            for (const int32_t exponent : {-9, 2}) probe(observations_[doubtful[i]], exponent, noting_, evaluator_);
+            read(doubtful[i]);
+        });
+        const bool is_refuted = std::ranges::any_of(doubtful, [&](size_t i) { return evidence[i].readings.empty(); });
+        return is_refuted ? std::vector<Evidence>() : evidence;
+    }
+
+    Recognition bind_all(const std::vector<Evidence>& evidence, const ArgumentBindings& declared) {
+        Recognition recognition{sites_};
+        for (size_t site = 0; site < sites_.size(); ++site) {
+            std::vector<Evidence> own;
+            std::ranges::copy_if(evidence, std::back_inserter(own), [&](const Evidence& each) {
+                return each.observation != nullptr && each.observation->site == site;
+            });
+            const bool hides_arguments =
+                !own.empty() && own.front().observation->reads_more &&
+                std::ranges::count(sites_[site].quantities, Quantity::Source::field, &Quantity::source) == 0;
+            recognition.dispatches.push_back(
+                hides_arguments ? Dispatch{.why_not = {"the kernel reads settings from device memory that no structure "
+                                                       "at the launch holds",
+                                                       "kernel 从设备内存读取参数，而启动处没有对应的结构体"}}
+                                : bind_branches(sites_[site], own, declared));
+            if (!own.empty() || site == 0) recognition.why_not = recognition.dispatches.back().why_not;
+        }
+        return recognition;
+    }
+
+    const Candidate& version_;
+    Evaluator& evaluator_;
+    std::vector<Site> sites_;
+    std::vector<Observation> observations_;
+    Candidate noting_;
+};
+
+}  // namespace
+
+Recognition recognise(const Candidate& version, std::span<const Case> cases, const ArgumentBindings& declared,
+                      Evaluator& evaluator) {
+    return Recogniser(version, evaluator).run(cases, declared);
+}
+
+std::optional<std::string> difference_on_probes(const Candidate& candidate, const Case& test_case,
+                                                Evaluator& evaluator) {
+    constexpr size_t kMostKernels = 3;
+    const CaseResult result = evaluator.baseline({&test_case, 1}).front();
+    std::set<std::string> kernels;
+    for (const Launch& launch : result.launches) {
+        if (kernels.size() == kMostKernels || !kernels.insert(launch.kernel).second) continue;
+        Observation before = observation_of(test_case, result, launch.kernel).value_or(Observation{});
+        Observation after = before;
+        if (before.inputs.empty() || !probe(before, 0, {}, evaluator).empty()) continue;
+        if (!probe(after, 0, candidate, evaluator).empty()) return "it fails on made-up data, which the baseline takes";
+        for (const Tensor& output : before.outputs) {
+            const std::vector<double>& expected = before.samples.at(output.buffer).front().values;
+            if (!deviation(
+                    after.samples.at(output.buffer).front().values, [&](size_t i) { return expected[i]; }, output.type))
+                return fmt::format("on made-up data, it and the baseline write different values to allocation {}",
+                                   output.buffer);
+        }
+    }
+    return std::nullopt;
+}
+
+}  // namespace asctune

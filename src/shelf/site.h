@@ -1,0 +1,37 @@
+// What the host can name where it launches a kernel, and so what a template's arguments can be bound to.
+#pragma once
+
+#include "src/syntax/syntax.h"
+
+namespace asctune {
+
+struct Quantity {
+    /// In the order of preference.
+    enum class Source : uint8_t { declared, argument, template_argument, field, variable };
+
+    std::string expression;
+    Source source = Source::variable;
+    bool is_type = false;
+    bool is_macro = false;  ///< It may not be defined there.
+};
+
+struct Site {
+    LaunchSite launch;
+    std::vector<Quantity> quantities;
+    std::vector<double> numbers;   ///< The floats that the kernel's code spells out.
+    bool compares_floats = false;  ///< So the kernel may do something else for values that no case has.
+};
+
+/// The launches of one kernel that are statements of their own. `declared` are the user's own expressions.
+std::vector<Site> find_sites(const Syntax& syntax, const std::string& kernel, const Strings& declared,
+                             const Strings& macros);
+
+/// The edits that put `before` and `after` around the statement of a launch.
+std::vector<Edit> surround(const Site& site, const Sources& sources, const std::string& before,
+                           const std::string& after);
+
+/// The sources with each site noting its quantities, by their places, through dialect/probe.h.
+/// With `plain`, only those that are sure to compile are noted.
+Sources with_notes(const std::vector<Site>& sites, const Sources& sources, bool plain);
+
+}  // namespace asctune

@@ -1,0 +1,115 @@
+#include "src/tuning/try_shelf.h"
+
+#include "src/analysis/model_error.h"
+#include "src/shelf/catalogue.h"
+#include "src/tuning/turn_knobs.h"
+#include "src/tuning/usable_neighbours.h"
+
+namespace asctune {
+namespace {
+
+const Phrase kShelf = {"a template from the shelf", "货架模板"};
+
+Step step_for(const Recognition& recognition, TemplateUse use) {
+    const ShelfTemplate& chosen = *shelf_template(recognition.template_name());
+    const std::string& kernel = recognition.sites.front().launch.kernel->name;
+    return {.kind = Step::Kind::shelf,
+            .name = chosen.name,
+            .title = kShelf,
+            .what = {fmt::format("{} gives way to the template for {}", kernel, chosen.summary.en),
+                     fmt::format("用模板（{}）替换 {}", chosen.summary.zh, kernel)},
+            .argument = {"on made-up data the kernel gave the template's results in every case; for arguments that no "
+                         "case had, it still runs",
+                         "在构造数据上，原 kernel 在每个 case 的结果都与模板一致；case 未覆盖的参数仍运行原 kernel"},
+            .use = std::move(use)};
+}
+
+/// The size from which the template should take over, for the best geometric mean. 0 if it should take all.
+int64_t best_threshold(const Attempt& own, const Attempt& shelf, std::span<const Case> cases) {
+    int64_t best = 0;
+    double most = 0;
+    for (const Case& limit : cases) {
+        double gain = 0;
+        int64_t below = 0;
+        for (size_t i = 0; i < cases.size(); ++i) {
+            if (cases[i].elements() >= limit.elements()) continue;
+            gain += std::log(shelf.results[i].time_us / own.results[i].time_us);
+            below = std::max(below, cases[i].elements());
+        }
+        if (gain <= most) continue;
+        most = gain;
+        best = std::llround(std::sqrt(static_cast<double>(below + 1) * static_cast<double>(limit.elements())));
+    }
+    return best;
+}
+
+/// The geometric mean that the faster of the two in each case would gain over `shelf`.
+double room_for_both(const Attempt& own, const Attempt& shelf) {
+    double logarithms = 0;
+    for (size_t i = 0; i < own.results.size(); ++i)
+        logarithms += std::max(0.0, std::log(shelf.results[i].time_us / own.results[i].time_us));
+    return std::exp(logarithms / static_cast<double>(own.results.size())) - 1;
+}
+
+std::optional<Attempt> attempt_on(const Attempt& start, int64_t least_elements, Judge& judge) {
+    const Project& project = judge.evaluator.project();
+    const Recognition recognition = recognise_version(start.candidate, project.config.tune.bindings, judge.evaluator);
+    if (recognition.template_name().empty()) {
+        judge.study.consider(kShelf, recognition.why_not);
+        return std::nullopt;
+    }
+    const Attempt first = judge.weigh({shelved(start, recognition, least_elements, judge.evaluator)}).front();
+    if (first.failure != Failure::none) {
+        Strings causes = first.steps.back().use.repairs;
+        causes.push_back(first.failure == Failure::skipped ? "the budget was spent" : first_line(first.cause));
+        judge.study.consider(
+            kShelf, phrase("{} was dropped: {}", "{} 被放弃：{}", recognition.template_name(), join(causes, "; ")));
+        return std::nullopt;
+    }
+    Space space(project, first.candidate);
+    space.declare(shelf_knobs(), Role::tile);
+    const Attempt best = turn_knobs(space, first, judge);
+    judge.study.consider(kShelf, phrase("{}: {:.2f}x", "{}：{:.2f}x", recognition.template_name(), best.speedup), true);
+    return best;
+}
+
+}  // namespace
+
+Recognition recognise_version(const Candidate& version, const ArgumentBindings& declared, Evaluator& evaluator) {
+    constexpr size_t kMostNeighbours = 8;
+    std::vector<Case> cases = usable_neighbours(evaluator);
+    cases.resize(std::min(cases.size(), kMostNeighbours));
+    std::ranges::copy(evaluator.project().cases, std::back_inserter(cases));
+    return recognise(version, cases, declared, evaluator);
+}
+
+Version shelved(const Version& start, const Recognition& recognition, int64_t least_elements, Evaluator& evaluator) {
+    constexpr std::array kTried = {"as it is", "with a namespace alias", "with older signatures",
+                                   "included after the project's own headers"};
+    const Project& project = evaluator.project();
+    Strings repairs;
+    for (auto repair = Repair::none;; repair = static_cast<Repair>(static_cast<int>(repair) + 1)) {
+        Shelved result =
+            write_dispatch(recognition, project.snapshot.with(start.candidate), project.chip, least_elements, repair);
+        Version version = start.then(std::move(result.files), step_for(recognition, std::move(result.use)));
+        const std::string error = evaluator.build_error(version.candidate);
+        if (error.empty() && repairs.empty()) return version;
+        const size_t place = error.find("error");
+        repairs.push_back(fmt::format(
+            "{}: {}", kTried.at(static_cast<size_t>(repair)),
+            error.empty() ? "it builds" : first_line(error.substr(place == std::string::npos ? 0 : place))));
+        version.steps.back().use.repairs = repairs;
+        if (error.empty() || repair == Repair::include_paths) return version;
+    }
+}
+
+void try_shelf(const Attempt& start, const Attempt& improved, Judge& judge) {
+    judge.progress.say("Looking for a template");
+    const std::optional<Attempt> alone = attempt_on(start, 0, judge);
+    if (!alone || improved.candidate == start.candidate || room_for_both(improved, *alone) < kComparisonError) return;
+    // Their branch conditions are disjoint, so the two directions merge into one plan.
+    if (judge.is_better(*alone, improved) || room_for_both(*alone, improved) > kComparisonError)
+        attempt_on(improved, best_threshold(improved, *alone, judge.timed()), judge);
+}
+
+}  // namespace asctune
