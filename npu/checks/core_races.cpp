@@ -171,7 +171,9 @@ std::vector<BufferUse> CoreRaces::uses() const {
     uses.reserve(uses_.size());
     for (const auto& [index, use] : uses_) {
         const auto bytes = static_cast<uint64_t>(use.allocation.bytes);
+        const auto* const data = use.allocation.memory.data<uint8_t>();
         uses.push_back({index, bytes, std::min(bytes, use.read.size()), use.written.size()});
+        uses.back().head.assign(data, data + std::min<uint64_t>(bytes, kBlockBytes));
     }
     return uses;
 }

@@ -20,6 +20,7 @@ void accumulate(Counters& total, const Counters& core) {
           &Counters::vector_calls, &Counters::vector_instructions, &Counters::scalar_accesses, &Counters::barriers}) {
         total.*sum += core.*sum;
     }
+    total.vector_demand += core.vector_demand;
     for (const auto most : {&Counters::ub_bytes, &Counters::ub_buffers, &Counters::queue_buffers}) {
         total.*most = std::max(total.*most, core.*most);
     }

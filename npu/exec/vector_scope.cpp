@@ -51,6 +51,9 @@ void VectorScope::leave() {
     memory_barrier();
     core_.settle();
     ++core_.run().counters.vector_calls;
+    VectorDemand& demand = core_.run().counters.vector_demand;
+    ++demand.functions;
+    demand.dispatch += core_.chip().vector_start_cycles + core_.chip().vector_drain_cycles;
     core_.run().arithmetic_cycles += time_.arithmetic;
     core_.emit({.site = site_,
                 .name = "vector function",
@@ -69,7 +72,8 @@ void VectorScope::make_room() {
 
 void VectorScope::time_steps() {
     const std::span<const Step> steps(steps_.data<Step>(), cursor_);
-    const VectorTime time = core_.launch().vector_functions.time(steps);
+    const FunctionTime time = core_.launch().vector_functions.time(steps);
+    core_.run().counters.vector_demand += time.demand;
     time_.busy += time.busy;
     time_.arithmetic += time.arithmetic;
     core_.run().counters.vector_instructions += steps.size();

@@ -60,6 +60,7 @@ struct BufferUse {
     uint64_t bytes_written = 0;
     DType read_as = DType::other;  ///< By the last copy into UB, if there was one.
     DType written_as = DType::other;
+    std::vector<uint8_t> head;  ///< Its first bytes after the launch, which tell whose data it holds.
 };
 
 /// Time that the slowest core's critical path spends at one line.
@@ -95,6 +96,31 @@ struct Span {
     double end_us = 0;
 };
 
+/// What vector functions ask of the vector unit. Each limit is in cycles: the least that they would take for it alone.
+struct VectorDemand {
+    double functions = 0;
+    double instructions = 0;
+    double busy = 0;      ///< The cycles that they did take,
+    double dispatch = 0;  ///< and those around and between them.
+    double ports = 0;
+    double slow_units = 0;
+    double first_port = 0;
+    double ub = 0;
+    double chain = 0;
+    double fenced_chain = 0;  ///< The chain, when memory barriers hold loads back.
+    double spills = 0;
+    double loops = 0;
+
+    VectorDemand& operator+=(const VectorDemand& other) {
+        using D = VectorDemand;
+        for (const auto field : {&D::functions, &D::instructions, &D::busy, &D::dispatch, &D::ports, &D::slow_units,
+                                 &D::first_port, &D::ub, &D::chain, &D::fenced_chain, &D::spills, &D::loops}) {
+            this->*field += other.*field;
+        }
+        return *this;
+    }
+};
+
 /// Sums over all cores, except where noted.
 struct Counters {
     uint64_t copies_in = 0;
@@ -109,6 +135,7 @@ struct Counters {
     uint64_t ub_bytes = 0;       ///< The most that one core allocated.
     uint64_t ub_buffers = 0;     ///< The most that one core allocated.
     uint64_t queue_buffers = 0;  ///< The most buffers behind one queue: 2 with double buffering.
+    VectorDemand vector_demand;
 };
 
 struct LaunchRecord {

@@ -6,6 +6,7 @@
 #include <span>
 #include <unordered_map>
 
+#include "npu/record/record.h"
 #include "npu/timing/vector_call.h"
 
 namespace asctune::npu {
@@ -20,17 +21,21 @@ struct Step {
     std::array<uint16_t, 4> sources{};  ///< The low bits of the numbers of its operands' producers; 0 for none.
 };
 
+struct FunctionTime : VectorTime {
+    VectorDemand demand;
+};
+
 class VectorFunctionModel {
 public:
     explicit VectorFunctionModel(const Chip& chip) : chip_(chip) {}
 
     /// Without the cost of starting the function. Threads may call it at the same time.
-    VectorTime time(std::span<const Step> steps);
+    FunctionTime time(std::span<const Step> steps);
 
 private:
     const Chip& chip_;
     std::mutex mutex_;
-    std::unordered_map<uint64_t, VectorTime> by_hash_;
+    std::unordered_map<uint64_t, FunctionTime> by_hash_;
 };
 
 }  // namespace asctune::npu

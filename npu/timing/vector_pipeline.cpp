@@ -6,6 +6,7 @@
 #include <queue>
 
 #include "npu/abi/hooks.h"
+#include "npu/timing/demand_meter.h"
 #include "npu/timing/vector_program.h"
 
 namespace asctune::npu {
@@ -63,9 +64,9 @@ private:
 class Pipeline {
 public:
     Pipeline(const Chip& chip, std::span<const Step> steps)
-        : chip_(chip), steps_(steps), program_(steps), values_(steps.size()) {}
+        : chip_(chip), steps_(steps), program_(steps), values_(steps.size()), depths_(steps.size()) {}
 
-    VectorTime run() {
+    FunctionTime run() {
         constexpr double kDispatchWidth = 5;
         for (const Scheduled& next : program_.order) {
             dispatched_ += 1 / kDispatchWidth;
@@ -73,8 +74,10 @@ public:
             if (next.loop_mark != 0) iteration_ = dispatched_ = std::max(dispatched_, iteration_ + 1);
             if (next.loop_mark % 4 == kFirstIteration) dispatched_ += chip_.pipeline.loop_cycles;
             place(next.step);
+            measure(next);
         }
-        return time_;
+        meter_.demand.busy = time_.busy;
+        return {time_, meter_.demand};
     }
 
 private:
@@ -83,6 +86,15 @@ private:
         double written = 0;
         double last_read = 0;
     };
+
+    void measure(const Scheduled& next) {
+        const Step& step = steps_[next.step];
+        Depth sources;
+        for_each_source(steps_, next.step, [&](size_t source) { sources.follow(depths_[source]); });
+        depths_[next.step] = meter_.add(step.cost, chip_.cost(step.cost, step.is_half), step.repeats, sources);
+        if (program_.spilled[next.step]) meter_.demand.spills += chip_.pipeline.store_cycles + 0.5;
+        if (next.loop_mark % 4 == kFirstIteration) meter_.demand.loops += chip_.pipeline.loop_cycles;
+    }
 
     void place(size_t index) {
         const Step& step = steps_[index];
@@ -105,8 +117,7 @@ private:
         if (computes) queue_.give_back(issued);
 
         const double written = issued + cost.latency + (step.repeats - 1) * cost.interval;
-        // Results are forwarded three cycles before they are written, and those of short instructions four.
-        values_[index] = {std::max(issued + 2, written - (cost.latency > 8 ? 3 : 4)), written, written};
+        values_[index] = {std::max(issued + 2, written - forwarding_cycles(cost)), written, written};
         if (program_.spilled[index]) ub_.take(written, chip_.pipeline.store_cycles);
         if (step.cost >= CostClass::store) stores_done_ = std::max(stores_done_, written);
         time_.busy = std::max(time_.busy, written);
@@ -152,6 +163,8 @@ private:
     std::span<const Step> steps_;
     VectorProgram program_;
     std::vector<Value> values_;
+    std::vector<Depth> depths_;
+    DemandMeter meter_;
     Pool queue_{chip_.pipeline.queue_entries};
     Pool registers_{chip_.pipeline.spare_registers};
     Calendar ports_{2};
@@ -167,6 +180,6 @@ private:
 
 }  // namespace
 
-VectorTime simulate_pipeline(const Chip& chip, std::span<const Step> steps) { return Pipeline(chip, steps).run(); }
+FunctionTime simulate_pipeline(const Chip& chip, std::span<const Step> steps) { return Pipeline(chip, steps).run(); }
 
 }  // namespace asctune::npu
