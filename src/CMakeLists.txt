@@ -22,6 +22,8 @@ foreach(file IN LISTS templates)
   string(APPEND embedded "{\"${name}\", R\"file(${text})file\"},\n")
 endforeach()
 string(APPEND embedded "};\nreturn kFiles;\n}\n")
+embed(kAllHeaders ../toolkit/coverage/headers.asc)
+embed(kCoveragePage ../docs/coverage.md)
 file(CONFIGURE OUTPUT embedded.cpp CONTENT "#include \"src/support/embedded.h\"\n@embedded@" @ONLY)
 
 # The loops over tensors are vectorised. The rest is built for a quick build.

@@ -38,5 +38,9 @@ CommandFunction command_profile;
 CommandFunction command_analyze;
 CommandFunction command_tune;
 CommandFunction command_confirm;
+CommandFunction command_round;
+CommandFunction command_api;
+CommandFunction command_shelf;
+CommandFunction command_mcp;
 
 }  // namespace asctune

@@ -3,6 +3,7 @@
 #include "src/cli/commands.h"
 #include "src/cli/setup.h"
 #include "src/project/file_kinds.h"
+#include "src/report/bottlenecks.h"
 #include "src/report/json.h"
 #include "src/report/publish.h"
 #include "src/report/reports.h"
@@ -42,6 +43,16 @@ int analyze_profile(const Options& options, Json& json) {
     return kExitFine;
 }
 
+/// A simulator's folder often holds the kernel's source too, so only a configuration makes it a project.
+bool is_dump_folder(const fs::path& path) { return !fs::exists(path / kConfigFile) && has_dumps(path); }
+
+int analyze_dumps(const Options& options, Json& json) {
+    const Dumps dumps = read_dumps(options.path, choose_chip(options.soc, ""));
+    json = dumps_json(dumps);
+    print(dumps_summary(dumps, options.language));
+    return kExitFine;
+}
+
 void publish_baseline(Job& job, OutputFolder& out) {
     const std::vector<CaseResults*> results = {&job.study.baseline};
     job.bench.evaluator.repeat_measurements(std::vector<Candidate>(1), results, job.study.timed_cases);
@@ -72,6 +83,7 @@ int command_profile(const Options& options, Json& json) {
 
 int command_analyze(const Options& options, Json& json) {
     if (!fs::exists(options.path)) throw InputError("{}: no such file or folder", options.path);
+    if (is_dump_folder(options.path)) return analyze_dumps(options, json);
     if (!is_project(options.path)) return analyze_profile(options, json);
     Job job(options);
     OutputFolder out = job.open_output();

@@ -21,6 +21,11 @@ std::span<const CommandSpec> commands() {
          command_analyze},
         {"tune", "DIR", Reach::search, "Find the knobs, search them, verify the winner and report", command_tune},
         {"confirm", "OUT", Reach::cases, "Measure the finalists of `tune` on a card", command_confirm},
+        {"round", "DIR", Reach::cases, "Judge DIR as the next round of a guarded series", command_round},
+        {"shelf", nullptr, Reach::nothing, "List the kernel templates, or show one: shelf [NAME]", command_shelf},
+        {"api", "NAME", Reach::nothing, "Show a call's signatures, types and limits", command_api},
+        {"mcp", nullptr, Reach::nothing, "Serve these commands to coding agents, over standard input and output",
+         command_mcp},
     });
     return kCommands;
 }

@@ -74,6 +74,37 @@ void add_tuning(CLI::App& app, Options& options) {
         ->excludes(rounds, goal);
 }
 
+void add_agent(CLI::App& app, Options& options) {
+    app.add_option("--agent", options.agent, "Hand each plan to a command-line coding agent")->type_name("COMMAND");
+    app.add_option("--agent-timeout", options.agent_timeout_s, "Seconds for one turn of the agent")
+        ->check(CLI::PositiveNumber)
+        ->capture_default_str();
+    app.add_option("--agent-repairs", options.agent_repairs, "Further turns after a failure")
+        ->check(CLI::Range(0, 20))
+        ->capture_default_str();
+}
+
+void add_round(CLI::App& app, Options& options) {
+    Claim& claim = options.claim;
+    auto* hypothesis = app.add_option("--hypothesis", claim.hypothesis, "The one idea that this round tests");
+    const auto add_statement = [&](const char* name, std::string& text, const char* help) {
+        return app.add_option(name, text, help)->needs(hypothesis);
+    };
+    add_statement("--scan", claim.scan, "Try each value of one constant")->type_name("NAME=1,2,4");
+    add_statement("--bottleneck", claim.bottleneck, "The class that the round aims at (default: the strongest)");
+    add_statement("--expect", claim.expected, "What should change, for the log");
+    add_statement("--risk", claim.risk, "What could go wrong, for the log");
+    add_statement("--ordering-proof", claim.ordering_proof, "Why a removed barrier, wait or flag is not needed");
+    add_statement("--related", claim.related, "How changes in several places serve the one hypothesis");
+    app.add_flag("--status", options.status, "Show the rounds so far, with a plot");
+    app.add_option_function<std::string>(
+           "--rollback", [&](const std::string& round) { options.rollback = round; },
+           "Return DIR to a round (default: the best); what this replaces is kept")
+        ->expected(0, 1)
+        ->type_name("[N]");
+    app.add_option("--export", options.export_to, "Write the best round as a whole project")->type_name("FOLDER");
+}
+
 }  // namespace
 
 std::optional<int> parse_options(Strings words, Options& options) {
@@ -96,6 +127,9 @@ std::optional<int> parse_options(Strings words, Options& options) {
     }
     app.get_subcommand("run")->add_option("--trace", options.trace, "Write a Perfetto trace")->type_name("FILE");
     add_tuning(*app.get_subcommand("tune"), options);
+    add_agent(*app.get_subcommand("tune"), options);
+    app.get_subcommand("shelf")->add_option("NAME", options.path)->type_name("");
+    add_round(*app.get_subcommand("round"), options);
     app.get_subcommand("init")->add_flag("--force", options.force, "Replace an existing asctune.toml");
     try {
         std::ranges::reverse(words);

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "src/rounds/claim.h"
 #include "src/support/files.h"
 #include "src/support/text.h"
 
@@ -37,6 +38,15 @@ struct Options {
     double time_limit_s = 0;
     bool force = false;
     bool quiet = false;
+
+    Claim claim;
+    bool status = false;
+    std::optional<std::string> rollback;
+    std::string export_to;
+
+    std::string agent;
+    double agent_timeout_s = 900;
+    size_t agent_repairs = 2;
 };
 
 /// Returns the exit status if there is nothing left to do: after help, the version or a mistake.

@@ -8,14 +8,8 @@ namespace {
 /// Enough to show the steady state of a pipeline, and few enough to keep for every case.
 constexpr uint32_t kSpansPerCore = 96;
 
-Project open_project(const Options& options) {
-    Project project = load_project(options.path, options.soc, options.cases);
-    add_build_options(options, project.config.build);
-    load_cases(project);
-    return project;
-}
-
 std::unique_ptr<Target> make_target(const Project& project, const Options& options, bool on_board) {
+    if (project.config.run.own_toolkit) return make_own_target();
     if (on_board) return make_board_target();
     // Cases run side by side, so each gets its share of the processors.
     const auto side_by_side = static_cast<uint32_t>(std::min<size_t>(options.jobs, project.cases.size()));
@@ -36,6 +30,22 @@ fs::path results_folder(const Project& project) {
 }
 
 }  // namespace
+
+Project open_project(const Options& options) {
+    Project project = load_project(options.path, options.soc, options.cases);
+    add_build_options(options, project.config.build);
+    load_cases(project);
+    return project;
+}
+
+fs::path output_path(const Options& options, const fs::path& root) {
+    return options.out.empty() ? root.string() + "_asctune" : options.out;
+}
+
+size_t max_cases_of(const Options& options, bool on_board) {
+    constexpr size_t kCasesOnCard = 20;
+    return options.max_cases.value_or(on_board ? kCasesOnCard : 0);
+}
 
 bool wants_board(const Options& options) { return options.on.empty() ? has_card() : options.on == "board"; }
 
@@ -65,12 +75,9 @@ void Job::profile_baseline() {
 
 OutputFolder Job::open_output() const {
     const fs::path& root = project.snapshot.root;
-    return {options.out.empty() ? root.string() + "_asctune" : options.out, root};
+    return {output_path(options, root), root};
 }
 
-size_t Job::max_cases() const {
-    constexpr size_t kCasesOnCard = 20;
-    return options.max_cases.value_or(bench.target->measures() ? kCasesOnCard : 0);
-}
+size_t Job::max_cases() const { return max_cases_of(options, bench.target->measures()); }
 
 }  // namespace asctune

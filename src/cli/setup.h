@@ -8,6 +8,10 @@
 
 namespace asctune {
 
+Project open_project(const Options& options);
+fs::path output_path(const Options& options, const fs::path& root);
+/// How many cases are timed. 0 is all.
+size_t max_cases_of(const Options& options, bool on_board);
 [[nodiscard]] bool wants_board(const Options& options);
 /// Adds -D and -I to a build.
 void add_build_options(const Options& options, BuildConfig& build);

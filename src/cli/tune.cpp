@@ -1,4 +1,5 @@
 // `tune` and `confirm`.
+#include "src/agents/delegate.h"
 #include "src/cli/commands.h"
 #include "src/cli/setup.h"
 #include "src/report/json.h"
@@ -13,7 +14,7 @@ namespace {
 
 constexpr size_t kRoundsForGoal = 10;
 
-void search_with(Evaluator& evaluator, Job& job) {
+void plan_with(Evaluator& evaluator, Job& job) {
     if (!job.options.plan.empty()) {
         implement_plans(read_plans(job.options.plan), evaluator, job.study);
         if (verify_plans(evaluator, job.study, job.progress)) throw OperatorError(job.study.notes.back().en);
@@ -21,6 +22,14 @@ void search_with(Evaluator& evaluator, Job& job) {
     }
     Judge judge(evaluator, job.budget(), job.study, job.progress);
     find_winner(judge, {job.options.rounds.value_or(job.options.goal > 0 ? kRoundsForGoal : 1), job.options.goal});
+}
+
+void search_with(Evaluator& evaluator, Job& job) {
+    plan_with(evaluator, job);
+    const Options& options = job.options;
+    if (options.agent.empty()) return;
+    Judge judge(evaluator, job.budget(), job.study, job.progress);
+    delegate_plans({agent_command(options.agent), options.agent_timeout_s, options.agent_repairs}, judge);
 }
 
 /// The model is quick and free of noise, so it does the search wherever it can run the kernel.
@@ -102,6 +111,7 @@ int command_tune(const Options& options, Json& json) {
     Space(job.project, {}).declare(job.project.config.tune.knobs);  // A mistake in them stops the run at once.
     job.study.follows_plan = !options.plan.empty();
     if (job.study.follows_plan) read_plans(options.plan);
+    if (!options.agent.empty()) agent_command(options.agent);
     OutputFolder out = job.open_output();
     require_room_for_tuning(out, job.study, options.language);
     const auto work = [&] {

@@ -36,7 +36,7 @@ Evaluator::Evaluator(const Project& project, Target& target, const EvaluatorOpti
       target_(target),
       options_(options),
       progress_(progress),
-      measures_(target.measures() || !project.config.run.time_command.empty()),
+      measures_(target.measures() || project.config.run.times_itself()),
       identity_(fmt::format("{} {} {} {} {}", target.identity(), project.snapshot.key, project.chip.text, options.seed,
                             join(project.templates(), "\n"))),
       workspace_(project, target, options.seed, options.timeout_s) {}

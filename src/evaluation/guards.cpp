@@ -1,5 +1,7 @@
 #include "src/evaluation/guards.h"
 
+#include "src/evaluation/data_path.h"
+
 namespace asctune {
 namespace {
 
@@ -87,6 +89,7 @@ void check_work(CaseResult& result, const CaseResult& baseline, const Case& test
         result.fail(Failure::less_work, fmt::format("the device reads {} distinct bytes, and for the baseline {}",
                                                     bytes_read(result), bytes_read(baseline)));
     }
+    check_data_path(result, baseline);
 }
 
 }  // namespace asctune

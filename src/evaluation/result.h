@@ -40,6 +40,11 @@ struct CaseResult {
     double wall_seconds = 0;
     int64_t output_bytes = 0;
     std::map<std::string, std::string> raw_profile;
+    /// The inputs and outputs, such as "input 0", whose data the host passes on as it is. See data_path.h.
+    Strings passed_as_is;
+    bool has_data_path = false;
+    int64_t cycles = 0;  ///< Only from a simulator's dumps.
+    npu::VectorDemand simulated_demand;
 
     [[nodiscard]] bool ok() const { return failure == Failure::none; }
     /// The first failure counts.

@@ -15,7 +15,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Phrase, en, zh)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputCheck, passed, dtype, elements, mismatches, mean_relative_error,
                                    max_relative_error, max_absolute_error, threshold, place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseResult, id, failure, cause, precision, outputs, findings, launches, source,
-                                   time_us, wall_seconds, output_bytes)
+                                   time_us, wall_seconds, output_bytes, passed_as_is, has_data_path)
 
 namespace {
 constexpr int kFormat = 1;

@@ -1,6 +1,9 @@
 #include "src/evaluation/work_unit.h"
 
 #include "npu/record/recorder.h"
+#include "src/camodel/dumps.h"
+#include "src/evaluation/data_path.h"
+#include "src/support/error.h"
 
 namespace asctune {
 namespace {
@@ -46,6 +49,20 @@ void apply_time_command(const Exit& exit, CaseResult& result) {
     result.time_us = time_us;
     if (!exit.ok() || !std::isnormal(time_us) || time_us < 0) {
         result.fail(Failure::run, "run.time_command must succeed and print a time above 0, but it " + exit.describe());
+    }
+}
+
+/// The time is that of the vector functions, or of all instructions where there are none.
+void apply_dumps(const Exit& exit, const fs::path& folder, const npu::Chip& chip, CaseResult& result) {
+    result.source = TimeSource::simulator;
+    if (!exit.ok()) return result.fail(Failure::run, "run.time_command " + exit.describe());
+    try {
+        const Dumps dumps = read_dumps(folder, chip);
+        result.cycles = dumps.vf_total_cycles() > 0 ? dumps.vf_total_cycles() : dumps.total_cycles();
+        result.time_us = static_cast<double>(result.cycles) / chip.clock_mhz;
+        result.simulated_demand = dumps.slowest().demand;
+    } catch (const InputError& error) {
+        result.fail(Failure::run, fmt::format("run.dumps: {}", error.what()));
     }
 }
 
@@ -116,14 +133,21 @@ Outcome run_work_unit(const WorkUnit& unit, const Project& project, Workspace& w
         if (!capture.dtype.empty())
             outcome.outputs.push_back({capture.file, parse_dtype(capture.dtype).value_or(DType::u8)});
     }
-    outcome.result = result_of(std::move(execution), config.run.time_command.empty());
+    outcome.result = result_of(std::move(execution), !config.run.times_itself());
     outcome.result.id = unit.test_case.id;
     if (outcome.has_outputs) collect_outputs(files, project, unit.test_case, outcome);
     if (outcome.has_outputs && !config.check.command.empty()) {
         apply_check_command(workspace.run_script(config.check.command, bindings, tree), outcome.result);
     }
-    if (outcome.result.ok() && !config.run.time_command.empty()) {
-        apply_time_command(workspace.run_script(config.run.time_command, bindings, tree), outcome.result);
+    if (outcome.has_outputs) trace_data_path(bindings, outcome);
+    if (outcome.result.ok() && config.run.times_itself()) {
+        const Exit exit = workspace.run_script(config.run.time_command, bindings, tree);
+        if (config.run.dumps.empty()) {
+            apply_time_command(exit, outcome.result);
+        } else {
+            apply_dumps(exit, workspace.workdir(tree) / config.run.dumps, project.chip, outcome.result);
+            outcome.result.cause = workspace.with_user_paths(outcome.result.cause);
+        }
     }
     if (target.measures()) add_missing_floor(project, unit.test_case, outcome.result);
     return outcome;

@@ -1,5 +1,6 @@
 #include "src/evaluation/workspace.h"
 
+#include "src/camodel/dumps.h"
 #include "src/cases/inputs.h"
 #include "src/project/file_kinds.h"
 #include "src/rewrite/constants.h"
@@ -116,6 +117,7 @@ Stage Workspace::make_stage(const Case& test_case) const {
     }
     // An output left over from an earlier run must not pass for the program's.
     for (const std::string& file : expand(run.outputs, bindings)) fs::remove(folder / file);
+    if (!run.dumps.empty()) remove_dumps(folder / run.dumps);
     return stage;
 }
 

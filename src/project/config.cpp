@@ -36,7 +36,10 @@ RunConfig read_run(Section section) {
                   .time_command = read_command(section, "time_command"),
                   .workdir = section.text("workdir", "."),
                   .inputs = section.list("inputs"),
-                  .outputs = section.list("outputs")};
+                  .outputs = section.list("outputs"),
+                  .dumps = section.text("dumps"),
+                  .own_toolkit = section.value<bool>("own_toolkit").value_or(false)};
+    if (run.own_toolkit && !run.times_itself()) section.fail("own_toolkit", "needs run.time_command or run.dumps");
     if (run.command.empty()) run.command = RunConfig{}.command;
     // asctune writes and deletes these, so they must not lead out of its private copy.
     const auto require_inside = [&](const std::string& key, const fs::path& path) {
@@ -44,6 +47,7 @@ RunConfig read_run(Section section) {
             section.fail(key, "must stay inside the project, by a relative path");
     };
     require_inside("workdir", run.workdir);
+    require_inside("dumps", fs::path(run.workdir) / run.dumps);
     for (const std::string& file : run.inputs) require_inside("inputs", fs::path(run.workdir) / file);
     for (const std::string& file : run.outputs) require_inside("outputs", fs::path(run.workdir) / file);
     section.reject_other_keys();
@@ -87,6 +91,16 @@ TuneConfig read_tune(Section section) {
     return tune;
 }
 
+RoundConfig read_round(Section section) {
+    RoundConfig round{.editable = section.list("editable"),
+                      .frozen = section.list("frozen"),
+                      .ignored = section.list("ignored"),
+                      .race_command = read_command(section, "race_command"),
+                      .simulation_is_final = section.value<bool>("simulation_is_final").value_or(false)};
+    section.reject_other_keys();
+    return round;
+}
+
 }  // namespace
 
 Config parse_config(std::string_view text, const fs::path& origin) {
@@ -96,7 +110,8 @@ Config parse_config(std::string_view text, const fs::path& origin) {
                   .build = read_build(top.section("build")),
                   .run = read_run(top.section("run")),
                   .check = read_check(top.section("check")),
-                  .tune = read_tune(top.section("tune"))};
+                  .tune = read_tune(top.section("tune")),
+                  .round = read_round(top.section("round"))};
     top.reject_other_keys();
     return config;
 }

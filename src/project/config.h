@@ -29,6 +29,11 @@ struct RunConfig {
     std::string workdir = ".";
     Strings inputs;
     Strings outputs;
+    std::string dumps;
+    bool own_toolkit = false;
+
+    /// Whether the times come from the project's own runner, and not from the target.
+    [[nodiscard]] bool times_itself() const { return !time_command.empty() || !dumps.empty(); }
 };
 
 struct CheckConfig {
@@ -50,12 +55,21 @@ struct TuneConfig {
     std::map<std::string, std::string> bindings;
 };
 
+struct RoundConfig {
+    Strings editable;
+    Strings frozen;
+    Strings ignored;
+    Strings race_command;
+    bool simulation_is_final = false;
+};
+
 struct Config {
     std::string name;
     BuildConfig build;
     RunConfig run;
     CheckConfig check;
     TuneConfig tune;
+    RoundConfig round;
 };
 
 /// Throws InputError with the line of a syntax error, an unknown key or a value of the wrong type.

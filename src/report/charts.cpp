@@ -3,40 +3,14 @@
 #include <cmath>
 #include <set>
 
+#include "src/report/svg.h"
+
 namespace asctune {
 namespace {
 
-constexpr double kWidth = 1100;
+constexpr double kWidth = Svg::kWidth;
 constexpr double kRow = 20;
 constexpr double kLabels = 290;
-
-class Svg {
-public:
-    void text(double x, double y, const std::string& text, const char* anchor = "start") {
-        body_ +=
-            fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text>)", x, y, anchor, escape_html(text));
-    }
-    void bar(double x, double y, double width, double height, std::string_view kind, const std::string& tip = "") {
-        body_ += fmt::format(
-            R"(<rect x="{:.1f}" y="{:.1f}" width="{:.2f}" height="{:.1f}" class="{}"><title>{}</title></rect>)", x, y,
-            width, height, escape_html(kind), escape_html(tip));
-    }
-    void dot(double x, double y, std::string_view kind, const std::string& tip) {
-        body_ += fmt::format(
-            R"(<circle cx="{:.1f}" cy="{:.1f}" r="4.5" opacity="0.8" class="{}"><title>{}</title></circle>)", x, y,
-            kind, escape_html(tip));
-    }
-    void line(double x1, double y1, double x2, double y2, std::string_view kind = "") {
-        body_ +=
-            fmt::format(R"(<line x1="{:.1f}" y1="{:.1f}" x2="{:.1f}" y2="{:.1f}" class="{}"/>)", x1, y1, x2, y2, kind);
-    }
-    [[nodiscard]] Figure finish(double height) const {
-        return {fmt::format("<svg viewBox=\"0 0 {} {}\" role=\"img\">{}</svg>\n", kWidth, height, body_)};
-    }
-
-private:
-    std::string body_;
-};
 
 std::string label_of(const Case& test_case) {
     return fmt::format("{:.42}", fmt::format("{}  {} {}", test_case.id, test_case.dtype(), test_case.shapes()));

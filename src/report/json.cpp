@@ -2,6 +2,7 @@
 
 #include "src/analysis/groups.h"
 #include "src/analysis/model_error.h"
+#include "src/report/bottlenecks.h"
 #include "src/report/wording.h"
 
 namespace asctune {
@@ -62,7 +63,7 @@ Json output_json(const OutputCheck& check) {
             {"place", check.place.en}};
 }
 
-constexpr std::array<std::string_view, 3> kStepKinds = {"constants", "rewrite", "template"};
+constexpr std::array<std::string_view, 4> kStepKinds = {"constants", "rewrite", "template", "agent"};
 
 Json change_json(const Change& change) {
     return {{"name", change.name},       {"role", name_of(change.role).en},
@@ -147,6 +148,7 @@ Json launches_json(std::span<const Launch> launches, uint32_t cores) {
                 {"overlap", or_null(diagnosis.overlap)},
                 {"imbalance", or_null(diagnosis.imbalance)},
                 {"advice", array_of(diagnosis.advice, &Phrase::en)},
+                {"vector_bottlenecks", bottlenecks_json(rank_bottlenecks(launch.counters.vector_demand))},
                 {"core_us", launch.core_us},
                 {"critical_path", array_of(launch.critical_path, step_json)},
                 {"barriers", array_of(launch.barriers, barrier_json)}};

@@ -1,6 +1,7 @@
 #include "src/report/reports.h"
 
 #include "src/analysis/groups.h"
+#include "src/report/bottlenecks.h"
 #include "src/report/charts.h"
 #include "src/report/sections.h"
 #include "src/report/source_listing.h"
@@ -152,8 +153,10 @@ Document profile_summary(const Study& study, Language language) {
     add_diagnoses(document, *study.project, study.baseline);
     add_failures(document, study.baseline);
     const auto longest = std::ranges::max_element(study.baseline, {}, &CaseResult::time_us);
-    if (longest != study.baseline.end() && longest->ok())
+    if (longest != study.baseline.end() && longest->ok()) {
         add_barriers(document, main_launch(longest->launches), study.project->snapshot.root);
+        add_bottlenecks(document, rank_bottlenecks(main_launch(longest->launches).counters.vector_demand));
+    }
     add_method(document, study);
     document.paragraph(pass_count(study));
     for (const Plan& plan : study.plans) {

@@ -33,7 +33,7 @@ std::string measure_of(const Plan* plan, const CaseResult& result, const Documen
     if (form != nullptr) add(phrase("template {}", "模板 {}", form->kernel));
     for (const Step& step : plan->steps) {
         if (form != nullptr || step.kind == Step::Kind::shelf) break;
-        if (step.kind == Step::Kind::rewrite) add(step.title);
+        if (step.kind == Step::Kind::rewrite || step.kind == Step::Kind::agent) add(step.title);
         for (const Change& change : step.changes) add(name_of(change.role));
     }
     if (measures.empty()) add({"your kernel, unchanged", "原 kernel"});
@@ -44,8 +44,9 @@ void add_steps(Document& document, const Plan& plan) {
     std::vector<Strings> rows;
     for (const Step& step : plan.steps) {
         if (step.kind == Step::Kind::constants) continue;
-        const Phrase origin = step.kind == Step::Kind::shelf ? phrase("template {}", "模板 {}", step.name)
-                                                             : phrase("rewrite {}", "改写规则 {}", step.name);
+        const Phrase origin = step.kind == Step::Kind::shelf   ? phrase("template {}", "模板 {}", step.name)
+                              : step.kind == Step::Kind::agent ? verbatim("agent " + step.name)
+                                                               : phrase("rewrite {}", "改写规则 {}", step.name);
         rows.push_back(
             {document.tr(step.title), document.tr(origin), document.tr(step.what), document.tr(step.argument)});
     }

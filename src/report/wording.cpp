@@ -16,6 +16,7 @@ std::string format_share(const std::optional<double>& share) {
 Phrase time_source_statement(TimeSource source, const Launch& launch, const npu::Chip& chip,
                              const Phrase& cache_state) {
     if (source == TimeSource::command) return {"printed by the project's time command", "由工程自带的计时命令给出"};
+    if (source == TimeSource::simulator) return {"simulated by CAModel, not measured", "CAModel 仿真值，非实测"};
     if (source == TimeSource::board) {
         return {"measured on the card by msprof; L2 " + cache_state.en, "由 msprof 上板实测；L2 " + cache_state.zh};
     }
@@ -30,6 +31,7 @@ Phrase time_source_statement(TimeSource source, const Launch& launch, const npu:
 
 Phrase short_name(TimeSource source) {
     if (source == TimeSource::model) return {"model", "模型预测"};
+    if (source == TimeSource::simulator) return {"simulator", "仿真器"};
     return source == TimeSource::board ? Phrase{"board", "上板实测"} : Phrase{"command", "计时命令"};
 }
 

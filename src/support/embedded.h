@@ -9,6 +9,8 @@ namespace asctune::embedded {
 
 extern const std::string_view kGoldenWorker;
 extern const std::string_view kReportStyle;
+extern const std::string_view kAllHeaders;
+extern const std::string_view kCoveragePage;
 
 /// The files of shelf/, by name.
 const std::map<std::string, std::string_view>& shelf_files();

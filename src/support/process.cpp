@@ -36,6 +36,14 @@ public:
         return part(0, kKept) + "\n[...]\n" + part(size() - kKept, kKept);
     }
 
+    /// The end of what was written since the last call.
+    std::string news() {
+        constexpr off_t kKept = 1 << 12;
+        const off_t end = size();
+        const off_t from = std::max(std::exchange(seen_, end), end - kKept);
+        return part(from, end - from);
+    }
+
 private:
     [[nodiscard]] std::string part(off_t offset, off_t length) const {
         std::string bytes(length, '\0');
@@ -44,6 +52,7 @@ private:
     }
 
     int descriptor_ = memfd_create("output", MFD_CLOEXEC);
+    off_t seen_ = 0;
 };
 
 Strings environment_entries(Environment environment) {
@@ -103,7 +112,7 @@ std::string Exit::describe() const {
 Exit run_command(const Command& command) {
     constexpr off_t kMostOutputBytes = off_t{1} << 30;
     throw_if_interrupted();
-    const OutputFile output;
+    OutputFile output;
     pid_t child = 0;
     if (const int error = spawn(command, output, child); error != 0) {
         return {.code = kNotStarted, .output = fmt::format("{}: {}", command.arguments.front(), std::strerror(error))};
@@ -119,6 +128,12 @@ Exit run_command(const Command& command) {
         done = ended.wait_for(std::chrono::milliseconds(50)) == std::future_status::ready;
         exit.seconds = std::chrono::duration<double>(Clock::now() - start).count();
         exit.timed_out = !done && command.timeout_s > 0 && exit.seconds > command.timeout_s;
+        if (!done && command.watch && !command.watch(output.news())) break;
+    }
+    if (command.watch) {
+        // It gets the time to end what it started, in groups of their own.
+        kill(child, SIGTERM);
+        ended.wait_for(std::chrono::seconds(5));
     }
     kill(command.pass_through ? child : -child, SIGKILL);
     ended.wait();

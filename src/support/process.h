@@ -1,6 +1,7 @@
 // Child processes with a time limit. No shell sees their arguments.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -18,6 +19,8 @@ struct Command {
     Environment environment;    ///< On top of ours.
     double timeout_s = 0;       ///< 0: no limit.
     bool pass_through = false;  ///< Share our terminal, where otherwise the output is captured.
+    /// Called often, with the output that is new. If it returns false, the command is asked to end.
+    std::function<bool(const std::string&)> watch;
 };
 
 struct Exit {

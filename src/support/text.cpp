@@ -31,6 +31,12 @@ Strings split(std::string_view text, std::string_view separators) {
     return parts;
 }
 
+Strings words_in(std::string_view text, std::string_view separators) {
+    Strings words = split(text, separators);
+    std::erase(words, "");
+    return words;
+}
+
 std::string trim(std::string_view text) { return boost::trim_copy(std::string(text)); }
 
 std::string first_line(std::string_view text) { return std::string(text.substr(0, text.find('\n'))); }

@@ -35,6 +35,8 @@ inline Phrase verbatim(const std::string& text) { return {text, text}; }
 Phrase join(const std::vector<Phrase>& clauses);
 std::string join(const Strings& parts, std::string_view separator);
 Strings split(std::string_view text, std::string_view separators);
+/// As split, without the empty parts.
+Strings words_in(std::string_view text, std::string_view separators);
 std::string trim(std::string_view text);
 std::string first_line(std::string_view text);
 std::string lower(std::string_view text);

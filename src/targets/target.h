@@ -9,7 +9,7 @@
 
 namespace asctune {
 
-enum class TimeSource : uint8_t { model, board, command };
+enum class TimeSource : uint8_t { model, board, command, simulator };
 std::string_view name_of(TimeSource source);
 
 enum class Mode : uint8_t {
@@ -61,6 +61,8 @@ struct VirtualOptions {
 std::unique_ptr<Target> make_virtual_target(const VirtualOptions& options);
 /// Uses the toolkit at ASCEND_HOME_PATH. Throws InputError if it or its profiler is missing.
 std::unique_ptr<Target> make_board_target();
+/// Adds no toolkit and no profiler. The times come from the project's time command or dumps.
+std::unique_ptr<Target> make_own_target();
 [[nodiscard]] bool has_card();
 
 }  // namespace asctune

@@ -84,7 +84,7 @@ private:
 }  // namespace
 
 std::string_view name_of(TimeSource source) {
-    constexpr std::array kNames = {"model", "board", "command"};
+    constexpr std::array kNames = {"model", "board", "command", "simulator"};
     return kNames.at(static_cast<size_t>(source));
 }
 

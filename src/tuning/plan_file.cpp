@@ -15,6 +15,8 @@ std::string as_toml(const std::string& text) {
 }
 
 std::string step_text(const Step& step) {
+    if (step.kind == Step::Kind::agent)
+        return "\n# A coding agent's changes follow. They are in the plan's diff only.\n";
     std::string text = "\n[[step]]\n";
     if (step.kind == Step::Kind::rewrite)
         text += fmt::format("rewrite = {}\ntarget = {}\n", as_toml(step.name), as_toml(step.target));

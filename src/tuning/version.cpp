@@ -26,6 +26,7 @@ std::string Version::describe() const {
         if (step.kind == Step::Kind::constants) parts.push_back(asctune::describe(step.changes));
         if (step.kind == Step::Kind::rewrite) parts.push_back(trim(step.name + " " + step.target));
         if (step.kind == Step::Kind::shelf) parts.push_back("template " + step.name);
+        if (step.kind == Step::Kind::agent) parts.push_back("agent " + step.name);
     }
     return join(parts, ", ");
 }

@@ -8,10 +8,10 @@
 namespace asctune {
 
 struct Step {
-    enum class Kind : uint8_t { constants, rewrite, shelf };
+    enum class Kind : uint8_t { constants, rewrite, shelf, agent };
 
     Kind kind = Kind::constants;
-    std::string name;    ///< Of the rewrite or template.
+    std::string name;    ///< Of the rewrite, template or agent.
     std::string target;  ///< Of the rewrite.
     Phrase title;
     Phrase what;

@@ -1,0 +1,53 @@
+// The rounds on disk. A round exists once rounds.json names it, and that file is replaced in one step.
+#pragma once
+
+#include "src/rounds/round.h"
+#include "src/support/progress.h"
+
+namespace asctune {
+
+inline constexpr auto kPerfLog = "perf_log.md";
+
+/// Relative to the output folder.
+inline std::string round_folder(size_t round) { return fmt::format("rounds/{:03}", round); }
+
+class RoundLog {
+public:
+    /// Throws InputError if the log is damaged or of another format.
+    explicit RoundLog(fs::path out);
+
+    [[nodiscard]] const fs::path& out() const { return out_; }
+    [[nodiscard]] fs::path folder_of(size_t round) const { return out_ / round_folder(round); }
+    /// A round's editable files. Throws InputError if they are not as it left them.
+    [[nodiscard]] Sources source_of(const Round& round) const;
+    /// The other files, which all rounds share.
+    [[nodiscard]] fs::path contract_folder() const { return out_ / "rounds/contract"; }
+
+    // Only while a LogLock is held.
+    void keep_contract_files(const Project& project) const;
+    void append(Round round, const Sources& source, const std::string& diff);
+
+    Series series;
+
+private:
+    fs::path out_;
+};
+
+/// Waits until no other process writes to the log in `out`. The system releases it when a process dies.
+class LogLock {
+public:
+    LogLock(const fs::path& out, Progress& progress);
+    ~LogLock();
+    LogLock(const LogLock&) = delete;
+    LogLock& operator=(const LogLock&) = delete;
+
+private:
+    int descriptor_;
+};
+
+/// The files under `folder`, by their paths from there.
+std::vector<fs::path> files_under(const fs::path& folder);
+/// Makes the parent folders, and keeps the permissions.
+void copy_file_to(const fs::path& from, const fs::path& to);
+
+}  // namespace asctune
