@@ -5,6 +5,7 @@ CONFIGURE = cmake -S . -G Ninja -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER
 CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 CXX_FILES = $(shell git ls-files '*.h' '*.cpp')
 LINTERS = build/linters/bin
+MCP_CLIENT = build/mcp/installed
 TIDY_PLUGIN = build/tidy_own_code.so
 
 .PHONY: all packages demo test lint format clean
@@ -19,20 +20,20 @@ packages:
 demo: all
 	build/bin/asctune tune examples/exp --out build/demo
 
-test: all build/sanitized/build.ninja
+test: all build/sanitized/build.ninja $(MCP_CLIENT)
 	cmake --build build --parallel $(JOBS) --target tests
 	$(CTEST) --test-dir build
 	cmake --build build/sanitized --parallel $(JOBS) --target unit_tests
 	$(CTEST) --test-dir build/sanitized --label-regex unit
 
 # clang-tidy reads the build's generated and precompiled headers.
-lint: all $(LINTERS)/ruff $(TIDY_PLUGIN)
+lint: all $(LINTERS)/ruff $(MCP_CLIENT) $(TIDY_PLUGIN)
 	cmake --build build --parallel $(JOBS) --target tests
 	clang-format-19 --dry-run --Werror $(CXX_FILES)
 	run-clang-tidy-19 -quiet -j $(JOBS) -p build -load $(TIDY_PLUGIN) '\.cpp$$'
 	$(LINTERS)/ruff check
 	$(LINTERS)/ruff format --check
-	git ls-files -z '*.py' | xargs -0 -r -n 1 $(LINTERS)/mypy
+	git ls-files -z '*.py' | xargs -0 -r -n 1 $(LINTERS)/mypy --python-executable build/mcp/bin/python
 
 format: $(LINTERS)/ruff
 	clang-format-19 -i $(CXX_FILES)
@@ -53,3 +54,8 @@ $(TIDY_PLUGIN): scripts/tidy_own_code.cpp | build/build.ninja
 $(LINTERS)/ruff: | packages
 	/usr/bin/python3 -m venv --system-site-packages build/linters
 	$(LINTERS)/pip install --quiet ruff==0.12.0 mypy==1.16.1
+
+$(MCP_CLIENT): | packages
+	/usr/bin/python3 -m venv --system-site-packages build/mcp
+	build/mcp/bin/pip install --quiet mcp==2.4.1
+	touch $@

@@ -36,7 +36,7 @@ protected:
         card.times = {{"b", baseline}, {"p", plan}};
         Progress progress(true);
         Evaluator evaluator(project, card, {.repeats = 5, .cache = path("cache")}, progress);
-        Study study{.plans = {{.candidate = {{"version.h", "p"}}}}};
+        Study study{.plans = {Plan{{.candidate = {{"version.h", "p"}}}}}};
         study_baseline(evaluator, 0, study);
         measure_plans(evaluator, study);
         return study;
