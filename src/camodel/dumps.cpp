@@ -38,7 +38,7 @@ void count(std::map<std::string, int64_t, std::less<>>& counts, std::string_view
 /// Returns the number of vector functions that start.
 int64_t read_starts(const fs::path& file, CoreDump& core) {
     int64_t started = 0;
-    for_each_record(file, [&](const DumpRecord& record) {
+    core.unread_lines += for_each_record(file, [&](const DumpRecord& record) {
         core.all.first = std::min(core.all.first, record.cycle);
         if (!record.is_vector_function()) return;
         ++started;
@@ -52,7 +52,7 @@ int64_t read_starts(const fs::path& file, CoreDump& core) {
 void read_ends(const fs::path& file, const npu::Chip& chip, CoreDump& core) {
     InstructionMix mix(chip);
     int64_t instructions = 0;
-    for_each_record(file, [&](const DumpRecord& record) {
+    core.unread_lines += for_each_record(file, [&](const DumpRecord& record) {
         core.all.last = std::max(core.all.last, record.cycle);
         count(core.by_pipe, record.pipe);
         count(core.by_mnemonic, record.mnemonic);

@@ -28,6 +28,7 @@ struct CoreDump {
     CycleSpan all;
     CycleSpan vector_functions;  ///< From the first start to the last end, gaps included.
     int64_t function_count = 0;
+    size_t unread_lines = 0;
     std::vector<VectorFunctionRun> first_functions;
     std::map<std::string, int64_t, std::less<>> by_pipe;
     std::map<std::string, int64_t, std::less<>> by_mnemonic;

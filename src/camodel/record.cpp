@@ -63,30 +63,34 @@ std::optional<DumpRecord> parse_dump_line(std::string_view line) {
     return record.mnemonic.empty() ? std::nullopt : std::optional(record);
 }
 
-void for_each_record(const fs::path& file, const std::function<void(const DumpRecord&)>& visit) {
+size_t for_each_record(const fs::path& file, const std::function<void(const DumpRecord&)>& visit) {
     constexpr size_t kLongestLine = 1 << 16;
     std::ifstream stream(file, std::ios::binary);
     if (!stream) throw InputError("{}: cannot read it: {}", file.string(), std::strerror(errno));
     std::string buffer(kLongestLine, '\0');
     size_t number = 1;
     bool has_records = false;
-    bool has_other_text = false;
+    size_t unread = 0;
     for (; stream.getline(buffer.data(), kLongestLine); ++number) {
         const std::string_view line(buffer.data(), stream.gcount() - (stream.eof() ? 0 : 1));
+        if (const size_t at = line.find('\r'); at != std::string_view::npos && contains(line.substr(at), "["))
+            throw InputError("{}:{}: lines end in a bare carriage return; save it with LF or CRLF", file.string(),
+                             number);
         if (const auto record = parse_dump_line(line)) {
             has_records = true;
             visit(*record);
         } else if (contains(line, "PUSHQ")) {
             throw InputError("{}:{}: this PUSHQ line is damaged, so the total would be wrong", file.string(), number);
-        } else {
-            has_other_text |= !contains(line, "++++") && !trim(line).empty();
+        } else if (!contains(line, "++++") && !trim(line).empty()) {
+            ++unread;
         }
         throw_if_interrupted();
     }
     if (!stream.eof()) throw InputError("{}:{}: not a line of a CAModel dump", file.string(), number);
-    if (has_other_text && !has_records) {
+    if (unread > 0 && !has_records) {
         throw InputError("{}: no line has the form `[CYCLE] (PC: ...) PIPE : ... MNEMONIC`, in UTF-8", file.string());
     }
+    return unread;
 }
 
 }  // namespace asctune

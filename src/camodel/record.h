@@ -23,6 +23,7 @@ struct DumpRecord {
 std::optional<DumpRecord> parse_dump_line(std::string_view line);
 
 /// Throws InputError for a file that cannot be read or has text but no instruction, and for a damaged VF line.
-void for_each_record(const fs::path& file, const std::function<void(const DumpRecord&)>& visit);
+/// Returns the number of other lines, not counting blank ones and the banner.
+size_t for_each_record(const fs::path& file, const std::function<void(const DumpRecord&)>& visit);
 
 }  // namespace asctune

@@ -59,7 +59,7 @@ void add_search(CLI::App& app, Options& options) {
 }
 
 void add_tuning(CLI::App& app, Options& options) {
-    const auto without_x = [](std::string text) {
+    const auto without_x = [](const std::string& text) {
         return text.ends_with('x') ? text.substr(0, text.size() - 1) : text;
     };
     auto* rounds = app.add_option("--rounds", options.rounds,

@@ -132,6 +132,9 @@ int command_round(const Options& options, Json& json) {
         document.paragraph(phrase("{} is as it was in round {}.", "{} 已回退到第 {} 轮。", options.path, round.number));
         if (kept) document.field({"What it replaced", "被替换的文件"}, verbatim(*kept));
     } else {
+        if (is_inside(fs::weakly_canonical(fs::absolute(options.export_to)), root))
+            throw InputError("--export {} would become part of the project; choose a folder outside it",
+                             options.export_to);
         export_round(log, series.best(), options.export_to);
         json = round_json(series, series.best());
         json["dir"] = fs::absolute(options.export_to);

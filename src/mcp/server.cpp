@@ -64,6 +64,16 @@ public:
         call.work = std::async(std::launch::async, [this, &call, parameters] { serve(call, parameters); });
     }
 
+    /// Lets the running calls answer, for as long as someone reads.
+    void finish() {
+        for (const Call& call : calls_) {
+            while (call.work.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
+                pollfd output{.fd = STDOUT_FILENO};
+                if (interrupt_requested() || poll(&output, 1, 0) > 0) return;
+            }
+        }
+    }
+
 private:
     struct Call {
         Json id;
@@ -145,7 +155,10 @@ void serve_mcp(const std::string& version) {
         pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
         if (poll(&input, 1, 200) <= 0) continue;
         const ssize_t count = read(STDIN_FILENO, bytes.data(), bytes.size());
-        if (count <= 0) return server.receive(pending);
+        if (count <= 0) {
+            server.receive(pending);
+            return server.finish();
+        }
         pending.append(bytes.data(), count);
         for (size_t end = pending.find('\n'); end != std::string::npos; end = pending.find('\n')) {
             server.receive(pending.substr(0, end));

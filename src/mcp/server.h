@@ -5,7 +5,7 @@
 
 namespace asctune {
 
-/// Returns when the input ends, after stopping the calls that still run.
+/// Returns when the input has ended and its calls are answered, or on a signal.
 void serve_mcp(const std::string& version);
 
 }  // namespace asctune

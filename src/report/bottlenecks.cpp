@@ -20,6 +20,7 @@ Json core_json(const CoreDump& core) {
             {"vf_span", span_json(core.vector_functions)},
             {"vf_count", core.function_count},
             {"vector_functions", functions},
+            {"unread_lines", core.unread_lines},
             {"by_pipe", core.by_pipe},
             {"by_mnemonic", core.by_mnemonic}};
 }
@@ -73,6 +74,11 @@ Document dumps_summary(const Dumps& dumps, Language language) {
     document.table(
         {{"Core", "核"}, {"Cycles", "周期"}, {"VFs", "VF 数"}, {"VF cycles", "VF 周期"}, {"Instructions", "指令数"}},
         rows);
+    for (const CoreDump& core : dumps.cores) {
+        if (core.unread_lines == 0) continue;
+        document.field(verbatim(core.name), phrase("lines that are not instructions, and were left out: {}",
+                                                   "无法识别而被略过的行：{}", core.unread_lines));
+    }
     document.field({"VF total", "VF 总时间"}, dumps.vf_total_cycles() > 0
                                                   ? phrase("{} cycles, from the first start to the last end",
                                                            "{} 周期（最后结束减最早开始）", dumps.vf_total_cycles())

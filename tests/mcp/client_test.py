@@ -89,8 +89,8 @@ class Server(unittest.IsolatedAsyncioTestCase):
                 await asyncio.sleep(0.05)
             self.assertTrue((await client.list_tools()).tools)
 
-    def test_lines_that_are_no_requests(self) -> None:
-        lines = '{\n[]\n{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n'
+    def test_answers_every_line_of_a_pipe(self) -> None:
+        lines = '{\n[]\n{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "shelf"}}\n'
         output = subprocess.run([PROGRAM, "mcp"], input=lines, capture_output=True, text=True, check=True).stdout
         replies = [json.loads(line) for line in output.splitlines()]
         self.assertEqual([reply.get("error", {}).get("code") for reply in replies], [-32700, -32600, None])

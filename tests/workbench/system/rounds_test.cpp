@@ -81,6 +81,19 @@ TEST_F(Rounds, EachGuardGivesItsReason) {
     EXPECT_EQ(reply.json["final"], false);
 }
 
+TEST_F(Rounds, OnACardTheRaceCheckRunsOnTheModel) {
+    use_negation();
+    write("op/cases.csv", "input_shape,dtype\n[[4096]],float32\n");
+    edit("        Muls", "        PipeBarrier<PIPE_V>();\n        Muls");
+    const std::string words = "round op --repeats 2 --hypothesis idea --ordering-proof covered";
+    ASSERT_EQ(asctune(words, true).status, 0);
+    edit("PipeBarrier<PIPE_V>();", "");
+    const Reply reply = asctune(words, true);
+    EXPECT_EQ(reply.status, 0) << reply.output;
+    EXPECT_EQ(log()["rounds"][1]["removed_synchronisation"][0], "PipeBarrier(PIPE_V)");
+    EXPECT_THAT(refusal_of(), StartsWith("contract: --on changed from board to virtual"));
+}
+
 TEST_F(Rounds, NeedsAPassingBaselineAndThenTakesOutsideCommands) {
     use_outside_runner();
     edit("right", "wrong", "op/kernel.py");
@@ -156,8 +169,8 @@ TEST_F(Rounds, BadInputIsStatus2AndLogsNothing) {
     EXPECT_EQ(asctune("round op --status").status, 2);
     ASSERT_EQ(round().status, 0);
     for (const char* words :
-         {"", " --rollback 7", " --export op", " --status --hypothesis x", " --hypothesis x --scan NONE=1,2",
-          " --hypothesis x --scan COST=a", " --hypothesis x --bottleneck luck"}) {
+         {"", " --rollback 7", " --export op/best", " --export op_asctune", " --status --hypothesis x",
+          " --hypothesis x --scan NONE=1,2", " --hypothesis x --scan COST=a", " --hypothesis x --bottleneck luck"}) {
         EXPECT_EQ(asctune(std::string("round op") + words).status, 2) << words;
     }
     EXPECT_EQ(log()["rounds"].size(), 1);

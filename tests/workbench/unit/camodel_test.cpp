@@ -58,6 +58,8 @@ TEST_F(Camodel, RefusesWhatWouldGiveAWrongTotal) {
     EXPECT_THAT(refusal([&] { read(function_at(1) + function_at(50), function_at(40)); }),
                 HasSubstr("2 vector functions start and 1 end"));
     EXPECT_THAT(refusal([&] { read(function_at(1), function_at(40).substr(0, 40)); }), HasSubstr("instr_log.dump:1"));
+    EXPECT_THAT(refusal([&] { read(function_at(1), "[1] x\r" + function_at(9)); }), HasSubstr("carriage return"));
+    EXPECT_EQ(read(function_at(1), "a warning\n" + function_at(9)).slowest().unread_lines, 1);
     EXPECT_THAT(refusal([&] { read("hello", "hello"); }), HasSubstr("no line has the form"));
     EXPECT_THAT(refusal([&] { read(function_at(1), std::string(1 << 20, 'x')); }), HasSubstr("not a line"));
     fs::remove(path("core0.veccore0.instr_popped_log.dump"));
