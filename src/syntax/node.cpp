@@ -12,6 +12,11 @@ bool Node::is_function() const {
     return kind == Kind::function || kind == Kind::kernel || kind == Kind::vector_function;
 }
 
+bool Node::is_assignment() const {
+    return is(Kind::unary, {"++", "--"}) ||
+           is(Kind::binary, {"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="});
+}
+
 bool Node::is_inside(const Node& outer) const {
     return this == &outer || (parent != nullptr && parent->is_inside(outer));
 }
@@ -52,6 +57,22 @@ Nodes Node::find(const std::function<bool(const Node&)>& matches) const {
 
 Nodes Node::find(Kind wanted, std::initializer_list<std::string_view> names) const {
     return find([&](const Node& node) { return node.is(wanted, names); });
+}
+
+Nodes Node::uses_of(const Node& declared) const {
+    return find([&](const Node& node) {
+        return node.declaration == &declared && (node.kind == Kind::name || node.kind == Kind::member);
+    });
+}
+
+std::string template_argument(std::string_view text) {
+    const size_t open = text.find('<');
+    int depth = 0;
+    for (size_t i = open; i < text.size(); ++i) {
+        depth += text[i] == '<' ? 1 : text[i] == '>' ? -1 : 0;
+        if (depth == 0) return trim(text.substr(open + 1, i - open - 1));
+    }
+    return "";
 }
 
 }  // namespace asctune

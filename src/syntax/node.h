@@ -69,6 +69,8 @@ struct Node {
     [[nodiscard]] bool is(Kind wanted, std::initializer_list<std::string_view> names = {}) const;
     [[nodiscard]] bool is_function() const;
     [[nodiscard]] bool is_loop() const { return kind == Kind::for_loop || kind == Kind::loop; }
+    /// Also `+=`, `++` and the like. The first child is what changes.
+    [[nodiscard]] bool is_assignment() const;
     [[nodiscard]] bool can_be_edited() const { return !file.empty() && !in_macro; }
     [[nodiscard]] bool is_inside(const Node& outer) const;
 
@@ -86,7 +88,12 @@ struct Node {
     /// This node and all below it that match, in the order of the source.
     [[nodiscard]] std::vector<const Node*> find(const std::function<bool(const Node&)>& matches) const;
     [[nodiscard]] std::vector<const Node*> find(Kind wanted, std::initializer_list<std::string_view> names = {}) const;
+    /// The names and members below this node that mean `declared`.
+    [[nodiscard]] std::vector<const Node*> uses_of(const Node& declared) const;
 };
+
+/// What stands between the first `<` and its `>`, or nothing.
+std::string template_argument(std::string_view text);
 
 using Nodes = std::vector<const Node*>;
 

@@ -125,6 +125,8 @@ Syntax::Syntax(Sources sources, const fs::path& root, const fs::path& trees) : s
         UnitReader(sources_, root).read(tree, unit);
     }
     resolve_members();
+    for (const Node* function : root_.find([](const Node& node) { return node.is_function() && node.body(); }))
+        functions_.emplace(function->name, function);
 }
 
 /// Clang leaves the members of a class open until its template arguments are known. We go by their names.
@@ -134,7 +136,8 @@ void Syntax::resolve_members() {
             const Node* record = record_of(node[0]);
             if (record != nullptr) node.declaration = member_named(*record, node.name);
         }
-        if (node.kind == Kind::name && node.declaration == nullptr && node.text.starts_with("this")) {
+        if (node.kind == Kind::name && node.declaration == nullptr && node.text.starts_with("this") &&
+            node.function() != nullptr) {
             const Node* owner = node.function()->parent;
             if (owner->kind == Kind::record) node.declaration = member_named(*owner, node.name);
         }
@@ -157,6 +160,36 @@ const Node* Syntax::record_of(const Node& node) const {
         }
     }
     return found.size() == 1 ? found.front() : nullptr;
+}
+
+const Node* Syntax::callee_of(const Node& call) const {
+    if (call.declaration != nullptr && call.declaration->kind == Kind::variable) {
+        const Nodes lambdas = call.declaration->children_of(Kind::function);
+        return lambdas.empty() ? nullptr : lambdas.front();
+    }
+    if (call.declaration != nullptr && call.declaration->is_function() && call.declaration->body() != nullptr)
+        return call.declaration;
+    const bool is_indirect = call.name == "asc_vf_call" || call.name == "VF_CALL";
+    if (!is_indirect && !is_users(call)) return nullptr;
+    const std::string named = template_argument(call[0].text);
+    const Strings words = split(named.substr(0, named.find('<')), ": ");
+    Nodes found;
+    const auto [first, end] = functions_.equal_range(is_indirect && !words.empty() ? words.back() : call.name);
+    for (const auto& [name, function] : std::ranges::subrange(first, end)) {
+        if (&unit_of(*function) == &unit_of(call) &&
+            function->children_of(Kind::parameter).size() == call.arguments().size())
+            found.push_back(function);
+    }
+    return found.size() == 1 ? found.front() : nullptr;
+}
+
+bool Syntax::is_users(const Node& call) const {
+    if (call.name == "asc_vf_call" || call.name == "VF_CALL" || call.declaration != nullptr) return true;
+    if (call.object() != nullptr) return record_of(*call.object()) != nullptr;
+    const auto [first, end] = functions_.equal_range(call.name);
+    return !contains(call[0].text, "AscendC::") && std::any_of(first, end, [&](const auto& function) {
+        return function.second->children_of(Kind::parameter).size() == call.arguments().size();
+    });
 }
 
 std::vector<LaunchSite> Syntax::launches() const {

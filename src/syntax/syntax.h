@@ -30,12 +30,17 @@ public:
     [[nodiscard]] Nodes reachable_from(const Node& start) const;
     /// The user's class that is the type of `node`, or that it points to.
     [[nodiscard]] const Node* record_of(const Node& node) const;
+    /// The user's function or lambda that a call runs, also through `asc_vf_call`. Null if that is not clear.
+    [[nodiscard]] const Node* callee_of(const Node& call) const;
+    /// Whether a call may run the user's code, even if `callee_of` cannot tell which.
+    [[nodiscard]] bool is_users(const Node& call) const;
 
 private:
     void resolve_members();
 
     Sources sources_;
     Node root_;
+    std::multimap<std::string, const Node*> functions_;  ///< Those with a body.
 };
 
 /// The blanks before the first word on the line of `node`.

@@ -236,7 +236,10 @@ private:
     Object describe(const Stmt* s) {
         if (auto result = describe_reference(s)) return std::move(*result);
         if (auto result = describe_statement(s)) return std::move(*result);
-        if (const auto* e = dyn_cast<CXXOperatorCallExpr>(s); e != nullptr && e->getOperator() != OO_Call) {
+        if (const auto* e = dyn_cast<CXXOperatorCallExpr>(s)) {
+            // The object is the callee, as it is in a template.
+            if (e->getOperator() == OO_Call)
+                return with("call", s, "", list_of(SmallVector<const Stmt*>(e->arguments())));
             const bool is_unary =
                 e->getNumArgs() == 1 || e->getOperator() == OO_PlusPlus || e->getOperator() == OO_MinusMinus;
             const StringRef kind = is_unary ? "unary" : e->getOperator() == OO_Subscript ? "subscript" : "binary";

@@ -1,0 +1,48 @@
+// Gathers a rewrite's proposals, and its reasons for making none.
+#pragma once
+
+#include "src/restructure/common/editor.h"
+#include "src/restructure/common/trace.h"
+#include "src/restructure/rewrite.h"
+
+namespace asctune {
+
+class Offers {
+public:
+    explicit Offers(const Subject& subject);
+
+    /// Of the kernels that ran, as far as they can be followed.
+    [[nodiscard]] const std::vector<Trace>& traces() const { return traces_; }
+
+    /// `write` makes the edits and says what they do, or throws a Refusal.
+    void attempt(const std::string& target, const std::function<Proposal(Editor&)>& write);
+    /// Attempts each loop that ran and is `wanted`. It must get the same edits on every way that leads to it.
+    void attempt_loops(const std::function<bool(const Trace&, const Loop&)>& wanted,
+                       const std::function<Proposal(Editor&, const Trace&, const Loop&)>& write);
+    void attempt_kernels(const std::function<Proposal(Editor&, const Trace&)>& write);
+    /// `otherwise` is the reason if nothing was even attempted.
+    Offer finish(const Phrase& otherwise = {});
+
+private:
+    const Subject& subject_;
+    std::vector<Trace> traces_;
+    std::vector<Proposal> proposals_;
+    std::vector<Phrase> reasons_;
+};
+
+/// Whether the runs spent time on a line of `node`.
+bool has_run(const Subject& subject, const Node& node);
+bool is_at(const npu::Location& where, const Node& node);
+/// The mean over the cases of a share of the main launch's time.
+double mean_share(const Subject& subject, const std::function<double(const Launch&)>& saved_us);
+/// Refuses a change whose `share` of the time is too small to be kept.
+void need_worth(double share, const Phrase& what);
+/// Refuses if the critical path hardly goes through the vector unit.
+void need_busy_vector_unit(const Subject& subject);
+/// The same, and also on a chip without vector functions.
+void need_busy_registers(const Subject& subject);
+/// The most that a case allocates.
+uint64_t ub_in_use(const Subject& subject);
+std::vector<LaunchSite> launches_of(const Subject& subject, const Trace& trace);
+
+}  // namespace asctune

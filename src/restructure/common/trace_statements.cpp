@@ -1,0 +1,227 @@
+#include "src/restructure/common/tracer.h"
+
+namespace asctune {
+namespace {
+
+using Kind = Node::Kind;
+
+constexpr size_t kMostSteps = 200'000;
+constexpr size_t kDeepestCall = 24;
+
+bool is_pointer(const Node& node) { return contains(node.type, "*"); }
+
+}  // namespace
+
+bool Tracer::is_array_in_ub(const Node& variable) const {
+    if (!variable.type.ends_with("]") || variable.file.empty()) return false;
+    const std::string_view earlier = std::string_view(syntax_.sources().at(variable.file)).substr(0, variable.begin);
+    return contains(earlier.substr(earlier.rfind('\n') + 1), "__ubuf__");
+}
+
+Trace trace_of(const Node& kernel, const Syntax& syntax) { return Tracer(kernel, syntax).finish(); }
+
+Tracer::Tracer(const Node& kernel, const Syntax& syntax) : syntax_(syntax), trace_{.kernel = &kernel}, frames_(1) {
+    for (const Node* parameter : kernel.children_of(Kind::parameter)) {
+        variables_[key_for(*parameter)] =
+            is_pointer(*parameter)
+                ? Value{.memory = {Memory::Kind::global, parameter}}
+                : Value{Polynomial::symbol(parameter->name, {{Origin::Kind::argument, parameter}})};
+    }
+    run(*kernel.body());
+}
+
+void Tracer::run(const Node& statement) {
+    if (++steps_ > kMostSteps || statement.is(Kind::other, {"SwitchStmt"}) || statement.is(Kind::jump, {"goto"}))
+        trace_.unread = &statement;
+    if (trace_.unread != nullptr || statement.kind == Kind::empty) return;
+    path_.push_back(&statement);
+    if (statement.kind == Kind::block) {
+        for (const Node& child : statement.children) run(child);
+    } else if (statement.kind == Kind::declarations) {
+        for (const Node* variable : statement.children_of(Kind::variable))
+            declare(*variable, key_for(*variable), variable->children.empty() ? nullptr : variable->children.data());
+    } else if (statement.kind == Kind::branch) {
+        run_branch(statement);
+    } else if (statement.is_loop()) {
+        run_loop(statement);
+    } else if (statement.kind == Kind::jump) {
+        run_jump(statement);
+    } else {
+        evaluate(statement);
+    }
+    path_.pop_back();
+}
+
+Value Tracer::merge(const Polynomial& condition, const Value& a, const Value& b) {
+    Value merged = a.memory.kind == Memory::Kind::none ? b : a;
+    const bool differ = a.memory != b.memory && a.memory.kind != Memory::Kind::none && b.memory.kind != Memory::Kind::none;
+    if (differ) merged.alternative = b.memory;
+    merged.number = differ ? Polynomial::applied("side", {condition}) : Polynomial::either(condition, a.number, b.number);
+    for (auto& [name, field] : merged.fields) {
+        if (a.fields.contains(name) && b.fields.contains(name))
+            field = Polynomial::either(condition, a.fields.at(name), b.fields.at(name));
+    }
+    return merged;
+}
+
+void Tracer::run_branch(const Node& branch) {
+    run(branch[3]);
+    // Only the compiler's constants decide: what we know of a variable may hold for a loop's first iteration alone.
+    if (branch[0].value) return run(branch[*branch[0].value != 0 ? 1 : 2]);
+    const Polynomial condition = evaluate(branch[0]).number;
+    Variables other = variables_;
+    for (const size_t side : {1, 2}) {
+        const size_t depth = conditions_.size();
+        conditions_.push_back({&branch, side == 1, condition});
+        run(branch[side]);
+        conditions_.resize(depth);
+        if (side == 1) std::swap(other, variables_);
+    }
+    for (const auto& [key, value] : other) {
+        const auto [place, is_new] = variables_.try_emplace(key, value);
+        if (!is_new) place->second = merge(condition, value, place->second);
+    }
+    // What follows an early exit runs only on the other side.
+    if (!branch[1].find(Kind::jump).empty()) conditions_.push_back({&branch, false, condition});
+}
+
+void Tracer::run_jump(const Node& jump) {
+    if (jump.name == "return" && !jump.children.empty()) {
+        const Value value = evaluate(jump[0]);
+        std::optional<Value>& result = frames_.back().result;
+        result = result ? merge(conditions_.empty() ? 0 : conditions_.back().value, *result, value) : value;
+    }
+    Operation operation{.node = &jump, .name = jump.name};
+    record(operation);
+}
+
+void Tracer::run_iteration(Loop& loop) {
+    const Node& node = *loop.node;
+    const bool is_for = node.kind == Kind::for_loop;
+    const Node& test = node[is_for ? 1 : 0].bare();
+    loop.limit = evaluate(test.kind == Kind::binary ? test[1] : test).number;
+    const size_t depth = conditions_.size();
+    run(*node.body());
+    conditions_.resize(depth);
+    if (is_for) evaluate(node[2]);
+}
+
+/// Two trial runs find the variables that the loop changes, and by how much. The third is the one that counts.
+void Tracer::run_loop(const Node& node) {
+    if (node.kind == Kind::for_loop) run(node[0]);
+    const size_t index = trace_.loops.size();
+    const size_t first_assignment = assignments_.size();
+    const std::string tag = fmt::format("@{}", key_for(node));
+    Loop loop{.node = &node,
+              .path = path_,
+              .first = trace_.operations.size(),
+              .iteration = Polynomial::symbol(tag, {{Origin::Kind::iteration, &node}})};
+    const Variables before = variables_;
+    const auto iterate_from = [&](const Variables& start) {
+        variables_ = start;
+        trace_.operations.resize(loop.first);
+        trace_.loops.resize(index + 1);
+        assignments_.resize(first_assignment);
+        run_iteration(loop);
+    };
+    const auto carried = [&](const std::string& key) {
+        return Polynomial::symbol(key + tag, {{Origin::Kind::carried, &node}});
+    };
+    iterate_from(before);
+    std::vector<Assignment> changes(assignments_.begin() + static_cast<ptrdiff_t>(first_assignment), assignments_.end());
+    std::erase_if(changes, [&](const Assignment& change) {
+        const std::string root = change.key.substr(0, change.key.find('.'));
+        return std::ranges::any_of(assignments_.begin() + static_cast<ptrdiff_t>(first_assignment), assignments_.end(),
+                                   [&](const Assignment& other) { return other.key == root && other.node == nullptr; });
+    });
+    Variables start = before;
+    for (const Assignment& change : changes) start[change.key].number = carried(change.key);
+    iterate_from(start);
+    for (const Assignment& change : changes) {
+        loop.assignments.push_back(change.node);
+        const Polynomial step = variables_[change.key].number - carried(change.key);
+        const bool has_inner_source = std::ranges::any_of(step.origins(), [&](const Origin& origin) {
+            return origin.node != nullptr && origin.node->is_loop() && std::ranges::count(path_, origin.node) == 0;
+        });
+        if (step.varies_in(node) || has_inner_source || !before.contains(change.key)) continue;
+        start[change.key].number = before.at(change.key).number + step * loop.iteration;
+        loop.inductions.push_back(change.node);
+    }
+    iterate_from(start);
+    for (const Assignment& change : changes) {
+        Polynomial& last = variables_[change.key].number;
+        if (last.varies_in(node)) last = Polynomial::applied("last", {carried(change.key), last, loop.limit});
+    }
+    loop.end = trace_.operations.size();
+    trace_.loops[index] = std::move(loop);
+}
+
+void Tracer::declare(const Node& variable, const std::string& key, const Node* initial) {
+    references_.erase(&variable);
+    if (variable.is_reference && initial != nullptr) {
+        if (const std::string target = key_of(*initial); !target.empty()) {
+            // A queue is known by its declared type, which a template's parameter does not have.
+            if (const Value value = evaluate(*initial); value.memory.kind != Memory::Kind::none) store(target, value);
+            references_[&variable] = target;
+            return;
+        }
+    }
+    assignments_.push_back({key, nullptr});
+    const bool has_list = initial != nullptr && initial->kind == Kind::list;
+    const Node* record = is_pointer(variable) ? nullptr : syntax_.record_of(variable);
+    if (record != nullptr && (initial == nullptr || has_list)) {
+        store(key, {Polynomial::symbol(key)});
+        for (const Node* field : record->children_of(Kind::field)) {
+            if (!field->children.empty()) store(key + "." + field->name, evaluate((*field)[0]));
+        }
+        const std::span<const Node> arguments = has_list ? std::span(initial->children) : std::span<const Node>();
+        for (const Node* method : record->children_of(Kind::function)) {
+            if (method->name.substr(0, method->name.find('<')) != record->name || method->body() == nullptr) continue;
+            if (method->children_of(Kind::parameter).size() != arguments.size()) continue;
+            enter(*method, arguments, key);
+            return;
+        }
+        const Nodes fields = record->children_of(Kind::field);
+        for (size_t i = 0; i < std::min(fields.size(), arguments.size()); ++i)
+            store(key + "." + fields[i]->name, evaluate(arguments[i]));
+        return;
+    }
+    Value value = initial == nullptr ? Value{Polynomial::symbol(key)} : evaluate(*initial);
+    const bool has_address = has_list && initial->children.size() == 3 && contains(variable.type, "LocalTensor");
+    if (has_address) trace_.placed[&variable] = value;
+    if (has_address || is_array_in_ub(variable))
+        value = {.memory = {Memory::Kind::placed, &variable}, .element = template_argument(variable.text)};
+    store(key, std::move(value));
+}
+
+Value Tracer::enter(const Node& function, std::span<const Node> arguments, const std::string& self) {
+    if (frames_.size() > kDeepestCall || function.body() == nullptr) trace_.unread = &function;
+    if (trace_.unread != nullptr) return {};
+    const Nodes parameters = function.children_of(Kind::parameter);
+    for (size_t i = 0; i < parameters.size(); ++i) {
+        const Node* fallback = parameters[i]->children.empty() ? nullptr : parameters[i]->children.data();
+        declare(*parameters[i], key_for(*parameters[i]), i < arguments.size() ? &arguments[i] : fallback);
+    }
+    frames_.push_back({self});
+    for (const Node* initializer : function.children_of(Kind::initializer)) {
+        if (initializer->children.empty()) continue;
+        const Node& list = (*initializer)[0];
+        store(self + "." + initializer->name,
+              evaluate(list.kind == Kind::list && list.children.size() == 1 ? list[0] : list));
+    }
+    const size_t depth = conditions_.size();
+    run(*function.body());
+    conditions_.resize(depth);
+    Value result = frames_.back().result.value_or(Value{});
+    frames_.pop_back();
+    return result;
+}
+
+void Tracer::record(Operation& operation) {
+    operation.path = path_;
+    operation.conditions = conditions_;
+    work_out_effects(operation);
+    trace_.operations.push_back(operation);
+}
+
+}  // namespace asctune
