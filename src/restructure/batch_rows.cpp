@@ -10,7 +10,8 @@ using Kind = Node::Kind;
 
 constexpr uint64_t kBytesPerCopy = 8192;
 
-constexpr auto kBatchClass = R"(// Keeps several rows in one buffer of a queue, moves them with one copy, and hands them out one by one.
+constexpr auto kBatchClass =
+    R"(// Keeps several rows in one buffer of a queue, moves them with one copy, and hands them out one by one.
 template <typename T>
 class {0} {{
 public:
@@ -71,14 +72,18 @@ bool can_batch(const Operation& copy, const Trace& trace, const Loop& loop) {
     if (local.memory.kind != Memory::Kind::queue || local.number != 0) return false;
     const Polynomial stride = global.number.factor_of(loop.iteration);
     const Operations calls = calls_on(trace.in(loop), *local.memory.declaration);
-    const auto is_other_copy = [&](const Operation& one) { return &one != &copy && one.touches(local.memory) && one.pipe != npu::Pipe::vec; };
+    const auto is_other_copy = [&](const Operation& one) {
+        return &one != &copy && one.touches(local.memory) && one.pipe != npu::Pipe::vec;
+    };
     const auto is_on_wrong_side = [&](const Operation& one) {
         return &one != &copy && one.touches(local.memory) && (copy.is_load() ? &one < calls[2] : &one > calls[1]);
     };
     const auto is_outside = [&](const Operation* call) { return !call->is_in(*loop.node); };
-    return stride * size_of(global.element) == *bytes && !(global.number - stride * loop.iteration).varies_in(*loop.node) &&
-           calls.size() == 4 && std::ranges::all_of(calls, [&](const Operation* call) { return runs_once(*call, loop); }) &&
-           std::ranges::none_of(trace.in(loop), is_other_copy) && std::ranges::none_of(trace.in(loop), is_on_wrong_side) &&
+    return stride * size_of(global.element) == *bytes &&
+           !(global.number - stride * loop.iteration).varies_in(*loop.node) && calls.size() == 4 &&
+           std::ranges::all_of(calls, [&](const Operation* call) { return runs_once(*call, loop); }) &&
+           std::ranges::none_of(trace.in(loop), is_other_copy) &&
+           std::ranges::none_of(trace.in(loop), is_on_wrong_side) &&
            std::ranges::none_of(calls_on(trace.operations, *local.memory.declaration), is_outside);
 }
 
@@ -86,17 +91,20 @@ std::string row_bytes(const Operation& copy, const std::string& element) {
     const Node& amount = copy.node->arguments()[2];
     if (copy.arguments[2].fields.empty()) return fmt::format("{} * sizeof({})", operand(amount), element);
     const Node& list = amount.bare();
-    return (list.kind == Kind::list ? operand(list[1]) : operand(amount) + ".blockLen") + (copy.name == "DataCopy" ? " * 32" : "");
+    return (list.kind == Kind::list ? operand(list[1]) : operand(amount) + ".blockLen") +
+           (copy.name == "DataCopy" ? " * 32" : "");
 }
 
 /// Returns the name of the batch.
-std::string batch(Editor& editor, const Trace& trace, const Loop& loop, const Operation& copy, const std::string& type) {
+std::string batch(Editor& editor, const Trace& trace, const Loop& loop, const Operation& copy,
+                  const std::string& type) {
     const Node& queue = *copy.arguments[copy.is_load() ? 0 : 1].memory.declaration;
     const Operations calls = calls_on(trace.in(loop), queue);
     need_own_code(trace, loop, copy);
     for (const Operation* call : calls) {
         need_own_code(trace, loop, *call);
-        need(call->node->object()->declaration == &queue, phrase("{} is passed to other functions", "{} 被传入其他函数", queue.name));
+        need(call->node->object()->declaration == &queue,
+             phrase("{} is passed to other functions", "{} 被传入其他函数", queue.name));
     }
     const std::string element = template_argument((*calls.front()->node)[0].text);
     const std::string name = editor.variable(queue.name + " rows");
@@ -108,8 +116,9 @@ std::string batch(Editor& editor, const Trace& trace, const Loop& loop, const Op
     editor.replace(*calls[2]->node, name + ".Row()");
     editor.replace(*calls[3]->node, fmt::format("{}.Free({})", name, queue.name));
     const std::span<const Node> arguments = copy.node->arguments();
-    editor.replace(*copy.node, fmt::format("{}.{}({}, {}, {}{})", name, copy.is_load() ? "Load" : "Store", queue.name, arguments[copy.is_load() ? 1 : 0].text,
-                                           row_bytes(copy, element), arguments.size() > 3 ? fmt::format(", {}", arguments[3].text) : ""));
+    editor.replace(*copy.node, fmt::format("{}.{}({}, {}, {}{})", name, copy.is_load() ? "Load" : "Store", queue.name,
+                                           arguments[copy.is_load() ? 1 : 0].text, row_bytes(copy, element),
+                                           arguments.size() > 3 ? fmt::format(", {}", arguments[3].text) : ""));
     return name;
 }
 
@@ -120,10 +129,12 @@ Proposal batch_loop(const Subject& subject, Editor& editor, const Trace& trace, 
     need_separate_outputs(trace, loop);
     need_lone_cores(trace);
     const Operations copies = those(trace.in(loop), [&](const Operation& one) { return can_batch(one, trace, loop); });
-    need(!copies.empty(), {"no queue of its own takes rows that follow each other in GM", "没有专用队列搬运在 GM 中首尾相接的行"});
+    need(!copies.empty(),
+         {"no queue of its own takes rows that follow each other in GM", "没有专用队列搬运在 GM 中首尾相接的行"});
     const auto short_copies_us = [](const Launch& launch) {
         const npu::Counters& all = launch.counters;
-        const bool has_many = all.copies_out >= 4 * uint64_t{launch.blocks} && all.bytes_out * 2 <= all.copies_out * kBytesPerCopy;
+        const bool has_many =
+            all.copies_out >= 4 * uint64_t{launch.blocks} && all.bytes_out * 2 <= all.copies_out * kBytesPerCopy;
         return has_many ? launch.aiv_us / 4 : 0;
     };
     need_worth(mean_share(subject, short_copies_us), {"the overhead of short copies", "短搬运的固定开销"});
@@ -134,10 +145,14 @@ Proposal batch_loop(const Subject& subject, Editor& editor, const Trace& trace, 
     std::string left = fmt::format("{} - {}", operand(counted.limit), counted.counter.name);
     if (counted.step != nullptr) left = fmt::format("({0} + {1} - 1) / {1}", left, operand(*counted.step));
     Strings lines;
-    for (const Operation* copy : copies) lines.push_back(fmt::format("{}.NextRow({});", batch(editor, trace, loop, *copy, type), left));
+    for (const Operation* copy : copies)
+        lines.push_back(fmt::format("{}.NextRow({});", batch(editor, trace, loop, *copy, type), left));
     editor.at_start(*loop.node->body(), lines);
-    return {.what = phrase("Copies in the loop over {} move up to {} bytes of rows at once", "{} 的循环每次搬运至多 {} 字节的多行数据", name_of_loop(*loop.node), kBytesPerCopy),
-            .argument = {"The rows follow each other in GM, each keeps as much UB as it had, and the kernel does not read what the loop writes.", "各行在 GM 中首尾相接，每行占用的 UB 与原来相同，且 kernel 不读取循环写出的数据。"}};
+    return {.what = phrase("Copies in the loop over {} move up to {} bytes of rows at once",
+                           "{} 的循环每次搬运至多 {} 字节的多行数据", name_of_loop(*loop.node), kBytesPerCopy),
+            .argument = {"The rows follow each other in GM, each keeps as much UB as it had, and the kernel does not "
+                         "read what the loop writes.",
+                         "各行在 GM 中首尾相接，每行占用的 UB 与原来相同，且 kernel 不读取循环写出的数据。"}};
 }
 
 }  // namespace

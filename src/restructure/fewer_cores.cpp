@@ -13,7 +13,9 @@ using Kind = Node::Kind;
 /// The outermost loop that moves data, if the kernel divides it by GetBlockNum().
 const Loop& need_divided_loop(const Trace& trace) {
     const auto loop = std::ranges::find_if(trace.loops, [&](const Loop& one) { return moves_data(trace, one); });
-    const auto follows_count = [](const Operation& one) { return one.operands().depends_on(Origin::Kind::block_count); };
+    const auto follows_count = [](const Operation& one) {
+        return one.operands().depends_on(Origin::Kind::block_count);
+    };
     need(loop != trace.loops.end() && std::ranges::any_of(trace.in(*loop), follows_count),
          {"it does not divide its work by GetBlockNum()", "它没有按 GetBlockNum() 划分任务"});
     return *loop;
@@ -25,7 +27,9 @@ Proposal limit_blocks(const Subject& subject, Editor& editor, const Trace& trace
     const Loop& loop = need_divided_loop(trace);
     const auto needless_us = [&](const Launch& launch) {
         const uint64_t useful = launch.counters.bytes_out / (kElementsPerBlock * sizeof(float)) + 1;
-        return useful * 2 > launch.blocks ? 0 : static_cast<double>(launch.blocks - useful) * subject.chip.launch_block_ns / 1000;
+        return useful * 2 > launch.blocks
+                   ? 0
+                   : static_cast<double>(launch.blocks - useful) * subject.chip.launch_block_ns / 1000;
     };
     need_worth(mean_share(subject, needless_us), {"starting blocks with little to do", "启动几乎无事可做的核"});
     Origins sources = loop.limit.origins();
@@ -35,29 +39,42 @@ Proposal limit_blocks(const Subject& subject, Editor& editor, const Trace& trace
     const std::string limit = loop.limit.text();
     std::smatch field;
     const bool is_struct = subject.syntax.record_of(parameter) != nullptr;
-    need(!is_struct || std::regex_search(limit, field, std::regex(parameter.name + R"((\.\w+))")), {"no single argument gives the amount of work", "任务量不由单个参数决定"});
-    const bool counts_rows = std::ranges::any_of(those(trace.in(loop), &Operation::is_store), [&](const Operation* store) {
-        return store->arguments.front().number.factor_of(loop.iteration).depends_on(Origin::Kind::argument);
-    });
+    need(!is_struct || std::regex_search(limit, field, std::regex(parameter.name + R"((\.\w+))")),
+         {"no single argument gives the amount of work", "任务量不由单个参数决定"});
+    const bool counts_rows =
+        std::ranges::any_of(those(trace.in(loop), &Operation::is_store), [&](const Operation* store) {
+            const Polynomial stride = store->arguments.front().number.factor_of(loop.iteration);
+            return std::ranges::any_of(stride.origins(), [&](const Origin& origin) {
+                return origin.kind == Origin::Kind::argument && (is_struct || origin.node != &parameter);
+            });
+        });
     const Nodes parameters = trace.kernel->children_of(Kind::parameter);
     const size_t index = std::ranges::find(parameters, &parameter) - parameters.begin();
     std::map<std::string, std::string> helpers;
     for (const LaunchSite& site : launches_of(subject, trace)) {
-        need(!site.settings.front().text.starts_with("BlocksFor"), {"the launch already follows the shape", "启动的核数已随 shape 变化"});
-        need(index < site.call->arguments().size(), {"the launch leaves the amount of work out", "启动调用没有给出任务量"});
+        need(!site.settings.front().text.starts_with("BlocksFor"),
+             {"the launch already follows the shape", "启动的核数已随 shape 变化"});
+        need(index < site.call->arguments().size(),
+             {"the launch leaves the amount of work out", "启动调用没有给出任务量"});
         std::string& helper = helpers[site.call->file];
         if (helper.empty()) {
-            const std::string least = editor.constant(*site.call, counts_rows ? "rows per block" : "elements per block", counts_rows ? kRowsPerBlock : kElementsPerBlock, "Less is not worth starting a core for.");
+            const std::string least = editor.constant(*site.call, counts_rows ? "rows per block" : "elements per block",
+                                                      counts_rows ? kRowsPerBlock : kElementsPerBlock,
+                                                      "Less is not worth starting a core for.");
             helper = editor.function("blocks for");
-            editor.at_file_level(*site.call, {fmt::format("inline uint32_t {}(uint64_t work, uint32_t most) {{", helper),
-                                              fmt::format("\tconst uint64_t wanted = work == 0 ? 1 : (work + {0} - 1) / {0};", least),
-                                              "\treturn wanted < most ? wanted : most;", "}"});
+            editor.at_file_level(
+                *site.call, {fmt::format("inline uint32_t {}(uint64_t work, uint32_t most) {{", helper),
+                             fmt::format("\tconst uint64_t wanted = work == 0 ? 1 : (work + {0} - 1) / {0};", least),
+                             "\treturn wanted < most ? wanted : most;", "}"});
         }
         const Node& work = site.call->arguments()[index];
-        editor.replace(site.settings.front(), fmt::format("{}({}{}, {})", helper, work.text, is_struct ? field.str(1) : "", site.settings.front().text));
+        editor.replace(site.settings.front(), fmt::format("{}({}{}, {})", helper, work.text,
+                                                          is_struct ? field.str(1) : "", site.settings.front().text));
     }
-    return {.what = phrase("The number of blocks follows {}", "启动的核数随 {} 变化", parameter.name + (is_struct ? field.str(1) : "")),
-            .argument = {"The kernel divides its work by GetBlockNum(), so any number of blocks covers it.", "kernel 按 GetBlockNum() 划分任务，任意核数都能覆盖全部任务。"}};
+    return {.what = phrase("The number of blocks follows {}", "启动的核数随 {} 变化",
+                           parameter.name + (is_struct ? field.str(1) : "")),
+            .argument = {"The kernel divides its work by GetBlockNum(), so any number of blocks covers it.",
+                         "kernel 按 GetBlockNum() 划分任务，任意核数都能覆盖全部任务。"}};
 }
 
 }  // namespace

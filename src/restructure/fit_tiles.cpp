@@ -26,7 +26,8 @@ std::string bytes_per_element(const Trace& trace, const Node& tile, int64_t& fix
         Nodes factors = factors_of(*allocation.size);
         if (std::erase_if(factors, [&](const Node* factor) { return factor->declaration == &tile; }) != 1) {
             need(allocation.bytes.number().has_value() && allocation.size->uses_of(tile).empty(),
-                 phrase("the size at line {} is neither fixed nor a multiple of the tile", "第 {} 行的大小既不固定，也不是 tile 的倍数", allocation.call->line));
+                 phrase("the size at line {} is neither fixed nor a multiple of the tile",
+                        "第 {} 行的大小既不固定，也不是 tile 的倍数", allocation.call->line));
             fixed += allocation.bytes.number().value_or(0) + npu::kBlockBytes;
             continue;
         }
@@ -35,7 +36,9 @@ std::string bytes_per_element(const Trace& trace, const Node& tile, int64_t& fix
         for (const Node* factor : factors) texts.push_back(operand(*factor));
         const Node& guard = *allocation.call->parent->parent;
         const std::string term = texts.empty() ? "1" : join(texts, " * ");
-        terms.push_back(guard.is(Kind::branch, {"if constexpr"}) && allocation.call->is_inside(guard[1]) ? fmt::format("({} ? {} : 0)", guard[0].text, term) : term);
+        terms.push_back(guard.is(Kind::branch, {"if constexpr"}) && allocation.call->is_inside(guard[1])
+                            ? fmt::format("({} ? {} : 0)", guard[0].text, term)
+                            : term);
     }
     return join(terms, " + ");
 }
@@ -58,35 +61,50 @@ const Node& need_tile(const Trace& trace) {
 /// A constant becomes one for each type, inside the template.
 void give_each_type_a_tile(const Subject& subject, Editor& editor, const Node& tile, const std::string& cost) {
     uint64_t least = UINT64_MAX;
-    for (const CaseResult& result : subject.results) least = std::min(least, main_launch(result.launches).counters.ub_bytes);
-    need(least * 3 <= ub_in_use(subject) * 2, {"the search for constants sets the tile, and every type fills UB about as well", "tile 由常量搜索决定，且各类型对 UB 的利用率相近"});
+    for (const CaseResult& result : subject.results)
+        least = std::min(least, main_launch(result.launches).counters.ub_bytes);
+    need(least * 3 <= ub_in_use(subject) * 2,
+         {"the search for constants sets the tile, and every type fills UB about as well",
+          "tile 由常量搜索决定，且各类型对 UB 的利用率相近"});
     const Nodes uses = subject.syntax.root().uses_of(tile);
     const Node* scope = uses.front();
     while (scope->parent != nullptr && scope->children_of(Kind::type_parameter).empty()) scope = scope->parent;
-    need(scope->parent != nullptr && tile.parent->kind == Kind::space && std::ranges::all_of(uses, [&](const Node* use) { return use->is_inside(*scope); }),
+    need(scope->parent != nullptr && tile.parent->kind == Kind::space &&
+             std::ranges::all_of(uses, [&](const Node* use) { return use->is_inside(*scope); }),
          phrase("{} is also used outside the template", "{} 在模板之外也被使用", tile.name));
     editor.instead(tile, {});
-    const std::string budget = editor.constant(*scope, "tile bytes", static_cast<int64_t>(ub_in_use(subject)), "The UB that one tile's buffers take.");
-    const std::string line = fmt::format("constexpr {} {} = {} / ({}) / {} * {};", tile.type == "int" ? "int32_t" : "uint32_t", tile.name, budget, cost, kGrain, kGrain);
+    const std::string budget = editor.constant(*scope, "tile bytes", static_cast<int64_t>(ub_in_use(subject)),
+                                               "The UB that one tile's buffers take.");
+    const std::string line =
+        fmt::format("constexpr {} {} = {} / ({}) / {} * {};", tile.type == "int" ? "int32_t" : "uint32_t", tile.name,
+                    budget, cost, kGrain, kGrain);
     if (scope->kind == Kind::record) return editor.before(*scope->children_of(Kind::field).at(0), {"static " + line});
     editor.at_start(*scope->body(), {line});
 }
 
-void replace_computed_tile(const Subject& subject, Editor& editor, const Node& tile, const std::string& cost, int64_t fixed) {
-    need(ub_in_use(subject) * 2 <= subject.chip.ub_bytes, {"the tiles already take most of UB", "tile 已占用了大部分 UB"});
+void replace_computed_tile(const Subject& subject, Editor& editor, const Node& tile, const std::string& cost,
+                           int64_t fixed) {
+    need(ub_in_use(subject) * 2 <= subject.chip.ub_bytes,
+         {"the tiles already take most of UB", "tile 已占用了大部分 UB"});
     Nodes values;
     for (const Node* use : subject.syntax.root().uses_of(tile)) {
-        if (use->parent->is_assignment() && use == use->parent->children.data()) values.push_back(use->parent->name == "=" ? &(*use->parent)[1] : nullptr);
+        if (use->parent->is_assignment() && use == use->parent->children.data())
+            values.push_back(use->parent->name == "=" ? &(*use->parent)[1] : nullptr);
     }
     if (values.empty() && tile.kind == Kind::variable && !tile.children.empty()) values.push_back(&tile[0]);
-    need(values.size() == 1 && values.front() != nullptr, phrase("{} is not set in one place in the kernel", "{} 不是在 kernel 中的一处赋值的", tile.name));
-    const std::string budget = editor.constant(*values.front(), "tile bytes", (subject.chip.ub_bytes - fixed) / 1024 * 1024, "The UB that one tile's buffers take.");
+    need(values.size() == 1 && values.front() != nullptr,
+         phrase("{} is not set in one place in the kernel", "{} 不是在 kernel 中的一处赋值的", tile.name));
+    const std::string budget =
+        editor.constant(*values.front(), "tile bytes", (subject.chip.ub_bytes - fixed) / 1024 * 1024,
+                        "The UB that one tile's buffers take.");
     editor.replace(*values.front(), fmt::format("{} / ({}) / {} * {}", budget, cost, kGrain, kGrain));
 }
 
 Proposal fit(const Subject& subject, Editor& editor, const Trace& trace) {
     const Node& tile = need_tile(trace);
-    const auto tiled_us = [](const Launch& launch) { return launch.counters.copies_out > 2 * uint64_t{launch.blocks} ? launch.aiv_us : 0; };
+    const auto tiled_us = [](const Launch& launch) {
+        return launch.counters.copies_out > 2 * uint64_t{launch.blocks} ? launch.aiv_us : 0;
+    };
     need_worth(mean_share(subject, tiled_us), {"work that spans several tiles", "跨多个 tile 的任务"});
     int64_t fixed = 0;
     const std::string cost = bytes_per_element(trace, tile, fixed);
@@ -96,7 +114,8 @@ Proposal fit(const Subject& subject, Editor& editor, const Trace& trace) {
         replace_computed_tile(subject, editor, tile, cost, fixed);
     }
     return {.what = phrase("{} is as many elements as fit UB", "{} 取 UB 能容纳的元素数", tile.name),
-            .argument = {"Every buffer grows with the tile, and the loop shortens its last copy to what is left.", "所有 buffer 随 tile 一起增大，且循环会把最后一次搬运缩短到剩余长度。"}};
+            .argument = {"Every buffer grows with the tile, and the loop shortens its last copy to what is left.",
+                         "所有 buffer 随 tile 一起增大，且循环会把最后一次搬运缩短到剩余长度。"}};
 }
 
 }  // namespace

@@ -19,7 +19,8 @@ bool stays_fixed(const Operation& operation, const Chosen& fixed, const Trace& t
         const Operations writers = those(scope, [&](const Operation& other) { return other.writes(memory); });
         if (access.may_write || access.place.alternates()) return false;
         if (writers.empty()) continue;
-        if (!std::ranges::all_of(writers, [&](const Operation* writer) { return fixed.contains(writer); })) return false;
+        if (!std::ranges::all_of(writers, [&](const Operation* writer) { return fixed.contains(writer); }))
+            return false;
         const auto reads_too_soon = [&](const Operation& other) {
             return other.reads(memory) && &other <= (fixed.contains(&other) ? writers.front() : writers.back());
         };
@@ -60,15 +61,19 @@ public:
         const auto is_user = [&](const Operation& earlier) {
             return std::ranges::any_of(moved_, [&](const Operation* one) { return one->conflicts_with(earlier); });
         };
-        if (std::ranges::count_if(loop_.path, &Node::is_loop) > 1 || std::ranges::any_of(std::span(trace_.operations).first(loop_.first), is_user))
+        if (std::ranges::count_if(loop_.path, &Node::is_loop) > 1 ||
+            std::ranges::any_of(std::span(trace_.operations).first(loop_.first), is_user))
             slice.add_line("$PipeBarrier<PIPE_ALL>();");
         for (const Operation* operation : moved_) move(*operation, slice);
         append(lines_, slice.finish());
         editor_.before(*loop_.node, lines_);
         const std::string names = join(Strings(sources.begin(), sources.end()), ", ");
-        return {.what = phrase("{} is loaded once, before the loop over {}", "{} 只在 {} 的循环之前搬入一次", names, name_of_loop(*loop_.node)),
-                .argument = phrase("The address and length are the same in every iteration, the kernel never writes {}, and nothing else in the loop writes the buffers that hold it.",
-                                   "每次迭代的地址和长度相同，kernel 从不写 {}，循环中也没有其他操作写入存放它的 buffer。", names)};
+        return {.what = phrase("{} is loaded once, before the loop over {}", "{} 只在 {} 的循环之前搬入一次", names,
+                               name_of_loop(*loop_.node)),
+                .argument = phrase(
+                    "The address and length are the same in every iteration, the kernel never writes {}, and nothing "
+                    "else in the loop writes the buffers that hold it.",
+                    "每次迭代的地址和长度相同，kernel 从不写 {}，循环中也没有其他操作写入存放它的 buffer。", names)};
     }
 
 private:
@@ -76,7 +81,8 @@ private:
     void take_turn(const Memory& memory) {
         if (memory.kind != Memory::Kind::queue || memory.turn <= loop_.first || !turns_.insert(memory).second) return;
         const Node& queue = *memory.declaration;
-        const Operations calls = those(trace_.in(loop_), [&](const Operation& one) { return one.is_queue_call() && one.object.memory == memory; });
+        const Operations calls = those(
+            trace_.in(loop_), [&](const Operation& one) { return one.is_queue_call() && one.object.memory == memory; });
         const auto stays = [&](const Operation& one) { return one.touches(memory) && !moved_.contains(&one); };
         if (std::ranges::none_of(trace_.in(loop_), stays)) {
             moved_.insert(calls.begin(), calls.end());
@@ -112,20 +118,24 @@ private:
             return moved_.contains(&other) || (!other.has_data() && !other.is_queue_call());
         };
         const Node* statement = widest_statement(trace_, operation, loop_.path.size(), goes);
-        need(statement != nullptr, phrase("line {} also does other work", "第 {} 行还做了其他工作", operation.node->line));
+        need(statement != nullptr,
+             phrase("line {} also does other work", "第 {} 行还做了其他工作", operation.node->line));
         const auto place = std::ranges::find(operation.path, statement);
         // Another way through the same loop gets the same edits. Any other caller would lose the statement.
         const auto comes_from_elsewhere = [&](const Operation& other) {
             const auto entry = std::ranges::find(other.path, loop_.node);
             const auto own_entry = std::ranges::find(operation.path, loop_.node);
-            return other.is_in(*statement) && !std::equal(entry, std::find(entry, other.path.end(), statement), own_entry, place);
+            return other.is_in(*statement) &&
+                   !std::equal(entry, std::find(entry, other.path.end(), statement), own_entry, place);
         };
-        need(std::ranges::none_of(trace_.operations, comes_from_elsewhere), phrase("line {} also serves other calls", "第 {} 行还被别处使用", statement->line));
+        need(std::ranges::none_of(trace_.operations, comes_from_elsewhere),
+             phrase("line {} also serves other calls", "第 {} 行还被别处使用", statement->line));
         if (kept != kept_.end() && operation.name == "AllocTensor") slice.leave_behind(*operation.node, kept->second);
         slice.take(std::span(operation.path.begin(), place + 1));
         if (!operation.has_data()) return;
         const bool is_queued = operation.accesses.front().place.memory.kind == Memory::Kind::queue;
-        if (!operation.is_load() || !is_queued) slice.add_line(operation.is_load() ? "$PipeBarrier<PIPE_ALL>();" : "$PipeBarrier<PIPE_V>();");
+        if (!operation.is_load() || !is_queued)
+            slice.add_line(operation.is_load() ? "$PipeBarrier<PIPE_ALL>();" : "$PipeBarrier<PIPE_V>();");
     }
 
     Editor& editor_;
@@ -142,9 +152,11 @@ private:
 
 Offer hoist_loads(const Subject& subject) {
     Offers offers(subject);
-    offers.attempt_loops([](const Trace& trace, const Loop& loop) { return !fixed_operations(trace, loop).empty(); },
-                         [](Editor& editor, const Trace& trace, const Loop& loop) { return Hoister(editor, trace, loop).write(); });
-    return offers.finish({"no loop reloads the same data into a buffer that it leaves unchanged", "没有循环把相同数据反复搬入一个不再改动的 buffer"});
+    offers.attempt_loops(
+        [](const Trace& trace, const Loop& loop) { return !fixed_operations(trace, loop).empty(); },
+        [](Editor& editor, const Trace& trace, const Loop& loop) { return Hoister(editor, trace, loop).write(); });
+    return offers.finish({"no loop reloads the same data into a buffer that it leaves unchanged",
+                          "没有循环把相同数据反复搬入一个不再改动的 buffer"});
 }
 
 }  // namespace asctune

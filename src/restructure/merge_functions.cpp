@@ -39,7 +39,8 @@ Strings barriers_before(const Trace& trace, const Node& later, std::span<const N
 
 class Merger {
 public:
-    Merger(const Syntax& syntax, Editor& editor, const Trace& trace, const Nodes& calls) : syntax_(syntax), editor_(editor), trace_(trace), calls_(calls) {}
+    Merger(const Syntax& syntax, Editor& editor, const Trace& trace, const Nodes& calls)
+        : syntax_(syntax), editor_(editor), trace_(trace), calls_(calls) {}
 
     std::string write() {
         Strings body;
@@ -58,21 +59,29 @@ public:
         const std::string name = editor_.function(join(names, " then "));
         Strings lines = {""};
         if (!template_head(*last).empty()) lines.push_back(template_head(*last));
-        lines.push_back(fmt::format("__simd_vf__ {}inline void {}({}) {{", last->parent->kind == Kind::record ? "static " : "", name, join(parameters_, ", ")));
+        lines.push_back(fmt::format("__simd_vf__ {}inline void {}({}) {{",
+                                    last->parent->kind == Kind::record ? "static " : "", name,
+                                    join(parameters_, ", ")));
         append(lines, indented(body));
         lines.emplace_back("}");
         editor_.after(*last, lines);
-        editor_.replace({calls_.front()->file, calls_.front()->begin, calls_.back()->end - calls_.front()->begin},
-                        fmt::format("asc_vf_call<{}{}>({})", name, template_list(*calls_.front()), join(arguments_, ", ")));
+        editor_.replace(
+            {calls_.front()->file, calls_.front()->begin, calls_.back()->end - calls_.front()->begin},
+            fmt::format("asc_vf_call<{}{}>({})", name, template_list(*calls_.front()), join(arguments_, ", ")));
         return name;
     }
 
 private:
     void make_callee(const Node& function) {
-        const auto is_elsewhere = [&](const Node& node) { return node.kind == Kind::call && syntax_.callee_of(node) == &function && std::ranges::count(calls_, &node) == 0; };
+        const auto is_elsewhere = [&](const Node& node) {
+            return node.kind == Kind::call && syntax_.callee_of(node) == &function &&
+                   std::ranges::count(calls_, &node) == 0;
+        };
         const size_t keyword = function.text.find("__simd_vf__");
-        need(keyword != std::string::npos && syntax_.root().find(is_elsewhere).empty(), phrase("{} is also called on its own", "{} 还被单独调用", function.name));
-        editor_.replace({function.file, function.begin + keyword, std::string_view("__simd_vf__").size()}, "__simd_callee__");
+        need(keyword != std::string::npos && syntax_.root().find(is_elsewhere).empty(),
+             phrase("{} is also called on its own", "{} 还被单独调用", function.name));
+        editor_.replace({function.file, function.begin + keyword, std::string_view("__simd_vf__").size()},
+                        "__simd_callee__");
     }
 
     /// Equal arguments share a parameter. The callee still gets a copy that it may change.
@@ -82,9 +91,13 @@ private:
         for (size_t i = 0; i < call.arguments().size(); ++i) {
             const Node& parameter = *parameters.at(i);
             const Node& argument = call.arguments()[i];
-            need(!parameter.is_reference && argument.find(&Node::is_assignment).empty() && !contains(argument.text, "GetValue"),
-                 phrase("an argument at line {} may depend on the call before", "第 {} 行的实参可能依赖前一个调用", call.line));
-            const std::string type = (parameter.type.ends_with("*") && !contains(parameter.text, "__ubuf__") ? "__ubuf__ " : "") + written_type(parameter);
+            need(!parameter.is_reference && argument.find(&Node::is_assignment).empty() &&
+                     !contains(argument.text, "GetValue"),
+                 phrase("an argument at line {} may depend on the call before", "第 {} 行的实参可能依赖前一个调用",
+                        call.line));
+            const std::string type =
+                (parameter.type.ends_with("*") && !contains(parameter.text, "__ubuf__") ? "__ubuf__ " : "") +
+                written_type(parameter);
             std::string& name = shared_[type + " " + std::string(argument.text)];
             if (name.empty()) {
                 name = taken_.insert(parameter.name).second ? parameter.name : editor_.variable(parameter.name);
@@ -97,7 +110,8 @@ private:
         for (const Node& child : function.children) {
             if (child.kind == Kind::type_parameter || child.kind == Kind::value_parameter) own.push_back(child.name);
         }
-        return fmt::format("{}{}({});", function.name, own.empty() ? "" : "<" + join(own, ", ") + ">", join(passed, ", "));
+        return fmt::format("{}{}({});", function.name, own.empty() ? "" : "<" + join(own, ", ") + ">",
+                           join(passed, ", "));
     }
 
     const Syntax& syntax_;
@@ -113,15 +127,19 @@ private:
 Proposal merge(const Subject& subject, Editor& editor, const Trace& trace) {
     need_busy_registers(subject);
     const auto family = [&](const Node& call) -> std::string {
-        const Node* function = call.kind == Kind::call && call.can_be_edited() ? subject.syntax.callee_of(call) : nullptr;
+        const Node* function =
+            call.kind == Kind::call && call.can_be_edited() ? subject.syntax.callee_of(call) : nullptr;
         if (function == nullptr || function->kind != Kind::vector_function) return "";
         return function->file + function->parent->name + template_head(*function) + template_list(call);
     };
     Strings names;
-    for (const Nodes& calls : adjacent_calls(trace, family)) names.push_back(Merger(subject.syntax, editor, trace, calls).write());
-    need(!names.empty(), {"no two vector functions with the same template arguments follow each other", "没有模板实参相同且相邻的向量函数"});
+    for (const Nodes& calls : adjacent_calls(trace, family))
+        names.push_back(Merger(subject.syntax, editor, trace, calls).write());
+    need(!names.empty(), {"no two vector functions with the same template arguments follow each other",
+                          "没有模板实参相同且相邻的向量函数"});
     return {.what = phrase("Adjacent vector functions run as {}", "相邻的向量函数合并为 {}", join(names, ", ")),
-            .argument = {"They run in the same order on the same arguments, with a memory barrier wherever two of them share a buffer that one writes.",
+            .argument = {"They run in the same order on the same arguments, with a memory barrier wherever two of them "
+                         "share a buffer that one writes.",
                          "它们以相同的顺序和实参执行；凡两者共用且有一方写入的 buffer，其间都插入了内存屏障。"}};
 }
 

@@ -19,7 +19,8 @@ bool was_observed(const Subject& subject, const Operation& operation) {
     for (const CaseResult& result : subject.results) {
         for (const Launch& launch : result.launches) {
             for (const npu::LineCost& line : launch.lines) {
-                if (is_at(line.where, *operation.node) && (operation.loops().empty() || line.calls > launch.blocks)) return true;
+                if (is_at(line.where, *operation.node) && (operation.loops().empty() || line.calls > launch.blocks))
+                    return true;
             }
         }
     }
@@ -27,31 +28,53 @@ bool was_observed(const Subject& subject, const Operation& operation) {
 }
 
 bool queue_orders(const Operation& earlier, const Operation& later) {
-    return &earlier > &later ? std::ranges::none_of(earlier.accesses, [&](const Access& access) {
-        const Memory& memory = access.place.memory;
-        return memory.kind != Memory::Kind::queue && memory.is_local() && later.touches(memory);
-    })
+    return &earlier > &later ? std::ranges::none_of(earlier.accesses,
+                                                    [&](const Access& access) {
+                                                        const Memory& memory = access.place.memory;
+                                                        return memory.kind != Memory::Kind::queue &&
+                                                               memory.is_local() && later.touches(memory);
+                                                    })
                              : std::any_of(&earlier, &later, [&](const Operation& call) {
-                                   return call.name == "EnQue" && earlier.touches(call.object.memory) && later.touches(call.object.memory);
+                                   return call.name == "EnQue" && earlier.touches(call.object.memory) &&
+                                          later.touches(call.object.memory);
                                });
+}
+
+/// The review leaves these to the compiler's automatic waits, which a build may turn off.
+void spell_out(const Subject& subject, const Operation& earlier, const Operation& later, Review& review) {
+    if (earlier.pipe != later.pipe && earlier.name != "GetValue")
+        review.needed.insert(npu::event_name(earlier.pipe, later.pipe));
+    if (earlier.pipe == npu::Pipe::vec && later.pipe == npu::Pipe::vec && subject.chip.arch == npu::Arch::dav2201)
+        review.needed.insert("PIPE_V");
 }
 
 /// The runs say nothing of code that they did not reach, so there each shared buffer counts as a hazard.
 void add_unobserved_hazards(const Subject& subject, const Trace& trace, const Operation& barrier, Review& review) {
     const Nodes loops = barrier.loops();
     const auto is_in_loop = [&](const Operation& one) { return !loops.empty() && one.is_in(*loops.front()); };
-    const auto stops = [&](const Operation& one) { return one.is_full_barrier() && one.conditions.size() <= barrier.conditions.size(); };
+    const auto stops = [&](const Operation& one) {
+        return one.is_full_barrier() && one.conditions.size() <= barrier.conditions.size();
+    };
     const Operation* first = trace.operations.data();
-    Operations following = those(std::span(&barrier + 1, std::find_if(&barrier + 1, first + trace.operations.size(), stops)), &Operation::has_data);
-    if (std::none_of(&barrier + 1, first + trace.operations.size(), [&](const Operation& one) { return is_in_loop(one) && stops(one); })) {
+    Operations following =
+        those(std::span(&barrier + 1, std::find_if(&barrier + 1, first + trace.operations.size(), stops)),
+              &Operation::has_data);
+    if (std::none_of(&barrier + 1, first + trace.operations.size(),
+                     [&](const Operation& one) { return is_in_loop(one) && stops(one); })) {
         const Operation* top = std::find_if(first, &barrier, is_in_loop);
-        std::ranges::copy(those(std::span(top, std::find_if(top, &barrier, stops)), &Operation::has_data), std::back_inserter(following));
+        std::ranges::copy(those(std::span(top, std::find_if(top, &barrier, stops)), &Operation::has_data),
+                          std::back_inserter(following));
     }
     for (const Operation* later : following) {
         for (const Operation& earlier : trace.operations) {
             if ((&earlier > &barrier && !is_in_loop(earlier)) || !earlier.conflicts_with(*later)) continue;
-            if (earlier.pipe == npu::Pipe::scalar || later->pipe == npu::Pipe::scalar || earlier.pipe == later->pipe) continue;
-            if ((was_observed(subject, earlier) && was_observed(subject, *later)) || queue_orders(earlier, *later)) continue;
+            if (earlier.pipe == npu::Pipe::scalar || later->pipe == npu::Pipe::scalar || earlier.pipe == later->pipe) {
+                if (&earlier < &barrier && std::none_of(&earlier, &barrier, stops))
+                    spell_out(subject, earlier, *later, review);
+                continue;
+            }
+            if ((was_observed(subject, earlier) && was_observed(subject, *later)) || queue_orders(earlier, *later))
+                continue;
             review.needed.insert(npu::event_name(earlier.pipe, later->pipe));
         }
     }
@@ -72,10 +95,11 @@ void add_observed_hazards(const Subject& subject, const Node& barrier, Review& r
 
 std::string write_helper(Editor& editor, const Node& user) {
     const std::string name = editor.function("order pipes");
-    editor.at_file_level(user, {"// What follows on the event's second pipe waits for what its first pipe has been given so far.",
-                                "template <$HardEvent event>", "__aicore__ inline void " + name + "() {",
-                                "\tconst auto id = static_cast<event_t>(GetTPipePtr()->FetchEventID(event));",
-                                "\t$SetFlag<event>(id);", "\t$WaitFlag<event>(id);", "}"});
+    editor.at_file_level(
+        user, {"// What follows on the event's second pipe waits for what its first pipe has been given so far.",
+               "template <$HardEvent event>", "__aicore__ inline void " + name + "() {",
+               "\tconst auto id = static_cast<event_t>(GetTPipePtr()->FetchEventID(event));", "\t$SetFlag<event>(id);",
+               "\t$WaitFlag<event>(id);", "}"});
     return name;
 }
 
@@ -86,11 +110,14 @@ Proposal narrow_full_barriers(const Subject& subject, Editor& editor, const Trac
     int in_loops = 0;
     for (const Operation* barrier : those(trace.operations, &Operation::is_full_barrier)) {
         // One at the kernel's end costs nothing, and the vendor asks for it where there is no TPipe.
-        if (barrier->loops().empty() && std::none_of(barrier, &trace.operations.back() + 1, std::mem_fn(&Operation::has_data))) continue;
+        if (barrier->loops().empty() &&
+            std::none_of(barrier, &trace.operations.back() + 1, std::mem_fn(&Operation::has_data)))
+            continue;
         Review seen;
         add_observed_hazards(subject, *barrier->node, seen);
         if (!seen.was_seen || !barrier->node->can_be_edited()) continue;
-        Review& review = reviews.try_emplace({barrier->node->file, barrier->node->begin}, barrier->node, seen).first->second.second;
+        Review& review =
+            reviews.try_emplace({barrier->node->file, barrier->node->begin}, barrier->node, seen).first->second.second;
         add_unobserved_hazards(subject, trace, *barrier, review);
         gain += review.gain;
         in_loops += barrier->loops().empty() ? 0 : 1;
@@ -115,10 +142,13 @@ Proposal narrow_full_barriers(const Subject& subject, Editor& editor, const Trac
         }
         editor.instead(*node, lines);
         const std::string events = join(Strings(review.needed.begin(), review.needed.end()), ", ");
-        arguments.push_back(lines.empty() ? phrase("line {}: queues, flags or the compiler already order every hazard across it", "第 {} 行：跨越它的冲突都已由队列、标志或编译器保证顺序", node->line)
-                                          : phrase("line {}: the hazards across it need only {}", "第 {} 行：跨越它的冲突只需要 {}", node->line, events));
+        arguments.push_back(lines.empty() ? phrase("line {}: queues or flags already order every hazard across it",
+                                                   "第 {} 行：跨越它的冲突都已由队列或标志保证顺序", node->line)
+                                          : phrase("line {}: the hazards across it need only {}",
+                                                   "第 {} 行：跨越它的冲突只需要 {}", node->line, events));
     }
-    return {.what = phrase("Full barriers dropped or narrowed: {}", "删除或收窄的全流水屏障：{} 个", reviews.size()), .argument = join(arguments)};
+    return {.what = phrase("Full barriers dropped or narrowed: {}", "删除或收窄的全流水屏障：{} 个", reviews.size()),
+            .argument = join(arguments)};
 }
 
 }  // namespace

@@ -19,7 +19,8 @@ std::vector<Placed> need_layout(const Trace& trace) {
     for (const Allocation& allocation : allocations_of(trace)) {
         const auto bytes = allocation.bytes.number();
         const auto address = allocation.address.value_or(top).number();
-        need(bytes && address, phrase("the address after line {} is only known at run time", "第 {} 行之后的地址要到运行时才确定", allocation.call->line));
+        need(bytes && address, phrase("the address after line {} is only known at run time",
+                                      "第 {} 行之后的地址要到运行时才确定", allocation.call->line));
         layout.push_back({allocation, address.value_or(0)});
         top += (bytes.value_or(0) + npu::kBlockBytes - 1) / npu::kBlockBytes * npu::kBlockBytes;
     }
@@ -42,7 +43,8 @@ std::set<std::pair<const Node*, const Node*>> read_together(const Trace& trace) 
 }
 
 Proposal pad(const Subject& subject, Editor& editor, const Trace& trace) {
-    need(subject.chip.arch == npu::Arch::dav2201, {"on this chip contiguous operands do not conflict", "在该芯片上连续的操作数不会冲突"});
+    need(subject.chip.arch == npu::Arch::dav2201,
+         {"on this chip contiguous operands do not conflict", "在该芯片上连续的操作数不会冲突"});
     need_busy_vector_unit(subject);
     const auto pairs = read_together(trace);
     std::vector<Placed> layout = need_layout(trace);
@@ -51,23 +53,35 @@ Proposal pad(const Subject& subject, Editor& editor, const Trace& trace) {
     for (auto placed = layout.begin(); placed != layout.end(); ++placed) {
         const Allocation& allocation = placed->allocation;
         const Node& declaration = *allocation.memory.declaration;
-        const auto partner = std::find_if(layout.begin(), placed, [&](const Placed& earlier) { return pairs.contains({earlier.allocation.memory.declaration, &declaration}); });
-        const int64_t gap = partner == placed ? 0 : (kBankPeriod * 3 / 2 - (placed->address + shift - partner->address) % kBankPeriod) % kBankPeriod;
+        const auto partner = std::find_if(layout.begin(), placed, [&](const Placed& earlier) {
+            return pairs.contains({earlier.allocation.memory.declaration, &declaration});
+        });
+        const int64_t gap =
+            partner == placed
+                ? 0
+                : (kBankPeriod * 3 / 2 - (placed->address + shift - partner->address) % kBankPeriod) % kBankPeriod;
         shift += gap;
         placed->address += shift;
         if (gap > 0) names.push_back(declaration.name);
         if (allocation.address && shift > 0) {
-            editor.replace((*allocation.call)[1], fmt::format("{} + {} /* bank padding */", (*allocation.call)[1].text, shift));
+            editor.replace((*allocation.call)[1],
+                           fmt::format("{} + {} /* bank padding */", (*allocation.call)[1].text, shift));
         } else if (gap > 0) {
             const std::string name = editor.variable(declaration.name + " padding");
-            editor.after(declaration.kind == Node::Kind::field ? declaration : *declaration.parent, {"$TBuf<$TPosition::VECCALC> " + name + ";"});
-            editor.before(*allocation.call, {fmt::format("{}({}, {});  // Moves {} to other bank groups than {}.", (*allocation.call)[0].text, name, gap, declaration.name, partner->allocation.memory.declaration->name)});
+            editor.after(declaration.kind == Node::Kind::field ? declaration : *declaration.parent,
+                         {"$TBuf<$TPosition::VECCALC> " + name + ";"});
+            editor.before(*allocation.call, {fmt::format("{}({}, {});  // Moves {} to other bank groups than {}.",
+                                                         (*allocation.call)[0].text, name, gap, declaration.name,
+                                                         partner->allocation.memory.declaration->name)});
         }
     }
-    need(shift > 0, {"no call reads two buffers from the same bank groups", "没有调用从相同的 bank group 读取两块 buffer"});
+    need(shift > 0,
+         {"no call reads two buffers from the same bank groups", "没有调用从相同的 bank group 读取两块 buffer"});
     need(ub_in_use(subject) + shift <= subject.chip.ub_bytes, {"UB has no room for padding", "UB 没有空间用于填充"});
-    return {.what = phrase("Padding moves {} to other bank groups", "通过填充把 {} 移到其他 bank group", join(names, ", ")),
-            .argument = {"The buffers keep their sizes, order and alignment. Only their addresses change.", "各 buffer 的大小、顺序和对齐不变，只有地址改变。"}};
+    return {
+        .what = phrase("Padding moves {} to other bank groups", "通过填充把 {} 移到其他 bank group", join(names, ", ")),
+        .argument = {"The buffers keep their sizes, order and alignment. Only their addresses change.",
+                     "各 buffer 的大小、顺序和对齐不变，只有地址改变。"}};
 }
 
 }  // namespace

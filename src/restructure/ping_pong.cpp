@@ -17,7 +17,11 @@ const Value& local_side(const Operation& copy) { return copy.arguments.at(copy.i
 class PingPong {
 public:
     PingPong(const Subject& subject, Editor& editor, const Trace& trace, const Loop& loop)
-        : subject_(subject), editor_(editor), trace_(trace), loop_(loop), data_(those(trace.in(loop), &Operation::has_data)) {}
+        : subject_(subject),
+          editor_(editor),
+          trace_(trace),
+          loop_(loop),
+          data_(those(trace.in(loop), &Operation::has_data)) {}
 
     Proposal write() {
         need_no_jumps(trace_, loop_);
@@ -32,28 +36,41 @@ public:
         write_new_order(twins);
         Strings names;
         for (const Node* buffer : buffers_) names.push_back(buffer->name);
-        return {.what = {fmt::format("{} alternate with a second set{}", join(names, ", "), room.en), fmt::format("{} 与第二组 buffer 交替使用{}", join(names, ", "), room.zh)},
-                .argument = {"Each iteration fills these buffers before it reads them. Within it, flags order load, computation and store; a set is reused only after the flags of its last use.",
-                             "每次迭代都先写满这些 buffer 再读取。迭代内由标志保证搬入、计算、搬出的顺序；一组 buffer 要等到上次使用的标志后才会复用。"}};
+        return {.what = {fmt::format("{} alternate with a second set{}", join(names, ", "), room.en),
+                         fmt::format("{} 与第二组 buffer 交替使用{}", join(names, ", "), room.zh)},
+                .argument = {"Each iteration fills these buffers before it reads them. Within it, flags order load, "
+                             "computation and store; a set is reused only after the flags of its last use.",
+                             "每次迭代都先写满这些 buffer 再读取。迭代内由标志保证搬入、计算、搬出的顺序；一组 buffer "
+                             "要等到上次使用的标志后才会复用。"}};
     }
 
 private:
     void find_buffers() {
         need(std::ranges::none_of(trace_.in(loop_), &Operation::is_queue_call), {"it uses queues", "它使用的是队列"});
         for (const Operation* operation : data_) {
-            const Phrase unusual = phrase("line {} does not fit the order load, compute, store", "第 {} 行不符合“搬入、计算、搬出”的顺序", operation->node->line);
+            const Phrase unusual = phrase("line {} does not fit the order load, compute, store",
+                                          "第 {} 行不符合“搬入、计算、搬出”的顺序", operation->node->line);
             need(operation->name != "SetValue", unusual);
             if (!is_copy(*operation)) continue;
             const Memory& memory = local_side(*operation).memory;
-            need(!local_side(*operation).alternates() && !local_side(*operation).number.varies_in(*loop_.node), {"it already alternates between buffers", "它已经在交替使用 buffer"});
+            need(!local_side(*operation).alternates() && !local_side(*operation).number.varies_in(*loop_.node),
+                 {"it already alternates between buffers", "它已经在交替使用 buffer"});
             const Operations users = those(trace_.in(loop_), [&](const Operation& one) { return one.touches(memory); });
             const auto is_vector = [](const Operation* one) { return one->pipe == Pipe::vec; };
-            const bool is_filled = users.front()->writes(memory) && !users.front()->reads(memory) && !std::ranges::any_of(users.front()->conditions, [&](const Condition& one) { return one.value.varies_in(*loop_.node); });
-            need(memory.is_local() && runs_once(*operation, loop_) && is_filled && std::ranges::any_of(users, is_vector) &&
+            const bool is_filled = users.front()->writes(memory) && !users.front()->reads(memory) &&
+                                   !std::ranges::any_of(users.front()->conditions, [&](const Condition& one) {
+                                       return one.value.varies_in(*loop_.node);
+                                   });
+            need(memory.is_local() && runs_once(*operation, loop_) && is_filled &&
+                     std::ranges::any_of(users, is_vector) &&
                      operation == (operation->is_load() ? users.front() : users.back()) &&
-                     std::ranges::count(users, Pipe::scalar, &Operation::pipe) == 0, unusual);
-            const auto is_outside = [&](const Operation& one) { return one.touches(memory) && !one.is_in(*loop_.node); };
-            need(std::ranges::none_of(trace_.operations, is_outside), phrase("{} is also used outside the loop", "{} 在循环之外也被使用", memory.declaration->name));
+                     std::ranges::count(users, Pipe::scalar, &Operation::pipe) == 0,
+                 unusual);
+            const auto is_outside = [&](const Operation& one) {
+                return one.touches(memory) && !one.is_in(*loop_.node);
+            };
+            need(std::ranges::none_of(trace_.operations, is_outside),
+                 phrase("{} is also used outside the loop", "{} 在循环之外也被使用", memory.declaration->name));
             events_.insert(operation->is_load() ? "MTE2_V" : "V_MTE3");
             returns_.insert(operation->is_store() ? "MTE3_V" : users.back()->is_store() ? "MTE3_MTE2" : "V_MTE2");
             if (std::ranges::count(buffers_, memory.declaration) == 0) buffers_.push_back(memory.declaration);
@@ -67,11 +84,14 @@ private:
         if (!contains(event, "MTE")) return false;
         if (operation.is_in(*loop_.node)) return true;
         const bool is_before = &operation < trace_.in(loop_).data();
-        const auto side = is_before ? std::span(trace_.operations).first(loop_.first) : std::span(trace_.operations).subspan(loop_.end);
+        const auto side = is_before ? std::span(trace_.operations).first(loop_.first)
+                                    : std::span(trace_.operations).subspan(loop_.end);
         const auto count = [&](const char* name) {
-            return std::ranges::count_if(side, [&](const Operation& one) { return one.name == name && event_of(one) == event; });
+            return std::ranges::count_if(
+                side, [&](const Operation& one) { return one.name == name && event_of(one) == event; });
         };
-        return operation.is_flag() ? count("SetFlag") != count("WaitFlag") : count("SetFlag") == 0 || count("WaitFlag") == 0;
+        return operation.is_flag() ? count("SetFlag") != count("WaitFlag")
+                                   : count("SetFlag") == 0 || count("WaitFlag") == 0;
     }
 
     void remove_old_order() {
@@ -80,8 +100,11 @@ private:
         for (const Operation& operation : trace_.operations) {
             if (operation.is_full_barrier() && operation.is_in(*loop_.node)) narrow(operation);
             if (!is_replaced(operation)) continue;
-            const Node* statement = widest_statement(trace_, operation, operation.is_in(*loop_.node) ? loop_.path.size() : 0, goes);
-            need(statement != nullptr && statement->find(&Node::is_assignment).size() <= 1, phrase("line {} does more than set or wait for a flag", "第 {} 行除了同步还做了其他事", operation.node->line));
+            const Node* statement =
+                widest_statement(trace_, operation, operation.is_in(*loop_.node) ? loop_.path.size() : 0, goes);
+            need(statement != nullptr && statement->find(&Node::is_assignment).size() <= 1,
+                 phrase("line {} does more than set or wait for a flag", "第 {} 行除了同步还做了其他事",
+                        operation.node->line));
             statements.insert(statement);
         }
         for (const Node* statement : statements) editor_.instead(*statement, {});
@@ -91,17 +114,20 @@ private:
     void narrow(const Operation& barrier) {
         need_own_code(trace_, loop_, barrier);
         const auto next = std::ranges::upper_bound(data_, &barrier);
-        const Operation* stop = std::find_if(&barrier + 1, &trace_.in(loop_).back() + 1, std::mem_fn(&Operation::is_full_barrier));
+        const Operation* stop =
+            std::find_if(&barrier + 1, &trace_.in(loop_).back() + 1, std::mem_fn(&Operation::is_full_barrier));
         Strings lines;
         if (next != data_.begin() && next[-1]->pipe == Pipe::vec) lines.emplace_back("$PipeBarrier<PIPE_V>();");
-        if (std::any_of(&barrier, stop, [](const Operation& one) { return one.name == "GetValue"; })) lines = flag_pair("V_S", spare_event_id(trace_, "V_S"));
+        if (std::any_of(&barrier, stop, [](const Operation& one) { return one.name == "GetValue"; }))
+            lines = flag_pair("V_S", spare_event_id(trace_, "V_S"));
         editor_.instead(*barrier.node, lines);
     }
 
     /// The loop's own statement that runs a copy, where its flags can see the loop's variables.
     [[nodiscard]] const Node& stage_of(const Operation& copy) const {
         const Node* stage = copy.path.at(loop_.path.size() + 1);
-        need(std::ranges::all_of(data_, [&](const Operation* one) { return !one->is_in(*stage) || one->pipe == copy.pipe; }),
+        need(std::ranges::all_of(data_,
+                                 [&](const Operation* one) { return !one->is_in(*stage) || one->pipe == copy.pipe; }),
              phrase("line {} both copies and computes", "第 {} 行既搬运又计算", stage->line));
         return *stage;
     }
@@ -121,7 +147,8 @@ private:
             if (has_pipe(trace_)) {
                 ids[event] = editor_.variable("event " + replace_all(event, "_", " to "));
                 before.push_back(fmt::format("$TEventID {}[2];", ids.at(event)));
-                opening.push_back(fmt::format("{} = GetTPipePtr()->AllocEventID<$HardEvent::{}>();", id(event, each), event));
+                opening.push_back(
+                    fmt::format("{} = GetTPipePtr()->AllocEventID<$HardEvent::{}>();", id(event, each), event));
             }
             if (returns_.contains(event)) {
                 opening.push_back(flag_line("SetFlag", event, id(event, each)));
@@ -129,7 +156,9 @@ private:
                 bottom.push_back(flag_line("SetFlag", event, id(event, side_)));
                 closing.push_back(flag_line("WaitFlag", event, id(event, each)));
             }
-            if (has_pipe(trace_)) closing.push_back(fmt::format("GetTPipePtr()->ReleaseEventID<$HardEvent::{}>({});", event, id(event, each)));
+            if (has_pipe(trace_))
+                closing.push_back(
+                    fmt::format("GetTPipePtr()->ReleaseEventID<$HardEvent::{}>({});", event, id(event, each)));
         }
         const auto for_both = [&](const Strings& body) {
             Strings lines = {fmt::format("for (int32_t {0} = 0; {0} < 2; ++{0}) {{", each)};
@@ -141,8 +170,10 @@ private:
         editor_.before(*loop_.node, before);
         editor_.at_start(*loop_.node->body(), top);
         for (size_t i = 0; i < data_.size(); ++i) {
-            if (data_[i]->is_load() && !data_.at(i + 1)->is_load()) editor_.after(stage_of(*data_[i]), flag_pair("MTE2_V", id("MTE2_V", side_)));
-            if (data_[i]->is_store() && !data_.at(i - 1)->is_store()) editor_.before(stage_of(*data_[i]), flag_pair("V_MTE3", id("V_MTE3", side_)));
+            if (data_[i]->is_load() && !data_.at(i + 1)->is_load())
+                editor_.after(stage_of(*data_[i]), flag_pair("MTE2_V", id("MTE2_V", side_)));
+            if (data_[i]->is_store() && !data_.at(i - 1)->is_store())
+                editor_.before(stage_of(*data_[i]), flag_pair("V_MTE3", id("V_MTE3", side_)));
         }
         bottom.push_back(side_ + " ^= 1;");
         editor_.at_end(*loop_.node->body(), bottom);
@@ -166,9 +197,13 @@ Offer ping_pong(const Subject& subject) {
     Offers offers(subject);
     offers.attempt_loops(
         [](const Trace& trace, const Loop& loop) {
-            return loop.node->body()->kind == Node::Kind::block && std::ranges::any_of(trace.in(loop), [&](const Operation& one) { return is_copy(one) && runs_once(one, loop); });
+            return loop.node->body()->kind == Node::Kind::block &&
+                   std::ranges::any_of(trace.in(loop),
+                                       [&](const Operation& one) { return is_copy(one) && runs_once(one, loop); });
         },
-        [&](Editor& editor, const Trace& trace, const Loop& loop) { return PingPong(subject, editor, trace, loop).write(); });
+        [&](Editor& editor, const Trace& trace, const Loop& loop) {
+            return PingPong(subject, editor, trace, loop).write();
+        });
     return offers.finish({"no loop copies data", "没有搬运数据的循环"});
 }
 

@@ -12,7 +12,8 @@ bool uses_index(const Trace& trace) {
     const auto is_own = [](const Polynomial& value) { return value.depends_on(Origin::Kind::block_index); };
     return std::ranges::any_of(trace.loops, is_own, &Loop::limit) ||
            std::ranges::any_of(trace.operations, [&](const Operation& operation) {
-               return is_own(operation.operands()) || std::ranges::any_of(operation.conditions, is_own, &Condition::value);
+               return is_own(operation.operands()) ||
+                      std::ranges::any_of(operation.conditions, is_own, &Condition::value);
            });
 }
 
@@ -43,13 +44,17 @@ private:
             if (!from_zero) span += " - " + operand(counted_.start);
             if (counted_.step != nullptr) span = fmt::format("({0} + {1} - 1) / {1}", span, operand(*counted_.step));
             trips = editor_.variable(counted_.counter.name + " steps");
-            lines.push_back(fmt::format("const int64_t {} = {};", trips, from_zero ? span : fmt::format("{} > {} ? {} : 0", operand(counted_.limit), operand(counted_.start), span)));
+            lines.push_back(fmt::format(
+                "const int64_t {} = {};", trips,
+                from_zero ? span
+                          : fmt::format("{} > {} ? {} : 0", operand(counted_.limit), operand(counted_.start), span)));
         }
         const std::string times = counted_.step == nullptr ? "" : " * " + operand(*counted_.step);
         const std::string type = counted_.type == "auto" ? "int64_t" : counted_.type;
         skipped_ = trips + " * $GetBlockIdx() / $GetBlockNum()";
         lines.push_back(fmt::format("const {} {} = {}{}{};", type, begin_, start, skipped_, times));
-        lines.push_back(fmt::format("const {} {} = {}{} * ($GetBlockIdx() + 1) / $GetBlockNum(){};", type, end_, start, trips, times));
+        lines.push_back(fmt::format("const {} {} = {}{} * ($GetBlockIdx() + 1) / $GetBlockNum(){};", type, end_, start,
+                                    trips, times));
         return lines;
     }
 
@@ -61,9 +66,11 @@ private:
             const auto is_inner = [&](const Node* name) {
                 return name->declaration != nullptr && name->declaration->is_inside(*loop_.node);
             };
-            need(step->parent == loop_.node->body() && (step->is(Kind::binary, {"+=", "-="}) || step->kind == Kind::unary) &&
+            need(step->parent == loop_.node->body() &&
+                     (step->is(Kind::binary, {"+=", "-="}) || step->kind == Kind::unary) &&
                      std::ranges::none_of(step->find(Kind::name), is_inner),
-                 phrase("line {} counts iterations in a way that cannot be skipped ahead", "第 {} 行的累计方式无法直接跳到中间", step->line));
+                 phrase("line {} counts iterations in a way that cannot be skipped ahead",
+                        "第 {} 行的累计方式无法直接跳到中间", step->line));
             lines.push_back(fmt::format("{} {}= {}{};", (*step)[0].text, step->name.front(), skipped_,
                                         step->kind == Kind::unary ? "" : " * " + operand((*step)[1])));
         }
@@ -89,10 +96,14 @@ private:
             const std::string limit = join(split(counted_.limit.text, " ()"), "");
             const auto is_any = [&](const Strings& forms) { return std::ranges::count(forms, plain) > 0; };
             const bool is_first = is_any({counter + "!=" + start, counter + ">" + start});
-            const bool is_last = is_any({counter + "!=" + limit + "-1", counter + "<" + limit + "-1", counter + "+" + step + "<" + limit});
-            need((is_first || is_last) && test.is_inside(*loop_.node) && std::ranges::none_of(inside, &Operation::has_data),
-                 phrase("the flags at line {} tie iterations together", "第 {} 行的同步标志把各次迭代联系在一起", branch->line));
-            editor_.replace(test, is_first ? fmt::format("{} != {}", counter, begin_) : fmt::format("{} + {} < {}", counter, step, end_));
+            const bool is_last = is_any(
+                {counter + "!=" + limit + "-1", counter + "<" + limit + "-1", counter + "+" + step + "<" + limit});
+            need((is_first || is_last) && test.is_inside(*loop_.node) &&
+                     std::ranges::none_of(inside, &Operation::has_data),
+                 phrase("the flags at line {} tie iterations together", "第 {} 行的同步标志把各次迭代联系在一起",
+                        branch->line));
+            editor_.replace(test, is_first ? fmt::format("{} != {}", counter, begin_)
+                                           : fmt::format("{} + {} < {}", counter, step, end_));
         }
     }
 
@@ -107,14 +118,16 @@ private:
         for (const Operation* store : those(trace_.operations, writes_global)) {
             if (store->is_in(*loop_.node)) continue;
             const auto beside = std::ranges::find(store->path, loop_.node->parent, &Node::parent);
-            need(beside != store->path.end() && (*beside)->is(Kind::branch, {"if"}) && (**beside)[2].kind == Kind::empty &&
-                     (*beside)->begin > loop_.node->begin,
-                 phrase("every core would repeat the store at line {}", "每个核都会重复第 {} 行的写出", store->node->line));
+            need(beside != store->path.end() && (*beside)->is(Kind::branch, {"if"}) &&
+                     (**beside)[2].kind == Kind::empty && (*beside)->begin > loop_.node->begin,
+                 phrase("every core would repeat the store at line {}", "每个核都会重复第 {} 行的写出",
+                        store->node->line));
             tails.insert(&(**beside)[0]);
         }
         for (const Node* test : tails) {
             const bool is_loose = test->is(Kind::binary, {"||"}) || test->kind == Kind::choice;
-            editor_.replace(*test, (is_loose ? operand(*test) : std::string(test->text)) + " && $GetBlockIdx() == $GetBlockNum() - 1");
+            editor_.replace(*test, (is_loose ? operand(*test) : std::string(test->text)) +
+                                       " && $GetBlockIdx() == $GetBlockNum() - 1");
         }
     }
 
@@ -129,7 +142,8 @@ private:
 
 Proposal spread(const Subject& subject, Editor& editor, const Trace& trace, const Loop& loop) {
     need(!uses_index(trace), {"the kernel already divides its work by block index", "kernel 已按核号划分任务"});
-    need(std::ranges::none_of(subject.results, [](const CaseResult& one) { return main_launch(one.launches).aic_us > 0; }),
+    need(std::ranges::none_of(subject.results,
+                              [](const CaseResult& one) { return main_launch(one.launches).aic_us > 0; }),
          {"the kernel uses the cube cores", "kernel 使用了 Cube 核"});
     need_lone_cores(trace);
     Spreader spreader(editor, trace, loop);
@@ -138,23 +152,30 @@ Proposal spread(const Subject& subject, Editor& editor, const Trace& trace, cons
     std::map<std::string, std::string> names;
     for (const LaunchSite& site : launches_of(subject, trace)) {
         std::string& name = names[site.call->file];
-        if (name.empty()) name = editor.constant(*site.call, "block count", subject.chip.vector_cores, "Cores that share the loop.");
+        if (name.empty())
+            name = editor.constant(*site.call, "block count", subject.chip.vector_cores, "Cores that share the loop.");
         editor.replace(site.settings.front(), name);
     }
-    const Phrase stores = has_disjoint_stores(trace, loop)
-                              ? Phrase{"Each store ends where the next iteration's begins.", "每次写出恰好止于下一次迭代的起点。"}
-                              : Phrase{"Each store advances with the loop, and the race check found no overlap.", "写出地址随循环前进，竞争检查未发现重叠。"};
-    return {.what = phrase("The loop over {} is shared among {} cores", "{} 的循环分给 {} 个核", name_of_loop(*loop.node), subject.chip.vector_cores),
-            .argument = {"No variable, buffer or queue carries a value between iterations, and none reads another's output. " + stores.en,
-                         "没有变量、buffer 或队列在迭代间传值，也没有迭代读取其他迭代的输出。" + stores.zh}};
+    const Phrase stores =
+        has_disjoint_stores(trace, loop)
+            ? Phrase{"Each store ends where the next iteration's begins.", "每次写出恰好止于下一次迭代的起点。"}
+            : Phrase{"Each store advances with the loop, and the race check found no overlap.",
+                     "写出地址随循环前进，竞争检查未发现重叠。"};
+    return {.what = phrase("The loop over {} is shared among {} cores", "{} 的循环分给 {} 个核",
+                           name_of_loop(*loop.node), subject.chip.vector_cores),
+            .argument = {
+                "No variable, buffer or queue carries a value between iterations, and none reads another's output. " +
+                    stores.en,
+                "没有变量、buffer 或队列在迭代间传值，也没有迭代读取其他迭代的输出。" + stores.zh}};
 }
 
 }  // namespace
 
 Offer spread_loop(const Subject& subject) {
     Offers offers(subject);
-    offers.attempt_loops([](const Trace& trace, const Loop& loop) { return std::ranges::any_of(trace.in(loop), writes_global); },
-                         std::bind_front(spread, std::cref(subject)));
+    offers.attempt_loops(
+        [](const Trace& trace, const Loop& loop) { return std::ranges::any_of(trace.in(loop), writes_global); },
+        std::bind_front(spread, std::cref(subject)));
     return offers.finish({"no loop writes to GM", "没有写 GM 的循环"});
 }
 

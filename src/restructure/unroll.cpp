@@ -17,10 +17,13 @@ Proposal unroll_loop(const Subject& subject, Editor& editor, const Trace& trace,
     need(!contains(earlier.substr(earlier.find_last_of(";{}")), "unroll"), {"it is already unrolled", "它已经展开"});
     need(std::ssize(trace.in(loop)) >= kLeastInstructions && loop.node->body()->children_of(Node::Kind::block).empty(),
          {"its body is short, or unrolled by hand", "循环体很短，或已手工展开"});
-    const std::string name = editor.constant(*loop.node, "unroll factor", kFactor, "Iterations whose instructions are interleaved.");
+    const std::string name =
+        editor.constant(*loop.node, "unroll factor", kFactor, "Iterations whose instructions are interleaved.");
     editor.before(*loop.node, {"#pragma unroll " + name});
-    return {.what = phrase("The loop over {} is unrolled {} times", "{} 的循环展开 {} 次", name_of_loop(*loop.node), kFactor),
-            .argument = {"The pragma changes only the schedule, and the compiler keeps every dependence.", "该 pragma 只改变指令调度，编译器会保持所有依赖。"}};
+    return {.what = phrase("The loop over {} is unrolled {} times", "{} 的循环展开 {} 次", name_of_loop(*loop.node),
+                           kFactor),
+            .argument = {"The pragma changes only the schedule, and the compiler keeps every dependence.",
+                         "该 pragma 只改变指令调度，编译器会保持所有依赖。"}};
 }
 
 }  // namespace

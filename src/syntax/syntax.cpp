@@ -148,7 +148,7 @@ void Syntax::resolve_members() {
 const Node* Syntax::record_of(const Node& node) const {
     const bool is_open = node.type == "<dependent type>" && node.declaration != nullptr;
     const std::string& type = is_open ? node.declaration->type : node.type;
-    const Strings words = split(type.substr(0, type.find('<')), ":* ");
+    const Strings words = words_in(type.substr(0, type.find('<')), ":* ");
     if (words.empty() || words.front() == "AscendC" || words.front() == "std") return nullptr;
     Nodes found;
     for (Nodes pending = {&unit_of(node)}; !pending.empty();) {
@@ -172,7 +172,7 @@ const Node* Syntax::callee_of(const Node& call) const {
     const bool is_indirect = call.name == "asc_vf_call" || call.name == "VF_CALL";
     if (!is_indirect && !is_users(call)) return nullptr;
     const std::string named = template_argument(call[0].text);
-    const Strings words = split(named.substr(0, named.find('<')), ": ");
+    const Strings words = words_in(named.substr(0, named.find('<')), ": ");
     Nodes found;
     const auto [first, end] = functions_.equal_range(is_indirect && !words.empty() ? words.back() : call.name);
     for (const auto& [name, function] : std::ranges::subrange(first, end)) {

@@ -22,7 +22,7 @@ size_t above(const std::string& text, size_t start, const std::regex& pattern) {
 /// "inQueue_ rows" gives in, queue and rows.
 Strings words_of(std::string_view text) {
     static const std::regex kHump("([a-z0-9])([A-Z])");
-    return split(lower(std::regex_replace(std::string(text), kHump, "$1 $2")), " _");
+    return words_in(lower(std::regex_replace(std::string(text), kHump, "$1 $2")), " _");
 }
 
 std::string capitalised(Strings words, size_t from) {
@@ -30,9 +30,12 @@ std::string capitalised(Strings words, size_t from) {
     return join(words, "");
 }
 
-/// Whether more of the user's variables match `a` than `b`.
+/// Whether more names in the files of the kernels match `a` than `b`.
 bool prefers(const Syntax& syntax, const char* a, const char* b) {
-    const Nodes variables = syntax.root().find(Kind::variable);
+    const Nodes kernels = syntax.root().find(Kind::kernel);
+    const Nodes variables = syntax.root().find([&](const Node& node) {
+        return node.kind == Kind::variable && std::ranges::count(kernels, node.file, &Node::file) > 0;
+    });
     const auto count = [&](const std::regex& style) {
         return std::ranges::count_if(variables, [&](const Node* node) { return std::regex_match(node->name, style); });
     };
@@ -42,8 +45,8 @@ bool prefers(const Syntax& syntax, const char* a, const char* b) {
 }  // namespace
 
 const std::string& Editor::source_of(const Node& node) const {
-    need(node.can_be_edited(),
-         phrase("the code at line {} comes from a macro or from outside the project", "第 {} 行的代码来自宏或工程之外", node.line));
+    need(node.can_be_edited(), phrase("the code at line {} comes from a macro or from outside the project",
+                                      "第 {} 行的代码来自宏或工程之外", node.line));
     return syntax_.sources().at(node.file);
 }
 
@@ -58,19 +61,23 @@ size_t Editor::begin_of(const Node& statement) const {
 }
 
 size_t Editor::end_of(const Node& statement) const {
-    const bool is_compound = statement.kind == Kind::block || statement.kind == Kind::branch || statement.is_loop() || statement.is_function();
+    const bool is_compound = statement.kind == Kind::block || statement.kind == Kind::branch || statement.is_loop() ||
+                             statement.is_function();
     if (statement.text.ends_with(';') || (is_compound && statement.text.ends_with('}'))) return statement.end;
     return source_of(statement).find(';', statement.end) + 1;
 }
 
 std::string Editor::laid_out(const Node& beside, const Strings& lines) const {
     const std::string& source = source_of(beside);
-    const std::string level = contains(source, "{\n\t") ? "\t" : std::regex_search(source, std::regex("\\{\n  \\w")) ? "  " : "    ";
+    const std::string level = contains(source, "{\n\t")                             ? "\t"
+                              : std::regex_search(source, std::regex("\\{\n  \\w")) ? "  "
+                                                                                    : "    ";
     const std::string indent = indent_of(beside, syntax_.sources());
     std::string text;
     for (const std::string& line : lines) {
         const size_t depth = std::min(line.find_first_not_of('\t'), line.size());
-        text += line.empty() ? "\n" : "\n" + indent + replace_all(line.substr(0, depth), "\t", level) + line.substr(depth);
+        text +=
+            line.empty() ? "\n" : "\n" + indent + replace_all(line.substr(0, depth), "\t", level) + line.substr(depth);
     }
     return qualified(beside, text);
 }
@@ -235,7 +242,8 @@ std::string spelled(const Node& node, const std::map<const Node*, std::string>& 
 
 size_t name_offset(const Node& declaration) {
     std::cmatch match;
-    std::regex_search(declaration.text.begin(), declaration.text.end(), match, std::regex("\\b" + declaration.name + "\\b"));
+    std::regex_search(declaration.text.begin(), declaration.text.end(), match,
+                      std::regex("\\b" + declaration.name + "\\b"));
     need(!match.empty(), phrase("{} is declared by a macro", "{} 由宏声明", declaration.name));
     return match.position();
 }

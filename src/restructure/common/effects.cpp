@@ -32,7 +32,8 @@ void work_out_effects(Operation& operation) {
         if (argument.memory.kind == Memory::Kind::none) continue;
         const bool is_scratch = i == 2 && operation.is({"ReduceSum", "ReduceMax", "ReduceMin"});
         const bool writes = i == 0 || is_scratch;
-        operation.accesses.push_back({argument, !writes || accumulates, writes, !is_known && argument.memory.is_local()});
+        operation.accesses.push_back(
+            {argument, !writes || accumulates, writes, !is_known && argument.memory.is_local()});
     }
     if (!operation.accesses.empty()) operation.pipe = npu::Pipe::vec;
     for (const Access& access : operation.accesses) {

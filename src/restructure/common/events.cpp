@@ -9,16 +9,15 @@ std::string event_of(const Operation& operation) {
     if (!operation.is_flag() && !operation.name.ends_with("EventID")) return "";
     for (size_t i = operation.path.size(); i > 0; --i) {
         const Node& statement = *operation.path[i - 1];
-        if (statement.kind == Node::Kind::block || statement.kind == Node::Kind::branch || statement.is_loop()) continue;
+        if (statement.kind == Node::Kind::block || statement.kind == Node::Kind::branch || statement.is_loop())
+            continue;
         std::cmatch match;
         if (std::regex_search(statement.text.begin(), statement.text.end(), match, kEvent)) return match.str();
     }
     return "";
 }
 
-bool has_pipe(const Trace& trace) {
-    return std::ranges::count(trace.operations, "InitBuffer", &Operation::name) > 0;
-}
+bool has_pipe(const Trace& trace) { return std::ranges::count(trace.operations, "InitBuffer", &Operation::name) > 0; }
 
 std::string spare_event_id(const Trace& trace, const std::string& event) {
     // The vendor reserves the ids above this one.
@@ -26,7 +25,8 @@ std::string spare_event_id(const Trace& trace, const std::string& event) {
     if (has_pipe(trace)) return fmt::format("GetTPipePtr()->FetchEventID($HardEvent::{})", event);
     int64_t id = 0;
     for (const Operation& flag : trace.operations) {
-        if (flag.is_flag() && event_of(flag) == event) id = std::max(id, flag.arguments.at(0).number.number().value_or(kLastId - 1) + 1);
+        if (flag.is_flag() && event_of(flag) == event)
+            id = std::max(id, flag.arguments.at(0).number.number().value_or(kLastId - 1) + 1);
     }
     need(id <= kLastId, phrase("no id is free for {}", "{} 没有空闲的事件号", event));
     return fmt::format("EVENT_ID{}", id);

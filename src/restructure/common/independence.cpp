@@ -6,8 +6,10 @@ namespace {
 void need_no_carried_variable(const Trace& trace, const Loop& loop) {
     const auto is_carried = [&](const Polynomial& value) { return value.depends_on(Origin::Kind::carried, loop.node); };
     for (const Operation& operation : trace.operations) {
-        need(!is_carried(operation.operands()) && std::ranges::none_of(operation.conditions, is_carried, &Condition::value),
-             phrase("line {} uses a value that an earlier iteration left", "第 {} 行用到了先前迭代留下的值", operation.node->line));
+        need(!is_carried(operation.operands()) &&
+                 std::ranges::none_of(operation.conditions, is_carried, &Condition::value),
+             phrase("line {} uses a value that an earlier iteration left", "第 {} 行用到了先前迭代留下的值",
+                    operation.node->line));
     }
     for (const Loop& other : trace.loops) {
         need(!is_carried(other.limit), phrase("the loop at line {} depends on an earlier iteration",
@@ -36,8 +38,9 @@ void need_no_carried_buffer(const Trace& trace, const Loop& loop) {
             const auto is_writer = [&](const Operation& other) { return std::ranges::any_of(other.accesses, fills); };
             if (!access.reads || !memory.is_local() || std::ranges::none_of(trace.in(loop), is_writer)) continue;
             const size_t start = i < loop.end ? loop.first : loop.end;
-            need(std::ranges::any_of(all.subspan(start, i - start),
-                                     [&](const Operation& writer) { return covers(writer, all[i], access.place, loop); }),
+            need(std::ranges::any_of(
+                     all.subspan(start, i - start),
+                     [&](const Operation& writer) { return covers(writer, all[i], access.place, loop); }),
                  phrase("line {} reads what an earlier iteration left in {}", "第 {} 行读取了先前迭代留在 {} 中的数据",
                         all[i].node->line, memory.declaration->name));
         }
@@ -59,7 +62,8 @@ void need_independent(const Trace& trace, const Loop& loop) {
     need_separate_outputs(trace, loop, true);
     for (const Operation* store : those(trace.in(loop), writes_global)) {
         need(store->accesses.front().place.number.factor_of(loop.iteration) != 0,
-             phrase("the store at line {} does not advance with the loop", "第 {} 行的写出地址不随循环前进", store->node->line));
+             phrase("the store at line {} does not advance with the loop", "第 {} 行的写出地址不随循环前进",
+                    store->node->line));
     }
 }
 

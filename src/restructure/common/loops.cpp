@@ -6,7 +6,8 @@ namespace {
 using Kind = Node::Kind;
 
 const Node* counter_of(const Node& loop) {
-    const bool declares = loop.kind == Kind::for_loop && loop[0].kind == Kind::declarations && loop[0].children.size() == 1;
+    const bool declares =
+        loop.kind == Kind::for_loop && loop[0].kind == Kind::declarations && loop[0].children.size() == 1;
     return declares && !loop[0][0].children.empty() ? &loop[0][0] : nullptr;
 }
 
@@ -19,13 +20,15 @@ CountedLoop need_counted(const Trace& trace, const Loop& loop) {
     need(counter != nullptr && node[1].is(Kind::binary, {"<"}) && is_counter(node[1]) &&
              (node[2].is(Kind::unary, {"++"}) || node[2].is(Kind::binary, {"+="})) && is_counter(node[2]),
          {"it is not of the form `for (T i = a; i < b; i += c)`", "不是 `for (T i = a; i < b; i += c)` 形式的循环"});
-    const auto changes_counter = [&](const Node* assignment) { return assignment != &node[2] && is_counter(*assignment); };
+    const auto changes_counter = [&](const Node* assignment) {
+        return assignment != &node[2] && is_counter(*assignment);
+    };
     need(!loop.limit.varies_in(node) && std::ranges::count(loop.inductions, &node[2]) == 1 &&
              std::ranges::none_of(loop.assignments, changes_counter),
          {"its body changes its counter, step or limit", "循环体修改了计数器、步长或上界"});
     need_no_jumps(trace, loop, true);
-    return {*counter, (*counter)[0], node[1][1], node[2].kind == Kind::binary && node[2][1].text != "1" ? &node[2][1] : nullptr,
-            written_type(*counter)};
+    return {*counter, (*counter)[0], node[1][1],
+            node[2].kind == Kind::binary && node[2][1].text != "1" ? &node[2][1] : nullptr, written_type(*counter)};
 }
 
 void need_no_jumps(const Trace& trace, const Loop& loop, bool may_continue) {
@@ -54,7 +57,8 @@ bool runs_once(const Operation& operation, const Loop& loop, bool under_fixed_co
     const auto is_harmless = [&](const Condition& condition) {
         if (condition.value.varies_in(*loop.node)) return false;
         const auto inside = std::ranges::find(operation.path, loop.node);
-        return under_fixed_conditions || std::find(inside, operation.path.end(), condition.branch) == operation.path.end();
+        return under_fixed_conditions ||
+               std::find(inside, operation.path.end(), condition.branch) == operation.path.end();
     };
     return operation.loops().back() == loop.node && std::ranges::all_of(operation.conditions, is_harmless);
 }
@@ -84,7 +88,8 @@ void need_own_code(const Trace& trace, const Loop& loop, const Operation& operat
     const auto is_twin = [&](const Operation& other) { return other.node == operation.node; };
     const auto is_elsewhere = [&](const Operation& other) { return is_twin(other) && !other.is_in(*loop.node); };
     need(std::ranges::count_if(trace.in(loop), is_twin) == 1 && std::ranges::none_of(trace.operations, is_elsewhere),
-         phrase("the {} at line {} also serves other calls", "第 {1} 行的 {0} 还被别处使用", operation.name, operation.node->line));
+         phrase("the {} at line {} also serves other calls", "第 {1} 行的 {0} 还被别处使用", operation.name,
+                operation.node->line));
 }
 
 void need_separate_outputs(const Trace& trace, const Loop& loop, bool may_work_in_place) {
@@ -140,15 +145,17 @@ std::optional<Polynomial> bytes_of_copy(const Operation& copy) {
     const Value& amount = copy.arguments[2];
     if (amount.fields.empty() && copy.name == "DataCopy")
         return amount.number * size_of(copy.arguments[copy.is_load() ? 1 : 0].element);
-    if (!amount.fields.contains(".0") || !amount.fields.contains(".1") || amount.fields.at(".0") != 1) return std::nullopt;
+    if (!amount.fields.contains(".0") || !amount.fields.contains(".1") || amount.fields.at(".0") != 1)
+        return std::nullopt;
     return amount.fields.at(".1") * (copy.name == "DataCopy" ? npu::kBlockBytes : 1);
 }
 
 std::string declare_shared(Editor& editor, const Loop& loop, const Nodes& users, const Node& field,
                            const std::string& type, const std::string& name) {
-    if (std::ranges::all_of(users, [&](const Node* user) { return user->is_inside(*loop.node); })) return type + " " + name;
-    need(field.kind == Kind::field,
-         phrase("{} is passed to other functions, which have no class to share state in", "{} 被传入其他函数，且没有可共享状态的类", field.name));
+    if (std::ranges::all_of(users, [&](const Node* user) { return user->is_inside(*loop.node); }))
+        return type + " " + name;
+    need(field.kind == Kind::field, phrase("{} is passed to other functions, which have no class to share state in",
+                                           "{} 被传入其他函数，且没有可共享状态的类", field.name));
     editor.after(field, {fmt::format("{} {};", type, name)});
     return name;
 }

@@ -50,11 +50,13 @@ void Offers::attempt_loops(const std::function<bool(const Trace&, const Loop&)>&
             const auto ran = [&](const Operation& operation) {
                 // A vector function's time is put down to its call.
                 return std::ranges::any_of(operation.path, [&](const Node* outer) {
-                    const bool stands_for_it = outer == &operation.statement() || outer->kind == Node::Kind::call || outer->text.starts_with("__VEC_SCOPE__");
+                    const bool stands_for_it = outer == &operation.statement() || outer->kind == Node::Kind::call ||
+                                               outer->text.starts_with("__VEC_SCOPE__");
                     return stands_for_it && has_run(subject_, *outer);
                 });
             };
-            if (std::ranges::count(order, loop.node) == 0 && wanted(trace, loop) && std::ranges::any_of(trace.in(loop), ran))
+            if (std::ranges::count(order, loop.node) == 0 && wanted(trace, loop) &&
+                std::ranges::any_of(trace.in(loop), ran))
                 order.push_back(loop.node);
             ways[loop.node].emplace_back(&trace, &loop);
         }
@@ -75,13 +77,15 @@ void Offers::attempt_loops(const std::function<bool(const Trace&, const Loop&)>&
 }
 
 void Offers::attempt_kernels(const std::function<Proposal(Editor&, const Trace&)>& write) {
-    for (const Trace& trace : traces_) attempt(trace.kernel->name, [&](Editor& editor) { return write(editor, trace); });
+    for (const Trace& trace : traces_)
+        attempt(trace.kernel->name, [&](Editor& editor) { return write(editor, trace); });
 }
 
 Offer Offers::finish(const Phrase& otherwise) {
-    constexpr size_t kMostReasons = 3;
+    constexpr size_t kMostReasons = 4;
     reasons_.resize(std::min(reasons_.size(), kMostReasons));
-    if (reasons_.empty()) reasons_ = {traces_.empty() ? Phrase{"no kernel's source was found", "未找到 kernel 的源码"} : otherwise};
+    if (reasons_.empty())
+        reasons_ = {traces_.empty() ? Phrase{"no kernel's source was found", "未找到 kernel 的源码"} : otherwise};
     return {std::move(proposals_), join(reasons_)};
 }
 
@@ -119,7 +123,8 @@ void need_busy_vector_unit(const Subject& subject) {
         for (const npu::PathStep& step : launch.critical_path) us += step.pipe == "vec" ? step.us : 0;
         return us;
     };
-    need_worth(mean_share(subject, waited_us) * kLikelySaving, {"the vector work that it could save", "可节省的向量计算"});
+    need_worth(mean_share(subject, waited_us) * kLikelySaving,
+               {"the vector work that it could save", "可节省的向量计算"});
 }
 
 void need_busy_registers(const Subject& subject) {
@@ -129,7 +134,8 @@ void need_busy_registers(const Subject& subject) {
 
 uint64_t ub_in_use(const Subject& subject) {
     uint64_t most = 0;
-    for (const CaseResult& result : subject.results) most = std::max(most, main_launch(result.launches).counters.ub_bytes);
+    for (const CaseResult& result : subject.results)
+        most = std::max(most, main_launch(result.launches).counters.ub_bytes);
     return most;
 }
 

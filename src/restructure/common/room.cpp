@@ -10,7 +10,9 @@ void find_tiles(const Node& size, std::set<const Node*>& tiles) {
     constexpr int64_t kLeastTile = 512;
     for (const Node* name : size.find(Kind::name)) {
         const Node* constant = name->declaration;
-        if (constant == nullptr || constant->kind != Kind::variable || !constant->is_const || constant->children.empty()) continue;
+        if (constant == nullptr || constant->kind != Kind::variable || !constant->is_const ||
+            constant->children.empty())
+            continue;
         const Node& value = constant->children.back();
         if (!value.find(Kind::name).empty()) find_tiles(value, tiles);
         if (value.find(Kind::name).empty() && value.value >= kLeastTile) tiles.insert(&value);
@@ -25,14 +27,20 @@ std::vector<Allocation> allocations_of(const Trace& trace) {
         if (std::ranges::count(all, call.node, &Allocation::call) > 0) continue;
         if (call.name == "InitBuffer") {
             const Polynomial count = call.arguments.size() == 3 ? call.arguments[1].number : 1;
-            all.push_back({call.arguments.front().memory, call.node, &call.node->children.back(), count * call.arguments.back().number});
+            all.push_back({call.arguments.front().memory, call.node, &call.node->children.back(),
+                           count * call.arguments.back().number});
         } else if (call.name == "Alloc") {
-            all.push_back({{Memory::Kind::placed, call.node->parent}, call.node, call.node, Polynomial::symbol("allocated")});
+            all.push_back(
+                {{Memory::Kind::placed, call.node->parent}, call.node, call.node, Polynomial::symbol("allocated")});
         }
     }
     for (const auto& [variable, made] : trace.placed) {
         const Node& list = (*variable)[0];
-        all.push_back({{Memory::Kind::placed, variable}, &list, &list[2], made.fields.at(".2") * size_of(template_argument(variable->text)), made.fields.at(".1")});
+        all.push_back({{Memory::Kind::placed, variable},
+                       &list,
+                       &list[2],
+                       made.fields.at(".2") * size_of(template_argument(variable->text)),
+                       made.fields.at(".1")});
     }
     return all;
 }
@@ -55,11 +63,16 @@ Phrase make_room(const Subject& subject, Editor& editor, const Trace& trace, con
     const double used = std::max(known, static_cast<double>(ub_in_use(subject)));
     const double wanted = used + added + (unknown > 0 ? (used - known) * added_unknown / unknown : 0);
     if (wanted <= subject.chip.ub_bytes) return {};
-    need(tiles.size() == 1, phrase("a second set of buffers would take {:.0f} bytes of UB, which has {}", "第二组 buffer 将共占用 {:.0f} 字节，而 UB 只有 {} 字节", wanted, subject.chip.ub_bytes));
+    need(tiles.size() == 1,
+         phrase("a second set of buffers would take {:.0f} bytes of UB, which has {}",
+                "第二组 buffer 将共占用 {:.0f} 字节，而 UB 只有 {} 字节", wanted, subject.chip.ub_bytes));
     const Node& tile = **tiles.begin();
     const int64_t old = tile.value.value_or(0);
     // Half a tile still divides whatever the tile divided.
-    const int64_t smaller = old % kGrain == 0 ? old / 2 : static_cast<int64_t>(static_cast<double>(old) * subject.chip.ub_bytes / wanted) / kGrain * kGrain;
+    const int64_t smaller =
+        old % kGrain == 0
+            ? old / 2
+            : static_cast<int64_t>(static_cast<double>(old) * subject.chip.ub_bytes / wanted) / kGrain * kGrain;
     editor.replace(tile, std::to_string(smaller));
     return phrase(", and {} is {} to make room", "，并把 {} 改为 {} 以腾出空间", tile.parent->name, smaller);
 }
@@ -68,9 +81,8 @@ void need_overlap_to_gain(const Subject& subject) {
     const auto idle_us = [](const Launch& launch) {
         double busiest = 0;
         for (const auto& [pipe, us] : launch.pipe_us) busiest = std::max(busiest, us);
-        const bool repeats = std::ranges::any_of(launch.lines, [&](const npu::LineCost& line) {
-            return line.pipe == "mte2" && line.calls > launch.blocks;
-        });
+        const bool repeats = std::ranges::any_of(
+            launch.lines, [&](const npu::LineCost& line) { return line.pipe == "mte2" && line.calls > launch.blocks; });
         return repeats ? launch.aiv_us - busiest : 0;
     };
     need_worth(mean_share(subject, idle_us), {"the busiest pipe's wait for the others", "最忙的流水等待其他流水"});

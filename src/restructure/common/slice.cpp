@@ -5,10 +5,13 @@ namespace {
 
 using Kind = Node::Kind;
 
-const Node* root_of(const Node& target) { return target.kind == Kind::member ? root_of(target[0]) : target.declaration; }
+const Node* root_of(const Node& target) {
+    return target.kind == Kind::member ? root_of(target[0]) : target.declaration;
+}
 
 Phrase changes(const Node& variable) {
-    return phrase("the load needs {}, which is only known inside the loop", "该搬入依赖 {}，而它只在循环内才确定", variable.name);
+    return phrase("the load needs {}, which is only known inside the loop", "该搬入依赖 {}，而它只在循环内才确定",
+                  variable.name);
 }
 
 }  // namespace
@@ -24,7 +27,8 @@ void Slice::take(std::span<const Node* const> path) {
     for (const Node* outer : path.first(path.size() - 1).subspan(loop_.path.size())) {
         const auto is_on_other_object = [](const Node& node) { return node.object() != nullptr; };
         need(outer->kind == Kind::block || (outer->kind != Kind::branch && outer->find(is_on_other_object).empty()),
-             phrase("the load depends on the branch or object at line {}", "该搬入依赖第 {} 行的分支或对象", outer->line));
+             phrase("the load depends on the branch or object at line {}", "该搬入依赖第 {} 行的分支或对象",
+                    outer->line));
     }
     if (parts_.back().function != statement.function()) parts_.push_back({statement.function()});
     copy(statement, path);
@@ -33,7 +37,8 @@ void Slice::take(std::span<const Node* const> path) {
 void Slice::copy(const Node& statement, std::span<const Node* const> path) {
     if (!parts_.back().copied.insert(&statement).second) return;
     for (const Node* name : statement.find(Kind::name)) {
-        if (name->declaration != nullptr && !name->declaration->is_inside(statement)) provide(*name->declaration, statement, path);
+        if (name->declaration != nullptr && !name->declaration->is_inside(statement))
+            provide(*name->declaration, statement, path);
     }
     for (const Node* variable : statement.children_of(Kind::variable)) setup_[variable].push_back(&statement);
     parts_.back().declares |= statement.kind == Kind::declarations;
@@ -42,7 +47,8 @@ void Slice::copy(const Node& statement, std::span<const Node* const> path) {
 
 void Slice::provide(const Node& declaration, const Node& user, std::span<const Node* const> path) {
     const Node* function = declaration.function();
-    const bool is_inner = declaration.is_inside(*loop_.node) || (function != nullptr && function != loop_.node->function());
+    const bool is_inner =
+        declaration.is_inside(*loop_.node) || (function != nullptr && function != loop_.node->function());
     if (!is_inner) {
         const auto sets_it = [&](const Node* assignment) { return root_of((*assignment)[0]) == &declaration; };
         return need(std::ranges::none_of(loop_.assignments, sets_it), changes(declaration));
@@ -90,7 +96,8 @@ bool Slice::is_still_used(const Node& variable) const {
 Strings Slice::finish() {
     for (size_t size = 0; std::exchange(size, removed_.size()) != removed_.size();) {
         for (const auto& [variable, statements] : setup_) {
-            if (variable->parent->children.size() == 1 && !is_still_used(*variable)) removed_.insert(statements.begin(), statements.end());
+            if (variable->parent->children.size() == 1 && !is_still_used(*variable))
+                removed_.insert(statements.begin(), statements.end());
         }
     }
     for (const auto& [variable, statements] : setup_) {

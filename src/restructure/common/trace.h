@@ -29,7 +29,7 @@ struct Memory {
 struct Value {
     Polynomial number;  ///< For a tensor or pointer, its offset in elements.
     Memory memory;
-    Memory alternative;  ///< Where else it may lie, as a ping-pong tensor does.
+    Memory alternative;                        ///< Where else it may lie, as a ping-pong tensor does.
     std::string element;                       ///< A tensor's type of element, as it is spelled.
     std::string target;                        ///< The variable that a pointer points to.
     std::map<std::string, Polynomial> fields;  ///< Of a struct. Those of a copy's parameters go by position: ".1".

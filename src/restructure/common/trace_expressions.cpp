@@ -18,8 +18,9 @@ const std::string& declared_type(const Node& node) {
 
 /// `p[i]` or `*p` on a pointer or array, or `tensor(i)`.
 bool is_element(const Node& node) {
-    if (node.kind == Kind::call) return contains(declared_type(node[0]), "Tensor<") && node[0].kind != Kind::member &&
-                                        (node.declaration == nullptr || !node.declaration->is_function());
+    if (node.kind == Kind::call)
+        return contains(declared_type(node[0]), "Tensor<") && node[0].kind != Kind::member &&
+               node.declaration != nullptr && !node.declaration->is_function();
     if (node.kind != Kind::subscript) return node.is(Kind::unary, {"*"});
     const std::string& type = declared_type(node[0]);
     return type.ends_with("*") || type.ends_with("]");
@@ -96,7 +97,8 @@ Value Tracer::read(const Node& node) {
     const std::string& type = declared_type(node);
     if (value.memory.kind == Memory::Kind::none && declaration != nullptr) {
         if (contains(type, "TBuf<")) value = {.memory = {Memory::Kind::buffer, declaration}};
-        if (contains(type, "TQue<") || contains(type, "TQueBind<")) value = {.memory = {Memory::Kind::queue, declaration}};
+        if (contains(type, "TQue<") || contains(type, "TQueBind<"))
+            value = {.memory = {Memory::Kind::queue, declaration}};
     }
     return value;
 }
@@ -122,8 +124,9 @@ Value Tracer::evaluate(const Node& node) {
         case Kind::function: return {Polynomial::symbol("lambda")};
         default: break;
     }
-    if (node.text.starts_with("sizeof")) return {size_of(trim(split(node.text.substr(6), "()").at(0)))};
-    if (node.children.size() == 1 && (node.kind != Kind::list || !contains(node.type, "Params"))) return evaluate(node[0]);
+    if (node.text.starts_with("sizeof")) return {size_of(join(words_in(node.text.substr(6), "() "), " "))};
+    if (node.children.size() == 1 && (node.kind != Kind::list || !contains(node.type, "Params")))
+        return evaluate(node[0]);
     Value list{Polynomial::symbol(node.children.empty() ? std::string(node.text) : "list")};
     for (size_t i = 0; i < node.children.size(); ++i) list.fields[fmt::format(".{}", i)] = evaluate(node[i]).whole();
     return list;
@@ -156,7 +159,8 @@ Value Tracer::assign(const Node& assignment, Value value) {
 }
 
 Value Tracer::evaluate_unary(const Node& node) {
-    if (node.name == "&" && node[0].kind == Kind::subscript) return combine("+", evaluate(node[0][0]), evaluate(node[0][1]));
+    if (node.name == "&" && node[0].kind == Kind::subscript)
+        return combine("+", evaluate(node[0][0]), evaluate(node[0][1]));
     Value operand = evaluate(node[0]);
     if (node.name == "++" || node.name == "--") {
         const Value changed = assign(node, combine(node.name.substr(1), operand, {1}));
@@ -195,7 +199,8 @@ Value Tracer::result_of(const Operation& operation) {
 Value Tracer::call_method(const Node& call, Operation& operation) {
     Value result = operation.object;
     const std::string element = template_argument(call[0].text.substr(call[0].text.rfind(call.name)));
-    const std::string queued = result.memory.declaration == nullptr ? "" : key_for(*result.memory.declaration) + "/last";
+    const std::string queued =
+        result.memory.declaration == nullptr ? "" : key_for(*result.memory.declaration) + "/last";
     if (call.name == "SetGlobalBuffer" && !operation.arguments.empty()) {
         result = operation.arguments.front();
         result.element = template_argument(declared_type(*call.object()));
@@ -217,8 +222,8 @@ Value Tracer::call_method(const Node& call, Operation& operation) {
     if (operation.is({"AllocTensor", "DeQue"}) && !operation.arguments.empty()) trace_.unread = &call;
     record(operation);
     if (!element.empty()) result.element = element;
-    const bool gives_tensor = operation.is(
-        {"Alloc", "AllocTensor", "DeQue", "Get", "GetWithOffset", "GetPhyAddr", "ReinterpretCast"});
+    const bool gives_tensor =
+        operation.is({"Alloc", "AllocTensor", "DeQue", "Get", "GetWithOffset", "GetPhyAddr", "ReinterpretCast"});
     if (gives_tensor && result.memory.kind == Memory::Kind::none) trace_.unread = &call;
     return gives_tensor ? result : result_of(operation);
 }

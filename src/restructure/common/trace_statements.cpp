@@ -23,9 +23,8 @@ Trace trace_of(const Node& kernel, const Syntax& syntax) { return Tracer(kernel,
 Tracer::Tracer(const Node& kernel, const Syntax& syntax) : syntax_(syntax), trace_{.kernel = &kernel}, frames_(1) {
     for (const Node* parameter : kernel.children_of(Kind::parameter)) {
         variables_[key_for(*parameter)] =
-            is_pointer(*parameter)
-                ? Value{.memory = {Memory::Kind::global, parameter}}
-                : Value{Polynomial::symbol(parameter->name, {{Origin::Kind::argument, parameter}})};
+            is_pointer(*parameter) ? Value{.memory = {Memory::Kind::global, parameter}}
+                                   : Value{Polynomial::symbol(parameter->name, {{Origin::Kind::argument, parameter}})};
     }
     run(*kernel.body());
 }
@@ -54,9 +53,11 @@ void Tracer::run(const Node& statement) {
 
 Value Tracer::merge(const Polynomial& condition, const Value& a, const Value& b) {
     Value merged = a.memory.kind == Memory::Kind::none ? b : a;
-    const bool differ = a.memory != b.memory && a.memory.kind != Memory::Kind::none && b.memory.kind != Memory::Kind::none;
+    const bool differ =
+        a.memory != b.memory && a.memory.kind != Memory::Kind::none && b.memory.kind != Memory::Kind::none;
     if (differ) merged.alternative = b.memory;
-    merged.number = differ ? Polynomial::applied("side", {condition}) : Polynomial::either(condition, a.number, b.number);
+    merged.number =
+        differ ? Polynomial::applied("side", {condition}) : Polynomial::either(condition, a.number, b.number);
     for (auto& [name, field] : merged.fields) {
         if (a.fields.contains(name) && b.fields.contains(name))
             field = Polynomial::either(condition, a.fields.at(name), b.fields.at(name));
@@ -128,7 +129,8 @@ void Tracer::run_loop(const Node& node) {
         return Polynomial::symbol(key + tag, {{Origin::Kind::carried, &node}});
     };
     iterate_from(before);
-    std::vector<Assignment> changes(assignments_.begin() + static_cast<ptrdiff_t>(first_assignment), assignments_.end());
+    std::vector<Assignment> changes(assignments_.begin() + static_cast<ptrdiff_t>(first_assignment),
+                                    assignments_.end());
     std::erase_if(changes, [&](const Assignment& change) {
         const std::string root = change.key.substr(0, change.key.find('.'));
         return std::ranges::any_of(assignments_.begin() + static_cast<ptrdiff_t>(first_assignment), assignments_.end(),

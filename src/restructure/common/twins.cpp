@@ -13,7 +13,8 @@ public:
 
     Twins make(const Nodes& buffers) {
         for (const Node* buffer : buffers) contains(buffer->type, "TBuf<") ? add_buffer(*buffer) : add_placed(*buffer);
-        twins_.before.push_back(declare_shared(editor_, loop_, pickers_, *buffers.front(), "int32_t", twins_.side) + " = 0;");
+        twins_.before.push_back(declare_shared(editor_, loop_, pickers_, *buffers.front(), "int32_t", twins_.side) +
+                                " = 0;");
         return twins_;
     }
 
@@ -23,14 +24,16 @@ private:
     }
 
     static Phrase out_of_reach(const Node& tensor) {
-        return phrase("{} is not a plain tensor that only the loop uses", "{} 不是只供该循环使用的普通 tensor", tensor.name);
+        return phrase("{} is not a plain tensor that only the loop uses", "{} 不是只供该循环使用的普通 tensor",
+                      tensor.name);
     }
 
     /// The variable gives its name to one inside the loop. `pong_value` is what follows the twin's name.
     void add_variable(const Node& variable, const std::string& pong_value) {
         const auto is_in_loop = [&](const Node* use) { return use->is_inside(*loop_.node); };
-        need(variable.kind == Kind::variable && variable.function() == loop_.node->function() && variable.parent->children.size() == 1 &&
-                 !variable.is_inside(*loop_.node) && std::ranges::all_of(variable.function()->uses_of(variable), is_in_loop),
+        need(variable.kind == Kind::variable && variable.function() == loop_.node->function() &&
+                 variable.parent->children.size() == 1 && !variable.is_inside(*loop_.node) &&
+                 std::ranges::all_of(variable.function()->uses_of(variable), is_in_loop),
              out_of_reach(variable));
         const std::string ping = editor_.variable(variable.name + " ping");
         const std::string pong = editor_.variable(variable.name + " pong");
@@ -43,7 +46,8 @@ private:
 
     void add_field(const Node& assignment, const std::string& pong_value) {
         const Node* field = assignment.is(Kind::binary, {"="}) ? assignment[0].declaration : nullptr;
-        need(field != nullptr && field->kind == Kind::field && assignment.function()->uses_of(*field).size() == 1, out_of_reach(assignment[0]));
+        need(field != nullptr && field->kind == Kind::field && assignment.function()->uses_of(*field).size() == 1,
+             out_of_reach(assignment[0]));
         const std::string ping = editor_.variable(field->name + " ping");
         const std::string pong = editor_.variable(field->name + " pong");
         editor_.after(*field, {fmt::format("$LocalTensor<{}> {}, {};", template_argument(field->text), ping, pong)});
@@ -55,11 +59,14 @@ private:
     void add_buffer(const Node& buffer) {
         const std::string pong = editor_.variable(buffer.name + " pong");
         const Node& allocation = *need_allocation(trace_, buffer).node;
-        editor_.after(buffer.kind == Kind::field ? buffer : *buffer.parent, {fmt::format("$TBuf<{}> {};", template_argument(buffer.text), pong)});
+        editor_.after(buffer.kind == Kind::field ? buffer : *buffer.parent,
+                      {fmt::format("$TBuf<{}> {};", template_argument(buffer.text), pong)});
         editor_.after(allocation, editor_.lines_of(allocation, {{&allocation.arguments().front(), pong}}));
         std::set<const Node*> seen;
         for (const Operation& get : trace_.operations) {
-            if (get.object.memory.declaration != &buffer || !get.is({"Get", "GetWithOffset", "AllocTensor"}) || !seen.insert(get.node).second) continue;
+            if (get.object.memory.declaration != &buffer || !get.is({"Get", "GetWithOffset", "AllocTensor"}) ||
+                !seen.insert(get.node).second)
+                continue;
             const Node& object = *get.node->object();
             need(object.declaration == &buffer, out_of_reach(buffer));
             const std::string pong_value = spelled(*get.node, {{&object, pong}});
@@ -87,18 +94,22 @@ private:
         const std::vector<Allocation> all = allocations_of(trace_);
         const auto last = std::ranges::find_if(all, [&](const Allocation& one) {
             return one.address && std::ranges::all_of(all, [&](const Allocation& other) {
-                       return other.address && (*one.address + one.bytes - *other.address - other.bytes).has_no_negative_term();
+                       return other.address &&
+                              (*one.address + one.bytes - *other.address - other.bytes).has_no_negative_term();
                    });
         });
-        need(last != all.end(), {"it is not clear where the tensors end in UB", "无法确定各 tensor 在 UB 中的结束位置"});
+        need(last != all.end(),
+             {"it is not clear where the tensors end in UB", "无法确定各 tensor 在 UB 中的结束位置"});
         base_ = editor_.variable("pong base");
-        twins_.before.push_back(fmt::format("const uint32_t {} = {} + {} * sizeof({});", base_, (*last->call)[1].text, operand(*last->size), template_argument(last->memory.declaration->text)));
+        twins_.before.push_back(fmt::format("const uint32_t {} = {} + {} * sizeof({});", base_, (*last->call)[1].text,
+                                            operand(*last->size), template_argument(last->memory.declaration->text)));
     }
 
     Editor& editor_;
     const Trace& trace_;
     const Loop& loop_;
-    Twins twins_{editor_.variable("buffer side"), {"// Iterations alternate between two sets of buffers, so that copies overlap computation."}};
+    Twins twins_{editor_.variable("buffer side"),
+                 {"// Iterations alternate between two sets of buffers, so that copies overlap computation."}};
     Nodes pickers_;
     std::string base_;
 };

@@ -1,0 +1,125 @@
+#include "tests/restructure/rewrite_test.h"
+
+namespace asctune {
+namespace {
+
+TEST_F(RewriteTest, ClassWithQueues) {
+    open("norm_queues.asc");
+    EXPECT_GT(apply("spread-loop"), 20);
+    EXPECT_THAT(code(), AllOf(HasSubstr("for (uint32_t row = rowBegin; row < rowEnd; row++)"),
+                              HasSubstr("norm<<<BLOCK_COUNT,")));
+    EXPECT_EQ(launch().blocks, 64);
+
+    const uint64_t copies = launch().counters.copies_in;
+    apply("hoist-loads");
+    EXPECT_EQ(launch().counters.copies_in, copies / 2 + 64);
+    EXPECT_THAT(code(), HasSubstr("gammaLocal = inQueueGammaKept;"));
+
+    EXPECT_GT(apply("narrow-barriers"), 1.05);
+    EXPECT_THAT(code(), AllOf(Not(HasSubstr("PIPE_ALL")), HasSubstr("CopyIn(row); Compute(); CopyOut(row);")));
+
+    EXPECT_GT(apply("double-buffer"), 1.01);
+    EXPECT_THAT(code(),
+                AllOf(HasSubstr("InitBuffer(inQueueX, QUEUE_BUFFERS,"), HasSubstr("InitBuffer(inQueueGamma, 1,")));
+
+    EXPECT_GT(apply("move-pipe-out"), 1.02);
+    EXPECT_THAT(code(), AllOf(HasSubstr("AscendC::TPipe kernelPipe; KernelNorm op;"), HasSubstr("pipe->InitBuffer(")));
+
+    const uint64_t stores = launch().counters.copies_out;
+    EXPECT_GT(apply("batch-rows"), 1.02);
+    EXPECT_LT(launch().counters.copies_out, stores / 4);
+    EXPECT_THAT(code(), HasSubstr("outQueueYRows.Store(outQueueY, yGm[row * cols], params.blockLen);"));
+}
+
+TEST_F(RewriteTest, PlainFunctionWithBuffers) {
+    open("norm_plain.asc", "Ascend910B1");
+    EXPECT_GT(apply("spread-loop"), 15);
+    EXPECT_THAT(code(), HasSubstr("offset += row_count * GetBlockIdx() / GetBlockNum() * width;"));
+    apply("hoist-loads");
+    EXPECT_LT(code().find("DataCopy(weight, w_gm, width);"), code().find("for (int r"));
+    EXPECT_GT(apply("ping-pong"), 1.1);
+    EXPECT_THAT(code(), HasSubstr("LocalTensor<float>& values = buffer_side == 0 ? values_ping : values_pong;"));
+    EXPECT_THAT(ask("fuse-calls").why_not.en, HasSubstr("only dav-3510"));
+}
+
+TEST_F(RewriteTest, TemplateWithMemberTensors) {
+    open("norm_template.asc", "Ascend950PR", "float16");
+    EXPECT_GT(apply("spread-loop"), 15);
+    apply("hoist-loads");
+    EXPECT_LT(code().find("Cast(weight,"), code().find("for (int64_t i"));
+    apply("narrow-barriers");
+    EXPECT_THAT(code(), HasSubstr("Load(i * cols_, cols_); OrderPipes<AscendC::HardEvent::MTE2_V>();"));
+    const uint64_t buffers = launch().counters.ub_buffers;
+    apply("ping-pong");
+    EXPECT_EQ(launch().counters.ub_buffers, buffers + 2);
+    EXPECT_THAT(code(), HasSubstr("(bufferSide == 0 ? outBuf_ : outBufPong).Get<T>()"));
+}
+
+TEST_F(RewriteTest, StaticTensorsWithFlags) {
+    open("static_tensors.asc", "Ascend910B1");
+    EXPECT_GT(apply("spread-loop"), 10);
+    EXPECT_THAT(code(), AllOf(HasSubstr("if (first != firstBegin) WaitFlag"), HasSubstr("<<<kBlockCount,")));
+    EXPECT_GT(apply("ping-pong"), 1.05);
+    EXPECT_THAT(code(), HasSubstr("LocalTensor<float> outPong(TPosition::VECCALC, pongBase + kTileBytes, kTile);"));
+    EXPECT_THAT(ask("bypass-l2").why_not.en, HasSubstr("does not fit L2 takes only 0.0%"));
+    chip.l2_bytes = 1 << 20;
+    apply("bypass-l2");
+    EXPECT_THAT(code(), AllOf(HasSubstr("source.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);"),
+                              Not(HasSubstr("target.SetL2CacheHint"))));
+}
+
+TEST_F(RewriteTest, BanksOfStaticTensors) {
+    open("static_tensors.asc", "Ascend910B1");
+    const double vector_us = launch().pipe_us.at("vec");
+    apply("pad-banks");
+    EXPECT_LT(launch().pipe_us.at("vec"), 0.9 * vector_us);
+    EXPECT_THAT(code(), HasSubstr("kTileBytes + 256 /* bank padding */"));
+}
+
+TEST_F(RewriteTest, ComputedTile) {
+    open("tiles.asc");
+    EXPECT_THAT(ask("spread-loop").why_not.en, HasSubstr("already divides its work"));
+    const uint64_t calls = launch().counters.vector_calls;
+    apply("fuse-calls");
+    EXPECT_EQ(launch().counters.vector_calls, calls / 4);
+    EXPECT_THAT(code(), AllOf(HasSubstr("Reg::StoreAlign(yAddr"), Not(HasSubstr("eAddr"))));
+    EXPECT_GT(apply("fit-tiles"), 1.2);
+    EXPECT_THAT(code(), HasSubstr("tile = TILE_BYTES / (2 * sizeof(T) + 2 * sizeof(T) + sizeof(T)) / 512 * 512;"));
+}
+
+TEST_F(RewriteTest, SmallShapes) {
+    open("tiles.asc", "Ascend950PR", "float32", {{"{100, 999}", "{8, 999}"}, {"share / 512 * 8 + 64", "4096"}});
+    EXPECT_GT(apply("fewer-cores"), 1.05);
+    EXPECT_EQ(launch().blocks, 4);
+    EXPECT_THAT(code(), HasSubstr("<<<BlocksFor(p.rows * p.cols, 64),"));
+}
+
+TEST_F(RewriteTest, VectorFunctions) {
+    open("registers.asc");
+    EXPECT_GT(apply("split-reduction"), 1.02);
+    EXPECT_THAT(code(), HasSubstr("MERGING>(sumPart3, sumPart3, value, mask);"));
+    EXPECT_GT(apply("unroll"), 1.02);
+    EXPECT_THAT(code(), HasSubstr("#pragma unroll UNROLL_FACTOR for (uint16_t j"));
+    const uint64_t calls = launch().counters.vector_calls;
+    apply("merge-functions");
+    EXPECT_EQ(launch().counters.vector_calls, calls / 3);
+    EXPECT_THAT(
+        code(),
+        HasSubstr("RowSum(sumAddr, xAddr, count, repeats); Horner(yAddr, xAddr, count, repeats); Reg::LocalMemBar<"));
+}
+
+TEST_F(RewriteTest, DependentIterationsAreRefused) {
+    open("dependent.asc");
+    const Offer offer = ask("spread-loop");
+    EXPECT_TRUE(offer.proposals.empty());
+    EXPECT_THAT(offer.why_not.en,
+                AllOf(HasSubstr("through_buffer/row: line 39 reads what an earlier iteration left in otherBuf"),
+                      HasSubstr("through_scalar/row: line 49 uses a value that an earlier iteration left"),
+                      HasSubstr("through_output/row: line 18 reads y, which the loop writes"),
+                      HasSubstr("last_one_wins/row: the store at line 23 does not advance")));
+    EXPECT_TRUE(ask("hoist-loads").proposals.empty());
+    EXPECT_TRUE(ask("ping-pong").proposals.empty());
+}
+
+}  // namespace
+}  // namespace asctune
