@@ -1,4 +1,4 @@
-foreach(name latency mutation rounds tuning)
+foreach(name latency mutation restructuring rounds tuning)
   add_executable(${name}_benchmark ${name}.cpp)
   target_link_libraries(${name}_benchmark PRIVATE workbench)
   target_compile_definitions(${name}_benchmark PRIVATE ASCTUNE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"

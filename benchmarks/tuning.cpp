@@ -1,22 +1,13 @@
 // What `tune` gains on a slow elementwise kernel, and how near its large cases come to the time of their bytes.
-#include <nlohmann/json.hpp>
-
+#include "benchmarks/tuned.h"
 #include "npu/chips/chip.h"
 #include "src/cases/cases_csv.h"
-#include "src/support/process.h"
 
 int main() {
     using namespace asctune;
     constexpr int64_t kLargeElements = 16'000'000;
     const fs::path project = ASCTUNE_SOURCE_DIR "/benchmarks/tuning_kernel";
-    const ScratchFolder out;
-    const Exit exit =
-        run_command({.arguments = {ASCTUNE_PROGRAM, "tune", project, "--on", "virtual", "--out", out.path()}});
-    if (!exit.ok()) {
-        fmt::print(stderr, "asctune {}\n", exit.describe());
-        return 1;
-    }
-    const auto result = nlohmann::json::parse(read_file(out.path() / "tune.json"));
+    const nlohmann::json result = tuned(project);
     const double bytes_per_us = npu::load_chip(result["soc"]).hbm_nominal_gb_per_s * 1e3;
     fmt::print("Modelled speed-up, geometric mean: {:.1f}x (at least 10)\n", result["geomean_speedup"].get<double>());
     const std::vector<Case> cases = read_cases(project / "cases.csv");

@@ -13,6 +13,20 @@ double buffer_total(const CaseResult& result, uint64_t npu::BufferUse::* field) 
     });
 }
 
+/// With no declared outputs, a buffer that the baseline fills is taken for one. Returns the bytes now left out of them.
+uint64_t bytes_left_unwritten(const CaseResult& result, const CaseResult& baseline) {
+    uint64_t left = 0;
+    for (size_t i = 0; i < std::min(result.launches.size(), baseline.launches.size()); ++i) {
+        const std::vector<npu::BufferUse>& buffers = result.launches[i].buffers;
+        for (const npu::BufferUse& before : baseline.launches[i].buffers) {
+            const auto now = std::ranges::find(buffers, before.index, &npu::BufferUse::index);
+            if (before.bytes_written == before.bytes && now != buffers.end() && now->bytes == before.bytes)
+                left += now->bytes - now->bytes_written;
+        }
+    }
+    return left;
+}
+
 std::string describe(const OutputCheck& check, const Mismatches& mismatches, size_t index) {
     std::string text = fmt::format("output {}: {} of {} elements are wrong: {}", index, check.mismatches,
                                    check.elements, check.place.en);
@@ -81,7 +95,8 @@ void check_work(CaseResult& result, const CaseResult& baseline, const Case& test
         result.fail(Failure::less_work, fmt::format("it launches {} kernels, and the baseline {}",
                                                     result.launches.size(), baseline.launches.size()));
     }
-    if (bytes_written(result) < needed(bytes_written(baseline), baseline.output_bytes, 1)) {
+    if (bytes_written(result) < needed(bytes_written(baseline), baseline.output_bytes, 1) ||
+        (baseline.output_bytes == 0 && bytes_left_unwritten(result, baseline) > 0)) {
         result.fail(Failure::less_work, fmt::format("the device writes {} bytes, and for the baseline {}",
                                                     bytes_written(result), bytes_written(baseline)));
     }

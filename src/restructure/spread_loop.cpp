@@ -9,7 +9,9 @@ namespace {
 using Kind = Node::Kind;
 
 bool uses_index(const Trace& trace) {
-    const auto is_own = [](const Polynomial& value) { return value.depends_on(Origin::Kind::block_index); };
+    const auto is_own = [](const Polynomial& value) {
+        return value.depends_on(Origin::Kind::block_index) || value.depends_on(Origin::Kind::block_count);
+    };
     return std::ranges::any_of(trace.loops, is_own, &Loop::limit) ||
            std::ranges::any_of(trace.operations, [&](const Operation& operation) {
                return is_own(operation.operands()) ||

@@ -59,6 +59,12 @@ protected:
         return before_us / launch().task_us;
     }
 
+    /// Stands for a case of a wider type, until the next rewrite is applied.
+    void add_case_that_uses(uint64_t ub_bytes) {
+        results_.push_back(results_.front());
+        for (Launch& launch : results_.back().launches) launch.counters.ub_bytes = ub_bytes;
+    }
+
     [[nodiscard]] const Launch& launch() const { return results_.front().launches.front(); }
     /// The program as it now stands, with each run of blanks and line breaks as one blank.
     [[nodiscard]] std::string code() const { return join(words_in(source_, " \n"), " "); }

@@ -76,6 +76,37 @@ TEST_F(RewriteTest, BanksOfStaticTensors) {
     EXPECT_THAT(code(), HasSubstr("kTileBytes + 256 /* bank padding */"));
 }
 
+TEST_F(RewriteTest, BanksOfBuffers) {
+    open("tiles.asc", "Ascend910B1", "float32",
+         {{"share / 512 * 8 + 64", "1024"}, {"<<<64,", "<<<2,"}, {"sizeof(T)", "4"}, {"Div(y, x, e,", "Mul(y, x, e,"}});
+    const double vector_us = launch().pipe_us.at("vec");
+    apply("pad-banks");
+    EXPECT_LT(launch().pipe_us.at("vec"), vector_us);
+    EXPECT_THAT(code(), HasSubstr("pipe.InitBuffer(scratchPadding, 256);"));
+}
+
+TEST_F(RewriteTest, TailAfterWholeTiles) {
+    open("tail.asc");
+    EXPECT_GT(apply("double-buffer"), 1.05);
+    EXPECT_THAT(code(), AllOf(HasSubstr("TILE = 12288;"), HasSubstr("InitBuffer(inQueue, QUEUE_BUFFERS,")));
+    EXPECT_GT(apply("spread-loop"), 5);
+    EXPECT_THAT(code(), HasSubstr("if (length % TILE != 0 && GetBlockIdx() == GetBlockNum() - 1)"));
+}
+
+TEST_F(RewriteTest, OneTileForTwoTypes) {
+    open("tiles.asc", "Ascend950PR", "float16",
+         {{"    const uint32_t tile = share / 512 * 8 + 64;\n", ""},
+          {"using namespace AscendC;", "using namespace AscendC;\nconstexpr uint32_t tile = 1024;"},
+          {"<<<64,", "<<<2,"},
+          {"<float>", "<half>"}});
+    EXPECT_THAT(ask("fit-tiles").why_not.en, HasSubstr("the search for constants sets the tile"));
+    const uint64_t bytes = launch().counters.ub_bytes;
+    add_case_that_uses(2 * bytes);
+    EXPECT_GT(apply("fit-tiles"), 1.05);
+    EXPECT_EQ(launch().counters.ub_bytes, 2 * bytes);
+    EXPECT_THAT(code(), HasSubstr("constexpr uint32_t tile = TILE_BYTES / ("));
+}
+
 TEST_F(RewriteTest, ComputedTile) {
     open("tiles.asc");
     EXPECT_THAT(ask("spread-loop").why_not.en, HasSubstr("already divides its work"));
@@ -113,7 +144,7 @@ TEST_F(RewriteTest, DependentIterationsAreRefused) {
     const Offer offer = ask("spread-loop");
     EXPECT_TRUE(offer.proposals.empty());
     EXPECT_THAT(offer.why_not.en,
-                AllOf(HasSubstr("through_buffer/row: line 39 reads what an earlier iteration left in otherBuf"),
+                AllOf(HasSubstr("through_buffer/row: line 39 reads what an earlier iteration left in rowBuf"),
                       HasSubstr("through_scalar/row: line 49 uses a value that an earlier iteration left"),
                       HasSubstr("through_output/row: line 18 reads y, which the loop writes"),
                       HasSubstr("last_one_wins/row: the store at line 23 does not advance")));

@@ -18,13 +18,21 @@ void need_no_carried_variable(const Trace& trace, const Loop& loop) {
 }
 
 /// Whether `writer` fills what `reader` reads at `place`, whenever that runs.
-bool covers(const Operation& writer, const Operation& reader, const Value& place, const Loop& loop) {
+bool covers(const Operation& writer, const Operation& reader, const Value& place, const Trace& trace,
+            const Loop& loop) {
     const auto is_shared = [&](const Condition& condition) {
         return !condition.value.varies_in(*loop.node) || std::ranges::count(reader.conditions, condition) > 0;
     };
     const auto fills = [&](const Access& access) {
-        const bool moves = access.place.number.varies_in(*loop.node) || place.number.varies_in(*loop.node);
-        return access.writes && access.place.memory == place.memory && (!moves || access.place.number == place.number);
+        // One buffer may hold several tensors, so the read must start in the same one. Inner loops walk along it.
+        constexpr int64_t kSameBlock = 8;
+        Polynomial distance = place.number - access.place.number;
+        for (const Loop& inner : trace.loops) {
+            if (inner.path.size() > loop.path.size())
+                distance = distance - distance.factor_of(inner.iteration) * inner.iteration;
+        }
+        const int64_t elements = distance.number().value_or(-1);
+        return access.writes && access.place.memory == place.memory && elements >= 0 && elements < kSameBlock;
     };
     return std::ranges::all_of(writer.conditions, is_shared) && std::ranges::any_of(writer.accesses, fills);
 }
@@ -40,7 +48,7 @@ void need_no_carried_buffer(const Trace& trace, const Loop& loop) {
             const size_t start = i < loop.end ? loop.first : loop.end;
             need(std::ranges::any_of(
                      all.subspan(start, i - start),
-                     [&](const Operation& writer) { return covers(writer, all[i], access.place, loop); }),
+                     [&](const Operation& writer) { return covers(writer, all[i], access.place, trace, loop); }),
                  phrase("line {} reads what an earlier iteration left in {}", "第 {} 行读取了先前迭代留在 {} 中的数据",
                         all[i].node->line, memory.declaration->name));
         }
@@ -56,9 +64,14 @@ bool writes_global(const Operation& operation) {
 }
 
 void need_independent(const Trace& trace, const Loop& loop) {
-    need_no_carried_variable(trace, loop);
     need_whole_turns(trace, loop);
-    need_no_carried_buffer(trace, loop);
+    // A loop around this one could bring its values round to the code before it.
+    for (const Loop& around : trace.loops) {
+        if (around.first > loop.first || around.end < loop.end || std::ranges::count(loop.path, around.node) == 0)
+            continue;
+        need_no_carried_variable(trace, around);
+        need_no_carried_buffer(trace, around);
+    }
     need_separate_outputs(trace, loop, true);
     for (const Operation* store : those(trace.in(loop), writes_global)) {
         need(store->accesses.front().place.number.factor_of(loop.iteration) != 0,

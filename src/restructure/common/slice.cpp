@@ -50,6 +50,12 @@ void Slice::provide(const Node& declaration, const Node& user, std::span<const N
     const bool is_inner =
         declaration.is_inside(*loop_.node) || (function != nullptr && function != loop_.node->function());
     if (!is_inner) {
+        const auto hides_it = [&](const Node& local) {
+            return (local.kind == Kind::variable || local.kind == Kind::parameter) && local.name == declaration.name;
+        };
+        need(function != nullptr || user.function() == loop_.node->function() ||
+                 loop_.node->function()->find(hides_it).empty(),
+             phrase("{} means something else where the loop is", "{} 在循环所在处另有含义", declaration.name));
         const auto sets_it = [&](const Node* assignment) { return root_of((*assignment)[0]) == &declaration; };
         return need(std::ranges::none_of(loop_.assignments, sets_it), changes(declaration));
     }

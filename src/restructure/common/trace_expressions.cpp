@@ -236,9 +236,14 @@ Value Tracer::evaluate_call(const Node& call) {
         if (object != nullptr && self.empty()) self = key_of(*object);
         return enter(*function, call.arguments(), self);
     }
-    if (syntax_.is_users(call)) trace_.unread = &call;
+    if (syntax_.is_users(call) || call.name == "InitBufPool") trace_.unread = &call;
     Operation operation{.node = &call, .name = call.name};
-    for (const Node& argument : call.arguments()) operation.arguments.push_back(evaluate(argument));
+    for (const Node& argument : call.arguments()) {
+        operation.arguments.push_back(evaluate(argument));
+        const std::string& type = declared_type(argument);
+        const bool is_tensor = contains(type, "LocalTensor<") || contains(type, "GlobalTensor<");
+        if (is_tensor && operation.arguments.back().memory.kind == Memory::Kind::none) trace_.unread = &call;
+    }
     if (call.object() != nullptr) {
         operation.object = evaluate(*call.object());
         return call_method(call, operation);

@@ -158,6 +158,20 @@ void Tracer::run_loop(const Node& node) {
     trace_.loops[index] = std::move(loop);
 }
 
+/// Tensors count as separate memories, which two at overlapping addresses are not.
+void Tracer::place(const Node& variable, const Value& arguments) {
+    const auto end_of = [](const Node& tensor, const Value& made) {
+        return made.fields.at(".1") + made.fields.at(".2") * size_of(template_argument(tensor.text));
+    };
+    for (const auto& [other, made] : trace_.placed) {
+        const bool overlap = made.fields.at(".1") == arguments.fields.at(".1") ||
+                             ((end_of(*other, made) - arguments.fields.at(".1")).number() > 0 &&
+                              (end_of(variable, arguments) - made.fields.at(".1")).number() > 0);
+        if (other != &variable && overlap) trace_.unread = &variable;
+    }
+    trace_.placed[&variable] = arguments;
+}
+
 void Tracer::declare(const Node& variable, const std::string& key, const Node* initial) {
     references_.erase(&variable);
     if (variable.is_reference && initial != nullptr) {
@@ -190,7 +204,7 @@ void Tracer::declare(const Node& variable, const std::string& key, const Node* i
     }
     Value value = initial == nullptr ? Value{Polynomial::symbol(key)} : evaluate(*initial);
     const bool has_address = has_list && initial->children.size() == 3 && contains(variable.type, "LocalTensor");
-    if (has_address) trace_.placed[&variable] = value;
+    if (has_address) place(variable, value);
     if (has_address || is_array_in_ub(variable))
         value = {.memory = {Memory::Kind::placed, &variable}, .element = template_argument(variable.text)};
     store(key, std::move(value));

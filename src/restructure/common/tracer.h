@@ -29,6 +29,7 @@ private:
     void run_iteration(Loop& loop);
     void run_jump(const Node& jump);
     void declare(const Node& variable, const std::string& key, const Node* initial);
+    void place(const Node& variable, const Value& arguments);
     Value enter(const Node& function, std::span<const Node> arguments, const std::string& self);
     [[nodiscard]] bool is_array_in_ub(const Node& variable) const;
     static Value merge(const Polynomial& condition, const Value& a, const Value& b);
