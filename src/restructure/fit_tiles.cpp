@@ -102,6 +102,8 @@ void replace_computed_tile(const Subject& subject, Editor& editor, const Node& t
 
 Proposal fit(const Subject& subject, Editor& editor, const Trace& trace) {
     const Node& tile = need_tile(trace);
+    need(!contains(tile.text, "sizeof"),
+         phrase("{} already follows the size of its type", "{} 已随类型的大小变化", tile.name));
     const auto tiled_us = [](const Launch& launch) {
         return launch.counters.copies_out > 2 * uint64_t{launch.blocks} ? launch.aiv_us : 0;
     };

@@ -65,12 +65,6 @@ Nodes Node::uses_of(const Node& declared) const {
     });
 }
 
-Strings words_in(std::string_view text, std::string_view separators) {
-    Strings words = split(text, separators);
-    std::erase(words, "");
-    return words;
-}
-
 std::string template_argument(std::string_view text) {
     const size_t open = text.find('<');
     int depth = 0;

@@ -92,8 +92,6 @@ struct Node {
     [[nodiscard]] std::vector<const Node*> uses_of(const Node& declared) const;
 };
 
-/// As `split`, without the empty parts.
-Strings words_in(std::string_view text, std::string_view separators);
 /// What stands between the first `<` and its `>`, or nothing.
 std::string template_argument(std::string_view text);
 

@@ -52,10 +52,6 @@ protected:
         if (!results_.front().ok()) throw std::runtime_error(name + ": " + results_.front().cause + "\n" + source_);
         EXPECT_EQ(results_.front().precision, Precision::pass);
         for (const Proposal& again : ask(name).proposals) EXPECT_NE(again.target, proposal.target) << name;
-        if (std::getenv("SHOW"))
-            fmt::print("=== {} {:.3f}\n{}\n", name, before_us / launch().task_us,
-                       unified_diff(shown_.empty() ? project_->snapshot.with({}) : shown_, candidate_)),
-                shown_ = candidate_;
         return before_us / launch().task_us;
     }
 
@@ -77,7 +73,6 @@ private:
     Progress progress_{true};
     std::optional<Evaluator> evaluator_;
     Candidate candidate_;
-    Candidate shown_;
     std::string source_;
     CaseResults results_;
 };
