@@ -11,7 +11,7 @@ protected:
     }
 };
 
-constexpr auto kTwoCoreCounts = "[tune.knobs]\nCORES = [2, 32]\n";
+constexpr auto kTwoCoreCounts = "[tune]\nrewrites = false\n[tune.knobs]\nCORES = [2, 32]\n";
 
 TEST_F(Tuning, MovesDependentLiteralsAndLeavesTheWorkAlone) {
     use_program("fixed_add.asc");
@@ -26,7 +26,7 @@ TEST_F(Tuning, MovesDependentLiteralsAndLeavesTheWorkAlone) {
 }
 
 TEST_F(Tuning, TheWinnerMustHoldOnNeighbouringShapes) {
-    use_negation("[tune.knobs]\nTILE = [256, 4096]\n");
+    use_negation("[tune]\nrewrites = false\n[tune.knobs]\nTILE = [256, 4096]\n");
     const Reply reply = asctune("tune op --lang zh");
     ASSERT_EQ(reply.status, 0) << reply.output;
     EXPECT_THAT(winner(reply), HasSubstr("TILE 256"));
@@ -39,7 +39,7 @@ TEST_F(Tuning, TheWinnerMustHoldOnNeighbouringShapes) {
 }
 
 TEST_F(Tuning, BadCandidatesAreRecordedAndConstraintsHold) {
-    use_negation("[tune]\nconstraints = ['CORES != 32']\n[tune.knobs]\nCORES = [4, 8, 16, 32]\n");
+    use_negation("[tune]\nrewrites = false\nconstraints = ['CORES != 32']\n[tune.knobs]\nCORES = [4, 8, 16, 32]\n");
     edit("const Device device;", "static_assert(CORES != 8); if (CORES == 16) __builtin_trap(); const Device device;");
     const Reply reply = asctune("tune op");
     ASSERT_EQ(reply.status, 0) << reply.output;
@@ -50,7 +50,7 @@ TEST_F(Tuning, BadCandidatesAreRecordedAndConstraintsHold) {
 }
 
 TEST_F(Tuning, ReadingLessIsNoGainEvenIfTheOutputIsTheSame) {
-    use_negation("[tune.knobs]\nSTRIDE = [1, 2]\n");
+    use_negation("[tune]\nrewrites = false\n[tune.knobs]\nSTRIDE = [1, 2]\n");
     write("op/cases.csv", "input_shape;dtype;value_range\n[[32768]];float32;[1, 1]\n");
     edit("#define CORES 2", "#define CORES 2\n#define STRIDE 1");
     edit("DataCopy(values, from[tile * TILE], TILE);", "DataCopy(values, from[tile / STRIDE * TILE], TILE);");
