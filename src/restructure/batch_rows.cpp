@@ -70,6 +70,12 @@ bool can_batch(const Operation& copy, const Trace& trace, const Loop& loop) {
     const Value& local = copy.arguments[copy.is_load() ? 0 : 1];
     const Value& global = copy.arguments[copy.is_load() ? 1 : 0];
     if (local.memory.kind != Memory::Kind::queue || local.number != 0) return false;
+    // A copy that a helper makes for other data too stays as it is.
+    const auto is_shared = [&](const Operation& one) {
+        return one.node == copy.node &&
+               one.accesses.front().place.memory.declaration != copy.accesses.front().place.memory.declaration;
+    };
+    if (std::ranges::any_of(trace.operations, is_shared)) return false;
     const Polynomial stride = global.number.factor_of(loop.iteration);
     const Operations calls = calls_on(trace.in(loop), *local.memory.declaration);
     const auto is_other_copy = [&](const Operation& one) {

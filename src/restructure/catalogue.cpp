@@ -12,7 +12,7 @@ const std::vector<Rewrite>& rewrites() {
         {"narrow-barriers", {"Drop or narrow barriers", "删除或收窄同步屏障"}, kEarly, {}, narrow_barriers},
         {"double-buffer", {"Double-buffer the queues", "队列开启 double buffer"}, kEarly, {}, double_buffer},
         {"ping-pong", {"Make plain buffers ping-pong", "普通 buffer 改为乒乓"}, kEarly, {}, ping_pong},
-        {"move-pipe-out", {"Move TPipe out of the class", "把 TPipe 移出类"}, kLate, {}, move_pipe_out},
+        {"move-pipe-out", {"Move TPipe out of the class", "把 TPipe 移出类"}, kEarly, {}, move_pipe_out},
         {"fuse-calls", {"Fuse calls into a vector function", "把多个调用融合为向量函数"}, kLate, {}, fuse_calls},
         {"merge-functions", {"Merge vector functions", "合并向量函数"}, kLate, {}, merge_functions},
         {"split-reduction",

@@ -10,6 +10,18 @@ constexpr size_t kDeepestCall = 24;
 
 bool is_pointer(const Node& node) { return contains(node.type, "*"); }
 
+/// Its definition, which may stand outside the class. Default arguments may fill the last parameters.
+const Node* constructor_of(const Node& record, size_t arguments, const Syntax& syntax) {
+    const Node* unit = &record;
+    while (unit->parent != &syntax.root()) unit = unit->parent;
+    const auto parameters = [](const Node* function) { return function->children_of(Kind::parameter).size(); };
+    const Nodes found = unit->find([&](const Node& node) {
+        return node.kind == Kind::function && node.body() != nullptr &&
+               node.name.substr(0, node.name.find('<')) == record.name && parameters(&node) >= arguments;
+    });
+    return found.empty() ? nullptr : std::ranges::min(found, {}, parameters);
+}
+
 }  // namespace
 
 bool Tracer::is_array_in_ub(const Node& variable) const {
@@ -191,10 +203,8 @@ void Tracer::declare(const Node& variable, const std::string& key, const Node* i
             if (!field->children.empty()) store(key + "." + field->name, evaluate((*field)[0]));
         }
         const std::span<const Node> arguments = has_list ? std::span(initial->children) : std::span<const Node>();
-        for (const Node* method : record->children_of(Kind::function)) {
-            if (method->name.substr(0, method->name.find('<')) != record->name || method->body() == nullptr) continue;
-            if (method->children_of(Kind::parameter).size() != arguments.size()) continue;
-            enter(*method, arguments, key);
+        if (const Node* constructor = constructor_of(*record, arguments.size(), syntax_)) {
+            enter(*constructor, arguments, key);
             return;
         }
         const Nodes fields = record->children_of(Kind::field);
