@@ -14,9 +14,9 @@ struct Settings {
     uint32_t cores;
     uint32_t ubBytes;
     uint64_t l2Bytes;
-    uint32_t tileBytes;          // Of input, in one step of a core.
-    uint32_t slots;              // Tiles on their way in at once, from 2 to 6.
-    uint32_t leastBytesPerCore;  // Starting a core for less costs more than it saves.
+    uint32_t tileBytes;     // The most input for one step of a core.
+    uint32_t slots;         // Tiles on their way in at once, from 2 to 6.
+    uint32_t startupBytes;  // What one core gets through in the time that it takes to start another.
 };
 
 constexpr uint32_t kBlockBytes = 32;
@@ -33,8 +33,16 @@ __aicore__ inline uint64_t Least(uint64_t a, uint64_t b) { return a < b ? a : b;
 __aicore__ inline uint64_t Parts(uint64_t whole, uint64_t part) { return (whole + part - 1) / part; }
 __aicore__ inline uint64_t RoundUp(uint64_t value, uint64_t unit) { return Parts(value, unit) * unit; }
 
+// Each further core starts a little later, so it must save more time than that.
 inline uint32_t CoresFor(const Settings& settings, uint64_t bytes, uint64_t units) {
-    return Most(1, Least(Least(settings.cores, units), bytes / settings.leastBytesPerCore));
+    uint64_t cores = 1;
+    while (cores < Least(settings.cores, units) && cores * (cores + 1) * settings.startupBytes < bytes) ++cores;
+    return cores;
+}
+
+// A core needs several tiles, or its copies and its arithmetic cannot overlap.
+inline uint64_t TileBytesFor(const Settings& settings, uint64_t bytes) {
+    return Least(settings.tileBytes, Most(bytes / settings.cores / 4, 4096));
 }
 
 // Data that is read once would only push the output out of L2, and on to the slower memory behind it.

@@ -54,7 +54,7 @@ inline ElementwiseTiling TileElementwise(const Settings& settings, uint64_t coun
     const uint32_t ubPerElement = settings.slots * Tiles::kInputBytes + kOutSlots * sizeof(typename Tiles::Y) +
                                   Tiles::kScratchTiles * sizeof(float);
     const uint64_t fitting =
-        Least(settings.tileBytes / Tiles::kInputBytes, (settings.ubBytes - kSlackBytes) / ubPerElement);
+        Least(TileBytesFor(settings, count * Tiles::kInputBytes) / Tiles::kInputBytes, (settings.ubBytes - kSlackBytes) / ubPerElement);
     return {count, static_cast<uint32_t>(Most(fitting / kGrain, 1) * kGrain), settings.slots,
             OverflowsL2(settings, count * (Tiles::kInputBytes + sizeof(typename Tiles::Y)))};
 }

@@ -241,6 +241,7 @@ template <typename R>
 class ReductionLaunch {
     using T = typename R::T;
     static constexpr uint32_t kLongestSmallRow = 32;
+    static constexpr uint32_t kPasses = kMaps<R::kOp> ? 3 : 1;
     static constexpr uint32_t kMostKept = 2048;
 
 public:
@@ -259,7 +260,7 @@ public:
     // AR
     void Over(uint64_t outer, uint64_t length) {
         if (!Begin(outer, length, 1)) return;
-        const uint32_t cores = CoresFor(settings_, bytes_, outer);
+        const uint32_t cores = CoresFor(settings_, kPasses * bytes_, outer);
         const uint64_t pitch = RoundUp(length, kBlockBytes / sizeof(T));
         const uint64_t wanted = Least(Least(Most(TileElements() / pitch, 1), Parts(outer, cores)), kMostKept);
         if (length <= kLongestSmallRow) {
@@ -284,7 +285,7 @@ public:
         const uint64_t run = 2 * kRegisterBytes / sizeof(T);
         const uint64_t columns =
             Least(widest, fitting == 0 ? run : Least(fitting, Most(run, TileElements() / length / kLanes * kLanes)));
-        const uint32_t cores = CoresFor(settings_, bytes_, outer * Parts(inner, columns));
+        const uint32_t cores = CoresFor(settings_, kPasses * bytes_, outer * Parts(inner, columns));
         const ReductionTiling tiling =
             Tiles(columns, fitting > 0 ? length : Most(PieceElements() / columns, 1), columns);
         if (fitting > 0) {
@@ -306,7 +307,7 @@ private:
         return bytes_ > 0;
     }
 
-    uint64_t TileElements() const { return settings_.tileBytes / sizeof(T); }
+    uint64_t TileElements() const { return TileBytesFor(settings_, bytes_) / sizeof(T); }
 
     // The most elements of a tile, beside `floatTiles` tiles of floats and `weights` elements of each weight.
     uint64_t Fitting(uint32_t floatTiles, uint64_t weights) const {
@@ -325,7 +326,7 @@ private:
 
     uint64_t PieceElements() {
         tiling_.slots = settings_.slots;
-        uint64_t elements = TileElements();
+        uint64_t elements = settings_.tileBytes / sizeof(T);
         while (Fitting(0, elements * tiling_.slots) < elements) elements /= 2;
         return elements;
     }

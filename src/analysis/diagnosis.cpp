@@ -139,7 +139,10 @@ Diagnosis diagnose(const Launch& launch, uint32_t cores) {
         diagnosis.imbalance = 1 - std::ranges::min(launch.core_us) / std::ranges::max(launch.core_us);
     }
     const double slowest = launch.core_us.empty() ? launch.core_time_us() : std::ranges::max(launch.core_us);
-    diagnosis.is_mostly_launch = slowest > 0 && slowest < launch.task_us / 2;
+    // Starting a core counts as its time, so a very short launch is all overhead however busy the cores look.
+    constexpr double kShortLaunchUs = 4;
+    const bool is_tiny = launch.task_us < kShortLaunchUs && diagnosis.distance.value_or(0) > 10;
+    diagnosis.is_mostly_launch = is_tiny || (slowest > 0 && slowest < launch.task_us / 2);
     diagnosis.advice = advise(launch, diagnosis, cores);
     return diagnosis;
 }

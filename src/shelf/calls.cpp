@@ -98,7 +98,7 @@ Sources shelf_sources(const std::set<std::string>& templates, const std::string&
     text += fmt::format(
         "// The vector cores, UB and L2 of the {}.\n"
         "constexpr Settings kSettings{{{}, {} * 1024, {}ULL << 20, kShelfTileBytes, kShelfSlots, "
-        "kShelfLeastBytesPerCore}};\n"
+        "kShelfStartupBytes}};\n"
         "{}\n}}  // namespace asctune_shelf\n",
         chip.name, chip.vector_cores, chip.ub_bytes >> 10, static_cast<uint64_t>(chip.l2_bytes) >> 20, code);
     files[kDispatchFile] = fmt::format("// {}\n#pragma once\n\n{}", purpose, with_repairs(text, repair));

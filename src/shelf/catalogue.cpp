@@ -66,7 +66,7 @@ std::string shelf_file(const std::string& name) { return std::string(embedded::s
 
 const std::map<std::string, std::vector<int64_t>>& shelf_knobs() {
     static const std::map<std::string, std::vector<int64_t>> kKnobs = {
-        {"kShelfTileBytes", {16384, 8192, 32768}}, {"kShelfSlots", {3}}, {"kShelfLeastBytesPerCore", {8192}}};
+        {"kShelfTileBytes", {32768, 16384}}, {"kShelfSlots", {4, 3}}, {"kShelfStartupBytes", {512, 256}}};
     return kKnobs;
 }
 

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "src/project/file_kinds.h"
 #include "src/rewrite/tokens.h"
 
 namespace asctune {
@@ -59,7 +60,7 @@ private:
     void read_place(const nlohmann::json& place, Node& node) const {
         const auto source = sources_.find(files_.at(place[0]));
         if (source == sources_.end() || place[2] < place[1] || place[2] > source->second.size()) return;
-        node.file = source->first;
+        if (!is_shelf_template(source->first)) node.file = source->first;
         node.begin = place[1];
         node.end = place[2];
         node.line = place[3];

@@ -1,0 +1,85 @@
+// The templates against references, and recognition on kernels that share nothing with them but their results.
+#include "tests/shelf/shelf_test.h"
+
+namespace asctune {
+namespace {
+
+class Shelf : public ShelfTest {
+protected:
+    [[nodiscard]] nlohmann::json tuned_step(const std::string& options = "") const {
+        const Reply reply = asctune("tune op --budget 1" + options);
+        EXPECT_EQ(reply.status, 0) << reply.output;
+        EXPECT_GT(reply.json["geomean_speedup"], 3) << reply.output << reply.json["considered"];
+        return template_step(reply);
+    }
+
+    [[nodiscard]] std::string why_not() const {
+        const Reply reply = asctune("tune op --budget 1");
+        EXPECT_EQ(reply.json["geomean_speedup"], 1) << reply.output;
+        return reply.json["considered"].back()["outcome"];
+    }
+};
+
+TEST_F(Shelf, TemplatesAreRightOnRandomShapes) {
+    for (const std::string program : {"reductions", "layouts"}) {
+        const Exit exit = run({kProgram, "run", ASCTUNE_SOURCE_DIR "/tests/shelf/programs/" + program + ".asc", "-I" ASCTUNE_SOURCE_DIR, "--on", "virtual"});
+        EXPECT_TRUE(exit.ok()) << exit.output;
+        for (const char* form : {"passed", program == "layouts" ? "shelf_broadcast" : "shelf_ar_recompute"}) EXPECT_THAT(exit.output, HasSubstr(form));
+    }
+}
+
+TEST_F(Shelf, FindsTheAxisTheWeightAndTheEpsilonOfANorm) {
+    use_scalars("(x(at) - mean) / sqrtf(squares / length + shape->epsilon) * w(i)");
+    const auto step = tuned_step();
+    EXPECT_EQ(step["name"], "layer_norm");
+    EXPECT_EQ(step["bindings"]["gamma"], "w.data()");
+    EXPECT_EQ(step["bindings"]["inner"], "shape.inner");
+    EXPECT_EQ(step["bindings"]["epsilon"], "shape.epsilon");
+}
+
+TEST_F(Shelf, FindsAMean) {
+    use_scalars("mean", "line");
+    EXPECT_EQ(tuned_step()["name"], "sum");
+}
+
+TEST_F(Shelf, FindsATranspose) {
+    use_scalars("x(at)", "line * length + i");
+    EXPECT_EQ(tuned_step()["bindings"]["columns"], "shape.inner");
+}
+
+TEST_F(Shelf, FindsABroadcastOverTheMiddleAxis) {
+    use_scalars("w(i) - x(at)");
+    const auto step = tuned_step();
+    EXPECT_EQ(step["name"], "broadcast");
+    EXPECT_EQ(step["bindings"]["x0"], "w.data()");
+}
+
+TEST_F(Shelf, LeavesALookAlikeAlone) {
+    use_scalars("(x(at) - mean) / (sqrtf(squares / length) + shape->epsilon)");
+    EXPECT_THAT(why_not(), HasSubstr("nothing that a template does"));
+}
+
+TEST_F(Shelf, NamesAWrongBinding) {
+    use_scalars("mean", "line");
+    edit("[tune]", "[tune.bindings]\nlength = 'shape.outer'\n[tune]", "op/asctune.toml");
+    EXPECT_THAT(why_not(), HasSubstr("`shape.outer` is not its `length`"));
+}
+
+TEST_F(Shelf, LiftsEachFormulaAndKeepsTheKernelForUnseenArguments) {
+    use_activation();
+    for (const char* chip : {"Ascend950PR", "Ascend910B1"}) {
+        EXPECT_THAT(tuned_step(std::string(" --soc ") + chip)["conditions"].get<Strings>(),
+                    testing::UnorderedElementsAre(HasSubstr("== 0"), HasSubstr("== 1")));
+    }
+    const Reply unseen = asctune("run op_asctune/op_optimized_A/op.asc --soc Ascend910B1 -- 4096 2 0 out.bin");
+    EXPECT_THAT(unseen.json["launches"][0]["kernel"].get<std::string>(), HasSubstr("activate"));
+}
+
+TEST_F(Shelf, ReportsTheRepairsOfATemplateThatDoesNotBuild) {
+    use_activation();
+    edit("constexpr uint32_t kTile", "namespace asctune_shelf { int Launch; }\nconstexpr uint32_t kTile");
+    EXPECT_THAT(why_not(), testing::ContainsRegex("dropped: as it is: .*namespace alias: .*older signatures: .*own headers: "));
+}
+
+}  // namespace
+}  // namespace asctune
