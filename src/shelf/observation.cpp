@@ -6,7 +6,7 @@ namespace asctune {
 namespace {
 
 void read_notes(const ProbeResult& result, Observation& observation) {
-    const Strings words = split(result.notes, " \n");
+    const Strings words = words_in(result.notes);
     observation.site = words.empty() ? SIZE_MAX : std::stoul(words.front());
     for (size_t at = 1; at + 2 < words.size(); at += 3) {
         const std::string& kind = words[at + 1];

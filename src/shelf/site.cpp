@@ -118,7 +118,7 @@ std::vector<Site> find_sites(const Syntax& syntax, const std::string& kernel, co
                              const Strings& macros) {
     std::vector<Site> sites;
     for (const LaunchSite& launch : syntax.launches()) {
-        const Strings words = split(kernel.substr(0, kernel.find_first_of("<(")), ": ");
+        const Strings words = split(replace_all(kernel.substr(0, kernel.find('<')), "::", " "), " ");
         if (launch.kernel->name == words.back() && is_statement(*launch.call) && !has_effects(*launch.call))
             sites.push_back(Collector(syntax, launch).run(declared, macros));
     }

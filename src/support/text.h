@@ -36,7 +36,7 @@ Phrase join(const std::vector<Phrase>& clauses);
 std::string join(const Strings& parts, std::string_view separator);
 Strings split(std::string_view text, std::string_view separators);
 /// As split, without the empty parts.
-Strings words_in(std::string_view text, std::string_view separators);
+Strings words_in(std::string_view text, std::string_view separators = " \t\r\n");
 std::string trim(std::string_view text);
 std::string first_line(std::string_view text);
 std::string lower(std::string_view text);

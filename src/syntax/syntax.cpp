@@ -146,7 +146,7 @@ void Syntax::resolve_members() {
 const Node* Syntax::record_of(const Node& node) const {
     const bool is_open = node.type == "<dependent type>" && node.declaration != nullptr;
     const std::string& type = is_open ? node.declaration->type : node.type;
-    const Strings words = split(type.substr(0, type.find('<')), ":* ");
+    const Strings words = words_in(type.substr(0, type.find('<')), ":* ");
     if (words.empty() || words.front() == "AscendC" || words.front() == "std") return nullptr;
     Nodes found;
     for (Nodes pending = {&unit_of(node)}; !pending.empty();) {
