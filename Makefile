@@ -8,7 +8,7 @@ LINTERS = build/linters/bin
 MCP_CLIENT = build/mcp/installed
 TIDY_PLUGIN = build/tidy_own_code.so
 
-.PHONY: all packages demo test lint format clean
+.PHONY: all packages demo calibrate test lint format clean
 .NOTPARALLEL:
 
 all: build/build.ninja
@@ -19,6 +19,10 @@ packages:
 
 demo: all
 	build/bin/asctune tune examples/exp --out build/demo
+
+calibrate: all
+	cmake --build build --parallel $(JOBS) --target calibrate
+	build/bin/calibrate $(TIMINGS)
 
 test: all build/sanitized/build.ninja $(MCP_CLIENT)
 	cmake --build build --parallel $(JOBS) --target tests

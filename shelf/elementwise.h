@@ -53,8 +53,8 @@ template <typename Tiles>
 inline ElementwiseTiling TileElementwise(const Settings& settings, uint64_t count) {
     const uint32_t ubPerElement = settings.slots * Tiles::kInputBytes + kOutSlots * sizeof(typename Tiles::Y) +
                                   Tiles::kScratchTiles * sizeof(float);
-    const uint64_t fitting =
-        Least(TileBytesFor(settings, count * Tiles::kInputBytes) / Tiles::kInputBytes, (settings.ubBytes - kSlackBytes) / ubPerElement);
+    const uint64_t fitting = Least(TileBytesFor(settings, count * Tiles::kInputBytes) / Tiles::kInputBytes,
+                                   (settings.ubBytes - kSlackBytes) / ubPerElement);
     return {count, static_cast<uint32_t>(Most(fitting / kGrain, 1) * kGrain), settings.slots,
             OverflowsL2(settings, count * (Tiles::kInputBytes + sizeof(typename Tiles::Y)))};
 }

@@ -84,9 +84,11 @@ void print_tables(const std::vector<Result>& results) {
         groups["~all rows from cards"].push_back(result);
         const Result* const before = std::exchange(last_of_ladder[row.ladder], &result);
         if (before == nullptr) continue;
-        ratio_errors.push_back(
-            std::abs(result.left_out / before->left_out * before->published() / result.published() - 1));
-        if (std::abs(result.published() / before->published() - 1) <= 0.1) continue;
+        const double ratio = result.published() / before->published();
+        if (std::abs(ratio - 1) <= 0.1) {
+            ratio_errors.push_back(std::abs(result.left_out / before->left_out / ratio - 1));
+            continue;
+        }
         ++steps;
         if ((result.published() - before->published()) * (result.left_out - before->left_out) > 0) ++right;
     }
@@ -94,9 +96,8 @@ void print_tables(const std::vector<Result>& results) {
     for (const auto& [name, group] : groups) summarise(replace_all(name, "~", ""), group);
     fmt::print("\nLadder steps of more than 10%, left out: {} of {} in the right direction\n", right, steps);
     if (ratio_errors.empty()) return;
-    std::ranges::sort(ratio_errors);
-    fmt::print("The ratio of the times of two steps, left out: median error {:.1f}%\n",
-               100 * ratio_errors[ratio_errors.size() / 2]);
+    fmt::print("Smaller steps, left out: mean error of the ratio {:.1f}%\n",
+               100 * std::reduce(ratio_errors.begin(), ratio_errors.end()) / static_cast<double>(ratio_errors.size()));
 }
 
 void write_back(const fs::path& path, const Parameters& parameters) {

@@ -14,9 +14,9 @@ double model_error(const Launch& launch) {
     if (!is_validated || launch.estimated || launch.aic_us > 0) return kUnmeasured;
     if (launch.task_us < kShortLaunchUs) return 0.10;
     switch (diagnose(launch, 0).bound) {
-        case Bound::vec: return 0.15;
+        case Bound::vec:
         case Bound::scalar: return 0.12;
-        default: return 0.08;
+        default: return 0.07;
     }
 }
 

@@ -5,8 +5,8 @@
 
 namespace asctune {
 
-/// Of the ratio between the times of two versions of one kernel, in which most of their errors cancel.
-inline constexpr double kComparisonError = 0.025;
+/// Of the ratio between two close versions of one kernel, in which most of their errors cancel.
+inline constexpr double kComparisonError = 0.03;
 
 /// As a share of the time, for this kind of launch.
 double model_error(const Launch& launch);

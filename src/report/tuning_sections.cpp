@@ -83,7 +83,9 @@ void add_template_use(Document& document, const Study& study, const Plan& plan) 
                    phrase("copied unchanged: {}", "原样拷贝：{}", join(use.files, ", ")));
     if (!use.repairs.empty()) document.field({"Compile repairs", "编译修复"}, verbatim(join(use.repairs, "; ")));
     document.field({"Branch condition", "模板分支条件"},
-                   phrase("{}; otherwise your own kernel runs", "{}；否则运行原 kernel", join(use.conditions, " || ")));
+                   use.conditions.back() == "true" ? Phrase{"always", "总是"}
+                                                   : phrase("{}; otherwise your own kernel runs",
+                                                            "{}；否则运行原 kernel", join(use.conditions, " || ")));
     std::vector<Strings> rows;
     for (const Form& form : use.forms) {
         Strings cases;

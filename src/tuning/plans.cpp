@@ -30,7 +30,8 @@ std::vector<Plan> choose_plans(const std::vector<Attempt>& attempts, const Proje
     const auto distinct = std::ranges::find_if(
         gains, [&](const Attempt* attempt) { return attempt->speedup * (1 + kComparisonError) < fastest->speedup; });
     const Attempt* first = std::ranges::min(std::span(gains.begin(), distinct), {}, [&](const Attempt* attempt) {
-        return std::pair(size_of_change(unified_diff(project.snapshot.sources, attempt->candidate)), attempt->steps.size());
+        return std::pair(size_of_change(unified_diff(project.snapshot.sources, attempt->candidate)),
+                         attempt->steps.size());
     });
     std::vector<Plan> plans = {plan_of(
         *first, 0,

@@ -39,7 +39,8 @@ TEST(Formulas, LiftingFollowsOverwritesAndDropsWhatIsNotUsed) {
                               .value_or(Lifted{});
     ASSERT_THAT(lifted.inputs, testing::ElementsAre(Origin{5}));
     EXPECT_EQ(lifted.formula.evaluate(std::array{3.0}), 15);
-    EXPECT_THAT(formula_code(lifted.formula, {.name = "F", .scalars = {"2.0f"}}), testing::HasSubstr("Reg::Muls(v0, v0, 2.0f, mask)"));
+    EXPECT_THAT(formula_code(lifted.formula, {.name = "F", .scalars = {"2.0f"}}),
+                testing::HasSubstr("Reg::Muls(v0, v0, 2.0f, mask)"));
 }
 
 TEST(Formulas, WhatCannotBeFollowedIsNotLifted) {

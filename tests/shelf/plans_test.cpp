@@ -7,7 +7,7 @@ namespace {
 using Plans = ShelfTest;
 
 TEST_F(Plans, AnEditedPlanIsCarriedOutAndLeftAsItIs) {
-    use_negation("[tune]\nrewrites = false\nshelf = false\n[tune.knobs]\nCORES = [2, 32]\n");
+    use_negation("[tune.knobs]\nCORES = [2, 32]\n");
     ASSERT_EQ(asctune("analyze op").status, 0);
     edit("value = 32", "value = 16", "op_asctune/tuning_plan.md");
     const std::string edited = read_file(path("op_asctune/tuning_plan.md"));
@@ -20,10 +20,11 @@ TEST_F(Plans, AnEditedPlanIsCarriedOutAndLeftAsItIs) {
 
 TEST_F(Plans, AStepThatCannotBeDoneNamesItsLine) {
     use_negation();
-    const std::map<std::string, std::string> steps = {{"rewrite = 'magic'", "plan.md:4: there is no rewrite `magic`"},
-                                                      {"template = 'softmax'", "the kernel computes elementwise"},
-                                                      {"constants = [{name = 'NONE', value = 2}]", "plan.md:4: no source sets"},
-                                                      {"rewrit = 'x'", "plan.md:5: step.rewrit is unknown"}};
+    const std::map<std::string, std::string> steps = {
+        {"rewrite = 'magic'", "plan.md:4: there is no rewrite `magic`"},
+        {"template = 'softmax'", "the kernel computes elementwise"},
+        {"constants = [{name = 'NONE', value = 2}]", "plan.md:4: no source sets"},
+        {"rewrit = 'x'", "plan.md:5: step.rewrit is unknown"}};
     for (const auto& [step, message] : steps) {
         write("plan.md", "# Mine\n\n```toml\n[[step]]\n" + step + "\n```\n");
         const Reply reply = asctune("tune op --plan plan.md");
@@ -44,7 +45,7 @@ TEST_F(Plans, ATemplatesPlanGivesWhatTheSearchFoundAndItsDiffApplies) {
 }
 
 TEST_F(Plans, RoundsGoOnFromTheWinnerUntilTheGoalIsMet) {
-    use_negation("[tune]\nrewrites = false\nshelf = false\n[tune.knobs]\nCORES = [2, 4]\nTILE = [64, 128]\n");
+    use_negation("[tune.knobs]\nCORES = [2, 4]\nTILE = [64, 128]\n");
     const auto rounds = asctune("tune op --budget 1 --rounds 5").json["rounds"].get<std::vector<double>>();
     ASSERT_EQ(rounds.size(), 3);
     EXPECT_GT(rounds[1], rounds[0] * 1.01);

@@ -22,9 +22,11 @@ protected:
 
 TEST_F(Shelf, TemplatesAreRightOnRandomShapes) {
     for (const std::string program : {"reductions", "layouts"}) {
-        const Exit exit = run({kProgram, "run", ASCTUNE_SOURCE_DIR "/tests/shelf/programs/" + program + ".asc", "-I" ASCTUNE_SOURCE_DIR, "--on", "virtual"});
+        const Exit exit = run({kProgram, "run", ASCTUNE_SOURCE_DIR "/tests/shelf/programs/" + program + ".asc",
+                               "-I" ASCTUNE_SOURCE_DIR, "--on", "virtual"});
         EXPECT_TRUE(exit.ok()) << exit.output;
-        for (const char* form : {"passed", program == "layouts" ? "shelf_broadcast" : "shelf_ar_recompute"}) EXPECT_THAT(exit.output, HasSubstr(form));
+        for (const char* form : {"passed", program == "layouts" ? "shelf_broadcast" : "shelf_ar_recompute"})
+            EXPECT_THAT(exit.output, HasSubstr(form));
     }
 }
 
@@ -78,7 +80,8 @@ TEST_F(Shelf, LiftsEachFormulaAndKeepsTheKernelForUnseenArguments) {
 TEST_F(Shelf, ReportsTheRepairsOfATemplateThatDoesNotBuild) {
     use_activation();
     edit("constexpr uint32_t kTile", "namespace asctune_shelf { int Launch; }\nconstexpr uint32_t kTile");
-    EXPECT_THAT(why_not(), testing::ContainsRegex("dropped: as it is: .*namespace alias: .*older signatures: .*own headers: "));
+    EXPECT_THAT(why_not(),
+                testing::ContainsRegex("dropped: as it is: .*namespace alias: .*older signatures: .*own headers: "));
 }
 
 }  // namespace

@@ -41,7 +41,8 @@ TEST_F(Workspace, KernelsThatOnlyALambdaTellsApartAreRefusedRatherThanMixedUp) {
     driver::write_file(path("op.asc"), R"(template <typename F> __global__ __vector__ void apply(F f) { f(); }
         LINKAGE void start() { apply<<<1, nullptr, nullptr>>>([] {}); apply<<<1, nullptr, nullptr>>>([] {}); }
         int main() { start(); })");
-    EXPECT_THAT(failure_of("bisheng op.asc --npu-arch=dav-3510 -DLINKAGE="), testing::HasSubstr("declare that function inline"));
+    EXPECT_THAT(failure_of("bisheng op.asc --npu-arch=dav-3510 -DLINKAGE="),
+                testing::HasSubstr("declare that function inline"));
     EXPECT_EQ(output_of("bisheng op.asc --npu-arch=dav-3510 -DLINKAGE=inline"), "");
 }
 

@@ -36,8 +36,10 @@ void refuse_confusable_kernels(Module& module) {
     for (const Function* kernel : kernels_of(module)) {
         if (!kernel->getName().contains("$_")) continue;
         if (names.insert(std::regex_replace(kernel->getName().str(), std::regex(R"(\d+\$_\d+)"), "")).second) continue;
-        module.getContext().emitError("unsupported: asctune cannot tell apart the instances of a kernel over several lambdas of one function, such as " +
-                                      demangle(kernel->getName()) + "; declare that function inline");
+        module.getContext().emitError(
+            "unsupported: asctune cannot tell apart the instances of a kernel over several lambdas of one function, "
+            "such as " +
+            demangle(kernel->getName()) + "; declare that function inline");
         return;
     }
 }

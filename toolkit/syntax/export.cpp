@@ -171,8 +171,9 @@ private:
         const auto* expression = dyn_cast<Expr>(statement);
         Object result = node(kind, statement->getSourceRange(), name, expression ? expression->getType() : QualType());
         Expr::EvalResult known;
-        if (expression != nullptr && !expression->getType().isNull() && !expression->isInstantiationDependent() && !expression->containsErrors() &&
-            expression->getType()->isIntegralOrEnumerationType() && expression->EvaluateAsInt(known, context_))
+        if (expression != nullptr && !expression->getType().isNull() && !expression->isInstantiationDependent() &&
+            !expression->containsErrors() && expression->getType()->isIntegralOrEnumerationType() &&
+            expression->EvaluateAsInt(known, context_))
             result["value"] = known.Val.getInt().extOrTrunc(64).getSExtValue();
         result["children"] = std::move(children);
         return result;

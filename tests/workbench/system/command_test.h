@@ -42,7 +42,11 @@ protected:
     }
 
     /// whole_tiles.asc, with two cases that every likely tile divides. `more` goes at the end of its asctune.toml.
-    void use_negation(const std::string& more = "") const {
+    /// Unless that says otherwise, only its constants are tuned.
+    void use_negation(std::string more = "") const {
+        if (!contains(more, "[tune]\n")) more += "\n[tune]\n";
+        if (!contains(more, "shelf ="))
+            more = replace_all(more, "[tune]\n", "[tune]\nrewrites = false\nshelf = false\n");
         use_program("whole_tiles.asc");
         write("op/cases.csv",
               "case_id,input_shape,dtype,note\nsmall,[[32768]],float32,<b>mine</b>\nlarge,[[262144]],float32,\n");

@@ -15,6 +15,7 @@ constexpr auto kTwoCoreCounts = "[tune.knobs]\nCORES = [2, 32]\n";
 
 TEST_F(Tuning, MovesDependentLiteralsAndLeavesTheWorkAlone) {
     use_program("fixed_add.asc");
+    write("op/asctune.toml", "[build]\nsources = ['op.asc']\n[tune]\nrewrites = false\nshelf = false\n");
     const Reply reply = asctune("tune op");
     ASSERT_EQ(reply.status, 0) << reply.output;
     EXPECT_GT(reply.json["geomean_speedup"], 10);
