@@ -14,7 +14,7 @@ ShelfTemplate reduction(const std::string& name, const std::string& operation, c
     return {name,
             summary,
             {"reduction.h", "reduction_math.h", "registers.h", "common.h"},
-            split("y x outer length inner " + more, " "),
+            words_in("y x outer length inner " + more),
             {{"shelf_ar_small", {"inner = 1 and length <= 32", "inner = 1 且 length <= 32"}},
              {"shelf_ar_full_load", {"inner = 1 and a row fits UB", "inner = 1 且一行可放入 UB"}},
              {"shelf_ar_recompute", {"inner = 1 and a row does not fit", "inner = 1 且一行放不下"}},
@@ -31,19 +31,19 @@ const std::vector<ShelfTemplate>& shelf_templates() {
         {.name = "elementwise",
          .summary = {"a formula of up to four inputs of one shape", "至多四个同 shape 输入的逐元素公式"},
          .files = {"elementwise.h", "common.h"},
-         .arguments = split("y x0 x1 x2 x3 count", " "),
+         .arguments = words_in("y x0 x1 x2 x3 count"),
          .forms = {{"shelf_elementwise", kAlways}},
          .runs_on_2201 = true},
         {.name = "broadcast",
          .summary = {"a formula whose inputs repeat along rows or columns, or are halves of rows",
                      "输入按行、按列广播或取半行的逐元素公式"},
          .files = {"broadcast.h", "elementwise.h", "common.h"},
-         .arguments = split("y x0 x1 x2 x3 groups rows columns", " "),
+         .arguments = words_in("y x0 x1 x2 x3 groups rows columns"),
          .forms = {{"shelf_broadcast", kAlways}}},
         {.name = "transpose",
          .summary = {"matrices of 2- or 4-byte elements, transposed", "2 或 4 字节元素的矩阵转置"},
          .files = {"transpose.h", "registers.h", "common.h"},
-         .arguments = split("y x matrices rows columns", " "),
+         .arguments = words_in("y x matrices rows columns"),
          .forms = {{"shelf_transpose", kAlways}}},
         reduction("softmax", "Softmax", {"softmax over one axis", "沿一个轴的 softmax"}),
         reduction("rms_norm", "RmsNorm", {"RMS or L2 normalisation over one axis", "沿一个轴的 RMS 或 L2 归一化"},
@@ -66,7 +66,7 @@ std::string shelf_file(const std::string& name) { return std::string(embedded::s
 
 const std::map<std::string, std::vector<int64_t>>& shelf_knobs() {
     static const std::map<std::string, std::vector<int64_t>> kKnobs = {
-        {"kShelfTileBytes", {16384, 8192, 32768}}, {"kShelfSlots", {3}}, {"kShelfLeastBytesPerCore", {8192}}};
+        {"kShelfTileBytes", {32768, 16384}}, {"kShelfSlots", {4, 3}}, {"kShelfStartupBytes", {512, 256}}};
     return kKnobs;
 }
 

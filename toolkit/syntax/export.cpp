@@ -171,7 +171,6 @@ private:
         const auto* expression = dyn_cast<Expr>(statement);
         Object result = node(kind, statement->getSourceRange(), name, expression ? expression->getType() : QualType());
         Expr::EvalResult known;
-        // The arguments of a constructor in a template have no type.
         if (expression != nullptr && !expression->getType().isNull() && !expression->isInstantiationDependent() &&
             !expression->containsErrors() && expression->getType()->isIntegralOrEnumerationType() &&
             expression->EvaluateAsInt(known, context_))
