@@ -88,6 +88,9 @@ private:
     std::vector<std::optional<Effect>> probe(const std::vector<Group>& groups) {
         std::vector<std::optional<Effect>> effects(groups.size());
         observe(groups, effects, 2, [](const auto&) { return true; });
+        for (size_t i = 0; i < groups.size(); ++i) {
+            if (const auto& effect = effects[i]; effect && effect->kind == Kind::knob) can_double_.insert(groups[i]);
+        }
         observe(groups, effects, 0.5, [](const auto& effect) { return !effect || effect->kind == Kind::breaks; });
         return effects;
     }
@@ -96,7 +99,9 @@ private:
         // A tile can only grow if the buffers that hold it do, and they may have constants of their own.
         if (effect.kind == Kind::knob && effect.role == Role::tile && effect.ub_share < 0.5 && !room_.empty()) {
             const Group wider = joined(group, room_, effect.direction);
-            if (const auto found = probe({wider}).front(); found && found->kind == Kind::knob) {
+            const auto found = probe({wider}).front();
+            // Buffers that fill UB cannot grow, but a tile may still have room to grow inside them.
+            if (found && found->kind == Kind::knob && (can_double_.contains(wider) || !can_double_.contains(group))) {
                 group = wider;
                 effect = *found;
             }
@@ -178,6 +183,7 @@ private:
     const CaseResults& baseline_;
     Group room_;
     Group stuck_;
+    std::set<Group> can_double_;
     std::vector<Probe> probes_;
 };
 

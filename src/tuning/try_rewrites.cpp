@@ -53,7 +53,12 @@ Offer ask(const Rewrite& rewrite, const Candidate& candidate, const CaseResults&
     const Syntax& syntax = evaluator.syntax(candidate);
     if (syntax.root().children.empty()) return {.why_not = {"clang could not read the sources", "clang 无法解析源码"}};
     const Project& project = evaluator.project();
-    return rewrite.propose({syntax, results, project.snapshot.root, project.chip});
+    try {
+        return rewrite.propose({syntax, results, project.snapshot.root, project.chip});
+    } catch (const std::out_of_range& error) {
+        // Code of a form that one rewrite did not expect must not cost the user the others.
+        return {.why_not = phrase("the analysis failed on this code: {}", "分析此代码时出错：{}", error.what())};
+    }
 }
 
 Version rewritten(const Version& start, const Rewrite& rewrite, const Proposal& proposal, Evaluator& evaluator) {

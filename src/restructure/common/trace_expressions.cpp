@@ -79,8 +79,6 @@ Value Tracer::read(const Node& node) {
     Value value;
     if (variables_.contains(key)) {
         value = variables_.at(key);
-    } else if (node.name == "block_idx" || node.name == "block_num") {
-        value = result_of({.name = node.name == "block_idx" ? "GetBlockIdx" : "GetBlockNum"});
     } else if (declaration != nullptr && declaration->kind == Kind::variable && !declaration->children.empty()) {
         value = evaluate(declaration->children.back());
     } else if (node.kind == Kind::member) {
@@ -105,6 +103,9 @@ Value Tracer::read(const Node& node) {
 
 Value Tracer::evaluate(const Node& node) {
     if (node.value) return {*node.value};
+    // The toolkit makes these built-ins objects, which a hidden call converts.
+    if (node.declaration == nullptr && (node.text == "block_idx" || node.text == "block_num"))
+        return result_of({.name = fmt::format("get_{}", node.text)});
     if (is_element(node)) return access_element(node, std::nullopt);
     switch (node.kind) {
         case Kind::name:
@@ -198,7 +199,9 @@ Value Tracer::result_of(const Operation& operation) {
 
 Value Tracer::call_method(const Node& call, Operation& operation) {
     Value result = operation.object;
-    const std::string element = template_argument(call[0].text.substr(call[0].text.rfind(call.name)));
+    const std::string element = call[0].text.ends_with('>') && contains(call[0].text, call.name)
+                                    ? template_argument(call[0].text.substr(call[0].text.rfind(call.name)))
+                                    : "";
     const std::string queued =
         result.memory.declaration == nullptr ? "" : key_for(*result.memory.declaration) + "/last";
     if (call.name == "SetGlobalBuffer" && !operation.arguments.empty()) {
