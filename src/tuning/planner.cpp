@@ -23,11 +23,10 @@ bool may_restructure(Judge& judge) {
     return !judge.evaluator.target().measures();
 }
 
-/// After a rewrite that changes the use of UB or of the cores, or lifts a bottleneck, other settings may be best.
+/// After a rewrite that changes the use of UB or of the cores, other settings may be best.
 bool moves_the_knobs(const Attempt& before, const Attempt& after) {
     const auto blocks = [](const CaseResult& result) { return main_launch(result.launches).blocks; };
-    return after.speedup > 1.2 * before.speedup ||
-           std::abs(ub_bytes_used(after.results) / ub_bytes_used(before.results) - 1) > 0.1 ||
+    return std::abs(ub_bytes_used(after.results) / ub_bytes_used(before.results) - 1) > 0.1 ||
            !std::ranges::equal(before.results, after.results, {}, blocks, blocks);
 }
 
