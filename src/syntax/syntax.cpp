@@ -212,8 +212,8 @@ Nodes Syntax::reachable_from(const Node& start) const {
         if (function != nullptr && function->is_function() && std::ranges::find(found, function) == found.end())
             found.push_back(function);
     };
-    for (size_t next = 0; next < found.size(); ++next) {
-        for (const Node* node : found[next]->find([](const Node&) { return true; })) {
+    for (size_t next = 0; next < found.size();) {
+        for (const Node* node : found[next++]->find([](const Node&) { return true; })) {
             add(node->declaration);
             const Node* record = node->kind == Kind::variable ? record_of(*node) : nullptr;
             for (const Node* method : record == nullptr ? Nodes() : record->children_of(Kind::function)) {

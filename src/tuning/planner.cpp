@@ -25,9 +25,13 @@ bool may_restructure(Judge& judge) {
 
 /// After a rewrite that changes the use of UB or of the cores, other settings may be best.
 bool moves_the_knobs(const Attempt& before, const Attempt& after) {
-    const auto blocks = [](const CaseResult& result) { return main_launch(result.launches).blocks; };
+    const auto most_blocks = [](const Attempt& attempt) {
+        uint32_t most = 0;
+        for (const CaseResult& result : attempt.results) most = std::max(most, main_launch(result.launches).blocks);
+        return most;
+    };
     return std::abs(ub_bytes_used(after.results) / ub_bytes_used(before.results) - 1) > 0.1 ||
-           !std::ranges::equal(before.results, after.results, {}, blocks, blocks);
+           most_blocks(before) != most_blocks(after);
 }
 
 Attempt improve_own_kernel(const Attempt& start, bool with_rewrites, Judge& judge) {
