@@ -34,7 +34,7 @@ test: all build/sanitized/build.ninja $(MCP_CLIENT)
 lint: all $(LINTERS)/ruff $(MCP_CLIENT) $(TIDY_PLUGIN)
 	cmake --build build --parallel $(JOBS) --target tests
 	clang-format-19 --dry-run --Werror $(CXX_FILES)
-	run-clang-tidy-19 -quiet -j $(JOBS) -p build -load $(TIDY_PLUGIN) '\.cpp$$'
+	run-clang-tidy-19 -quiet -j $(JOBS) -p build -load $(TIDY_PLUGIN) '^(?!.*/build/).*\.cpp$$'
 	$(LINTERS)/ruff check
 	$(LINTERS)/ruff format --check
 	git ls-files -z '*.py' | xargs -0 -r -n 1 $(LINTERS)/mypy --python-executable build/mcp/bin/python

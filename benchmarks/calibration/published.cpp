@@ -45,7 +45,7 @@ std::string chip_file(const std::string& chip, const Parameters& parameters) {
 
 Program::Program(const fs::path& source, std::string chip, const fs::path& folder)
     : chip_(std::move(chip)), executable_(folder / (source.stem().string() + chip_)) {
-    output_of({.arguments = {ASCTUNE_TOOLKIT_DIR "/bin/bisheng", source, "-o", executable_,
+    output_of({.arguments = {fs::path(ASCTUNE_TOOLKIT_DIR) / "bin/bisheng", source, "-o", executable_,
                              fmt::format("--npu-arch=dav-{}", fmt::underlying(npu::load_chip(chip_).arch))}});
 }
 

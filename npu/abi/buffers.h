@@ -20,22 +20,22 @@ void release_local();
 /// Queues are numbered from 1; 0 is a queue that was never given buffers.
 /// `earlier` is the number that the same object had before, which is used again.
 uint32_t create_queue(Pipe producer, Pipe consumer, int32_t depth, uint32_t earlier = 0);
-void add_queue_buffer(uint32_t queue, const Ref& buffer);
+void add_queue_buffer(uint32_t id, const Ref& buffer);
 
-Ref acquire_buffer(uint32_t queue);
+Ref acquire_buffer(uint32_t id);
 /// `producer` and `consumer` override the queue's own pipes unless they are Pipe::all.
-void enqueue_buffer(uint32_t queue, const Ref& buffer, Pipe producer = Pipe::all, Pipe consumer = Pipe::all);
+void enqueue_buffer(uint32_t id, const Ref& buffer, Pipe producer = Pipe::all, Pipe consumer = Pipe::all);
 /// Takes the oldest buffer, or the one that holds `wanted`.
-Ref dequeue_buffer(uint32_t queue, const Ref* wanted = nullptr);
-void free_buffer(uint32_t queue, const Ref& buffer);
+Ref dequeue_buffer(uint32_t id, const Ref* wanted = nullptr);
+void free_buffer(uint32_t id, const Ref& buffer);
 /// Makes the producer wait for every freed buffer.
-void settle_queue(uint32_t queue);
+void settle_queue(uint32_t id);
 
 struct QueueState {
     int32_t queued = 0;
     int32_t idle = 0;
 };
-QueueState queue_state(uint32_t queue);
+QueueState queue_state(uint32_t id);
 
 /// The user's tag of the buffer that starts at `begin`.
 int32_t& buffer_tag(uintptr_t begin);

@@ -145,7 +145,7 @@ void store_blocks(volatile void* at, const Register& src, DType type, uint32_t b
 void scatter(volatile void* table, const Register& src, DType type, const Register& indices, uint32_t index_size,
              const Predicate& mask);
 void store_predicate(volatile void* at, const Predicate& src, bool packed);
-void store_unaligned(volatile void* at, const Register& src, uint32_t bytes, StoreStream& stream);
+void store_unaligned(volatile void* at, const Register& src, uint32_t count, StoreStream& stream);
 /// Stores one bit for each element of `size` bytes.
 void store_unaligned(volatile void* at, const Predicate& src, uint32_t size, StoreStream& stream);
 void store_squeezed(volatile void* base, const Register& src, StoreStream& stream);

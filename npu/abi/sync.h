@@ -17,8 +17,8 @@ void order(Pipe from, Pipe to);
 int32_t free_event(Pipe from, Pipe to, bool take);
 void release_event(Pipe from, Pipe to, int64_t event);
 
-void lock_mutex(Pipe pipe, uint32_t mutex);
-void unlock_mutex(Pipe pipe, uint32_t mutex);
+void lock_mutex(Pipe pipe, uint32_t id);
+void unlock_mutex(Pipe pipe, uint32_t id);
 uint8_t take_mutex();
 void release_mutex(uint32_t mutex);
 

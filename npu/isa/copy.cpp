@@ -53,8 +53,22 @@ double burst_cycles(const CopyPath& path, const Transfer& transfer) {
                : path.burst_cycles * static_cast<double>(transfer.bursts);
 }
 
+using Line = uint64_t __attribute__((ext_vector_type(8)));
+
+/// The host's prefetcher keeps more lines on their way if a long copy reads in several places at once.
+void fetch(std::byte* to, const std::byte* from, int64_t bytes) {
+    constexpr int64_t kStreams = 3;
+    constexpr int64_t kLongCopy = 8192;
+    const int64_t part = bytes < kLongCopy ? 0 : bytes / kStreams / int64_t{sizeof(Line)} * int64_t{sizeof(Line)};
+    for (int64_t at = 0; at < part; at += sizeof(Line)) {
+        for (int64_t stream = 0; stream < kStreams; ++stream)
+            store_as(to + stream * part + at, load_as<Line>(from + stream * part + at));
+    }
+    std::memcpy(to + kStreams * part, from + kStreams * part, bytes - kStreams * part);
+}
+
 void read_run(Core& core, int64_t to, Allocation& allocation, int64_t from, int64_t bytes) {
-    std::memcpy(core.ub(to), allocation.memory.data() + from, bytes);
+    fetch(core.ub(to), allocation.memory.data() + from, bytes);
     core.shadow.define(to, bytes);
     const int64_t end = from + bytes;
     for (int64_t at = allocation.written.contains(from, bytes) ? end : from; at < end;) {
@@ -91,7 +105,6 @@ void combine_run(Core& core, std::byte* target, const std::byte* source, int64_t
 
 /// A large output would only push UB out of the host's cache, so it is written past it.
 void copy_to(Allocation& allocation, int64_t offset, const std::byte* from, int64_t bytes) {
-    using Line = uint64_t __attribute__((ext_vector_type(8)));
     constexpr int64_t kLargeOutput = 8 << 20;
     constexpr int64_t kLongCopy = 2048;
     std::byte* const to = allocation.memory.data() + offset;

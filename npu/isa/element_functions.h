@@ -36,7 +36,7 @@ template <class V>
 V divide(V a, V b) {
     if constexpr (IntegerLanes<V>) {
         const V ones = ~V(0);
-        const auto negates = std::is_signed_v<ElementOf<V>> ? b == ones : b != b;
+        const auto negates = std::is_signed_v<ElementOf<V>> ? b == ones : b < 0;
         const V quotient = a / (b == V(0) || negates ? V(1) : b);
         return b == V(0) ? ones : (negates ? -a : quotient);
     } else {

@@ -42,7 +42,7 @@ std::optional<float> plain_extreme(bool largest, const std::byte* data, size_t c
     }
     float most = best[0];
     for (size_t lane = 1; lane < kFloatLanes; ++lane) most = std::max(most, best[lane]);
-    if (most == 0 || __builtin_reduce_or(probe != probe) != 0) return std::nullopt;
+    if (most == 0 || __builtin_reduce_or(is_nan(probe)) != 0) return std::nullopt;
     return largest ? most : -most;
 }
 

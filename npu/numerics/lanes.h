@@ -25,6 +25,11 @@ To lanes_as(From from) {
     return __builtin_convertvector(from, To);
 }
 
+template <class V>
+auto is_nan(V values) {
+    return values != values;  // NOLINT(misc-redundant-expression): vectors have no isnan.
+}
+
 inline FloatBits bits_of(Floats x) { return __builtin_bit_cast(FloatBits, x); }
 inline Floats floats_of(FloatBits x) { return __builtin_bit_cast(Floats, x); }
 inline Floats fused(Floats a, Floats b, Floats c) { return __builtin_elementwise_fma(a, b, c); }
@@ -63,7 +68,7 @@ struct Bf16Format {
     /// Adds `bias` to the dropped bits, which decides the rounding.
     static void store(std::byte* at, Values values, FloatBits bias) {
         const FloatBits bits = bits_of(values);
-        store_as(at, lanes_as<Stored>((values != values ? bits | 0x400000 : bits + bias) >> 16));
+        store_as(at, lanes_as<Stored>((is_nan(values) ? bits | 0x400000 : bits + bias) >> 16));
     }
     static void store(std::byte* at, Values values) { store(at, values, 0x7fff + ((bits_of(values) >> 16) & 1)); }
 };
@@ -115,7 +120,7 @@ auto with_format(DType type, Visit visit) {
 template <class V>
 V maximum(V a, V b) {
     if constexpr (std::is_same_v<V, Floats>) {
-        return a == b ? floats_of(bits_of(a) & bits_of(b)) : (a > b || a != a ? a : b);
+        return a == b ? floats_of(bits_of(a) & bits_of(b)) : (a > b || is_nan(a) ? a : b);
     } else {
         return a > b ? a : b;
     }
@@ -124,7 +129,7 @@ V maximum(V a, V b) {
 template <class V>
 V minimum(V a, V b) {
     if constexpr (std::is_same_v<V, Floats>) {
-        return a == b ? floats_of(bits_of(a) | bits_of(b)) : (a < b || a != a ? a : b);
+        return a == b ? floats_of(bits_of(a) | bits_of(b)) : (a < b || is_nan(a) ? a : b);
     } else {
         return a < b ? a : b;
     }

@@ -30,29 +30,6 @@ std::string reduction_call(const Reading& reading, const TextByName& arguments, 
                        arguments.at("outer"), length, arguments.at("inner") == "1" ? "" : ", " + arguments.at("inner"));
 }
 
-/// Older toolkits know the same calls by other names. The templates stay as they are, and macros stand in between.
-std::string with_repairs(const std::string& text, Repair repair) {
-    std::vector<std::pair<const char*, const char*>> names;
-    if (repair >= Repair::namespace_alias) names.emplace_back("Reg", "MicroAPI");
-    if (repair >= Repair::signatures) {
-        names.insert(names.end(), {{"LoadAlign", "DataCopy"},
-                                   {"StoreAlign", "DataCopy"},
-                                   {"Compares", "CompareScalar"},
-                                   {"ExpSub", "FusedExpSub"},
-                                   {"Gather", "DataCopyGather"},
-                                   {"Scatter", "DataCopyScatter"},
-                                   {"NdDmaParams", "MultiCopyParams"},
-                                   {"asc_vf_call", "AscendC::VF_CALL"}});
-    }
-    std::string before = names.empty() ? "" : "#include \"kernel_operator.h\"\n\n";
-    std::string after;
-    for (const auto& [name, older] : names) {
-        before += fmt::format("#define {} {}\n", name, older);
-        after += fmt::format("#undef {}\n", name);
-    }
-    return before + text + after;
-}
-
 }  // namespace
 
 std::string template_call(const Reading& reading, const TextByName& arguments, const TextByName& types,
@@ -80,7 +57,7 @@ std::string template_call(const Reading& reading, const TextByName& arguments, c
 }
 
 Sources shelf_sources(const std::set<std::string>& templates, const std::string& code, const std::string& purpose,
-                      const npu::Chip& chip, Repair repair) {
+                      const npu::Chip& chip) {
     Sources files;
     std::set<std::string> included;
     for (const std::string& name : templates) {
@@ -101,7 +78,7 @@ Sources shelf_sources(const std::set<std::string>& templates, const std::string&
         "kShelfStartupBytes}};\n"
         "{}\n}}  // namespace asctune_shelf\n",
         chip.name, chip.vector_cores, chip.ub_bytes >> 10, static_cast<uint64_t>(chip.l2_bytes) >> 20, code);
-    files[kDispatchFile] = fmt::format("// {}\n#pragma once\n\n{}", purpose, with_repairs(text, repair));
+    files[kDispatchFile] = fmt::format("// {}\n#pragma once\n\n{}", purpose, text);
     return files;
 }
 

@@ -16,11 +16,8 @@ using TextByName = std::map<std::string, std::string>;
 std::string template_call(const Reading& reading, const TextByName& arguments, const TextByName& types,
                           const std::string& formula);
 
-/// What is done about a compile error, in this order. Each keeps those before it.
-enum class Repair : uint8_t { none, namespace_alias, signatures, include_paths };
-
 /// The dispatch file, which holds `code`, and the files of these templates.
 Sources shelf_sources(const std::set<std::string>& templates, const std::string& code, const std::string& purpose,
-                      const npu::Chip& chip, Repair repair = Repair::none);
+                      const npu::Chip& chip);
 
 }  // namespace asctune

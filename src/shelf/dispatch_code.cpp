@@ -140,13 +140,13 @@ private:
 
 /// Beside the toolkit's header, before the user's macros can reach ours. Failing that, after all that precedes the
 /// site.
-Edit include_for(const Site& site, const Sources& sources, Repair repair) {
+Edit include_for(const Site& site, const Sources& sources) {
     const Node* outermost = site.launch.call;
     while (outermost->parent->parent->parent != nullptr) outermost = outermost->parent;
     const std::string& file = site.launch.call->file;
     const std::string& text = sources.at(file);
     const size_t toolkit = text.find("kernel_operator.h");
-    const bool is_beside = repair < Repair::include_paths && toolkit < outermost->begin;
+    const bool is_beside = toolkit < outermost->begin;
     const size_t blank = text.rfind(contains(text, "\r\n") ? "\n\r\n" : "\n\n", outermost->begin);
     const size_t line = is_beside                    ? text.find('\n', toolkit)
                         : blank != std::string::npos ? blank
@@ -165,7 +165,7 @@ std::string Recognition::template_name() const {
 }
 
 Shelved write_dispatch(const Recognition& recognition, const Sources& sources, const npu::Chip& chip,
-                       int64_t least_elements, Repair repair) {
+                       int64_t least_elements) {
     TemplateUse use{.least_elements = least_elements};
     std::set<std::string> templates;
     std::set<std::string> including;
@@ -190,13 +190,13 @@ Shelved write_dispatch(const Recognition& recognition, const Sources& sources, c
         if (recognition.dispatches[index].branches.empty()) continue;
         code += function.definition();
         std::ranges::move(surround(site, sources, "if (!" + function.call() + ") {", "}"), std::back_inserter(edits));
-        if (including.insert(site.launch.call->file).second) edits.push_back(include_for(site, sources, repair));
+        if (including.insert(site.launch.call->file).second) edits.push_back(include_for(site, sources));
     }
     if (use.conditions.size() > 1) use.bindings.clear();  // Each branch has its own.
     const std::string& kernel = recognition.sites.front().launch.kernel->name;
     Sources files = shelf_sources(
         templates, code,
-        fmt::format("Calls the templates in shelf/ wherever they were seen to do what {} does.", kernel), chip, repair);
+        fmt::format("Calls the templates in shelf/ wherever they were seen to do what {} does.", kernel), chip);
     for (const auto& [file, text] : files) {
         if (is_shelf_template(file)) use.files.push_back(file);
     }

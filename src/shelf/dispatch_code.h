@@ -23,6 +23,6 @@ struct Shelved {
 
 /// Tensors of fewer than `least_elements` stay with the user's kernel.
 Shelved write_dispatch(const Recognition& recognition, const Sources& sources, const npu::Chip& chip,
-                       int64_t least_elements, Repair repair);
+                       int64_t least_elements);
 
 }  // namespace asctune

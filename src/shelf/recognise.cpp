@@ -62,7 +62,7 @@ public:
         std::ranges::stable_sort(observations_, {},
                                  [](const Observation& each) { return each.inputs.front().elements; });
         if (const std::string error = add_notes(syntax.sources()); !error.empty())
-            return {.why_not = phrase("its launch could not be probed: {}", "无法探测其启动：{}", first_line(error))};
+            return {.why_not = phrase("its launch could not be probed: {}", "无法探测其启动：{}", first_error(error))};
         return bind_all(gather_evidence(), declared);
     }
 

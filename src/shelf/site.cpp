@@ -62,8 +62,11 @@ private:
             if (source == Source::argument || is_number_type(node.type)) add({expression, source});
         } else if (contains(record->text, "struct") && !contains(record->text, "private") &&
                    !contains(record->text, "protected")) {
+            const bool needs_parentheses =
+                node.kind == Kind::unary || node.kind == Kind::choice || node.kind == Kind::cast;
             for (const Node* field : record->children_of(Kind::field))
-                add_value(expression + "." + field->name, *field, std::min(source, Source::field));
+                add_value((needs_parentheses ? "(" + expression + ")." : expression + ".") + field->name, *field,
+                          std::min(source, Source::field));
         }
     }
 

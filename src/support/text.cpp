@@ -41,6 +41,11 @@ std::string trim(std::string_view text) { return boost::trim_copy(std::string(te
 
 std::string first_line(std::string_view text) { return std::string(text.substr(0, text.find('\n'))); }
 
+std::string first_error(std::string_view output) {
+    const size_t place = output.find("error");
+    return first_line(place == std::string::npos ? output : output.substr(output.rfind('\n', place) + 1));
+}
+
 std::string lower(std::string_view text) { return boost::to_lower_copy(std::string(text)); }
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {

@@ -39,6 +39,8 @@ Strings split(std::string_view text, std::string_view separators);
 Strings words_in(std::string_view text, std::string_view separators = " \t\r\n");
 std::string trim(std::string_view text);
 std::string first_line(std::string_view text);
+/// The line of a build's output that tells what went wrong.
+std::string first_error(std::string_view output);
 std::string lower(std::string_view text);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 [[nodiscard]] bool contains(std::string_view text, std::string_view part);

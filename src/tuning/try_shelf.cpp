@@ -2,6 +2,7 @@
 
 #include "src/analysis/model_error.h"
 #include "src/shelf/catalogue.h"
+#include "src/shelf/repairs.h"
 #include "src/tuning/turn_knobs.h"
 #include "src/tuning/usable_neighbours.h"
 
@@ -68,7 +69,7 @@ std::optional<Attempt> attempt_on(const Attempt& start, int64_t least_elements, 
     }
     Space space(project, first.candidate);
     space.declare(shelf_knobs(), Role::tile);
-    const Attempt best = turn_knobs(space, first, judge);
+    Attempt best = turn_knobs(space, first, judge);
     judge.study.consider(kShelf, phrase("{}: {:.2f}x", "{}：{:.2f}x", recognition.template_name(), best.speedup), true);
     return best;
 }
@@ -83,24 +84,29 @@ Recognition recognise_version(const Candidate& version, const ArgumentBindings& 
     return recognise(version, cases, declared, evaluator);
 }
 
-Version shelved(const Version& start, const Recognition& recognition, int64_t least_elements, Evaluator& evaluator) {
-    constexpr std::array kTried = {"as it is", "with a namespace alias", "with older signatures",
-                                   "included after the project's own headers"};
-    const Project& project = evaluator.project();
-    Strings repairs;
-    for (auto repair = Repair::none;; repair = static_cast<Repair>(static_cast<int>(repair) + 1)) {
-        Shelved result =
-            write_dispatch(recognition, project.snapshot.with(start.candidate), project.chip, least_elements, repair);
-        Version version = start.then(std::move(result.files), step_for(recognition, std::move(result.use)));
+bool repair_template(Version& version, Evaluator& evaluator) {
+    const auto step = std::ranges::find(version.steps, Step::Kind::shelf, &Step::kind);
+    if (step == version.steps.end()) return false;
+    const auto builds = [&](const char* how) {
         const std::string error = evaluator.build_error(version.candidate);
-        if (error.empty() && repairs.empty()) return version;
-        const size_t place = error.find("error");
-        repairs.push_back(fmt::format(
-            "{}: {}", kTried.at(static_cast<size_t>(repair)),
-            error.empty() ? "it builds" : first_line(error.substr(place == std::string::npos ? 0 : place))));
-        version.steps.back().use.repairs = repairs;
-        if (error.empty() || repair == Repair::include_paths) return version;
+        step->use.repairs.push_back(fmt::format("{}: {}", how, error.empty() ? "it builds" : first_error(error)));
+        return error.empty();
+    };
+    if (evaluator.build_error(version.candidate).empty()) return false;
+    builds("as it is");
+    for (const Repair& repair : repairs()) {
+        repair.apply(version.candidate);
+        if (builds(repair.name)) break;
     }
+    return true;
+}
+
+Version shelved(const Version& start, const Recognition& recognition, int64_t least_elements, Evaluator& evaluator) {
+    const Project& project = evaluator.project();
+    Shelved result = write_dispatch(recognition, project.snapshot.with(start.candidate), project.chip, least_elements);
+    Version version = start.then(std::move(result.files), step_for(recognition, std::move(result.use)));
+    repair_template(version, evaluator);
+    return version;
 }
 
 void try_shelf(const Attempt& start, const Attempt& improved, Judge& judge) {

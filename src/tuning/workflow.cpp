@@ -2,6 +2,7 @@
 
 #include "src/analysis/model_error.h"
 #include "src/support/error.h"
+#include "src/tuning/try_shelf.h"
 #include "src/tuning/usable_neighbours.h"
 
 namespace asctune {
@@ -140,6 +141,9 @@ void confirm_on(Evaluator& board, Study& study) {
     const std::optional<size_t> verified = std::exchange(study.winner, std::nullopt);
     study_baseline(board, study.timed_cases, study);
     require_sound_baseline(board, study);
+    for (Plan& plan : study.plans) {
+        if (repair_template(plan, board)) plan.diff = unified_diff(study.project->snapshot.sources, plan.candidate);
+    }
     measure_plans(board, study);
     if (study.winner == verified || !study.winner) return;
     // The card prefers another plan, which has not seen the neighbouring shapes yet.

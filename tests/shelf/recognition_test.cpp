@@ -22,8 +22,8 @@ protected:
 
 TEST_F(Shelf, TemplatesAreRightOnRandomShapes) {
     for (const std::string program : {"reductions", "layouts"}) {
-        const Exit exit = run({kProgram, "run", ASCTUNE_SOURCE_DIR "/tests/shelf/programs/" + program + ".asc",
-                               "-I" ASCTUNE_SOURCE_DIR, "--on", "virtual"});
+        const Exit exit = run({kProgram, "run", ASCTUNE_SOURCE_DIR "/tests/shelf/programs/" + program + ".asc", "-I",
+                               ASCTUNE_SOURCE_DIR, "--on", "virtual"});
         EXPECT_TRUE(exit.ok()) << exit.output;
         for (const char* form : {"passed", program == "layouts" ? "shelf_broadcast" : "shelf_ar_recompute"})
             EXPECT_THAT(exit.output, HasSubstr(form));
@@ -75,6 +75,14 @@ TEST_F(Shelf, LiftsEachFormulaAndKeepsTheKernelForUnseenArguments) {
     }
     const Reply unseen = asctune("run op_asctune/op_optimized_A/op.asc --soc Ascend910B1 -- 4096 2 0 out.bin");
     EXPECT_THAT(unseen.json["launches"][0]["kernel"].get<std::string>(), HasSubstr("activate"));
+}
+
+TEST_F(Shelf, RepairsATemplateForAToolkitWithOlderNames) {
+    use_activation();
+    write("op/older.h", "#include \"kernel_operator.h\"\n#define LoadAlign NoSuchCall\n");
+    edit("#include \"host.h\"", "#include \"host.h\"\n#include \"older.h\"");
+    EXPECT_THAT(tuned_step()["repairs"].get<Strings>(),
+                ElementsAre(HasSubstr("NoSuchCall"), HasSubstr("NoSuchCall"), "with older signatures: it builds"));
 }
 
 TEST_F(Shelf, ReportsTheRepairsOfATemplateThatDoesNotBuild) {
