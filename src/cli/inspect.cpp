@@ -98,7 +98,7 @@ int command_analyze(const Options& options, Json& json) {
         }
     }
     if (job.study.ok()) {
-        require_sound_baseline(job.bench.evaluator, job.study);
+        job.settle_reference();
         Judge judge(job.bench.evaluator, job.budget(), job.study, job.progress);
         make_plans(judge.baseline(), judge);
         json.update(plans_json(job.study));

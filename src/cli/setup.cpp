@@ -1,5 +1,6 @@
 #include "src/cli/setup.h"
 
+#include "src/shelf/recognise.h"
 #include "src/tuning/workflow.h"
 
 namespace asctune {
@@ -71,6 +72,19 @@ Job::Job(const Options& options)
 void Job::profile_baseline() {
     progress.say(fmt::format("Running {} on {}", project.config.name, counted(project.cases.size(), "case")));
     study_baseline(bench.evaluator, max_cases(), study);
+}
+
+void Job::settle_reference() {
+    const Case& smallest = *std::ranges::min_element(project.cases, {}, &Case::elements);
+    const bool can_be_probed = !bench.target->measures() && !project.takes_our_inputs() && study.ok();
+    if (can_be_probed && bench.evaluator.rerun_baseline(smallest).failure == Failure::precision &&
+        is_repeatable_on_probes(smallest, bench.evaluator)) {
+        project.config.check.against_baseline = false;
+        study.note(
+            {"The program's data differs from run to run, so versions were compared with the baseline on made-up data.",
+             "程序每次运行的数据不同，因此各版本改在构造数据上与基线比对。"});
+    }
+    require_sound_baseline(bench.evaluator, study);
 }
 
 OutputFolder Job::open_output() const {

@@ -34,6 +34,8 @@ public:
 
     /// Verifies and profiles the baseline on the chosen target.
     void profile_baseline();
+    /// As require_sound_baseline. A program whose own data differs from run to run is judged on made-up data instead.
+    void settle_reference();
     [[nodiscard]] OutputFolder open_output() const;
     [[nodiscard]] size_t max_cases() const;
     [[nodiscard]] Budget budget() const { return {options.budget, options.time_limit_s}; }

@@ -116,7 +116,7 @@ int command_tune(const Options& options, Json& json) {
     require_room_for_tuning(out, job.study, options.language);
     const auto work = [&] {
         job.profile_baseline();
-        require_sound_baseline(job.bench.evaluator, job.study);
+        job.settle_reference();
         if (job.bench.target->measures()) {
             tune_on_board(job);
         } else {

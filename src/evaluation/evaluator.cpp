@@ -141,8 +141,9 @@ const Outcome& Evaluator::baseline_outcome(const Case& test_case) {
 
 CaseResult Evaluator::cached(const WorkUnit& unit, const std::function<CaseResult()>& compute) {
     if (measures_ || options_.cache.empty()) return compute();
-    const fs::path file = options_.cache / digest(fmt::format("{} {} {} {}", identity_, key_of(unit.candidate),
-                                                              unit.test_case.key(), static_cast<int>(unit.mode)));
+    const fs::path file =
+        options_.cache / digest(fmt::format("{} {} {} {} {}", identity_, key_of(unit.candidate), unit.test_case.key(),
+                                            static_cast<int>(unit.mode), baseline_is_reference()));
     if (auto stored = load_result(file)) return std::move(*stored);
     CaseResult result = compute();
     // These can come from the machine rather than the candidate, so they get another chance.

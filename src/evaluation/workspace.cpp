@@ -98,8 +98,7 @@ Stage Workspace::make_stage(const Case& test_case) const {
     const fs::path folder = workdir(stage.tree);
     fs::create_directories(folder);
     fs::create_directories(stage.inputs);
-    const bool is_read = !run.inputs.empty() || !indices_used(project_.templates(), "in").empty() ||
-                         !project_.config.check.golden.empty();
+    const bool is_read = project_.takes_our_inputs() || !project_.config.check.golden.empty();
     for (size_t i = 0; is_read && i < test_case.inputs.size(); ++i) {
         write_input(test_case.inputs[i], seed_from(fmt::format("{} {} {}", seed_, test_case.id, i)), bindings.input(i));
         fs::permissions(bindings.input(i), fs::perms::owner_read);

@@ -55,6 +55,10 @@ bool Project::takes_shapes() const {
     return mentions_shapes(templates()) && !contains(join(templates(), " "), "{case_id}");
 }
 
+bool Project::takes_our_inputs() const {
+    return !config.run.inputs.empty() || !indices_used(templates(), "in").empty();
+}
+
 bool Project::builds_per_case() const { return mentions_shapes(build_templates(config.build)); }
 
 Project load_project(const fs::path& folder, const std::string& soc, const fs::path& cases_file) {

@@ -18,6 +18,8 @@ struct Project {
     [[nodiscard]] Strings templates() const;
     /// Whether a case's shape reaches the program, so that other shapes can be tried.
     [[nodiscard]] bool takes_shapes() const;
+    /// Whether the program reads the seeded inputs, rather than making its own.
+    [[nodiscard]] bool takes_our_inputs() const;
     [[nodiscard]] bool builds_per_case() const;
 };
 

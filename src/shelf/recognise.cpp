@@ -161,4 +161,12 @@ std::optional<std::string> difference_on_probes(const Candidate& candidate, cons
     return std::nullopt;
 }
 
+bool is_repeatable_on_probes(const Case& test_case, Evaluator& evaluator) {
+    const CaseResult result = evaluator.baseline({&test_case, 1}).front();
+    auto observation = observation_of(test_case, result, main_launch(result.launches).kernel);
+    // A file that nothing includes makes a candidate that runs anew, and is otherwise the baseline.
+    return observation && !observation->inputs.empty() && probe(*observation, 0, {}, evaluator).empty() &&
+           !difference_on_probes({{"asctune_again.h", ""}}, test_case, evaluator);
+}
+
 }  // namespace asctune

@@ -14,4 +14,7 @@ Recognition recognise(const Candidate& version, std::span<const Case> cases, con
 std::optional<std::string> difference_on_probes(const Candidate& candidate, const Case& test_case,
                                                 Evaluator& evaluator);
 
+/// Whether that comparison can tell anything: the baseline takes made-up data, and always gives the same on it.
+bool is_repeatable_on_probes(const Case& test_case, Evaluator& evaluator);
+
 }  // namespace asctune

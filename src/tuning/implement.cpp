@@ -43,7 +43,11 @@ Version apply_rewrite(const Version& version, const WrittenStep& written, Evalua
         throw InputError("{}: {} does not apply to `{}`, but to {}", written.place, step.name, step.target,
                          names_of(offer.proposals, &Proposal::target));
     }
-    return rewritten(version, *rewrite, *proposal, evaluator);
+    Version next = rewritten(version, *rewrite, *proposal, evaluator);
+    if (!is_carried_out(*rewrite, next, evidence_for(next, evaluator), evaluator))
+        throw OperatorError(
+            fmt::format("{}: after {}, the code does not do what the step says", written.place, step.name));
+    return next;
 }
 
 Version apply_template(const Version& version, const WrittenStep& written, Evaluator& evaluator) {
@@ -118,16 +122,6 @@ Phrase check_template(const Step& step, const Plan& plan) {
     return phrase("the template {} is copied unchanged and called", "模板 {} 已原样拷贝并被调用", step.name);
 }
 
-Phrase check_rewrite(const Step& step, const Plan& plan, Evaluator& evaluator) {
-    const CaseResults results = plan.expected.empty() ? evidence_for(plan, evaluator) : plan.expected;
-    const Offer offer = ask(*rewrite_named(step.name), plan.candidate, results, evaluator);
-    const std::string item = trim(step.name + " " + step.target);
-    if (std::ranges::count(offer.proposals, step.target, &Proposal::target) == 0)
-        return phrase("{} is done", "{} 已落实", item);
-    return phrase("{} is done, and could be done again after the later steps", "{} 已落实，后续步骤之后可再次应用",
-                  item);
-}
-
 }  // namespace
 
 std::vector<Phrase> check_conformity(const Plan& plan, Evaluator& evaluator) {
@@ -136,7 +130,9 @@ std::vector<Phrase> check_conformity(const Plan& plan, Evaluator& evaluator) {
     for (const Step& step : plan.steps) {
         for (const Change& change : step.changes) items.push_back(check_constant(change, plan, constants));
         if (step.kind == Step::Kind::shelf) items.push_back(check_template(step, plan));
-        if (step.kind == Step::Kind::rewrite) items.push_back(check_rewrite(step, plan, evaluator));
+        // A rewrite becomes a step only after is_carried_out, which needs the code as that step left it.
+        if (step.kind == Step::Kind::rewrite)
+            items.push_back(phrase("{} left nothing to do", "{} 已落实", trim(step.name + " " + step.target)));
     }
     return items;
 }

@@ -55,11 +55,10 @@ bool Judge::is_better(const Attempt& attempt, const Attempt& than) const {
 }
 
 void Judge::check_on_made_up_data(const Version& version, CaseResult& result) {
-    const bool has_our_data =
-        !indices_used(evaluator.project().templates(), "in").empty() || !evaluator.project().config.run.inputs.empty();
-    if (has_our_data || evaluator.target().measures() || version.steps.empty() ||
-        version.steps.back().kind == Step::Kind::constants)
-        return;
+    const Project& project = evaluator.project();
+    const bool is_restructured = !version.steps.empty() && version.steps.back().kind != Step::Kind::constants;
+    if (project.takes_our_inputs() || evaluator.target().measures()) return;
+    if (!is_restructured && project.config.check.against_baseline) return;
     if (const auto difference = difference_on_probes(version.candidate, screen_.front(), evaluator))
         result.fail(Failure::precision, *difference);
 }

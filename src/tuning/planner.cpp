@@ -46,8 +46,10 @@ Attempt improve_own_kernel(const Attempt& start, bool with_rewrites, Judge& judg
 void make_plans(const Attempt& start, Judge& judge) {
     const Project& project = judge.evaluator.project();
     const bool restructures = may_restructure(judge);
+    // A template takes only a few candidates, so it goes before the budget can run out.
+    const auto shelved = restructures && project.config.tune.shelf ? try_shelf(start, judge) : std::nullopt;
     const Attempt improved = improve_own_kernel(start, restructures && project.config.tune.rewrites, judge);
-    if (restructures && project.config.tune.shelf) try_shelf(start, improved, judge);
+    if (shelved && improved.candidate != start.candidate) try_together(improved, *shelved, judge);
     judge.study.plans = choose_plans(judge.study.attempts, project);
     for (Plan& plan : judge.study.plans) plan.conformity = check_conformity(plan, judge.evaluator);
     if (judge.budget.ran_out()) {

@@ -38,6 +38,12 @@ Attempt try_rewrite(const Rewrite& rewrite, Attempt best, Judge& judge) {
             if (is_first) judge.study.consider(rewrite.title, outcome_of(top, best));
             return best;
         }
+        if (!is_carried_out(rewrite, top, top.results, judge.evaluator)) {
+            judge.study.consider(rewrite.title,
+                                 {"refused: its code does not do what it says", "被否决：代码与方案不符"});
+            std::erase_if(judge.study.attempts, [&](const Attempt& each) { return each.candidate == top.candidate; });
+            return best;
+        }
         judge.study.consider(rewrite.title, phrase("used: {:.2f}x", "已采用：{:.2f}x", top.speedup / best.speedup),
                              true);
         for (const Attempt& attempt : attempts) {
@@ -59,6 +65,11 @@ Offer ask(const Rewrite& rewrite, const Candidate& candidate, const CaseResults&
         // Code of a form that one rewrite did not expect must not cost the user the others.
         return {.why_not = phrase("the analysis failed on this code: {}", "分析此代码时出错：{}", error.what())};
     }
+}
+
+bool is_carried_out(const Rewrite& rewrite, const Version& version, const CaseResults& results, Evaluator& evaluator) {
+    const Offer offer = ask(rewrite, version.candidate, results, evaluator);
+    return std::ranges::count(offer.proposals, version.steps.back().target, &Proposal::target) == 0;
 }
 
 Version rewritten(const Version& start, const Rewrite& rewrite, const Proposal& proposal, Evaluator& evaluator) {

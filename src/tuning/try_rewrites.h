@@ -10,6 +10,8 @@ namespace asctune {
 Attempt try_rewrites(Attempt start, Rewrite::Turn turn, Judge& judge);
 
 Offer ask(const Rewrite& rewrite, const Candidate& candidate, const CaseResults& results, Evaluator& evaluator);
+/// Whether the code shows the last step of `version`: its rewrite finds nothing left to do at that place.
+bool is_carried_out(const Rewrite& rewrite, const Version& version, const CaseResults& results, Evaluator& evaluator);
 Version rewritten(const Version& start, const Rewrite& rewrite, const Proposal& proposal, Evaluator& evaluator);
 
 }  // namespace asctune

@@ -109,13 +109,14 @@ Version shelved(const Version& start, const Recognition& recognition, int64_t le
     return version;
 }
 
-void try_shelf(const Attempt& start, const Attempt& improved, Judge& judge) {
+std::optional<Attempt> try_shelf(const Attempt& start, Judge& judge) {
     judge.progress.say("Looking for a template");
-    const std::optional<Attempt> alone = attempt_on(start, 0, judge);
-    if (!alone || improved.candidate == start.candidate || room_for_both(improved, *alone) < kComparisonError) return;
-    // Their branch conditions are disjoint, so the two directions merge into one plan.
-    if (judge.is_better(*alone, improved) || room_for_both(*alone, improved) > kComparisonError)
-        attempt_on(improved, best_threshold(improved, *alone, judge.timed()), judge);
+    return attempt_on(start, 0, judge);
+}
+
+void try_together(const Attempt& own, const Attempt& shelf, Judge& judge) {
+    if (room_for_both(own, shelf) > kComparisonError && room_for_both(shelf, own) > kComparisonError)
+        attempt_on(own, best_threshold(own, shelf, judge.timed()), judge);
 }
 
 }  // namespace asctune

@@ -6,9 +6,11 @@
 
 namespace asctune {
 
-/// Puts a template in place of the kernel of `start`. If `improved`, the user's own kernel at its best, is faster on
-/// some cases, it also tries the two together.
-void try_shelf(const Attempt& start, const Attempt& improved, Judge& judge);
+/// The best version with a template in place of the kernel of `start`, if one fits.
+std::optional<Attempt> try_shelf(const Attempt& start, Judge& judge);
+
+/// If each of the two is the faster on some cases, tries one version that dispatches between them.
+void try_together(const Attempt& own, const Attempt& shelf, Judge& judge);
 
 /// Recognition on the project's cases and on neighbouring shapes.
 Recognition recognise_version(const Candidate& version, const ArgumentBindings& declared, Evaluator& evaluator);

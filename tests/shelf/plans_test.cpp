@@ -44,6 +44,20 @@ TEST_F(Plans, ATemplatesPlanGivesWhatTheSearchFoundAndItsDiffApplies) {
     EXPECT_EQ(asctune("profile op").json["cases"][0]["time_us"], done.json["cases"][0]["best_us"]);
 }
 
+TEST_F(Plans, AProgramWithUnseededDataIsJudgedOnMadeUpData) {
+    use_activation();
+    write("op/cases.csv", "input_shape;dtype;attrs\n[[8192]];half;{\"mode\":1,\"slope\":0}\n");
+    edit("aclrtMemset(x.data(), 2 * count, 0, 2 * count);", "x.load(\"/dev/urandom\");");
+    edit("Sqrt(x, t, kTile)", "Muls(x, t, static_cast<T>(kScale), kTile)");
+    edit("constexpr uint32_t kTile", "constexpr int kScale = 1;\nconstexpr uint32_t kTile");
+    edit("discover = false", "shelf = false\n[tune.knobs]\nkScale = [1, 2]\nkTile = [256, 1024]", "op/asctune.toml");
+    const Reply reply = asctune("tune op");
+    ASSERT_EQ(reply.status, 0) << reply.output;
+    EXPECT_THAT(reply.output, HasSubstr("Changes: kTile 256 -> 1024\n"));
+    EXPECT_THAT(reply.json["attempts"].dump(),
+                HasSubstr("on made-up data, it and the baseline write different values"));
+}
+
 TEST_F(Plans, RoundsGoOnFromTheWinnerUntilTheGoalIsMet) {
     use_negation("[tune.knobs]\nCORES = [2, 4]\nTILE = [64, 128]\n");
     const auto rounds = asctune("tune op --budget 1 --rounds 5").json["rounds"].get<std::vector<double>>();
