@@ -25,8 +25,7 @@ void adapt_signatures(Sources& files) {
                    {"ExpSub", "FusedExpSub"},
                    {"Gather", "DataCopyGather"},
                    {"Scatter", "DataCopyScatter"},
-                   {"NdDmaParams", "MultiCopyParams"},
-                   {"asc_vf_call", "AscendC::VF_CALL"}});
+                   {"NdDmaParams", "MultiCopyParams"}});
 }
 
 /// The project's own headers may set up what the toolkit needs, so ours goes after the last of them.
