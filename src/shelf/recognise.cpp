@@ -24,8 +24,26 @@ Strings integer_macros(const Sources& sources, const Config& config) {
     return macros;
 }
 
+/// Whether the kernel clamps or compares at a value that made-up data may never reach.
+bool has_limit(const Observation& observation, const Site& site) {
+    constexpr double kStandsForInfinity = 60000;
+    std::vector<double> limits = site.limits;
+    for (const npu::FlowStep& step : observation.flow) {
+        const bool clamps = step.kind == npu::FlowStep::Kind::compute &&
+                            (static_cast<Op>(step.code) == Op::min || static_cast<Op>(step.code) == Op::max);
+        if ((clamps || step.kind == npu::FlowStep::Kind::compare) && step.sources.at(1).starts_with('#'))
+            limits.push_back(parse_number(step.sources[1].substr(1)).value_or(0));
+    }
+    return std::ranges::any_of(limits, [](double limit) { return limit != 0 && std::abs(limit) < kStandsForInfinity; });
+}
+
 std::vector<Reading> readings_of(const Observation& observation, const Site& site, npu::Arch arch) {
     std::vector<Reading> readings = read_elementwise(observation, arch);
+    if (has_limit(observation, site)) {
+        // Only a lifted formula holds the limit, and only if the limit is not in scalar code.
+        std::erase_if(readings, [&](const Reading& reading) { return !reading.is_lifted || !site.limits.empty(); });
+        return readings;
+    }
     if (arch != npu::Arch::dav3510) return readings;
     std::ranges::move(read_reductions(observation, site), std::back_inserter(readings));
     std::ranges::move(read_transposes(observation), std::back_inserter(readings));
@@ -89,7 +107,7 @@ private:
         parallel_for(evidence.size(), evaluator_.jobs(), [&](size_t i) {
             if (i == 0 || probe(observations_[i], 0, noting_, evaluator_).empty()) read(i);
         });
-        // Outputs alone show an epsilon only on tiny inputs, and a limit only on large ones.
+        // Outputs alone show an epsilon only on tiny inputs, and a saturation only on large ones.
         constexpr size_t kMostCloserLooks = 6;
         std::vector<size_t> doubtful;
         for (size_t i = 0; i < evidence.size() && doubtful.size() < kMostCloserLooks; ++i) {

@@ -26,6 +26,18 @@ bool is_statement(const Node& call) {
            (parent.kind == Kind::branch && &call != parent.children.data());
 }
 
+/// Of a literal, or of a constant that is set to one.
+std::optional<double> number_of(const Node& node) {
+    const Node& bare = node.bare();
+    if (bare.kind == Kind::literal) return parse_number(bare.text.substr(0, bare.text.find_first_of("fF")));
+    if (bare.is(Kind::unary, {"-"}))
+        return number_of(bare[0]) ? std::optional(-number_of(bare[0]).value_or(0)) : std::nullopt;
+    const Node* named = bare.declaration;
+    const bool is_constant =
+        named != nullptr && named->kind == Kind::variable && named->is_const && !named->children.empty();
+    return is_constant && !bare.is_inside(*named) ? number_of(named->children.back()) : std::nullopt;
+}
+
 class Collector {
 public:
     Collector(const Syntax& syntax, const LaunchSite& launch) : syntax_(syntax), site_{launch} {}
@@ -97,16 +109,14 @@ private:
 
     void read_kernel() {
         const auto is_real = [](const Node& node) { return node.type == "float" || node.type == "double"; };
-        Nodes code = syntax_.reachable_from(*site_.launch.kernel);
-        for (size_t next = 0; next < code.size(); ++next) {
-            for (const Node* node : code[next]->find(is_real)) {
-                const Node* declaration = node->declaration;
-                if (declaration != nullptr && declaration->is_const && std::ranges::count(code, declaration) == 0)
-                    code.push_back(declaration);
-                if (node->kind == Kind::literal)
-                    site_.numbers.push_back(
-                        parse_number(node->text.substr(0, node->text.find_first_of("fF"))).value_or(0));
-                site_.compares_floats |= node->parent->is(Kind::binary, {"<", ">", "<=", ">=", "==", "!="});
+        for (const Node* function : syntax_.reachable_from(*site_.launch.kernel)) {
+            for (const Node* node : function->find(is_real)) {
+                const bool compares = node->parent->is(Kind::binary, {"<", ">", "<=", ">=", "==", "!="});
+                const bool clamps = node->parent->is(Kind::call, {"min", "max", "fmin", "fmax", "fminf", "fmaxf"});
+                site_.compares_floats |= compares || clamps;
+                const std::optional<double> number = number_of(*node);
+                if (number) site_.numbers.push_back(*number);
+                if (number && (compares || clamps)) site_.limits.push_back(*number);
             }
         }
     }

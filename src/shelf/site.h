@@ -19,6 +19,7 @@ struct Site {
     LaunchSite launch;
     std::vector<Quantity> quantities;
     std::vector<double> numbers;   ///< The floats that the kernel's code spells out.
+    std::vector<double> limits;    ///< Those of them that its scalar code compares with, or clamps to.
     bool compares_floats = false;  ///< So the kernel may do something else for values that no case has.
 };
 

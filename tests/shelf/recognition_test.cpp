@@ -59,6 +59,9 @@ TEST_F(Shelf, FindsABroadcastOverTheMiddleAxis) {
 TEST_F(Shelf, LeavesALookAlikeAlone) {
     use_scalars("(x(at) - mean) / (sqrtf(squares / length) + shape->epsilon)");
     EXPECT_THAT(why_not(), HasSubstr("nothing that a template does"));
+    use_scalars("mean", "line");
+    edit("y.SetValue(PLACE, RESULT)", "y.SetValue(line, mean > 500.0f ? 500.0f : mean)");
+    EXPECT_THAT(why_not(), HasSubstr("nothing that a template does"));
 }
 
 TEST_F(Shelf, NamesAWrongBinding) {
