@@ -24,22 +24,23 @@ constexpr std::array kMoves = {
     Move{false, 3, 1, 0},  Move{true, 1, 4, 0},   Move{true, 0, 1, 1},  Move{false, 0, 1, 67},
     Move{true, 1, 1, 256}, Move{false, 1, 16, 0}, Move{true, 2, 1, 0},  Move{false, 5, 4, 0}};
 
-std::optional<Case> moved(const Case& origin, const Move& move) {
-    const Shape& lead = origin.inputs.front().shape;
-    if (lead.empty()) return std::nullopt;
-    const int64_t from = move.last_axis ? lead.back() : lead.front();
-    const int64_t to = from * move.times / move.over + move.plus;
-    if (to < 1) return std::nullopt;
-    Case result = origin;
+/// Axes pair up from the right, as in broadcasting. The last is 1 from the right.
+Case resized(Case result, size_t from_right, int64_t to) {
+    const int64_t from = result.inputs.front().shape.end()[-static_cast<ptrdiff_t>(from_right)];
     for (TensorSpec& input : result.inputs) {
-        // Axes pair up from the right, as in broadcasting.
-        const size_t from_right = move.last_axis ? 1 : lead.size();
         if (input.shape.size() < from_right) continue;
         int64_t& size = input.shape[input.shape.size() - from_right];
         if (size == from) size = to;
     }
     result.id = fmt::format("{} {}", result.shapes(), result.dtype());
     return result;
+}
+
+std::optional<Case> moved(const Case& origin, const Move& move) {
+    const Shape& lead = origin.inputs.front().shape;
+    if (lead.empty()) return std::nullopt;
+    const int64_t to = (move.last_axis ? lead.back() : lead.front()) * move.times / move.over + move.plus;
+    return to < 1 ? std::nullopt : std::optional(resized(origin, move.last_axis ? 1 : lead.size(), to));
 }
 
 /// For each dtype, the case nearest to a size that spans several cores and tiles and is still quick.
@@ -59,6 +60,14 @@ std::vector<const Case*> origins(const std::vector<Case>& cases) {
 }
 
 }  // namespace
+
+Case with_long_rows(Case origin, int64_t length) {
+    constexpr int64_t kRows = 3;
+    const size_t rank = origin.inputs.front().shape.size();
+    for (size_t from_right = 2; from_right <= rank; ++from_right)
+        origin = resized(origin, from_right, from_right == 2 ? kRows : 1);
+    return resized(origin, 1, length);
+}
 
 std::vector<Case> neighbouring_cases(const std::vector<Case>& cases, size_t limit) {
     std::set<std::string> seen;

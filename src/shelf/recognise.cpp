@@ -50,6 +50,19 @@ std::vector<Reading> readings_of(const Observation& observation, const Site& sit
     return readings;
 }
 
+/// Of the explained observations, which go from small to large: the smallest that are not tiny.
+std::vector<size_t> worth_a_closer_look(const std::vector<Evidence>& evidence) {
+    constexpr size_t kMost = 6;
+    constexpr uint64_t kTiny = 1024;
+    std::vector<size_t> chosen;
+    for (size_t i = 0; i < evidence.size() && chosen.size() < kMost; ++i) {
+        if (evidence[i].readings.empty()) continue;
+        if (!chosen.empty() && evidence[chosen.back()].observation->inputs.front().elements < kTiny) chosen.pop_back();
+        chosen.push_back(i);
+    }
+    return chosen;
+}
+
 class Recogniser {
 public:
     Recogniser(const Candidate& version, Evaluator& evaluator) : version_(version), evaluator_(evaluator) {}
@@ -107,16 +120,13 @@ private:
         parallel_for(evidence.size(), evaluator_.jobs(), [&](size_t i) {
             if (i == 0 || probe(observations_[i], 0, noting_, evaluator_).empty()) read(i);
         });
-        // Outputs alone show an epsilon only on tiny inputs, and a saturation only on large ones.
-        constexpr size_t kMostCloserLooks = 6;
-        std::vector<size_t> doubtful;
-        for (size_t i = 0; i < evidence.size() && doubtful.size() < kMostCloserLooks; ++i) {
-            const std::vector<Reading>& readings = evidence[i].readings;
-            const bool is_telling = observations_[i].inputs.front().elements >= 1024 || i + 1 == evidence.size();
-            if (is_telling && !readings.empty() && !readings.front().is_lifted) doubtful.push_back(i);
-        }
+        const std::vector<size_t> doubtful = worth_a_closer_look(evidence);
         parallel_for(doubtful.size(), evaluator_.jobs(), [&](size_t i) {
-            for (const int32_t exponent : {-9, 2}) probe(observations_[doubtful[i]], exponent, noting_, evaluator_);
+            // Outputs alone show an epsilon only on tiny inputs, and a saturation only on large ones. In a lifted
+            // formula, any other data shows a scalar that the kernel has computed from its input.
+            const bool is_lifted = evidence[doubtful[i]].readings.front().is_lifted;
+            for (const int32_t exponent : is_lifted ? std::vector{-1} : std::vector{-9, 2})
+                probe(observations_[doubtful[i]], exponent, noting_, evaluator_);
             read(doubtful[i]);
         });
         const bool is_refuted = std::ranges::any_of(doubtful, [&](size_t i) { return evidence[i].readings.empty(); });

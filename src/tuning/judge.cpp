@@ -1,6 +1,7 @@
 #include "src/tuning/judge.h"
 
 #include "src/shelf/recognise.h"
+#include "src/tuning/usable_neighbours.h"
 
 namespace asctune {
 namespace {
@@ -31,7 +32,10 @@ Judge::Judge(Evaluator& evaluator, Budget budget, Study& study, Progress& progre
       study(study),
       progress(progress),
       timed_(std::span(evaluator.project().cases).first(study.timed_cases)),
-      screen_(screening_cases(timed_)) {}
+      screen_(screening_cases(timed_)),
+      typical_(screen_.size()) {
+    for (const Case& test_case : longest_rows(evaluator)) add_guard(test_case);
+}
 
 Attempt Judge::baseline() const {
     Attempt attempt{.speedup = 1, .results = evaluator.baseline(timed_)};

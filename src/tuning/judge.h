@@ -18,7 +18,8 @@ public:
     [[nodiscard]] bool is_better(const Attempt& attempt, const Attempt& than) const;
     [[nodiscard]] double least_gain() const;
 
-    [[nodiscard]] std::span<const Case> screen() const { return screen_; }
+    /// Without the guards.
+    [[nodiscard]] std::span<const Case> screen() const { return std::span(screen_).first(typical_); }
     [[nodiscard]] std::span<const Case> timed() const { return timed_; }
 
     Evaluator& evaluator;
@@ -31,6 +32,7 @@ private:
 
     std::span<const Case> timed_;
     std::vector<Case> screen_;
+    size_t typical_;
 };
 
 }  // namespace asctune
