@@ -39,7 +39,9 @@ Evaluator::Evaluator(const Project& project, Target& target, const EvaluatorOpti
       measures_(target.measures() || project.config.run.times_itself()),
       identity_(fmt::format("{} {} {} {} {}", target.identity(), project.snapshot.key, project.chip.text, options.seed,
                             join(project.templates(), "\n"))),
-      workspace_(project, target, options.seed, options.timeout_s) {}
+      workspace_(project, target, options.seed, options.timeout_s) {
+    if (!options.cache.empty()) prune_results(options.cache);
+}
 
 CaseResults Evaluator::baseline(std::span<const Case> cases) {
     // The largest cases start first, so that no job is left alone with one at the end.
@@ -82,22 +84,25 @@ std::vector<CaseResults> Evaluator::evaluate(std::span<const Candidate> candidat
 }
 
 ProbeResult Evaluator::probe(const Candidate& candidate, const Case& test_case, const npu::ProbeRequest& request) {
-    const auto read = [](const fs::path& folder) -> ProbeResult {
-        return {npu::read_probe_reply(folder), fs::exists(folder / "notes.txt") ? read_file(folder / "notes.txt") : ""};
-    };
-    const fs::path kept = options_.cache / digest(fmt::format("probe {} {} {} {} {}", identity_, key_of(candidate),
-                                                              test_case.key(), request.launch, request.exponent));
-    if (!options_.cache.empty() && fs::exists(kept / "reply.json")) return read(kept);
     const ScratchFolder folder(workspace_.path());
+    const fs::path notes = folder.path() / "notes.txt";
+    const fs::path reply = folder.path() / "reply.json";
+    const auto kept = [&](const fs::path& file) {
+        return cache_entry(options_.cache,
+                           fmt::format("{} {} {} {} {} {}", file.filename().string(), identity_, key_of(candidate),
+                                       test_case.key(), request.launch, request.exponent));
+    };
+    if (!options_.cache.empty() && fs::exists(kept(notes)) && fs::exists(kept(reply))) {
+        fs::copy_file(kept(reply), reply);
+        return {npu::read_probe_reply(folder.path()), read_file(kept(notes))};
+    }
     npu::write_probe_request(folder.path(), request);
+    write_file(notes, "");
     const WorkUnit unit{candidate, test_case, Mode::full, options_.timeout_s, folder.path()};
     const CaseResult run = run_work_unit(unit, project_, workspace_, target_).result;
-    ProbeResult result = read(folder.path());
-    result.error = run.cause;
-    if (!options_.cache.empty() && !result.reply.samples.empty()) {
-        write_file(kept / "notes.txt", result.notes);
-        write_file(kept / "reply.json", read_file(folder.path() / "reply.json"));
-    }
+    ProbeResult result{npu::read_probe_reply(folder.path()), read_file(notes), run.cause};
+    if (options_.cache.empty() || result.reply.samples.empty()) return result;
+    for (const fs::path& file : {notes, reply}) write_file(kept(file), read_file(file));
     return result;
 }
 
@@ -141,9 +146,9 @@ const Outcome& Evaluator::baseline_outcome(const Case& test_case) {
 
 CaseResult Evaluator::cached(const WorkUnit& unit, const std::function<CaseResult()>& compute) {
     if (measures_ || options_.cache.empty()) return compute();
-    const fs::path file =
-        options_.cache / digest(fmt::format("{} {} {} {} {}", identity_, key_of(unit.candidate), unit.test_case.key(),
-                                            static_cast<int>(unit.mode), baseline_is_reference()));
+    const fs::path file = cache_entry(
+        options_.cache, fmt::format("{} {} {} {} {}", identity_, key_of(unit.candidate), unit.test_case.key(),
+                                    static_cast<int>(unit.mode), baseline_is_reference()));
     if (auto stored = load_result(file)) return std::move(*stored);
     CaseResult result = compute();
     // These can come from the machine rather than the candidate, so they get another chance.

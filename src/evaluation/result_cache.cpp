@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "npu/record/record_json.h"
+#include "toolkit/driver/cache.h"
 
 namespace asctune {
 
@@ -20,6 +21,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseResult, id, failure, cause, precision, ou
 namespace {
 constexpr int kFormat = 1;
 }
+
+fs::path cache_entry(const fs::path& cache, const std::string& description) {
+    return driver::entry_path(cache, digest(description));
+}
+
+void prune_results(const fs::path& cache) { driver::prune_entries(cache); }
 
 std::optional<CaseResult> load_result(const fs::path& file) {
     if (!fs::exists(file)) return std::nullopt;

@@ -85,11 +85,18 @@ FileLock Cache::lock(const std::string& key) const { return FileLock(path_of(key
 
 ScratchFolder Cache::scratch() const { return ScratchFolder(folder_ / "scratch"); }
 
-void Cache::prune() const {
+bool prune_entries(const fs::path& folder) {
     llvm::CachePruningPolicy policy;
     policy.Interval = kPruneInterval;
     policy.MaxSizeBytes = kLimitBytes;
-    if (!llvm::pruneCache(folder_.string(), policy)) return;
+    return llvm::pruneCache(folder.string(), policy);
+}
+
+/// llvm::pruneCache touches only files with this prefix.
+fs::path entry_path(const fs::path& folder, const std::string& name) { return folder / ("llvmcache-" + name); }
+
+void Cache::prune() const {
+    if (!prune_entries(folder_)) return;
     std::error_code gone;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder_ / "scratch")) {
         const fs::file_time_type written = entry.last_write_time(gone);
@@ -97,7 +104,6 @@ void Cache::prune() const {
     }
 }
 
-/// llvm::pruneCache touches only files with this prefix.
-fs::path Cache::path_of(const std::string& name) const { return folder_ / ("llvmcache-" + name); }
+fs::path Cache::path_of(const std::string& name) const { return entry_path(folder_, name); }
 
 }  // namespace asctune::driver

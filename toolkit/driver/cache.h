@@ -14,6 +14,12 @@ struct Artifact {
     std::map<std::string, std::string> headers;  ///< The stamp of each file that it read and the key does not cover.
 };
 
+/// Where an entry of this name goes in a folder that prune_entries keeps small.
+fs::path entry_path(const fs::path& folder, const std::string& name);
+/// From time to time, removes the entries that were used longest ago, down to the size limit. Returns whether it
+/// looked.
+bool prune_entries(const fs::path& folder);
+
 class Cache {
 public:
     /// Opens ASCTUNE_CACHE_DIR, else asctune under XDG_CACHE_HOME or ~/.cache.
