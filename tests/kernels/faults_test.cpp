@@ -68,9 +68,13 @@ protected:
     /// What a racing kernel writes is undefined, so only a repaired one's output is compared.
     void expect_same_on_more_threads(const std::string& arguments, const Result& single) const {
         if (single.record.launches.at(0).blocks == 1) return;
+        const auto defined_part = [&](const std::string& record) {
+            static const std::regex kFirstBytes(R"("head":\[[\d,]*\])");
+            return single.record.findings.empty() ? record : std::regex_replace(record, kFirstBytes, "");
+        };
         for (const int threads : {2, 5}) {
             const Result result = execute(arguments, threads);
-            EXPECT_EQ(result.record_text, single.record_text) << threads << " threads";
+            EXPECT_EQ(defined_part(result.record_text), defined_part(single.record_text)) << threads << " threads";
             if (single.record.findings.empty()) EXPECT_EQ(result.output, single.output) << threads << " threads";
         }
     }

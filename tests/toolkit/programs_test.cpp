@@ -37,13 +37,21 @@ TEST_F(Workspace, FaultsInHighLevelCallsAreFoundAtTheUsersLine) {
     EXPECT_THAT(failure_of("./a.out uninitialized"), testing::HasSubstr("faults.asc:21: uninitialized"));
 }
 
-TEST_F(Workspace, KernelsThatOnlyALambdaTellsApartAreRefusedRatherThanMixedUp) {
-    driver::write_file(path("op.asc"), R"(template <typename F> __global__ __vector__ void apply(F f) { f(); }
-        LINKAGE void start() { apply<<<1, nullptr, nullptr>>>([] {}); apply<<<1, nullptr, nullptr>>>([] {}); }
-        int main() { start(); })");
-    EXPECT_THAT(failure_of("bisheng op.asc --npu-arch=dav-3510 -DLINKAGE="),
-                testing::HasSubstr("declare that function inline"));
-    EXPECT_EQ(output_of("bisheng op.asc --npu-arch=dav-3510 -DLINKAGE=inline"), "");
+TEST_F(Workspace, KernelsThatOnlyALambdaTellsApartAreNotMixedUp) {
+    driver::write_file(path("op.asc"), R"(#include "acl/acl.h"
+        #include "kernel_operator.h"
+        template <typename F> __global__ __vector__ void apply(F f) { AscendC::printf("%d\n", f()); }
+        int main() {
+            aclInit(nullptr);
+            aclrtSetDevice(0);
+            const auto first = [] { return 1; };
+            const auto second = [] { return 2; };
+            apply<<<1, nullptr, nullptr>>>(second);
+            apply<<<1, nullptr, nullptr>>>(first);
+            apply<<<1, nullptr, nullptr>>>([] { return 3; });
+            aclrtSynchronizeStream(nullptr);
+        })");
+    EXPECT_EQ(output_of("bisheng op.asc --npu-arch=dav-3510; ./a.out"), "2\n1\n3\n");
 }
 
 TEST_F(Workspace, CoresThatWriteDifferentValuesRace) {

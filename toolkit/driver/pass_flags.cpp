@@ -61,6 +61,8 @@ Arguments language_command(Pass pass, const Options& options, const Installation
     // Fast `half`. With F16C but without AVX2, clang 19 miscompiles vectorised selections between halves.
     append(command, {"-mf16c", "-mavx2"});
 #endif
+    // Passes find a kernel by its name. Only in this mode does clang number all lambdas in the order of the source.
+    append(command, {"-Xclang", "-fsycl-is-host", "-USYCL_LANGUAGE_VERSION"});
     if (options.relocatable) command.emplace_back("-D__ASCTUNE_RELOCATABLE__");
     append(command, vendor_macros(pass, arch_of(options)));
     append(command, options.language_flags);

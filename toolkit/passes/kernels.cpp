@@ -1,10 +1,6 @@
 // The two ends of a launch: the host's stub packs the arguments, and the device's entry unpacks them.
 // The constants emitted here have the layouts of dialect/launch.h.
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
-
-#include <regex>
-#include <set>
 
 #include "toolkit/passes/emit.h"
 #include "toolkit/passes/steps.h"
@@ -28,20 +24,6 @@ std::vector<Function*> kernels_of(Module& module) {
         if (function.hasFnAttribute(kKernel) && !function.isDeclaration()) kernels.push_back(&function);
     }
     return kernels;
-}
-
-/// Clang numbers the lambdas of a function that is not inline as it meets them, which differs from pass to pass.
-void refuse_confusable_kernels(Module& module) {
-    std::set<std::string> names;
-    for (const Function* kernel : kernels_of(module)) {
-        if (!kernel->getName().contains("$_")) continue;
-        if (names.insert(std::regex_replace(kernel->getName().str(), std::regex(R"(\d+\$_\d+)"), "")).second) continue;
-        module.getContext().emitError(
-            "unsupported: asctune cannot tell apart the instances of a kernel over several lambdas of one function, "
-            "such as " +
-            demangle(kernel->getName()) + "; declare that function inline");
-        return;
-    }
 }
 
 std::string code_symbol(const Function& kernel, StringRef pass, const Job& job) {
@@ -160,7 +142,6 @@ void erase_task_types(Module& module) {
 }  // namespace
 
 void make_launch_stubs(Module& module, const Job& job) {
-    refuse_confusable_kernels(module);
     for (Function* kernel : kernels_of(module)) {
         Constant* description = emit_description(*kernel, job);
         IRBuilder<> builder(replace_body(*kernel));

@@ -99,7 +99,6 @@ void check(const char* what, uint32_t count, Body body, const Reference& referen
 
 /// `code`, in parentheses, sees the members of Tensors, of which x, y and z hold a, b and c. The reference sees the
 /// index `i`.
-/// Use it in inline functions or templates: only there do the host and device passes number lambdas alike.
 #define CHECK(Out, In, count, code, ...)                \
     check<Out, In>(                                     \
         #code, count,                                   \
