@@ -16,6 +16,8 @@ Ref place_local(Space space, uint64_t offset, uint64_t bytes, const char* owner,
 Ref unallocated_local(Space space);
 /// Frees every allocation but static arrays, and checks that the queues were left empty.
 void release_local();
+/// The same for one memory. Queues go with UB.
+void release_local(Space space);
 
 /// Queues are numbered from 1; 0 is a queue that was never given buffers.
 /// `earlier` is the number that the same object had before, which is used again.

@@ -1,4 +1,4 @@
-// Transfers between global memory and UB, and within UB.
+// Transfers in bursts. The addresses tell whether the local side is UB or L1.
 #pragma once
 
 #include "npu/abi/operands.h"

@@ -11,7 +11,16 @@ enum class Arch : uint16_t { dav2201 = 2201, dav3510 = 3510 };
 enum class Pipe : uint8_t { scalar, vec, mte2, mte3, mte1, cube, fixpipe, all };
 inline constexpr size_t kPipeCount = 7;
 
-enum class Space : uint8_t { gm, ub, l1, l0a, l0b, l0c };
+enum class Space : uint8_t { gm, ub, l1, l0a, l0b, l0c, bias, fixpipe };
+inline constexpr size_t kSpaceCount = 8;
+
+/// A core's memories share one range of offsets, UB first and each far from the next, so an address names its memory.
+inline constexpr uint32_t kSpaceShift = 28;
+constexpr int64_t base_of(Space space) { return (static_cast<int64_t>(space) - 1) << kSpaceShift; }
+constexpr Space local_space(uint64_t address) {
+    const uint32_t index = (static_cast<uint32_t>(address) >> kSpaceShift) + 1;
+    return index < kSpaceCount ? static_cast<Space>(index) : Space::ub;
+}
 
 enum class DType : uint8_t {
     i8,

@@ -41,11 +41,10 @@ Clock Hazards::drain() {
 }
 
 bool Hazards::keeps_order(const Access& access) const {
-    return access.pipe == Pipe::scalar || (access.pipe == Pipe::vec && vector_in_order_);
+    return access.pipe == Pipe::scalar || access.pipe == Pipe::mte1 || (access.pipe == Pipe::vec && vector_in_order_);
 }
 
-std::optional<Conflict> Hazards::find(const Access& access) const {
-    const Clock& known = known_[index_of(access.pipe)];
+std::optional<Conflict> Hazards::find(const Access& access, const Clock& known) const {
     using Ticks = uint32_t __attribute__((ext_vector_type(8)));
     using Flags = bool __attribute__((ext_vector_type(8)));
     uint32_t unordered = __builtin_bit_cast(

@@ -9,7 +9,7 @@
 namespace asctune::npu {
 
 struct Access {
-    Footprint bytes;  ///< Offsets in UB or in the allocation.
+    Footprint bytes;  ///< Local offsets, or offsets in the allocation.
     const Site* site = nullptr;
     uint32_t buffer = 0;  ///< The allocation's index, in global memory.
     uint32_t tick = 0;
@@ -47,7 +47,11 @@ public:
     Clock drain();
 
     [[nodiscard]] uint32_t tick(Pipe pipe) const { return now_[index_of(pipe)]; }
-    [[nodiscard]] std::optional<Conflict> find(const Access& access) const;
+    [[nodiscard]] std::optional<Conflict> find(const Access& access) const {
+        return find(access, known_[index_of(access.pipe)]);
+    }
+    /// For an access that only `known` is ordered before.
+    [[nodiscard]] std::optional<Conflict> find(const Access& access, const Clock& known) const;
     void add(const Access& access);
 
 private:

@@ -1,7 +1,7 @@
-// Which bytes of a core's UB hold nothing meaningful, and where such data was first read.
+// Which bytes of a core's memory hold nothing meaningful, and where such data was first read.
 #pragma once
 
-#include <array>
+#include <vector>
 
 #include "npu/exec/bits.h"
 #include "npu/exec/footprint.h"
@@ -16,7 +16,8 @@ inline constexpr uint32_t kLocalWindowBytes = kScratchBegin + kScratchBytes + 4 
 
 class Shadow {
 public:
-    Shadow() { reset(kLocalWindowBytes); }
+    explicit Shadow(uint64_t bytes = kLocalWindowBytes)
+        : undefined_(bytes / 64, ~uint64_t{0}), origins_(bytes / kBlockBytes + 1) {}
 
     /// Makes the first `bytes` bytes never-written again.
     void reset(uint64_t bytes) {
@@ -65,6 +66,17 @@ public:
     /// The end of the run from `offset` that is all defined or all undefined, at most `limit`.
     [[nodiscard]] uint64_t end_of_run(uint64_t offset, uint64_t limit) const;
 
+    /// Calls `visit(range, origin)` for each run of undefined bytes.
+    template <class Visit>
+    void for_each_undefined(int64_t offset, int64_t bytes, const Site* reader, Visit visit) const {
+        const int64_t end = offset + bytes;
+        for (int64_t at = any_undefined(offset, bytes) ? offset : end; at < end;) {
+            const auto run_end = static_cast<int64_t>(end_of_run(at, end));
+            if (any_undefined(at, 1)) visit(ByteRange{at, run_end}, origin(at, reader));
+            at = run_end;
+        }
+    }
+
     /// Who first read the undefined data at this byte: `reader`, if nobody has before.
     [[nodiscard]] const Site* origin(uint64_t offset, const Site* reader) const {
         const Site* const earlier = origins_[offset / kBlockBytes];
@@ -72,8 +84,14 @@ public:
     }
 
 private:
-    std::array<uint64_t, kLocalWindowBytes / 64> undefined_{};
-    std::array<const Site*, kLocalWindowBytes / kBlockBytes + 1> origins_;
+    std::vector<uint64_t> undefined_;
+    std::vector<const Site*> origins_;
+};
+
+/// On-chip bytes and their state, at the same indices.
+struct LocalBytes {
+    std::byte* data;
+    Shadow& shadow;
 };
 
 }  // namespace asctune::npu

@@ -83,6 +83,24 @@ VectorPipeline read_pipeline(const ChipFiles& files) {
             .fused_call_cycles = files.value("pipeline.fused_call")};
 }
 
+CubeUnit read_cube(const ChipFiles& files) {
+    return {.copy_in = read_path(files, "cube_in"),
+            .copy_out = read_path(files, "cube_out"),
+            .hbm_core_gb_per_s = files.value("cube_in.hbm_per_core"),
+            .misaligned_penalty = files.value("cube_in.misaligned"),
+            .same_address_penalty = files.value("cube_in.same_address"),
+            .half_depth = files.value("cube.half_depth"),
+            .float_depth = files.value("cube.float_depth"),
+            .hf32_depth = files.value("cube.hf32_depth"),
+            .multiply_cycles = files.value("cube.multiply"),
+            .load_cycles = files.value("cube.load"),
+            .l0a_width = files.value("cube.to_l0a"),
+            .l0b_width = files.value("cube.to_l0b"),
+            .l0b_transposed_width = files.value("cube.to_l0b_transposed"),
+            .table_width = files.value("cube.to_tables"),
+            .local_width = files.value("cube.to_l1_or_ub")};
+}
+
 auto read_instructions(const ChipFiles& files) {
     decltype(Chip::instructions) costs;
     for (size_t row = 0; row < costs.size(); ++row) {
@@ -117,6 +135,8 @@ Chip load_chip(const std::string& name) {
             .l0a_bytes = kibibytes("capacity.l0a"),
             .l0b_bytes = kibibytes("capacity.l0b"),
             .l0c_bytes = kibibytes("capacity.l0c"),
+            .bias_bytes = kibibytes("capacity.bias"),
+            .fixpipe_bytes = kibibytes("capacity.fixpipe"),
             .l2_bytes = uint64_t{count("capacity.l2")} << 20,
             .memory_bytes = uint64_t{count("capacity.memory")} << 30,
             .hbm_nominal_gb_per_s = files.value("memory.hbm_nominal"),
@@ -148,6 +168,7 @@ Chip load_chip(const std::string& name) {
             .vector_start_cycles = files.value("vector.start"),
             .vector_drain_cycles = files.value("vector.drain"),
             .pipeline = arch == Arch::dav3510 ? read_pipeline(files) : VectorPipeline{},
+            .cube = read_cube(files),
             .instructions = read_instructions(files)};
 }
 

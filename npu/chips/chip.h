@@ -29,6 +29,25 @@ struct VectorPipeline {
     double fused_call_cycles = 0;  ///< A repeat of a cheap call within a chain that the compiler has fused.
 };
 
+/// The cube core: its paths to global memory, its loads from L1, the matrix unit and the fixpipe.
+struct CubeUnit {
+    CopyPath copy_in;
+    CopyPath copy_out;
+    double hbm_core_gb_per_s = 0;  ///< These three are as in Chip.
+    double misaligned_penalty = 0;
+    double same_address_penalty = 0;
+    double half_depth = 0;  ///< The K that one cycle covers of a 16 x 16 tile. Narrower types cover more in proportion.
+    double float_depth = 0;
+    double hf32_depth = 0;
+    double multiply_cycles = 0;  ///< The fixed cost of one Mmad.
+    double load_cycles = 0;      ///< The fixed cost of one move between on-chip memories.
+    double l0a_width = 0;        ///< Widths are bytes per cycle.
+    double l0b_width = 0;
+    double l0b_transposed_width = 0;
+    double table_width = 0;  ///< To the bias table, the fixpipe buffer and the MX scales.
+    double local_width = 0;  ///< From L0C to L1 or UB, and between those two.
+};
+
 struct Chip {
     std::string name;         ///< As `--soc` spells it.
     std::string soc_version;  ///< As aclrtGetSocName spells it.
@@ -45,6 +64,8 @@ struct Chip {
     uint32_t l0a_bytes = 0;
     uint32_t l0b_bytes = 0;
     uint32_t l0c_bytes = 0;
+    uint32_t bias_bytes = 0;
+    uint32_t fixpipe_bytes = 0;
     uint64_t l2_bytes = 0;
     uint64_t memory_bytes = 0;
 
@@ -78,10 +99,17 @@ struct Chip {
     double vector_start_cycles = 0;  ///< Starting a vector function, which overlaps the one before.
     double vector_drain_cycles = 0;
     VectorPipeline pipeline;
+    CubeUnit cube;
     std::array<std::array<InstructionCost, 2>, kCostClassNames.size()> instructions{};
 
     [[nodiscard]] const InstructionCost& cost(CostClass of, bool is_half) const {
         return instructions[static_cast<size_t>(of)][is_half ? 1 : 0];
+    }
+    /// The capacity of an on-chip memory.
+    [[nodiscard]] uint32_t bytes_of(Space space) const {
+        return std::array{
+            0U, ub_bytes, l1_bytes, l0a_bytes, l0b_bytes, l0c_bytes, bias_bytes, fixpipe_bytes}[static_cast<size_t>(
+            space)];
     }
     [[nodiscard]] double cycles_of_ns(double ns) const { return ns * clock_mhz / 1000; }
     [[nodiscard]] double bytes_per_cycle(double gb_per_s) const { return gb_per_s * 1000 / clock_mhz; }

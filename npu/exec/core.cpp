@@ -56,6 +56,7 @@ void Core::run_blocks() {
         begin_block();
         if (entry != nullptr) entry(launch_->launch.arguments);
         settle();
+        if (launch_->cube_cores > 0 && launch_->vector_cores > 0) receive_parcels();
         check_flags_at_exit(*this);
         check_queues_at_exit(*this);
         barrier_review.end(run_->barriers);
@@ -75,8 +76,11 @@ void Core::begin_block() {
     flags = {};
     buffers.buffers.clear();
     buffers.queues.clear();
+    buffers.placed.clear();
     buffers.tags.clear();
-    buffers.top = 0;
+    buffers.used = {};
+    if (cube_ != nullptr) cube_->reset();
+    block_start_ = hazards_.release(Pipe::scalar);
     asctune_running.site = launch_->launch.kernel->site;
     barrier_review.begin(block_ == 0 && run_->index == 0 && !timing_only(), chip());
     emit({.kind = Event::Kind::start, .mark = block_});

@@ -6,6 +6,7 @@
 #include "npu/checks/barrier_review.h"
 #include "npu/checks/shadow.h"
 #include "npu/exec/core_registers.h"
+#include "npu/exec/cube_memory.h"
 #include "npu/exec/fiber.h"
 #include "npu/exec/launch_state.h"
 #include "npu/exec/polling.h"
@@ -41,6 +42,12 @@ public:
 
     // Memory.
     [[nodiscard]] std::byte* ub(int64_t offset = 0) const { return ub_.data() + offset; }
+    [[nodiscard]] LocalBytes unified() { return {ub(), shadow}; }
+    /// Made on first use, as most cores never need it.
+    [[nodiscard]] CubeMemory& cube() {
+        if (cube_ == nullptr) cube_ = std::make_unique<CubeMemory>();
+        return *cube_;
+    }
     /// The UB offset of a pointer or an offset. Anything else gives a value outside UB.
     [[nodiscard]] int64_t offset_of(uintptr_t address) const {
         const auto base = reinterpret_cast<uintptr_t>(ub());
@@ -72,10 +79,14 @@ public:
     }
 
     Signal signal(Pipe pipe);
-    void wait(Pipe pipe, const Signal& signal, const char* name);
+    /// The waiting pipe may go on `overlap` cycles before the other has finished.
+    void wait(Pipe pipe, const Signal& signal, const char* name, double overlap = 0);
     void drain(const char* name);
     Release release_to_cores(Pipe pipe);
     void acquire_from_cores(std::span<const Release> releases, Knowledge knowledge, const char* name);
+    /// Writes into the memory of another core of this block: the cube core's L1, or the UB of vector core `sub_block`.
+    /// The runs of `to` come from `source`, `from_step` apart.
+    void send(Pipe pipe, uint32_t sub_block, const Footprint& to, LocalBytes source, int64_t from, int64_t from_step);
     [[nodiscard]] const Knowledge& knowledge() const { return knowledge_; }
 
     // Time.
@@ -115,12 +126,15 @@ private:
     void run_blocks();
     void begin_block();
     Allocation* look_up_allocation(uintptr_t address);
+    void receive_parcels();
+    void unpack(const Parcel& parcel);
     void check_deferred();
     void settle_deferred();
     [[nodiscard]] bool compiler_orders(const Access& earlier, const Access& later) const;
     void report_race(const Access& access, const Conflict& conflict, const char* call);
 
     Mapping ub_{kLocalWindowBytes, Mapping::Pages::small, kWindowAlignment};
+    std::unique_ptr<CubeMemory> cube_;
     Fiber fiber_;
     Running suspended_{};
     LaunchState* launch_ = nullptr;
@@ -129,6 +143,7 @@ private:
     int64_t ub_written_ = 0;
 
     Hazards hazards_;
+    Clock block_start_{};
     Knowledge knowledge_;
     std::array<std::pair<Access, const Allocation*>, 16> deferred_;
     size_t deferred_count_ = 0;

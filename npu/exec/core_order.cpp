@@ -52,7 +52,7 @@ void Core::report_race(const Access& access, const Conflict& conflict, const cha
                fix, access.site);
     finding.other = Location::of(earlier.site);
     finding.pipe = name_of(access.pipe);
-    if (access.space == Space::ub) return place_in_ub(finding, conflict.bytes);
+    if (access.space != Space::gm) return place_in_ub(finding, conflict.bytes);
     for (const auto& allocation : launch_->memory.allocations()) {
         if (allocation->index == access.buffer) finding.buffer = allocation->name();
     }
@@ -66,7 +66,7 @@ void Core::remember(Access access, const Allocation* allocation) {
     if (barrier_review.active()) barrier_review.add(access);
     if (allocation != nullptr) {
         run_->log.add(access, *allocation, knowledge_, run_->index);
-    } else if (access.writes) {
+    } else if (access.writes && access.space == Space::ub) {
         ub_written_ = std::max(ub_written_, access.bytes.end());
     }
 }
@@ -100,7 +100,7 @@ Signal Core::signal(Pipe pipe) {
     return {hazards_.release(pipe), pipe, emitted_[index_of(pipe)], site()};
 }
 
-void Core::wait(Pipe pipe, const Signal& signal, const char* name) {
+void Core::wait(Pipe pipe, const Signal& signal, const char* name, double overlap) {
     settle();
     hazards_.acquire(pipe, signal.clock);
     if (barrier_review.active()) barrier_review.note_wait(pipe, signal.pipe, signal.clock[index_of(signal.pipe)]);
@@ -113,7 +113,7 @@ void Core::wait(Pipe pipe, const Signal& signal, const char* name) {
           .kind = Event::Kind::wait,
           .pipe = pipe,
           .source = signal.pipe,
-          .latency = pipe == signal.pipe ? 0 : static_cast<float>(chip().flag_cycles),
+          .latency = pipe == signal.pipe ? 0 : static_cast<float>(chip().flag_cycles - overlap),
           .mark = signal.events});
 }
 
@@ -138,6 +138,7 @@ void Core::acquire_from_cores(std::span<const Release> releases, Knowledge knowl
     run_->waited_for_cores = true;
     run_->log.seal();
     hazards_.acquire(Pipe::scalar, (*knowledge_)[run_->index]);
+    if (!launch_->parcels.empty()) receive_parcels();
     for (const Release& release : releases) {
         emit({.site = site(),
               .name = name,

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "npu/abi/copy.h"
+#include "npu/abi/cube.h"
 #include "npu/abi/registers.h"
 #include "npu/exec/local_buffers.h"
 
@@ -29,6 +30,7 @@ struct CoreRegisters {
     uint64_t dequantization = 0x3c00;  ///< 1.0 as a half.
     std::optional<uint64_t> pad_bits;
     std::array<CopyLoops, 2> loops;
+    CubeRegisters cube;
     Bits compare_mask{};
     std::array<uint64_t, 6> results{};  ///< By VectorResult.
     bool results_unknown = false;       ///< They came from data that a timing-only run skipped.

@@ -44,6 +44,16 @@ private:
     std::map<uint64_t, Series> by_key_;
 };
 
+/// A write into another core's own memory. It lands as late as it may: when that core learns that it is over.
+struct Parcel {
+    Access access;
+    uint32_t sender = 0;
+    uint32_t block = 0;
+    Clock known{};                ///< What the sender knew of the receiver's work.
+    std::vector<std::byte> data;  ///< The runs, one after another. Empty in a timing-only run.
+    std::vector<std::pair<ByteRange, const Site*>> undefined;  ///< With who first read it.
+};
+
 /// A write that is small enough to be a flag.
 struct Letter {
     static constexpr int64_t kMostBytes = kCacheLineBytes;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "npu/exec/pipe_names.h"
+
 namespace asctune::npu {
 namespace {
 
@@ -43,6 +45,14 @@ void report_freed(Core& core, const char* call, const Use& use, const Queue::Slo
     core.place_in_ub(finding, {bytes.begin, bytes.end()});
 }
 
+/// The matrix unit pads to whole fractals and squares, which kernels often leave out of the length of a tensor that
+/// they place themselves. That harms only a tensor behind it.
+bool runs_into_free_space(const LocalBuffers& local, const Footprint& bytes, ByteRange bounds) {
+    if (!local.placed.contains(bounds.begin) || bytes.begin < bounds.begin || bytes.begin >= bounds.end) return false;
+    const auto next = local.placed.lower_bound(bounds.end);
+    return (next == local.placed.end() || *next >= bytes.end()) && local.top(local_space(bounds.begin)) <= bounds.end;
+}
+
 void check_local_tensor(Core& core, const char* call, const Ref& at, const Footprint& bytes, const Use& use) {
     ByteRange bounds{core.offset_of(at.begin), core.offset_of(at.end)};
     if (at.end == 0) {
@@ -53,9 +63,20 @@ void check_local_tensor(Core& core, const char* call, const Ref& at, const Footp
     } else if (const Queue::Slot* const slot = core.buffers.freed_at(at.begin, bounds.begin)) {
         report_freed(core, call, use, *slot, bytes);
     }
-    if (inside(bytes, bounds)) return;
+    if (inside(bytes, bounds) || runs_into_free_space(core.buffers, bytes, bounds)) return;
     report_outside(core, call, use, bytes, bounds, "its {} tensor of {} bytes",
                    core.buffers.name_and_begin(bounds.begin).first, false);
+}
+
+void report_outside_memory(Core& core, const char* call, const Use& use, const Footprint& bytes, ByteRange memory,
+                           Space found) {
+    const std::string name = spelling_of(use.space);
+    if (found == use.space)
+        return report_outside(core, call, use, bytes, memory, (name + " ({}; the chip has {} bytes)").c_str(), name,
+                              true);
+    core.fault(FindingKind::api_misuse,
+               fmt::format("the {} of {} is in {}; it must be in {}", use.role, call, spelling_of(found), name),
+               "check the tensor's TPosition, and the order of the arguments");
 }
 
 }  // namespace
@@ -67,21 +88,25 @@ std::optional<int64_t> locate_local(Core& core, const char* call, const Ref& at,
     const bool is_scratch = at.end != 0 && core.offset_of(at.end) == kScratchBegin + kScratchBytes;
     // No allocator hands out the reserved end of dav-3510's UB, but a tensor at a chosen address can lie in it.
     const int64_t ub_end = at.end != 0 && core.is_3510() ? kLargestUbBytes : core.chip().ub_bytes;
-    const ByteRange ub{0, is_scratch ? kScratchBegin + kScratchBytes : ub_end};
+    const int64_t base = base_of(use.space);
+    const ByteRange memory{base, use.space != Space::ub ? base + core.chip().bytes_of(use.space)
+                                 : is_scratch           ? kScratchBegin + kScratchBytes
+                                                        : ub_end};
     if (at.address == 0 && at.is_tensor) {
         core.fault(FindingKind::api_misuse, fmt::format("the {} tensor of {} has no memory", use.role, call),
                    "get it from AllocTensor, DeQue, TBuf::Get or an allocator first");
         return std::nullopt;
     }
-    if (!inside(placed, ub)) {
-        report_outside(core, call, use, placed, ub, "UB ({}; the chip has {} bytes)", "UB", true);
+    if (!inside(placed, memory)) {
+        report_outside_memory(core, call, use, placed, memory, local_space(at.begin != 0 ? at.begin : offset));
         return std::nullopt;
     }
     if ((offset & (use.alignment - 1)) != 0) {
         Finding& finding = core.fault(FindingKind::misaligned,
-                                      fmt::format("the {} of {} starts at UB offset {}, which is not a multiple of {}",
-                                                  use.role, call, offset, use.alignment),
-                                      "round tile lengths and row strides in UB up to 32 bytes");
+                                      fmt::format("the {} of {} starts at {} offset {}, which is not a multiple of {}",
+                                                  use.role, call, spelling_of(use.space), offset - base, use.alignment),
+                                      fmt::format("round tile lengths and row strides in {} up to {} bytes",
+                                                  spelling_of(use.space), std::max(use.alignment, kBlockBytes)));
         core.place_in_ub(finding, {offset, placed.end()});
         return std::nullopt;
     }
@@ -133,7 +158,9 @@ int64_t Instruction::local(const Ref& at, const Footprint& bytes, const Use& use
     if (bytes.length == 0) return core.offset_of(at.address);
     const auto offset = locate_local(core, name, at, bytes, use);
     require(offset.has_value());
-    if (offset) stage({.bytes = bytes.shifted(*offset), .writes = use.writes, .is_tensor = at.is_tensor}, nullptr);
+    if (offset)
+        stage({.bytes = bytes.shifted(*offset), .space = use.space, .writes = use.writes, .is_tensor = at.is_tensor},
+              nullptr);
     return offset.value_or(0);
 }
 

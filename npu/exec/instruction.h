@@ -10,7 +10,8 @@ struct Use {
     bool writes = false;
     uint32_t alignment = kBlockBytes;
     bool atomic = false;
-    uint32_t digest = 0;  ///< See Access.
+    uint32_t digest = 0;      ///< See Access.
+    Space space = Space::ub;  ///< Where a local operand must lie.
 };
 inline constexpr Use kSource{"source"};
 inline constexpr Use kDestination{"destination", true};
@@ -34,7 +35,7 @@ class Instruction {
 public:
     Instruction(const char* name, Pipe pipe);
 
-    /// The UB offset of `at`. Meaningful only while `allowed()`.
+    /// The local offset of `at`. Meaningful only while `allowed()`.
     int64_t local(const Ref& at, const Footprint& bytes, const Use& use);
     GlobalPlace global(const Ref& at, const Footprint& bytes, const Use& use);
 

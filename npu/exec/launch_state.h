@@ -29,6 +29,7 @@ struct LaunchState {
     bool serial = false;  ///< Only one core is running, and cores take their turns in order.
     Meetings meetings;
     Mailboxes mailboxes;
+    std::map<uint32_t, std::vector<Parcel>> parcels;  ///< By receiver. Only for the serial phase.
     CoreRaces races;
 
     [[nodiscard]] uint32_t core_count() const { return vector_cores + cube_cores; }

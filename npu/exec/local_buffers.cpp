@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 
 #include "npu/exec/global_memory.h"
+#include "npu/exec/pipe_names.h"
 
 namespace asctune::npu {
 
 std::string LocalBuffer::name() const {
-    return fmt::format("the {} at UB offset {} ({} bytes, from {})", owner, begin, end - begin, brief(site));
+    const Space space = local_space(begin);
+    return fmt::format("the {} at {} offset {} ({} bytes, from {})", owner, spelling_of(space), begin - base_of(space),
+                       end - begin, brief(site));
 }
 
 const LocalBuffer* LocalBuffers::holding(int64_t offset) const {
@@ -33,7 +36,7 @@ const Queue::Slot* LocalBuffers::freed_at(uintptr_t address, int64_t offset) con
 
 std::pair<std::string, int64_t> LocalBuffers::name_and_begin(int64_t offset) const {
     const LocalBuffer* const buffer = holding(offset);
-    if (buffer == nullptr) return {"UB", 0};
+    if (buffer == nullptr) return {spelling_of(local_space(offset)), base_of(local_space(offset))};
     return {buffer->name(), buffer->begin};
 }
 

@@ -1,7 +1,8 @@
-// The buffers that one block has carved out of UB, and the queues that own some of them.
+// The buffers that one block has carved out of its core's memories, and the queues that own some of them.
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -57,13 +58,18 @@ struct LocalBuffers {
     /// The queue buffer that starts at this address, if it has passed through its queue and been freed, and nothing
     /// else lies over it. Kernels also allocate and free at once just to borrow an address, with flags of their own.
     [[nodiscard]] const Queue::Slot* freed_at(uintptr_t address, int64_t offset) const;
-    /// The buffer's name and the range within it, or just UB and the range as it is.
+    /// The buffer's name and the range within it, or those of its memory.
     [[nodiscard]] std::pair<std::string, int64_t> name_and_begin(int64_t offset) const;
 
+    /// The offset of the first byte that is not handed out.
+    [[nodiscard]] int64_t top(Space space) const { return base_of(space) + used[static_cast<size_t>(space)]; }
+    void set_top(Space space, int64_t offset) { used[static_cast<size_t>(space)] = offset - base_of(space); }
+
     std::vector<LocalBuffer> buffers;
+    std::set<int64_t> placed;  ///< Where the kernel has put tensors of its own in the memories behind L1.
     std::map<int64_t, int32_t> tags;
     std::vector<Queue> queues;
-    int64_t top = 0;
+    std::array<int64_t, kSpaceCount> used{};  ///< By memory, the bytes that are handed out from its start.
 };
 
 }  // namespace asctune::npu

@@ -210,15 +210,20 @@ private:
                   .warm_l2 = launch_.settings.warm_l2,
                   .buffers = launch_.races.uses(),
                   .barriers = std::move(runs_[0].barriers)};
+        double cube_floor_us = 0;
         for (const CoreRun& run : runs_) {
             accumulate(record.counters, run.counters);
-            record.compute_floor_us += run.arithmetic_cycles / launch_.chip.vector_cores / launch_.chip.clock_mhz;
+            const bool is_cube = run.index >= launch_.vector_cores;
+            (is_cube ? cube_floor_us : record.compute_floor_us) +=
+                run.arithmetic_cycles / (is_cube ? launch_.chip.cube_cores : launch_.chip.vector_cores) /
+                launch_.chip.clock_mhz;
             record.estimated |= run.estimated;
             // A barrier may also order a core's work for other cores, which the review of one block cannot show.
             if (run.waited_for_cores) record.barriers.clear();
             record.completed &= !run.halted;
             outcome.faulted |= run.faulted;
         }
+        record.compute_floor_us = std::max(record.compute_floor_us, cube_floor_us);
         replay_.summarise(record);
         return outcome;
     }

@@ -1,16 +1,18 @@
-// Carving buffers out of UB.
+// Carving buffers out of a core's memories.
 #include <fmt/core.h>
 
 #include "npu/abi/buffers.h"
 #include "npu/abi/vector.h"
 #include "npu/exec/core.h"
+#include "npu/exec/pipe_names.h"
 
 namespace asctune::npu {
 namespace {
 
-Core& core_with(Space space) {
-    if (space != Space::ub) report_unsupported("the cube core's memory (L1, L0A, L0B, L0C)");
-    return Core::current();
+/// `address` counts from the start of that memory, or is one that we handed out.
+int64_t offset_in(const Core& core, Space space, uint64_t address) {
+    const int64_t offset = core.offset_of(address);
+    return offset - base_of(local_space(offset)) + base_of(space);
 }
 
 Ref tensor_at(const Core& core, int64_t begin, int64_t end) {
@@ -19,7 +21,8 @@ Ref tensor_at(const Core& core, int64_t begin, int64_t end) {
 }
 
 /// "3 x 65536 at op.asc:12, ..."
-std::string list_buffers(const LocalBuffers& local) {
+std::string list_buffers(LocalBuffers local, Space space) {
+    std::erase_if(local.buffers, [&](const LocalBuffer& buffer) { return local_space(buffer.begin) != space; });
     std::string text;
     for (auto first = local.buffers.begin(); first != local.buffers.end();) {
         const int64_t bytes = first->end - first->begin;
@@ -33,21 +36,25 @@ std::string list_buffers(const LocalBuffers& local) {
 }
 
 Ref add_buffer(Core& core, int64_t begin, uint64_t bytes, const char* owner, const Site* site) {
-    const int64_t capacity = core.chip().ub_bytes;
+    const Space space = local_space(begin);
+    const int64_t capacity = core.chip().bytes_of(space);
+    const int64_t base = base_of(space);
     const int64_t end =
         begin + static_cast<int64_t>(round_up<uint64_t>(std::min<uint64_t>(bytes, uint64_t{1} << 40), kBlockBytes));
     LocalBuffers& local = core.buffers;
     local.buffers.push_back({begin, end, owner, site});
-    if (end > capacity) {
-        Finding& finding = core.fault(FindingKind::capacity,
-                                      fmt::format("UB needs {} bytes, but {} has {}; the buffers are {}", end,
-                                                  core.chip().name, capacity, list_buffers(local)),
-                                      "use smaller tiles or fewer buffers", site);
-        finding.buffer = "UB";
-        finding.first_byte = begin;
-        finding.end_byte = end;
+    if (end - base > capacity) {
+        Finding& finding =
+            core.fault(FindingKind::capacity,
+                       fmt::format("{} needs {} bytes, but {} has {}; the buffers are {}", spelling_of(space),
+                                   end - base, core.chip().name, capacity, list_buffers(local, space)),
+                       "use smaller tiles or fewer buffers", site);
+        finding.buffer = spelling_of(space);
+        finding.first_byte = begin - base;
+        finding.end_byte = end - base;
         core.halt();
     }
+    if (space != Space::ub) return tensor_at(core, begin, end);
     Counters& counters = core.run().counters;
     counters.ub_bytes = std::max<uint64_t>(counters.ub_bytes, end);
     counters.ub_buffers = std::max<uint64_t>(counters.ub_buffers, local.buffers.size());
@@ -57,30 +64,33 @@ Ref add_buffer(Core& core, int64_t begin, uint64_t bytes, const char* owner, con
 }  // namespace
 
 Ref local_tensor(Space space, uint64_t offset, uint64_t bytes) {
-    Core& core = core_with(space);
-    const int64_t begin = core.offset_of(offset);
+    Core& core = Core::current();
+    const int64_t begin = offset_in(core, space, offset);
     Ref tensor = tensor_at(core, begin, begin + static_cast<int64_t>(round_up<uint64_t>(bytes, kBlockBytes)));
     if (bytes == 0) tensor.end = 0;
+    if (space > Space::l1) core.buffers.placed.insert(begin);
+    if (space != Space::ub) return tensor;
     Counters& counters = core.run().counters;
     counters.ub_bytes = std::max(counters.ub_bytes, std::min<uint64_t>(begin + bytes, core.chip().ub_bytes));
     return tensor;
 }
 
 Ref allocate_local(Space space, uint64_t bytes, const char* owner) {
-    Core& core = core_with(space);
+    Core& core = Core::current();
     core.spend(core.chip().scalar_call_cycles);
     // An allocator only adds up addresses, so its last tensor may reach into the reserved end if that part is unused.
-    const int64_t left = core.chip().ub_bytes - core.buffers.top;
-    const bool is_unchecked = std::string_view(owner) == "tensor" && core.is_3510() && left > 0;
-    if (is_unchecked && core.buffers.top + bytes <= kLargestUbBytes) bytes = std::min<uint64_t>(bytes, left);
-    const Ref buffer = add_buffer(core, core.buffers.top, bytes, owner, Core::site());
-    core.buffers.top = core.offset_of(buffer.end);
+    const int64_t top = core.buffers.top(space);
+    const int64_t left = core.chip().ub_bytes - top;
+    const bool is_unchecked = space == Space::ub && std::string_view(owner) == "tensor" && core.is_3510() && left > 0;
+    if (is_unchecked && top + bytes <= kLargestUbBytes) bytes = std::min<uint64_t>(bytes, left);
+    const Ref buffer = add_buffer(core, top, bytes, owner, Core::site());
+    core.buffers.set_top(space, core.offset_of(buffer.end));
     return buffer;
 }
 
 Ref place_local(Space space, uint64_t offset, uint64_t bytes, const char* owner, const Ref* pool) {
-    Core& core = core_with(space);
-    const int64_t begin = core.offset_of(offset);
+    Core& core = Core::current();
+    const int64_t begin = offset_in(core, space, offset);
     if (const int64_t left = pool == nullptr ? INT64_MAX : core.offset_of(pool->end) - begin;
         static_cast<int64_t>(bytes) > left) {
         core.fault(FindingKind::capacity,
@@ -95,17 +105,25 @@ Ref place_local(Space space, uint64_t offset, uint64_t bytes, const char* owner,
 }
 
 Ref unallocated_local(Space space) {
-    const Core& core = core_with(space);
-    return tensor_at(core, core.buffers.top, core.chip().ub_bytes);
+    const Core& core = Core::current();
+    return tensor_at(core, core.buffers.top(space), base_of(space) + core.chip().bytes_of(space));
+}
+
+void release_local(Space space) {
+    Core& core = Core::current();
+    LocalBuffers& local = core.buffers;
+    if (space == Space::ub) {
+        check_queues_at_exit(core);
+        for (Queue& queue : local.queues) queue = {.released = true};
+    }
+    const auto is_here = [&](const LocalBuffer& buffer) { return local_space(buffer.begin) == space; };
+    std::erase_if(local.buffers, [&](const LocalBuffer& buffer) { return is_here(buffer) && !buffer.is_array; });
+    const auto last = std::find_if(local.buffers.rbegin(), local.buffers.rend(), is_here);
+    local.set_top(space, last == local.buffers.rend() ? base_of(space) : last->end);
 }
 
 void release_local() {
-    Core& core = Core::current();
-    check_queues_at_exit(core);
-    LocalBuffers& local = core.buffers;
-    for (Queue& queue : local.queues) queue = {.released = true};
-    std::erase_if(local.buffers, [](const LocalBuffer& buffer) { return !buffer.is_array; });
-    local.top = local.buffers.empty() ? 0 : local.buffers.back().end;
+    for (size_t space = 1; space < kSpaceCount; ++space) release_local(static_cast<Space>(space));
 }
 
 Ref library_scratch() {
@@ -119,11 +137,11 @@ int32_t& buffer_tag(uintptr_t begin) {
 }
 
 void check_scratch(Core& core, const char* call, uint64_t bytes) {
-    const int64_t left = core.chip().ub_bytes - core.buffers.top;
+    const int64_t left = core.chip().ub_bytes - core.buffers.top(Space::ub);
     if (static_cast<int64_t>(bytes) <= left) return;
     core.fault(FindingKind::capacity,
                fmt::format("{} needs {} bytes of UB as scratch space, but only {} are left; the buffers are {}", call,
-                           bytes, left, list_buffers(core.buffers)),
+                           bytes, left, list_buffers(core.buffers, Space::ub)),
                "leave that much unallocated, or pass a temporary buffer where the call takes one");
 }
 
@@ -137,19 +155,21 @@ void estimated_call(const char* name, uint64_t scratch_bytes) {
 
 void* asctune_local_array(asctune::npu::Space space, uint64_t bytes, const asctune::npu::Site* declaration) {
     using namespace asctune::npu;  // NOLINT(google-build-using-namespace)
-    Core& core = core_with(space);
+    Core& core = Core::current();
     LocalBuffers& local = core.buffers;
     for (const LocalBuffer& buffer : local.buffers) {
         if (buffer.is_array && (bytes == 0 ? buffer.is_dynamic : buffer.site == declaration))
             return core.ub(buffer.begin);
     }
+    if (bytes == 0 && space != Space::ub) report_unsupported("an unsized array outside UB");
     // Sized arrays may still be declared, so the dynamic part goes to the far end.
     const uint32_t dynamic = std::min(core.launch().launch.dynamic_ub_bytes, core.chip().ub_bytes);
-    const int64_t begin =
-        bytes > 0 || dynamic == 0 ? local.top : int64_t{core.chip().ub_bytes - dynamic} / kBlockBytes * kBlockBytes;
+    const int64_t begin = bytes > 0 || dynamic == 0
+                              ? local.top(space)
+                              : int64_t{core.chip().ub_bytes - dynamic} / kBlockBytes * kBlockBytes;
     const Ref array = add_buffer(core, begin, bytes > 0 ? bytes : core.chip().ub_bytes - begin, "array", declaration);
     local.buffers.back().is_array = true;
     local.buffers.back().is_dynamic = bytes == 0;
-    if (bytes > 0) local.top = core.offset_of(array.end);
+    if (bytes > 0) local.set_top(space, core.offset_of(array.end));
     return core.ub(begin);
 }

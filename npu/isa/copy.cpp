@@ -1,22 +1,15 @@
 // Copies between global memory and UB, and within UB.
 #include <fmt/core.h>
 
+#include "npu/isa/cube_instruction.h"
 #include "npu/isa/stream.h"
 
 namespace asctune::npu {
 namespace {
 
-constexpr std::array kAtomicTypes{DType::other, DType::f32, DType::f16,  DType::i16,
-                                  DType::i32,   DType::i8,  DType::bf16, DType::other};
-constexpr std::array kAtomicOps{Op::add, Op::max, Op::min, Op::add};
-
 /// Small tables, and larger ones of integers, may steer the kernel, so a timing-only run still moves them.
 bool skips(const Core& core, DType type, uint64_t bytes) {
     return core.timing_only() && bytes > (is_integer(type) ? 4096 : 128);
-}
-
-Footprint footprint(const Transfer& transfer, int64_t step, uint64_t length) {
-    return Footprint::bursts(0, static_cast<int64_t>(length), step, static_cast<int64_t>(transfer.bursts));
 }
 
 bool within_limits(const char* name, const Transfer& transfer) {
@@ -29,130 +22,12 @@ bool within_limits(const char* name, const Transfer& transfer) {
            transfer.bursts > 0 && transfer.length > 0;
 }
 
-void issue_copy(Instruction& instruction, const GlobalPlace& place, const Footprint& bytes, const Ref& at, bool writes,
-                double least_cycles = 0) {
-    Counters& counters = instruction.core.run().counters;
-    ++(writes ? counters.copies_out : counters.copies_in);
-    (writes ? counters.bytes_out : counters.bytes_in) += bytes.bytes();
-    instruction.issue(Event{.kind = Event::Kind::copy,
-                            .busy = static_cast<float>(least_cycles),
-                            .traffic = {.offset = static_cast<uint64_t>(place.offset + bytes.begin),
-                                        .step = static_cast<uint64_t>(bytes.step),
-                                        .buffer = place.allocation->index,
-                                        .length = static_cast<uint32_t>(bytes.length),
-                                        .bursts = static_cast<uint32_t>(bytes.count),
-                                        .writes = writes,
-                                        .bypass_l2 = at.bypass_l2}});
-}
-
 /// The least time for a copy whose bursts the footprint has merged.
 double burst_cycles(const CopyPath& path, const Transfer& transfer) {
     const auto length = static_cast<int64_t>(transfer.length);
     return transfer.src_step == length && transfer.dst_step == length
                ? 0
                : path.burst_cycles * static_cast<double>(transfer.bursts);
-}
-
-using Line = uint64_t __attribute__((ext_vector_type(8)));
-
-/// The host's prefetcher keeps more lines on their way if a long copy reads in several places at once.
-void fetch(std::byte* to, const std::byte* from, int64_t bytes) {
-    constexpr int64_t kStreams = 3;
-    constexpr int64_t kLongCopy = 8192;
-    const int64_t part = bytes < kLongCopy ? 0 : bytes / kStreams / int64_t{sizeof(Line)} * int64_t{sizeof(Line)};
-    for (int64_t at = 0; at < part; at += sizeof(Line)) {
-        for (int64_t stream = 0; stream < kStreams; ++stream)
-            store_as(to + stream * part + at, load_as<Line>(from + stream * part + at));
-    }
-    std::memcpy(to + kStreams * part, from + kStreams * part, bytes - kStreams * part);
-}
-
-void read_run(Core& core, int64_t to, Allocation& allocation, int64_t from, int64_t bytes) {
-    fetch(core.ub(to), allocation.memory.data() + from, bytes);
-    core.shadow.define(to, bytes);
-    const int64_t end = from + bytes;
-    for (int64_t at = allocation.written.contains(from, bytes) ? end : from; at < end;) {
-        const auto run_end = static_cast<int64_t>(allocation.written.end_of_run(at, end));
-        if (!allocation.written.contains(at, 1)) core.shadow.undefine(to + at - from, run_end - at, Core::site());
-        at = run_end;
-    }
-    if (allocation.taints.empty()) return;
-    for (const Taint& taint : allocation.taints.within({from, end}, true)) {
-        core.shadow.undefine(to + taint.bytes.begin - from, taint.bytes.end - taint.bytes.begin, taint.first_read);
-    }
-}
-
-void add_taint(Core& core, Allocation& allocation, ByteRange bytes, const Site* first_read) {
-    if (core.timing_only()) {
-        allocation.holds_skipped_results = true;
-    } else if (!core.run().faulted) {
-        allocation.taints.add(
-            {bytes, Core::site(), first_read, &core.launch().kernel_name, static_cast<int32_t>(core.run().index)});
-    }
-}
-
-void combine_run(Core& core, std::byte* target, const std::byte* source, int64_t bytes, DType type) {
-    const Row& row = row_of(kAtomicOps[(core.registers.control >> control::kAtomicOperationShift) & 3]);
-    Lanes sum;
-    std::memset(sum.data(), 0, kVectorBytes);
-    for (int64_t done = 0; done < bytes; done += kVectorBytes) {
-        const auto part = static_cast<size_t>(std::min<int64_t>(kVectorBytes, bytes - done));
-        std::memcpy(sum.data(), target + done, part);
-        compute(core, row, type, false, sum.data(), {sum.data(), source + done});
-        std::memcpy(target + done, sum.data(), part);
-    }
-}
-
-/// A large output would only push UB out of the host's cache, so it is written past it.
-void copy_to(Allocation& allocation, int64_t offset, const std::byte* from, int64_t bytes) {
-    constexpr int64_t kLargeOutput = 8 << 20;
-    constexpr int64_t kLongCopy = 2048;
-    std::byte* const to = allocation.memory.data() + offset;
-    int64_t done = 0;
-    if (allocation.bytes >= kLargeOutput && bytes >= kLongCopy) {
-        done = round_up<int64_t>(offset, sizeof(Line)) - offset;
-        std::memcpy(to, from, done);
-        for (; done + int64_t{sizeof(Line)} <= bytes; done += sizeof(Line)) {
-            __builtin_nontemporal_store(load_as<Line>(from + done), reinterpret_cast<Line*>(to + done));
-        }
-    }
-    std::memcpy(to + done, from + done, bytes - done);
-}
-
-void write_run(Core& core, Allocation& allocation, int64_t to, int64_t from, int64_t bytes, DType atomic) {
-    if (atomic == DType::other) {
-        copy_to(allocation, to, core.ub(from), bytes);
-        allocation.taints.erase({to, to + bytes});
-    } else {
-        combine_run(core, allocation.memory.data() + to, core.ub(from), bytes, atomic);
-        if (!allocation.written.contains(to, bytes)) add_taint(core, allocation, {to, to + bytes}, Core::site());
-    }
-    allocation.written.add(to, bytes);
-    const int64_t end = from + bytes;
-    for (int64_t at = core.shadow.any_undefined(from, bytes) ? from : end; at < end;) {
-        const auto run_end = static_cast<int64_t>(core.shadow.end_of_run(at, end));
-        if (core.shadow.any_undefined(at, 1))
-            add_taint(core, allocation, {to + at - from, to + run_end - from}, core.shadow.origin(at, Core::site()));
-        at = run_end;
-    }
-}
-
-void fill(Core& core, int64_t at, int64_t bytes, uint64_t bits, uint32_t size, bool defined) {
-    const uint64_t word = repeat_in_word(bits, size);
-    for (int64_t i = at; i < at + bytes; ++i) *core.ub(i) = static_cast<std::byte>(word >> (8 * (i % 8)));
-    if (defined) return core.shadow.define(at, bytes);
-    core.shadow.undefine(at, bytes, nullptr);
-}
-
-void pad_burst(Core& core, int64_t at, int64_t length, DType type, const Padding& padding) {
-    const std::optional<uint64_t> value = padding.has_value ? padding.bits : core.registers.pad_bits;
-    const int64_t data_end = at + padding.left_bytes + length;
-    const int64_t end = round_up<int64_t>(data_end + padding.right_bytes, kBlockBytes);
-    // With no padding asked for, the last block takes the burst's first element. On dav-3510 a value alone asks for it.
-    const bool asked = padding.left_bytes + padding.right_bytes > 0 || (padding.has_value && core.is_3510());
-    const uint64_t bits = asked ? value.value_or(0) : load_bits(core.ub(at), size_of(type));
-    fill(core, at, padding.left_bytes, bits, size_of(type), value.has_value());
-    fill(core, data_end, end - data_end, bits, size_of(type), value.has_value());
 }
 
 void note_load(Core& core, const GlobalPlace& place, int64_t to, DType type, int64_t bytes) {
@@ -189,13 +64,14 @@ void copy_in_once(const char* name, const Transfer& transfer, const Padding& pad
             const int64_t at = to + i * transfer.dst_step;
             const int64_t from = place.offset + i * transfer.src_step;
             const int64_t bytes = one_run ? length * bursts : length;
-            read_run(core, at + padding.left_bytes, *place.allocation, from, bytes);
+            read_run(core.unified(), at + padding.left_bytes, *place.allocation, from, bytes);
             if (polled != nullptr)
                 core.polling.after_read(*polled, polled->base() + from, bytes, core.ub(at + padding.left_bytes));
             if (!packed && (padded != length || length % kBlockBytes != 0))
-                pad_burst(core, at, length, transfer.type, padding);
+                pad_burst(core, core.unified(), at, length, transfer.type, padding);
         }
-        if (packed && length * bursts % kBlockBytes != 0) pad_burst(core, to, length * bursts, transfer.type, padding);
+        if (packed && length * bursts % kBlockBytes != 0)
+            pad_burst(core, core.unified(), to, length * bursts, transfer.type, padding);
     }
     note_load(core, place, to + padding.left_bytes, transfer.type, length);
     issue_copy(instruction, place, source, transfer.src, false, burst_cycles(core.chip().copy_in, transfer));
@@ -211,7 +87,7 @@ uint32_t digest_of(Core& core, int64_t from, const Transfer& transfer) {
 void copy_out_once(const char* name, const Transfer& transfer) {
     Instruction instruction(name, Pipe::mte3);
     Core& core = instruction.core;
-    const DType atomic = kAtomicTypes[(core.registers.control >> control::kAtomicTypeShift) & 7];
+    const DType atomic = atomic_type(core);
     const Footprint target = footprint(transfer, transfer.dst_step, transfer.length);
     const int64_t from =
         instruction.local(transfer.src, footprint(transfer, transfer.src_step, transfer.length), kSource);
@@ -232,11 +108,11 @@ void copy_out_once(const char* name, const Transfer& transfer) {
     if (skips(core, transfer.type, target.bytes())) {
         allocation.holds_skipped_results = true;
     } else if (transfer.src_step == length && transfer.dst_step == length) {
-        write_run(core, allocation, place.offset, from, target.length, atomic);
+        write_run(core, allocation, place.offset, core.unified(), from, target.length, atomic);
     } else {
         for (int64_t i = 0; i < static_cast<int64_t>(transfer.bursts); ++i) {
-            write_run(core, allocation, place.offset + i * transfer.dst_step, from + i * transfer.src_step, length,
-                      atomic);
+            write_run(core, allocation, place.offset + i * transfer.dst_step, core.unified(),
+                      from + i * transfer.src_step, length, atomic);
         }
     }
     issue_copy(instruction, place, target, transfer.dst, true, burst_cycles(core.chip().copy_out, transfer));
@@ -259,12 +135,13 @@ void for_each_loop(const CopyLoops& loops, const Transfer& transfer, Copy copy) 
 struct NdCopy {
     void run(size_t axis_count, int64_t to, int64_t from, bool is_pad) const {
         if (axis_count == 0)
-            return is_pad ? fill(core, to, size, pad_bits, size, true) : read_run(core, to, allocation, from, size);
+            return is_pad ? fill_run(core.unified(), to, size, pad_bits, size, true)
+                          : read_run(core.unified(), to, allocation, from, size);
         const CopyAxis& axis = axes[axis_count - 1];
         const auto count = static_cast<int64_t>(axis.size);
         if (axis_count == 1 && !is_pad && axis.dst_step == 1 && axis.src_step == 1 &&
             axis.left_pad + axis.right_pad == 0) {
-            return read_run(core, to, allocation, from, count * size);
+            return read_run(core.unified(), to, allocation, from, count * size);
         }
         for (int64_t i = -int64_t{axis.left_pad}; i < count + axis.right_pad; ++i, to += axis.dst_step * size) {
             const int64_t nearest = std::clamp<int64_t>(i, 0, count - 1);
@@ -287,16 +164,24 @@ void copy_in(const char* name, const Transfer& transfer, const Padding& padding)
     if (!within_limits(name, transfer) ||
         !check_range(name, "padding in bytes", std::max(padding.left_bytes, padding.right_bytes), 0, kBlockBytes))
         return;
-    for_each_loop(copy_loops(true), transfer, [&](const Transfer& part) { copy_in_once(name, part, padding); });
+    const bool to_ub = local_space(transfer.dst.address) == Space::ub;
+    if (!runs_here(name, !to_ub)) return;
+    for_each_loop(copy_loops(true), transfer,
+                  [&](const Transfer& part) { (to_ub ? copy_in_once : copy_to_l1)(name, part, padding); });
 }
 
 void copy_out(const char* name, const Transfer& transfer) {
     if (!within_limits(name, transfer)) return;
+    if (local_space(transfer.src.address) != Space::ub) return copy_from_l1(name, transfer);
+    if (!runs_here(name, false)) return;
     for_each_loop(copy_loops(false), transfer, [&](const Transfer& part) { copy_out_once(name, part); });
 }
 
 void copy_within(const char* name, const Transfer& transfer) {
     if (!within_limits(name, transfer)) return;
+    if (local_space(transfer.dst.address) != Space::ub || local_space(transfer.src.address) != Space::ub)
+        return copy_between_memories(name, transfer);
+    if (!runs_here(name, false)) return;
     Instruction instruction(name, Pipe::vec);
     Core& core = instruction.core;
     const int64_t from =
@@ -369,20 +254,5 @@ uint64_t whole_blocks(const char* name, uint64_t bytes) {
 CopyLoops& copy_loops(bool inward) { return Core::current().registers.loops[inward ? 0 : 1]; }
 
 void set_pad_value(uint64_t bits) { Core::current().registers.pad_bits = bits; }
-
-void set_atomic_type(DType type) {
-    Core& core = Core::current();
-    constexpr TypeSet kAllowed = kFloats | types(DType::i8, DType::i16, DType::i32, DType::other);
-    if (!check_type(core, "an atomic copy", type, {kAllowed, kAllowed})) return;
-    const auto code = static_cast<uint64_t>(std::ranges::find(kAtomicTypes, type) - kAtomicTypes.begin());
-    core.registers.control =
-        (core.registers.control & ~(uint64_t{7} << control::kAtomicTypeShift)) | code << control::kAtomicTypeShift;
-}
-
-void set_atomic_operation(Reduction operation) {
-    uint64_t& bits = Core::current().registers.control;
-    bits = (bits & ~(uint64_t{3} << control::kAtomicOperationShift)) | static_cast<uint64_t>(operation)
-                                                                           << control::kAtomicOperationShift;
-}
 
 }  // namespace asctune::npu

@@ -3,6 +3,8 @@
 
 #include <cstdarg>
 
+#include "npu/exec/pipe_names.h"
+#include "npu/isa/cube_instruction.h"
 #include "npu/isa/stream.h"
 
 namespace asctune::npu {
@@ -49,19 +51,22 @@ void dump(Space space, const Ref& at, DType type, uint32_t label, uint32_t count
     Core& core = Core::current();
     const uint32_t size = size_of(type);
     const Footprint bytes = Footprint::run(uint64_t{count} * size);
-    const Use use{"source", false, 1};
+    if (space != Space::gm) space = local_space(at.address);
+    if (space > Space::ub && !runs_here(kName, true)) return;
+    const Use use{.role = "source", .alignment = 1, .space = space};
     const std::byte* data = nullptr;
     int64_t address = 0;
     if (space == Space::gm) {
         if (const auto place = locate_global(core, kName, at, bytes, use))
             std::tie(data, address) = std::pair(place->data(), place->offset);
     } else if (const auto offset = locate_local(core, kName, at, bytes, use)) {
-        std::tie(data, address) = std::pair(core.ub(*offset), *offset);
+        data = space == Space::ub ? core.ub(*offset) : core.cube().at(CubeMemory::index_of(*offset));
+        address = *offset - base_of(space);
     }
     if (data == nullptr) return;
     if (!core.vector_scope.inside()) core.drain(kName);
     print_elements(data, type, label, count, row_length,
-                   fmt::format("addr={:x}, position={}", address, space == Space::gm ? "GM" : "UB"));
+                   fmt::format("addr={:x}, position={}", address, spelling_of(space)));
 }
 
 void dump_register(const Register& source, DType type, uint32_t label, uint32_t count) {

@@ -14,6 +14,7 @@ struct Traffic {
     uint32_t bursts = 0;
     bool writes = false;
     bool bypass_l2 = false;
+    bool of_cube = false;  ///< The cube core has its own paths.
 };
 
 struct Event {

@@ -72,11 +72,13 @@ Service MemorySystem::serve(const Traffic& traffic, double start, double least_c
     const double hbm_written = !traffic.bypass_l2 ? admit(missed, traffic.writes) : traffic.writes ? moved : 0;
     hbm_bytes_ += hbm_read + hbm_written;
 
-    const CopyPath& path = traffic.writes ? chip_.copy_out : chip_.copy_in;
+    const CopyPath& path = traffic.of_cube ? (traffic.writes ? chip_.cube.copy_out : chip_.cube.copy_in)
+                                           : (traffic.writes ? chip_.copy_out : chip_.copy_in);
+    const double core_gb_per_s = traffic.of_cube ? chip_.cube.hbm_core_gb_per_s : chip_.hbm_core_gb_per_s;
     const double from_hbm = std::min(hbm_read, moved);
-    const double port_cycles = std::max({least_cycles, path.issue_cycles, path.burst_cycles * traffic.bursts,
-                                         (moved - from_hbm) / chip_.bytes_per_cycle(path.gb_per_s) +
-                                             from_hbm / chip_.bytes_per_cycle(chip_.hbm_core_gb_per_s)});
+    const double port_cycles = std::max(
+        {least_cycles, path.issue_cycles, path.burst_cycles * traffic.bursts,
+         (moved - from_hbm) / chip_.bytes_per_cycle(path.gb_per_s) + from_hbm / chip_.bytes_per_cycle(core_gb_per_s)});
     Service service{.alone = start + port_cycles, .latency = chip_.cycles_of_ns(path.latency_ns)};
 
     l2_free_ = std::max(l2_free_, start) + moved / chip_.bytes_per_cycle(chip_.l2_gb_per_s);
@@ -101,6 +103,8 @@ double MemorySystem::hbm_penalty(const Traffic& traffic, double start) {
     const Read last = std::exchange(recent_reads_[address * 0x9e3779b97f4a7c15 >> 58], {address, start});
     const bool contended = last.address == address && start - last.cycle < kAtOnceCycles;
     const bool misaligned = (traffic.offset | traffic.step) % kBlockBytes != 0;
+    if (traffic.of_cube)
+        return 1 + (contended ? chip_.cube.same_address_penalty : 0) + (misaligned ? chip_.cube.misaligned_penalty : 0);
     return 1 + (contended ? chip_.same_address_penalty : 0) + (misaligned ? chip_.misaligned_penalty : 0);
 }
 

@@ -2,6 +2,7 @@
 
 #include <limits>
 #include <queue>
+#include <span>
 #include <utility>
 
 #include "npu/timing/core_timeline.h"
@@ -216,15 +217,20 @@ void Replay::State::summarise(LaunchRecord& record) {
             record.aic_us += core_us / (core_count - vector_cores_);
         }
     }
-    // Vector and cube cores have different pipes, so the mean is over the kind that does the vector work.
-    const size_t counted = vector_cores_ > 0 ? vector_cores_ : cores.size();
-    for (size_t index = 0; index < counted; ++index) {
-        record.pipe_us["scalar"] += us(cores[index].scalar_busy_cycles) / static_cast<double>(counted);
-        for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
-            if (const auto& timeline = cores[index].pipes[pipe]) {
-                record.pipe_us[std::string(name_of(static_cast<Pipe>(pipe)))] +=
-                    us(timeline->busy_cycles) / static_cast<double>(counted);
+    // A pipe that both kinds of core have is given for the kind that takes longer.
+    std::array kinds{std::span(cores).first(vector_cores_), std::span(cores).subspan(vector_cores_)};
+    if (record.aic_us <= record.aiv_us) std::swap(kinds[0], kinds[1]);
+    for (const std::span<CoreTimeline> kind : kinds) {
+        std::map<Pipe, double> means;
+        for (const CoreTimeline& core : kind) {
+            means[Pipe::scalar] += us(core.scalar_busy_cycles) / static_cast<double>(kind.size());
+            for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
+                if (const auto& timeline = core.pipes[pipe])
+                    means[static_cast<Pipe>(pipe)] += us(timeline->busy_cycles) / static_cast<double>(kind.size());
             }
+        }
+        for (const auto& [pipe, mean] : means) {
+            if (mean > 0) record.pipe_us[std::string(name_of(pipe))] = mean;
         }
     }
     CoreTimeline& last =

@@ -97,7 +97,7 @@ TEST_P(Faults, AreFoundAtTheirLinesAndRepairsAreSilent) {
 INSTANTIATE_TEST_SUITE_P(Planted, Faults,
                          testing::Values(Build{"memory"}, Build{"memory", 2201}, Build{"pipes"}, Build{"pipes", 2201},
                                          Build{"pipes", 3510, false}, Build{"pipes", 2201, false}, Build{"cores"},
-                                         Build{"cores", 2201}, Build{"registers"}),
+                                         Build{"cores", 2201}, Build{"registers"}, Build{"cube"}, Build{"cube", 2201}),
                          testing::PrintToStringParamName());
 
 }  // namespace

@@ -12,8 +12,8 @@ TEST_P(Values, MatchTheirFormulasWithoutFindings) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Calls, Values,
-                         testing::Values(Build{"tensor_values"}, Build{"tensor_values", 2201},
-                                         Build{"register_values"}),
+                         testing::Values(Build{"tensor_values"}, Build{"tensor_values", 2201}, Build{"register_values"},
+                                         Build{"cube_values"}, Build{"cube_values", 2201}),
                          testing::PrintToStringParamName());
 
 }  // namespace

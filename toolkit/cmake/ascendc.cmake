@@ -39,15 +39,3 @@ function(ascendc_library target)
   install(TARGETS ${target})
   install(DIRECTORY "${folder}" TYPE INCLUDE FILES_MATCHING PATTERN "*.h")
 endfunction()
-
-function(ascendc_compile_definitions)
-  target_compile_definitions(${ARGN})
-endfunction()
-
-function(ascendc_compile_options)
-  target_compile_options(${ARGN})
-endfunction()
-
-function(ascendc_include_directories)
-  target_include_directories(${ARGN})
-endfunction()

@@ -2,6 +2,9 @@
 #pragma once
 
 #include "ascendc/copy_reshaping.h"
+#include "ascendc/cube/fixpipe.h"
+#include "ascendc/cube/load.h"
+#include "ascendc/cube/multiply.h"
 #include "ascendc/debug.h"
 #include "ascendc/high_level/filling.h"
 #include "ascendc/high_level/math.h"

@@ -12,6 +12,10 @@
 
 using namespace AscendC;
 
+#ifndef SCENARIO_CORES
+#define SCENARIO_CORES __vector__
+#endif
+
 inline constexpr uint32_t kElements = 16384;
 inline constexpr uint32_t kTile = 256;
 inline constexpr uint32_t kTileBytes = kTile * sizeof(float);
@@ -43,8 +47,8 @@ __aicore__ inline LocalTensor<float> Loaded(uint32_t index, const GlobalTensor<f
 __aicore__ inline DataCopyExtParams Floats(uint32_t count) { return {1, count * 4, 0, 0, 0}; }
 
 template <typename Scenario>
-__global__ __vector__ void scenario_kernel(__gm__ float* x, __gm__ float* y, __gm__ float* workspace,
-                                           __gm__ int32_t* flags, bool faulty) {
+__global__ SCENARIO_CORES void scenario_kernel(__gm__ float* x, __gm__ float* y, __gm__ float* workspace,
+                                               __gm__ int32_t* flags, bool faulty) {
     Memory gm;
     gm.x.SetGlobalBuffer(x);
     gm.y.SetGlobalBuffer(y);

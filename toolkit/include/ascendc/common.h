@@ -124,6 +124,8 @@ constexpr Space space_of(AscendC::TPosition position) {
         case TPosition::A2: return Space::l0a;
         case TPosition::B2: return Space::l0b;
         case TPosition::CO1: return Space::l0c;
+        case TPosition::C2: return Space::bias;
+        case TPosition::C2PIPE2GM: return Space::fixpipe;
         default: return Space::l1;
     }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendc/system.h"
+#include "npu/abi/cube.h"
 
 namespace AscendC {
 
@@ -75,12 +76,13 @@ template <typename T, Space to, typename U, Space from>
 void copy(const char* name, const Tensor<T, to>& dst, const Tensor<U, from>& src, uint64_t bursts, int64_t length,
           int64_t dst_step, int64_t src_step) {
     static_assert(to != Space::gm || from != Space::gm, "a copy cannot go from global memory to global memory");
-    static_assert(std::is_same_v<AscendC::PrimT<T>, AscendC::PrimT<U>>,
+    constexpr bool kWidens = to == from && std::is_same_v<AscendC::PrimT<T>, float> && sizeof(AscendC::PrimT<U>) == 2;
+    static_assert(kWidens || std::is_same_v<AscendC::PrimT<T>, AscendC::PrimT<U>>,
                   "both tensors of a copy must have the same element type");
-    const Transfer transfer{dst.ref(), src.ref(), dst.kElementType, bursts, static_cast<uint64_t>(length),
+    const Transfer transfer{dst.ref(), src.ref(), src.kElementType, bursts, static_cast<uint64_t>(length),
                             dst_step,  src_step};
-    if constexpr (AscendC::g_coreType != AscendC::AIV) {
-        return;
+    if constexpr (kWidens) {
+        copy_widening(name, transfer);
     } else if constexpr (to == Space::gm) {
         copy_out(name, transfer);
     } else if constexpr (from == Space::gm) {
@@ -88,6 +90,12 @@ void copy(const char* name, const Tensor<T, to>& dst, const Tensor<U, from>& src
     } else {
         copy_within(name, transfer);
     }
+}
+
+/// The bytes in which DataCopyParams counts a copy to this memory.
+constexpr int64_t block_unit(Space to) {
+    const int64_t table_unit = kArch == Arch::dav2201 ? 64 : 32;
+    return to == Space::bias ? table_unit : to == Space::fixpipe ? 2 * table_unit : kBlockBytes;
 }
 
 /// In UB every burst starts a new block, and gaps count blocks.
@@ -102,13 +110,11 @@ void copy_in_padded(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTen
     const uint32_t size = mode == AscendC::PaddingMode::Compact ? 0 : sizeof(AscendC::PrimT<T>);
     const Padding padding{pad.leftPadding * size, pad.rightPadding * size, pad.isPad, bits_of(pad.paddingValue)};
     const int64_t length = params.blockLen;
-    if ASCEND_IS_AIV {
-        copy_in("DataCopyPad",
-                {dst.ref(), src.ref(), dst.kElementType, params.blockCount, params.blockLen,
-                 local_step(mode, length + padding.left_bytes + padding.right_bytes, params.dstStride),
-                 length + params.srcStride},
-                padding);
-    }
+    copy_in("DataCopyPad",
+            {dst.ref(), src.ref(), dst.kElementType, params.blockCount, params.blockLen,
+             local_step(mode, length + padding.left_bytes + padding.right_bytes, params.dstStride),
+             length + params.srcStride},
+            padding);
 }
 
 }  // namespace asctune::api
@@ -117,15 +123,16 @@ namespace AscendC {
 
 template <typename T, Vnpu::Space to, typename U, Vnpu::Space from>
 void DataCopy(const Vnpu::Tensor<T, to>& dst, const Vnpu::Tensor<U, from>& src, uint32_t count) {
-    const auto bytes = static_cast<int64_t>(Vnpu::whole_blocks("DataCopy", Vnpu::bytes_of<PrimT<T>>(count)));
+    const auto bytes = static_cast<int64_t>(Vnpu::whole_blocks("DataCopy", Vnpu::bytes_of<PrimT<U>>(count)));
     Vnpu::copy("DataCopy", dst, src, 1, bytes, bytes, bytes);
 }
 
 template <typename T, Vnpu::Space to, typename U, Vnpu::Space from>
 void DataCopy(const Vnpu::Tensor<T, to>& dst, const Vnpu::Tensor<U, from>& src, const DataCopyParams& params,
               const DataCopyEnhancedParams& /*enhanced*/ = {}) {
-    const int64_t bytes = params.blockLen * ONE_BLK_SIZE;
-    Vnpu::copy("DataCopy", dst, src, params.blockCount, bytes, bytes + params.dstStride * ONE_BLK_SIZE,
+    const int64_t unit = to == from ? Vnpu::block_unit(Vnpu::local_space(dst.ref().address)) : ONE_BLK_SIZE;
+    const int64_t bytes = params.blockLen * unit;
+    Vnpu::copy("DataCopy", dst, src, params.blockCount, bytes, bytes + params.dstStride * unit,
                bytes + params.srcStride * ONE_BLK_SIZE);
 }
 

@@ -94,6 +94,23 @@ void copy_slices(const Dst& dst, const Src& src, const AscendC::SliceInfo to[], 
     }
 }
 
+/// Into L1, for Nd2NzParams and Dn2NzParams.
+template <typename Dst, typename Src, typename Params>
+void copy_matrices(const Dst& dst, const Src& src, const Params& params, bool by_columns, int64_t count,
+                   int64_t src_step) {
+    constexpr int64_t kSize = sizeof(typename Dst::PrimType);
+    copy_to_fractals({dst.ref(),
+                      src.ref(),
+                      dst.kElementType,
+                      by_columns,
+                      params.nValue,
+                      params.dValue,
+                      static_cast<int64_t>(params.srcDValue) * kSize,
+                      params.dstNzNStride,
+                      params.dstNzC0Stride,
+                      {count, params.dstNzMatrixStride * kSize, src_step * kSize}});
+}
+
 }  // namespace asctune::api
 
 namespace AscendC {
@@ -135,6 +152,8 @@ struct Nd2NzParams {
 template <typename T, bool enableSmallC0 = false>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& params) {
     if constexpr (enableSmallC0) Vnpu::report_unsupported("DataCopy with enableSmallC0");
+    if (Vnpu::local_space(dst.ref().address) != Vnpu::Space::ub)
+        return Vnpu::copy_matrices(dst, src, params, false, params.ndNum, params.srcNdMatrixStride);
     constexpr uint32_t kPerBlock = ONE_BLK_SIZE / sizeof(T);
     for (uint64_t matrix = 0; matrix < params.ndNum; ++matrix) {
         for (uint32_t column = 0; column < params.dValue; column += kPerBlock) {

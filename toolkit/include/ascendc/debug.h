@@ -90,6 +90,14 @@ void asc_dump_ubuf(const T* at, uint32_t label, uint32_t count) {
     asctune::api::dump_pointer(asctune::npu::Space::ub, at, label, count);
 }
 template <typename T>
+void asc_dump_l1buf(const T* at, uint32_t label, uint32_t count) {
+    asctune::api::dump_pointer(asctune::npu::Space::l1, at, label, count);
+}
+template <typename T>
+void asc_dump_cbuf(const T* at, uint32_t label, uint32_t count) {
+    asctune::api::dump_pointer(asctune::npu::Space::l0c, at, label, count);
+}
+template <typename T>
 void asc_dump(const T* at, uint32_t label, uint32_t count) {
     asctune::api::dump_pointer(asctune::npu::space_at(at), at, label, count);
 }
@@ -105,6 +113,10 @@ void asc_dump(const Register& source, uint32_t label, uint32_t count) {
 
 #define ascendc_assert(condition, ...) \
     ((condition) ? void() : ::asctune::api::fail_assertion(__FILE__, __LINE__, #condition, ##__VA_ARGS__))
+#ifdef __NPU_DEVICE__
+// A later <cassert> brings back the C library's macro, which must stop only the kernel too.
+#define __assert_fail(condition, file, line, function) ::asctune::api::fail_assertion(file, line, condition)
+#endif
 #undef assert
 #ifdef NDEBUG
 #define assert(...) void()

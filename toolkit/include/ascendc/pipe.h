@@ -1,4 +1,4 @@
-// Buffers, queues and the pools that hand out UB.
+// Buffers, queues and the pools that hand out on-chip memory.
 #pragma once
 
 #include "ascendc/copy.h"
@@ -6,13 +6,38 @@
 
 namespace asctune::api {
 
+/// A position in each memory, in the order of Hardware.
+inline constexpr AscendC::TPosition kPositionIn[] = {
+    AscendC::TPosition::GM, AscendC::TPosition::VECCALC, AscendC::TPosition::A1, AscendC::TPosition::A2,
+    AscendC::TPosition::B2, AscendC::TPosition::CO1,     AscendC::TPosition::C2, AscendC::TPosition::C2PIPE2GM};
+
+/// Where the buffers of a queue between two positions lie.
+constexpr AscendC::TPosition buffer_position(AscendC::TPosition from, AscendC::TPosition to) {
+    return space_of(from) == Space::gm || space_of(from) == Space::l1 ? (space_of(to) == Space::gm ? from : to) : from;
+}
 constexpr Pipe producer_at(AscendC::TPosition from, AscendC::TPosition to) {
     using AscendC::TPosition;
-    return from == TPosition::GM || (from == TPosition::VECIN && to == TPosition::VECOUT) ? Pipe::mte2 : Pipe::vec;
+    switch (space_of(buffer_position(from, to))) {
+        case Space::ub:
+            return from == TPosition::GM || (from == TPosition::VECIN && to == TPosition::VECOUT) ? Pipe::mte2
+                                                                                                  : Pipe::vec;
+        case Space::l1: return Pipe::mte2;
+        case Space::l0c: return Pipe::cube;
+        case Space::fixpipe: return Pipe::fixpipe;
+        default: return Pipe::mte1;
+    }
 }
 constexpr Pipe consumer_at(AscendC::TPosition from, AscendC::TPosition to) {
     using AscendC::TPosition;
-    return space_of(to) != Space::ub || (from == TPosition::VECIN && to == TPosition::VECOUT) ? Pipe::mte3 : Pipe::vec;
+    switch (space_of(buffer_position(from, to))) {
+        case Space::ub:
+            return space_of(to) != Space::ub || (from == TPosition::VECIN && to == TPosition::VECOUT) ? Pipe::mte3
+                                                                                                      : Pipe::vec;
+        case Space::l1: return to == TPosition::GM ? Pipe::mte3 : Pipe::mte1;
+        case Space::l0c:
+        case Space::fixpipe: return Pipe::fixpipe;
+        default: return Pipe::cube;
+    }
 }
 
 /// What TPipe and TBufPool share. `Pool::take` finds the memory.
@@ -101,7 +126,7 @@ struct TQueConfig {
 template <TPosition src, TPosition dst, int32_t depth, auto mask = 0>
 class TQueBind {
 public:
-    static constexpr TPosition kPosition = src == TPosition::GM ? dst : src;
+    static constexpr TPosition kPosition = Vnpu::buffer_position(src, dst);
 
     template <typename T>
     LocalTensor<T> AllocTensor() {
@@ -335,9 +360,7 @@ template <Hardware hardware = Hardware::UB>
 class LocalMemAllocator {
 public:
     /// Each allocator starts from the beginning, behind any static arrays.
-    LocalMemAllocator() {
-        if constexpr (hardware == Hardware::UB) Vnpu::release_local();
-    }
+    LocalMemAllocator() { Vnpu::release_local(kSpace); }
 
     uint32_t GetCurAddr() const { return static_cast<uint32_t>(Vnpu::unallocated_local(kSpace).address); }
 
@@ -352,7 +375,7 @@ public:
     }
     template <typename T>
     LocalTensor<T> Alloc(uint32_t count) {
-        return Alloc<TPosition::VECCALC, T>(count);
+        return Alloc<Vnpu::kPositionIn[static_cast<size_t>(hardware)], T>(count);
     }
     template <typename T, uint32_t count>
     LocalTensor<T> Alloc() {
@@ -364,7 +387,7 @@ public:
     }
 
 private:
-    static constexpr Vnpu::Space kSpace = hardware == Hardware::UB ? Vnpu::Space::ub : Vnpu::Space::l1;
+    static constexpr Vnpu::Space kSpace = static_cast<Vnpu::Space>(hardware);
 };
 
 }  // namespace AscendC

@@ -1,0 +1,225 @@
+// The fixpipe, which takes results out of L0C and converts and rearranges them on the way.
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "npu/isa/compute.h"
+#include "npu/isa/cube_instruction.h"
+
+namespace asctune::npu {
+namespace {
+
+using Layout = ResultCopy::Layout;
+using Scaling = ResultCopy::Scaling;
+using Split = ResultCopy::Split;
+
+/// A rectangle of the result that goes to one place in runs of equal length.
+struct Part {
+    int64_t row = 0;
+    int64_t rows = 0;
+    int64_t column = 0;
+    int64_t columns = 0;
+    int64_t width = 0;  ///< Columns that lie together in the destination.
+    Ref dst;
+    uint32_t sub_block = 0;
+};
+
+/// A quantisation word holds a scale with 10 bits of mantissa, a shift, an offset and whether the result is signed.
+uint64_t quantize(const Core& core, const ResultCopy& copy, uint32_t bits, uint64_t word) {
+    auto value = std::bit_cast<float>(bits);
+    if (copy.src_type == DType::i32) {
+        const auto whole = static_cast<int32_t>(bits);
+        const bool shifts = (word >> 36 & 1) != 0;
+        value = static_cast<float>(shifts ? std::clamp(whole >> ((word >> 32 & 15) + 1), INT16_MIN, INT16_MAX) : whole);
+    }
+    value *= std::bit_cast<float>(static_cast<uint32_t>(word) & 0xffffe000);
+    if (!is_integer(copy.dst_type))
+        return convert_element(std::bit_cast<uint32_t>(value), DType::f32, copy.dst_type,
+                               conversion_mode(core, copy.dst_type, copy.rounding));
+    const int64_t offset = static_cast<int64_t>(word << 18) >> 55;
+    const int64_t sum = (std::isnan(value) ? 0 : std::lrint(std::clamp(value, -256.0F, 255.0F))) + offset;
+    return (word >> 46 & 1) != 0 ? std::clamp<int64_t>(sum, INT8_MIN, INT8_MAX)
+                                 : std::clamp<int64_t>(sum, 0, UINT8_MAX);
+}
+
+class Fixpipe {
+public:
+    Fixpipe(CubeInstruction& instruction, const ResultCopy& copy)
+        : instruction_(instruction),
+          core_(instruction.core),
+          memory_(instruction.memory),
+          copy_(copy),
+          size_(size_of(copy.dst_type)) {}
+
+    void copy_matrix(const Ref& dst, const Ref& src) {
+        const Lattice source{
+            kResultRowBytes, {copy_.m, copy_.src_row_step}, {ceil_div(copy_.n, kFractalRows), copy_.src_step}};
+        const Footprint units = Footprint::bursts(0, copy_.m * copy_.src_row_step, copy_.src_step, source.outer.count);
+        const double cycles = cycles_of(copy_.m * copy_.n);
+        if (copy_.unit_flag != UnitFlag::none) instruction_.await_units(src, units, true, cycles);
+        from_ = instruction_.reads(Space::l0c, src, source, "source", kResultRowBytes);
+        if (copy_.scaling == Scaling::by_column) {
+            const Space space = local_space(copy_.table.address) == Space::l1 ? Space::l1 : Space::fixpipe;
+            table_ = instruction_.reads(space, copy_.table, {copy_.n * 8}, "quantisation table");
+        }
+        Part part{0,
+                  copy_.split == Split::rows ? copy_.m / 2 : copy_.m,
+                  0,
+                  copy_.split == Split::columns ? copy_.n / 2 : copy_.n,
+                  0,
+                  dst,
+                  copy_.split == Split::none ? copy_.sub_block : 0};
+        deliver_whole(part);
+        if (copy_.split != Split::none) {
+            (copy_.split == Split::rows ? part.row : part.column) =
+                copy_.split == Split::rows ? part.rows : part.columns;
+            part.sub_block = 1;
+            deliver_whole(part);
+        }
+        // Both vector cores take their halves at once.
+        if (!copy_.to_global)
+            instruction_.issue(
+                Event{.busy = static_cast<float>(core_.chip().cube.load_cycles + cycles_of(part.rows * part.columns))});
+        if (copy_.unit_flag == UnitFlag::last) instruction_.pass_units(src, units, false, cycles);
+    }
+
+private:
+    /// Bytes leave no faster than 16-bit elements.
+    [[nodiscard]] double cycles_of(int64_t elements) const {
+        const double slowdown = copy_.src_row_step == kResultRowBytes ? 1 : 4;
+        return slowdown * static_cast<double>(elements * std::max<int64_t>(size_, 2)) / core_.chip().cube.local_width;
+    }
+
+    void deliver_whole(Part part) {
+        part.width = copy_.layout == Layout::rows          ? part.columns
+                     : copy_.layout == Layout::columns     ? 1
+                     : size_ == 1 || copy_.splits_channels ? kBlockBytes / size_
+                                                           : kFractalRows;
+        const int64_t rest = part.columns % part.width;
+        part.columns -= rest;
+        if (part.columns > 0) deliver(part);
+        if (rest == 0) return;
+        // Fractals of bytes merge in pairs, which may leave one.
+        deliver({part.row, part.rows, part.column + part.columns, rest,
+                 std::min(part.width, round_up(rest, kFractalRows)),
+                 part.dst + part.columns / part.width * copy_.dst_step, part.sub_block});
+    }
+
+    void deliver(const Part& part) {
+        const bool by_rows = copy_.layout == Layout::rows;
+        const int64_t length = (by_rows ? 1 : part.rows) * part.width * size_;
+        const Repeat runs{by_rows ? part.rows : ceil_div(part.columns, part.width), copy_.dst_step, length};
+        const int64_t staged = CubeMemory::staging();
+        if (instruction_.computes()) stage(part, length * runs.count);
+        if (copy_.to_global)
+            return store_runs(instruction_, part.dst, copy_.dst_type, staged, length, runs,
+                              cycles_of(part.rows * part.columns));
+        if (local_space(part.dst.address) == Space::ub) {
+            const auto to = locate_local(core_, instruction_.name, part.dst,
+                                         Footprint::bursts(0, length, runs.dst_step, runs.count), kDestination);
+            if (to && instruction_.allowed())
+                core_.send(Pipe::fixpipe, part.sub_block, {*to, length, runs.dst_step, runs.count}, memory_.bytes(),
+                           staged, length);
+            return;
+        }
+        const int64_t to = instruction_.writes(Space::l1, part.dst, {length, {runs.count, runs.dst_step}});
+        for (int64_t i = 0; i < runs.count && instruction_.computes(); ++i)
+            memory_.move(to + i * runs.dst_step, staged + i * length, length, Core::site());
+    }
+
+    /// Puts the part's runs one after another in the staging area.
+    void stage(const Part& part, int64_t bytes) {
+        memory_.shadow.define(CubeMemory::staging(), bytes);
+        if (part.columns < part.width) fill_run(memory_.bytes(), CubeMemory::staging(), bytes, 0, 1, false);
+        const int64_t together = std::min(part.width, kFractalRows);
+        for (int64_t j = 0; j < part.columns; j += together) {
+            const int64_t column = part.column + j;
+            const int64_t count = std::min(together, part.columns - j);
+            const int64_t from = from_ + column / kFractalRows * copy_.src_step + column % kFractalRows * 4 +
+                                 part.row * copy_.src_row_step;
+            const int64_t to =
+                CubeMemory::staging() + (j / part.width * part.rows * part.width + j % part.width) * size_;
+            const bool doubtful = part.columns < part.width || copy_.scaling == Scaling::by_column ||
+                                  memory_.shadow.any_undefined(from, (part.rows - 1) * copy_.src_row_step + count * 4);
+            for (int64_t i = 0; i < part.rows; ++i) {
+                convert_run(to + i * part.width * size_, from + i * copy_.src_row_step, column, count);
+                if (doubtful) carry_state(to + i * part.width * size_, from + i * copy_.src_row_step, column, count);
+            }
+        }
+    }
+
+    void convert_run(int64_t to, int64_t from, int64_t column, int64_t count) {
+        auto words = load_as<std::array<int32_t, kFractalRows>>(memory_.at(from));
+        // A negative float is also negative as an integer.
+        for (int32_t& word : words) word = copy_.relu ? std::max(word, 0) : word;
+        if (copy_.scaling != Scaling::none) {
+            for (int64_t i = 0; i < count; ++i) {
+                const uint64_t word = copy_.scaling == Scaling::scalar
+                                          ? copy_.quantization
+                                          : load_bits(memory_.at(table_ + 8 * (column + i)), 8);
+                store_bits(memory_.at(to + i * size_), size_, quantize(core_, copy_, words[i], word));
+            }
+        } else if (copy_.dst_type == copy_.src_type) {
+            std::memcpy(memory_.at(to), words.data(), count * 4);
+        } else {
+            convert(memory_.at(to), copy_.dst_type, reinterpret_cast<const std::byte*>(words.data()), copy_.src_type,
+                    count, mode_);
+        }
+    }
+
+    void carry_state(int64_t to, int64_t from, int64_t column, int64_t count) {
+        Shadow& shadow = memory_.shadow;
+        shadow.define(to, count * size_);
+        const auto carry = [&](int64_t source, int64_t size) {
+            shadow.for_each_undefined(source, count * size, Core::site(), [&](ByteRange run, const Site* origin) {
+                const int64_t first = (run.begin - source) / size;
+                shadow.undefine(to + first * size_, (ceil_div(run.end - source, size) - first) * size_, origin);
+            });
+        };
+        carry(from, 4);
+        if (copy_.scaling == Scaling::by_column) carry(table_ + 8 * column, 8);
+    }
+
+    CubeInstruction& instruction_;
+    Core& core_;
+    CubeMemory& memory_;
+    const ResultCopy& copy_;
+    int64_t size_;
+    ConversionMode mode_ = conversion_mode(core_, copy_.dst_type, copy_.rounding);
+    int64_t from_ = 0;
+    int64_t table_ = 0;
+};
+
+/// What is wrong with a copy's options, or null.
+const char* fault_of(const Core& core, const ResultCopy& copy) {
+    const bool to_ub = !copy.to_global && local_space(copy.dst.address) == Space::ub;
+    if (!core.is_3510() && (to_ub || copy.layout == Layout::columns))
+        return "only dav-3510 copies results to UB or in column-major order";
+    if (copy.splits_channels && (copy.layout != Layout::fractals || copy.dst_type != DType::f32))
+        return "channel split is only for float results in NZ format";
+    if (copy.split != Split::none && (!to_ub || copy.layout == Layout::columns))
+        return "dualDstCtrl is only for NZ or ND results in UB";
+    if (copy.split == Split::rows && copy.m % 2 != 0)
+        return "splitting rows between the vector cores needs an even mSize";
+    if (copy.split == Split::columns && copy.n % 32 != 0)
+        return "splitting columns between the vector cores needs an nSize that is a multiple of 32";
+    return nullptr;
+}
+
+}  // namespace
+
+void copy_results(const char* name, const ResultCopy& copy) {
+    if (!runs_here(name, true) || copy.m * copy.n == 0) return;
+    CubeInstruction instruction(name, Pipe::fixpipe);
+    Core& core = instruction.core;
+    if (const char* const fault = fault_of(core, copy))
+        return report_misuse(fault, "change the parameters of the copy out of L0C");
+    if (!check_range(name, "nSize", copy.n, 0, 4095) ||
+        !check_range(name, "size in bytes", copy.m * copy.n * 4, 0, core.chip().l0c_bytes))
+        return;
+    Fixpipe fixpipe(instruction, copy);
+    for (int64_t i = 0; i < copy.matrices.count; ++i)
+        fixpipe.copy_matrix(copy.dst + i * copy.matrices.dst_step, copy.src + i * copy.matrices.src_step);
+}
+
+}  // namespace asctune::npu
