@@ -39,6 +39,11 @@ std::string describe_all(const npu::RunRecord& record) {
     return text;
 }
 
+std::string without_data(const std::string& record) {
+    static const std::regex kFirstBytes(R"("head":\[[^\]]*\])");
+    return std::regex_replace(record, kFirstBytes, "");
+}
+
 class Faults : public KernelTest, public testing::WithParamInterface<Build> {
 protected:
     [[nodiscard]] std::vector<Scenario> scenarios() const {
