@@ -96,7 +96,8 @@ void add_product(std::byte* result, bool integers, const FloatMatrix& left, cons
     for (int64_t first = 0; first < depth; first += kExactDepth) {
         const int64_t end = std::min(depth, first + kExactDepth);
         for (int64_t column = 0; column < right.rows; column += kPanels * kFractalRows) {
-            const auto add = column + kPanels * kFractalRows <= right.rows ? add_block<kPanels> : add_block<1>;
+            auto* add = add_block<kPanels>;
+            if (column + kPanels * kFractalRows > right.rows) add = add_block<1>;
             for (int64_t row = 0; row < left.rows; row += kRows)
                 add(result, integers, left, right, row, column, first, end);
         }
