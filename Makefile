@@ -6,9 +6,10 @@ CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 CXX_FILES = $(shell git ls-files '*.h' '*.cpp')
 LINTERS = build/linters/bin
 MCP_CLIENT = build/mcp/installed
+TORCH_PYTHON ?= build/torch/bin/python
 TIDY_PLUGIN = build/tidy_own_code.so
 
-.PHONY: all packages demo calibrate test lint format clean
+.PHONY: all packages demo calibrate test test-torch lint format clean
 .NOTPARALLEL:
 
 all: build/build.ninja
@@ -18,7 +19,7 @@ packages:
 	@scripts/install-packages
 
 demo: all
-	build/bin/asctune tune examples/exp --out build/demo
+	build/bin/asctune tune examples/exp_draft --out build/demo
 
 calibrate: all
 	cmake --build build --parallel $(JOBS) --target calibrate
@@ -29,6 +30,11 @@ test: all build/sanitized/build.ninja $(MCP_CLIENT)
 	$(CTEST) --test-dir build
 	cmake --build build/sanitized --parallel $(JOBS) --target unit_tests
 	$(CTEST) --test-dir build/sanitized --label-regex unit
+
+# With CANN_BENCH=DIR, a checkout of the benchmark, it also compares our verdict with the benchmark's own code.
+test-torch: all $(TORCH_PYTHON)
+	cmake --build build --parallel $(JOBS) --target verdict
+	$(TORCH_PYTHON) -B tests/bench/torch_test.py
 
 # clang-tidy reads the build's generated and precompiled headers.
 lint: all $(LINTERS)/ruff $(MCP_CLIENT) $(TIDY_PLUGIN)
@@ -51,6 +57,9 @@ build/build.ninja: | packages
 
 build/sanitized/build.ninja: | packages
 	$(CONFIGURE) -B build/sanitized -DASCTUNE_SANITIZE=ON
+
+build/torch/bin/python:
+	micromamba create --yes --prefix $(abspath build/torch) --channel conda-forge python=3.12 pytorch-cpu numpy pyyaml pip
 
 $(TIDY_PLUGIN): scripts/tidy_own_code.cpp | build/build.ninja
 	clang++-19 -std=c++20 -shared -fPIC -DNDEBUG -isystem "$$(llvm-config-19 --includedir)" $< -o $@

@@ -24,7 +24,7 @@ double median_of(const std::function<double(size_t)>& measure) {
 void measure() {
     const ScratchFolder scratch;
     const fs::path& folder = scratch.path();
-    fs::copy(ASCTUNE_SOURCE_DIR "/examples/exp", folder / "exp");
+    fs::copy(ASCTUNE_SOURCE_DIR "/examples/exp_draft", folder / "exp");
     write_file(folder / "plain.cpp",
                "#include <cmath>\n#include <fstream>\nint main() { std::ofstream(\"e\") << std::exp(1); }\n");
     write_file(folder / "x.bin", std::string(size_t{4} << 14, '\0'));

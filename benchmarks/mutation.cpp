@@ -76,9 +76,10 @@ void measure() {
     write_file(scratch.path() / "x", std::string(size_t{1} << 20, '\0'));
     size_t total = 0;
     size_t caught = 0;
-    for (const Example& example : {Example{"exp", "30000 {} 2 1 0 x y"}, Example{"softmax", "200 100 {} x y"},
+    for (const Example& example : {Example{"exp_draft", "30000 {} 2 1 0 x y"}, Example{"softmax", "200 100 {} x y"},
                                    Example{"rms_norm", "30 100 {} 1e-6 x x y"}}) {
-        const std::string source = read_file(fmt::format(ASCTUNE_SOURCE_DIR "/examples/{0}/{0}.asc", example.name));
+        const std::string source = read_file(fmt::format(ASCTUNE_SOURCE_DIR "/examples/{}/{}.asc", example.name,
+                                                         replace_all(example.name, "_draft", "")));
         if (gives_a_finding(example, source, scratch.path()))
             throw std::runtime_error(example.name + " has a finding as it is");
         for (const Mutant& mutant : mutants_of(source)) {
@@ -86,7 +87,7 @@ void measure() {
             if (gives_a_finding(example, mutant.source, scratch.path())) {
                 ++caught;
             } else {
-                fmt::print("silent: {}.asc:{} without {}\n", example.name, mutant.line, mutant.removed);
+                fmt::print("silent: {}:{} without {}\n", example.name, mutant.line, mutant.removed);
             }
         }
     }

@@ -12,7 +12,15 @@ struct Steps {
     int64_t first;
     int64_t group;
     int64_t row;
-    int64_t column;  // 0 or 1.
+    int64_t column;
+};
+
+// Where the groups have several axes: all but the outermost, from the innermost. Steps::group is for the outermost.
+struct GroupAxes {
+    static constexpr uint32_t kMost = 5;
+    uint32_t count;
+    uint64_t sizes[kMost];
+    int64_t steps[4][kMost];
 };
 
 struct Input {
@@ -27,6 +35,7 @@ struct BroadcastTiling {
     uint64_t columns;
     uint64_t tileRows;
     Steps steps[4];
+    GroupAxes axes;
 };
 
 // A tile is a part of one row, or whole rows of one group, so that its output is one run.
@@ -54,7 +63,12 @@ public:
     template <typename T>
     __aicore__ inline void Load(uint32_t input, const LocalTensor<T>& to, GM_ADDR from) const {
         const Steps& steps = tiling_.steps[input];
-        const uint64_t first = steps.first + group_ * steps.group + row_ * steps.row + column_ * steps.column;
+        uint64_t first = steps.first + row_ * steps.row + column_ * steps.column;
+        uint64_t group = group_;
+        for (uint32_t axis = 0; axis < tiling_.axes.count; group /= tiling_.axes.sizes[axis++]) {
+            first += group % tiling_.axes.sizes[axis] * tiling_.axes.steps[input][axis];
+        }
+        first += group * steps.group;
         if (steps.column == 1 && (rows_ == 1 || steps.row == columns_)) {
             CopyIn(to, from, {first, rows_ * columns_}, tiling_.flat.bypassL2 && steps.row != 0);
             return;
@@ -90,7 +104,8 @@ __global__ __vector__ void shelf_broadcast(GM_ADDR y, GM_ADDR x0, GM_ADDR x1, GM
 
 template <typename Formula>
 inline void Broadcast(const Settings& settings, void* stream, const Formula& formula, uint64_t groups, uint64_t rows,
-                      uint64_t columns, const void* y, Input x0, Input x1 = {}, Input x2 = {}, Input x3 = {}) {
+                      uint64_t columns, const void* y, Input x0, Input x1 = {}, Input x2 = {}, Input x3 = {},
+                      const GroupAxes& axes = {}) {
     using Tiles = typename Formula::Tiles;
     const uint64_t count = groups * rows * columns;
     if (count == 0) return;
@@ -99,7 +114,7 @@ inline void Broadcast(const Settings& settings, void* stream, const Formula& for
     const uint32_t wanted = CoresFor(settings, count * Tiles::kInputBytes, groups * rows * across);
     const uint64_t tileRows = Most(1, Least(flat.tile / columns, Parts(groups * rows, wanted)));
     const uint32_t cores = Least(wanted, groups * Parts(rows, tileRows) * across);
-    const BroadcastTiling tiling{flat, groups, rows, columns, tileRows, {x0.steps, x1.steps, x2.steps, x3.steps}};
+    const BroadcastTiling tiling{flat, groups, rows, columns, tileRows, {x0.steps, x1.steps, x2.steps, x3.steps}, axes};
     shelf_broadcast<Formula><<<cores, nullptr, stream>>>((GM_ADDR)y, (GM_ADDR)x0.data, (GM_ADDR)x1.data,
                                                          (GM_ADDR)x2.data, (GM_ADDR)x3.data, tiling, formula);
 }

@@ -13,11 +13,15 @@ constexpr Reg::CastTrait kExact = {Reg::RegLayout::ZERO, Reg::SatMode::UNKNOWN, 
 constexpr Reg::CastTrait kNearest = {Reg::RegLayout::ZERO, Reg::SatMode::NO_SAT, Reg::MaskMergeMode::ZEROING,
                                      AscendC::RoundMode::CAST_RINT};
 
-// `Work` is T, or float for the 16-bit floats and the 8-bit integers.
+// `Work` is T, or float for the 16-bit floats, int32_t and the 8-bit integers.
 template <typename Work, typename T>
 __simd_callee__ inline void Load(Reg::RegTensor<Work>& to, __ubuf__ T* from, Reg::MaskReg& mask) {
     if constexpr (kSame<Work, T>) {
         Reg::LoadAlign(to, from);
+    } else if constexpr (sizeof(T) == 4) {
+        Reg::RegTensor<T> whole;
+        Reg::LoadAlign(whole, from);
+        Reg::Cast<float, T, kNearest>(to, whole, mask);
     } else if constexpr (sizeof(T) == 2) {
         Reg::RegTensor<T> narrow;
         Reg::LoadAlign<T, Reg::LoadDist::DIST_UNPACK_B16>(narrow, from);

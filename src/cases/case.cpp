@@ -30,6 +30,15 @@ std::string Case::shapes() const {
     return parts.empty() ? "-" : join(parts, " ");
 }
 
+std::vector<std::vector<TensorSpec>> Case::arguments() const {
+    std::vector<std::vector<TensorSpec>> groups;
+    for (const TensorSpec& input : inputs) {
+        if (input.list < 0 || groups.empty() || groups.back().back().list != input.list) groups.emplace_back();
+        groups.back().push_back(input);
+    }
+    return groups;
+}
+
 std::string Case::dtype() const { return inputs.empty() ? "-" : std::string(npu::name_of(inputs.front().dtype)); }
 
 std::string Case::key() const {

@@ -31,8 +31,9 @@ struct TensorSpec {
 };
 
 struct Attribute {
-    std::string argument;  ///< As it goes on a command line. A list is comma-separated.
-    std::string json;      ///< As Python's json module reads it.
+    std::string argument;     ///< As it goes on a command line. A list is comma-separated.
+    std::string json;         ///< As Python's json module reads it.
+    bool is_default = false;  ///< The case leaves it out, and the operator's schema gives it.
 };
 
 /// A program that takes no cases is one case without inputs.
@@ -47,6 +48,8 @@ struct Case {
     [[nodiscard]] int64_t input_bytes() const;
     /// "[64, 128] [128]"
     [[nodiscard]] std::string shapes() const;
+    /// For each argument, its inputs: one, or the members of a tensor list.
+    [[nodiscard]] std::vector<std::vector<TensorSpec>> arguments() const;
     /// Of input 0.
     [[nodiscard]] std::string dtype() const;
     /// Everything that decides the case's data.

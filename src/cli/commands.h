@@ -39,6 +39,8 @@ CommandFunction command_analyze;
 CommandFunction command_tune;
 CommandFunction command_confirm;
 CommandFunction command_round;
+CommandFunction command_score;
+CommandFunction command_export;
 CommandFunction command_api;
 CommandFunction command_shelf;
 CommandFunction command_mcp;

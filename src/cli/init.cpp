@@ -1,13 +1,45 @@
-// `init`: write a project's asctune.toml.
+// `init`: write a project's asctune.toml, or a whole project for a CANN-Bench task.
+#include "src/bench/starter.h"
+#include "src/bench/torch_golden.h"
 #include "src/cli/commands.h"
 #include "src/project/file_kinds.h"
 #include "src/project/inference.h"
 #include "src/report/json.h"
 #include "src/support/error.h"
+#include "src/support/python.h"
 
 namespace asctune {
+namespace {
+
+int init_from_task(const Options& options, Json& json) {
+    const Task task = read_task(options.task);
+    const fs::path root = fs::weakly_canonical(fs::absolute(options.path));
+    if (is_inside(root, task.folder)) throw InputError("{} lies in the task's folder; choose another", options.path);
+    if (fs::exists(root) && !fs::is_empty(root) && !options.force) {
+        throw InputError(
+            "{} is not empty; choose a new folder, or pass --force to write over it. An existing project needs "
+            "no `init --task`: `score` and `tune` take --task as it is",
+            options.path);
+    }
+    const std::vector<Case> cases = options.cases.empty() ? task.cases() : task.read_cases(options.cases);
+    const Starter starter = start_project(task, cases, choose_chip(options.soc, ""));
+    for (const auto& [file, text] : starter.files) write_file(root / file, text);
+    fmt::print("Wrote {} for {}, with {}.\n", root.string(), task.name, counted(cases.size(), "case"));
+    if (!starter.templates.empty()) fmt::print("From the shelf: {}.\n", fmt::join(starter.templates, ", "));
+    for (const std::string& point : starter.open_points) fmt::print("Left to write: {}\n", point);
+    if (!task.golden.empty() && !python_with_torch())
+        fmt::print("Its golden function needs PyTorch: {}.\n", kHowToGetTorch);
+    fmt::print("Check it with `asctune verify`, and then use `asctune tune --task` or `asctune score`.\n");
+    json = {{"file", (root / kConfigFile).string()},
+            {"templates", starter.templates},
+            {"open_points", starter.open_points}};
+    return kExitFine;
+}
+
+}  // namespace
 
 int command_init(const Options& options, Json& json) {
+    if (!options.task.empty()) return init_from_task(options, json);
     const Snapshot snapshot = take_snapshot(options.path);
     const fs::path file = snapshot.root / kConfigFile;
     if (fs::exists(file) && !options.force) throw InputError("{} exists; pass --force to replace it", file.string());

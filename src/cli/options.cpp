@@ -84,6 +84,24 @@ void add_agent(CLI::App& app, Options& options) {
         ->capture_default_str();
 }
 
+void add_task(CLI::App& app, Options& options) {
+    for (const std::string name : {"init", "verify", "profile", "tune", "score", "export"}) {
+        CLI::App& command = *app.get_subcommand(name);
+        auto* task = command.add_option("--task", options.task, "A CANN-Bench task's folder")->type_name("TASKDIR");
+        if (name == "score" || name == "export") task->required();
+        if (name != "score" && name != "tune") continue;
+        command
+            .add_option("--baselines", options.baselines, "The baselines (default: metadata/CHIP.json above the task)")
+            ->type_name("FILE")
+            ->needs(task);
+        command
+            .add_option("--bench", options.bench, "On a card: CANN-Bench's checkout (default: the one above the task)")
+            ->check(CLI::ExistingDirectory)
+            ->type_name("DIR")
+            ->needs(task);
+    }
+}
+
 void add_round(CLI::App& app, Options& options) {
     Claim& claim = options.claim;
     auto* hypothesis = app.add_option("--hypothesis", claim.hypothesis, "The one idea that this round tests");
@@ -129,6 +147,7 @@ std::optional<int> parse_options(Strings words, Options& options) {
     add_tuning(*app.get_subcommand("tune"), options);
     add_agent(*app.get_subcommand("tune"), options);
     app.get_subcommand("shelf")->add_option("NAME", options.path)->type_name("");
+    add_task(app, options);
     add_round(*app.get_subcommand("round"), options);
     app.get_subcommand("init")->add_flag("--force", options.force, "Replace an existing asctune.toml");
     try {

@@ -39,6 +39,10 @@ struct Options {
     bool force = false;
     bool quiet = false;
 
+    std::string task;
+    std::string baselines;
+    std::string bench;
+
     Claim claim;
     bool status = false;
     std::optional<std::string> rollback;

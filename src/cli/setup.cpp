@@ -1,6 +1,8 @@
 #include "src/cli/setup.h"
 
+#include "src/bench/torch_golden.h"
 #include "src/shelf/recognise.h"
+#include "src/support/error.h"
 #include "src/tuning/workflow.h"
 
 namespace asctune {
@@ -14,11 +16,12 @@ std::unique_ptr<Target> make_target(const Project& project, const Options& optio
     if (on_board) return make_board_target();
     // Cases run side by side, so each gets its share of the processors.
     const auto side_by_side = static_cast<uint32_t>(std::min<size_t>(options.jobs, project.cases.size()));
-    return make_virtual_target(
-        {.soc = options.soc,
-         .warm_l2 = options.warm_l2,
-         .threads = options.jobs / side_by_side,
-         .spans_per_core = options.command == "verify" ? 0 : options.trace_spans.value_or(kSpansPerCore)});
+    return make_virtual_target({.soc = options.soc,
+                                .warm_l2 = options.warm_l2,
+                                .threads = options.jobs / side_by_side,
+                                .spans_per_core = options.command == "verify" || options.command == "score"
+                                                      ? 0
+                                                      : options.trace_spans.value_or(kSpansPerCore)});
 }
 
 /// Headers outside the project can change unseen, so results that may depend on them are not kept.
@@ -35,12 +38,30 @@ fs::path results_folder(const Project& project) {
 Project open_project(const Options& options) {
     Project project = load_project(options.path, options.soc, options.cases);
     add_build_options(options, project.config.build);
-    load_cases(project);
+    const CheckConfig& check = project.config.check;
+    if (options.task.empty() && check.task.empty()) {
+        load_cases(project);
+        return project;
+    }
+    const Task task = read_task(options.task.empty() ? project.snapshot.root / check.task : fs::path(options.task));
+    // A score is on the task's cases. Other commands prefer the user's.
+    if (project.cases_file.empty() || (options.command == "score" && options.cases.empty())) {
+        project.cases_file = task.cases_file;
+        set_cases(project, task.cases());
+    } else {
+        set_cases(project, task.read_cases(project.cases_file));
+    }
+    if (options.command != "export") judge_by_task(project, task, options.seed, options.timeout_s);
     return project;
 }
 
 fs::path output_path(const Options& options, const fs::path& root) {
-    return options.out.empty() ? root.string() + "_asctune" : options.out;
+    const fs::path path = options.out.empty() ? root.string() + "_asctune" : options.out;
+    if (!options.task.empty() &&
+        is_inside(fs::weakly_canonical(fs::absolute(path)), fs::weakly_canonical(options.task)))
+        throw InputError("{} lies in the task's folder, which asctune leaves alone; choose another --out",
+                         path.string());
+    return path;
 }
 
 size_t max_cases_of(const Options& options, bool on_board) {

@@ -1,6 +1,7 @@
 // `tune` and `confirm`.
 #include "src/agents/delegate.h"
 #include "src/cli/commands.h"
+#include "src/cli/score.h"
 #include "src/cli/setup.h"
 #include "src/report/json.h"
 #include "src/report/publish.h"
@@ -67,19 +68,6 @@ int finish(Job& job, Json& json, const std::function<void()>& work, const std::f
     return kExitFine;
 }
 
-Json read_tuning(const fs::path& folder) {
-    const fs::path file = folder / kTuningJson;
-    if (!fs::exists(file))
-        throw InputError("{}: no {}; give the output folder of `asctune tune`", folder.string(), kTuningJson);
-    Json tuning = Json::parse(read_file(file), nullptr, false);
-    if (!tuning.is_object() || tuning["schema"] != kSchema) {
-        throw InputError("{}: damaged, or from another version of asctune; run `asctune tune` again", file.string());
-    }
-    if (tuning["status"] != "ok")
-        throw InputError("{}: that run did not finish; run `asctune tune` again", file.string());
-    return tuning;
-}
-
 /// The finalists as they now stand in their folders, with the times that were predicted for them.
 void restore_finalists(const Json& tuning, const fs::path& folder, Study& study) {
     const Sources& baseline = study.project->snapshot.sources;
@@ -113,6 +101,7 @@ int command_tune(const Options& options, Json& json) {
     if (job.study.follows_plan) read_plans(options.plan);
     if (!options.agent.empty()) agent_command(options.agent);
     OutputFolder out = job.open_output();
+    if (!options.task.empty()) require_scorable(options, job.project, out);
     require_room_for_tuning(out, job.study, options.language);
     const auto work = [&] {
         job.profile_baseline();
@@ -125,6 +114,7 @@ int command_tune(const Options& options, Json& json) {
     };
     const int status = finish(job, json, work, [&] { publish_tuning(out, job.study, options.language); });
     fmt::print("{}\n", (out.path() / kReportPage).string());
+    if (!options.task.empty()) return score_tuning(options, out.path(), json["cann_bench"]);
     return status;
 }
 

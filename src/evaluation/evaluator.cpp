@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "src/evaluation/examiner.h"
 #include "src/evaluation/result_cache.h"
 #include "src/precision/golden.h"
 #include "src/support/error.h"
@@ -37,8 +38,8 @@ Evaluator::Evaluator(const Project& project, Target& target, const EvaluatorOpti
       options_(options),
       progress_(progress),
       measures_(target.measures() || project.config.run.times_itself()),
-      identity_(fmt::format("{} {} {} {} {}", target.identity(), project.snapshot.key, project.chip.text, options.seed,
-                            join(project.templates(), "\n"))),
+      identity_(fmt::format("{} {} {} {} {} {}", target.identity(), project.snapshot.key, project.chip.text,
+                            options.seed, project.task_key, join(project.templates(), "\n"))),
       workspace_(project, target, options.seed, options.timeout_s) {
     if (!options.cache.empty()) prune_results(options.cache);
 }
@@ -186,7 +187,11 @@ CaseResult Evaluator::run_and_compare(const WorkUnit& unit) {
     Outcome outcome = run_work_unit(unit, project_, workspace_, target_);
     const CheckConfig& check = project_.config.check;
     const bool has_reference = check.against_baseline || !check.golden.empty() || !check.expected.empty();
-    if (outcome.has_outputs && has_reference) check_precision(outcome, reference(unit.test_case), check.tolerance);
+    if (outcome.has_outputs && project_.examiner) {
+        project_.examiner->check(outcome, unit.test_case, workspace_.stage(unit.test_case).inputs, check);
+    } else if (outcome.has_outputs && has_reference) {
+        check_precision(outcome, reference(unit.test_case), check);
+    }
     return std::move(outcome.result);
 }
 
@@ -194,10 +199,7 @@ Reference Evaluator::reference(const Case& test_case) {
     const CheckConfig& check = project_.config.check;
     if (baseline_is_reference()) return {baseline_outcome(test_case).outputs};
     if (!check.golden.empty()) {
-        const auto peer = [this, &test_case](size_t index) {
-            return measure_differences(golden(test_case, DType::f32).at(index).path,
-                                       golden(test_case, DType::f64)[index], {});
-        };
+        const auto peer = [this, &test_case](size_t index) { return golden(test_case, DType::f32).at(index).path; };
         return {golden(test_case, DType::f64), peer};
     }
     Reference files;
@@ -232,14 +234,16 @@ const std::vector<TensorFile>& Evaluator::golden(const Case& test_case, DType fl
 
 bool Evaluator::baseline_is_reference() const {
     const CheckConfig& check = project_.config.check;
-    return check.against_baseline && check.golden.empty() && check.expected.empty();
+    return check.against_baseline && check.golden.empty() && check.expected.empty() && !project_.examiner;
 }
 
 Phrase reference_of(const Project& project) {
     const CheckConfig& check = project.config.check;
     std::vector<Phrase> parts;
     if (!check.command.empty()) parts.push_back({"the project's check command", "工程自带的校验命令"});
-    if (!check.golden.empty()) {
+    if (project.examiner) {
+        parts.push_back(project.examiner->name());
+    } else if (!check.golden.empty()) {
         parts.push_back(phrase("{}, in fp64", "{}（fp64）", check.golden));
     } else if (!check.expected.empty()) {
         parts.push_back(phrase("the files {}", "文件 {}", join(check.expected, ", ")));

@@ -37,8 +37,8 @@ std::string describe(const OutputCheck& check, const Mismatches& mismatches, siz
     return text;
 }
 
-void check_output(Outcome& outcome, size_t index, const Reference& reference,
-                  const std::optional<Tolerance>& tolerance) {
+void check_output(Outcome& outcome, size_t index, const Reference& reference, const CheckConfig& rule) {
+    const std::optional<Tolerance>& tolerance = rule.tolerance;
     CaseResult& result = outcome.result;
     const TensorFile& expected = reference.outputs[index];
     const fs::path& actual = outcome.outputs[index].path;
@@ -47,10 +47,20 @@ void check_output(Outcome& outcome, size_t index, const Reference& reference,
         result.fail(Failure::precision, fmt::format("output {} has {} bytes, but its reference has {}, as {}; if that "
                                                     "type is wrong, set check.output_dtypes",
                                                     index, fs::file_size(actual), fs::file_size(expected.path), dtype));
+        result.outputs.push_back({.dtype = dtype});
         return;
     }
-    const Differences differences = measure_differences(actual, expected, tolerance);
-    const auto peer = [&] { return reference.peer ? reference.peer(index) : Differences{}; };
+    if (reference.ignored.contains(index)) {
+        result.outputs.push_back({.passed = true, .passed_officially = true, .dtype = dtype});
+        return;
+    }
+    const auto stated = rule.thresholds.find(expected.dtype);
+    const double threshold = stated == rule.thresholds.end() ? threshold_of(expected.dtype) : stated->second;
+    const Differences differences = measure_differences(actual, expected, tolerance, threshold);
+    const auto peer = [&] {
+        const fs::path file = reference.peer ? reference.peer(index) : fs::path();
+        return file.empty() ? Differences{} : measure_peer(file, actual, expected, threshold);
+    };
     OutputCheck check{
         .passed = tolerance ? differences.mismatches.count == 0 : passes(differences, expected.dtype, peer),
         .dtype = dtype,
@@ -59,7 +69,8 @@ void check_output(Outcome& outcome, size_t index, const Reference& reference,
         .mean_relative_error = differences.mean_relative,
         .max_relative_error = differences.max_relative,
         .max_absolute_error = differences.max_absolute,
-        .threshold = tolerance ? 0 : threshold_of(expected.dtype)};
+        .threshold = tolerance ? 0 : threshold};
+    check.passed_officially = check.passed || (!tolerance && passes_officially(differences, expected.dtype, peer));
     if (!check.passed) {
         check.place = place_of(differences.mismatches, differences.elements, main_launch(result.launches).blocks);
         result.fail(Failure::precision, describe(check, differences.mismatches, index));
@@ -72,7 +83,7 @@ void check_output(Outcome& outcome, size_t index, const Reference& reference,
 double bytes_read(const CaseResult& result) { return buffer_total(result, &npu::BufferUse::bytes_read); }
 double bytes_written(const CaseResult& result) { return buffer_total(result, &npu::BufferUse::bytes_written); }
 
-void check_precision(Outcome& outcome, const Reference& reference, const std::optional<Tolerance>& tolerance) {
+void check_precision(Outcome& outcome, const Reference& reference, const CheckConfig& rule) {
     CaseResult& result = outcome.result;
     if (outcome.outputs.size() != reference.outputs.size()) {
         result.fail(Failure::precision, fmt::format("the program gave {} outputs, but the reference has {}",
@@ -80,8 +91,7 @@ void check_precision(Outcome& outcome, const Reference& reference, const std::op
         return;
     }
     if (!reference.outputs.empty() && result.precision == Precision::not_checked) result.precision = Precision::pass;
-    for (size_t index = 0; index < reference.outputs.size(); ++index)
-        check_output(outcome, index, reference, tolerance);
+    for (size_t index = 0; index < reference.outputs.size(); ++index) check_output(outcome, index, reference, rule);
 }
 
 void check_work(CaseResult& result, const CaseResult& baseline, const Case& test_case) {

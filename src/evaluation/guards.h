@@ -7,11 +7,12 @@ namespace asctune {
 
 struct Reference {
     std::vector<TensorFile> outputs;
-    /// The differences of a CPU run in the kernel's precision, for one output. Empty without a golden function.
-    std::function<Differences(size_t)> peer;
+    /// One output of a CPU run in the kernel's precision, or an empty path. Empty without a golden function.
+    std::function<fs::path(size_t)> peer;
+    std::set<size_t> ignored;  ///< Outputs of which only the size counts.
 };
 
-void check_precision(Outcome& outcome, const Reference& reference, const std::optional<Tolerance>& tolerance);
+void check_precision(Outcome& outcome, const Reference& reference, const CheckConfig& rule);
 
 /// Equal outputs do not prove equal work: with constant data, half of a reduction gives the same answer.
 void check_work(CaseResult& result, const CaseResult& baseline, const Case& test_case);

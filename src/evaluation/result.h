@@ -16,6 +16,7 @@ std::string_view name_of(Precision precision);
 
 struct OutputCheck {
     bool passed = false;
+    bool passed_officially = false;  ///< By CANN-Bench's rule alone, which is the looser.
     std::string dtype;
     int64_t elements = 0;
     int64_t mismatches = 0;

@@ -113,7 +113,7 @@ Outcome run_work_unit(const WorkUnit& unit, const Project& project, Workspace& w
     fs::copy(stage.tree, tree, fs::copy_options::recursive | fs::copy_options::copy_symlinks);
     for (const auto& [file, text] : unit.candidate) write_file(project.snapshot.root_under(tree) / file, text);
     const Bindings bindings{&unit.test_case, build.executable, stage.inputs, tree};
-    const std::vector<fs::path> files = output_files(project, bindings, workspace.workdir(tree));
+    std::vector<fs::path> files = output_files(project, bindings, workspace.workdir(tree));
     const bool checks = unit.mode != Mode::timing;
     if (!checks && !target.measures()) {
         for (const fs::path& file : files) fs::create_symlink("/dev/null", file);
@@ -135,6 +135,9 @@ Outcome run_work_unit(const WorkUnit& unit, const Project& project, Workspace& w
     }
     outcome.result = result_of(std::move(execution), !config.run.times_itself());
     outcome.result.id = unit.test_case.id;
+    // A program that is told the layout decides how many outputs it has.
+    while (contains(join(config.run.command, " "), "{layout}") && fs::exists(bindings.output(files.size())))
+        files.push_back(bindings.output(files.size()));
     if (outcome.has_outputs) collect_outputs(files, project, unit.test_case, outcome);
     if (outcome.has_outputs && !config.check.command.empty()) {
         apply_check_command(workspace.run_script(config.check.command, bindings, tree), outcome.result);

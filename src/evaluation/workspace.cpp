@@ -2,6 +2,7 @@
 
 #include "src/camodel/dumps.h"
 #include "src/cases/inputs.h"
+#include "src/evaluation/examiner.h"
 #include "src/project/file_kinds.h"
 #include "src/rewrite/constants.h"
 #include "src/support/error.h"
@@ -98,11 +99,12 @@ Stage Workspace::make_stage(const Case& test_case) const {
     const fs::path folder = workdir(stage.tree);
     fs::create_directories(folder);
     fs::create_directories(stage.inputs);
-    const bool is_read = project_.takes_our_inputs() || !project_.config.check.golden.empty();
+    const bool is_read = project_.takes_our_inputs() || !project_.config.check.golden.empty() || project_.examiner;
     for (size_t i = 0; is_read && i < test_case.inputs.size(); ++i) {
         write_input(test_case.inputs[i], seed_from(fmt::format("{} {} {}", seed_, test_case.id, i)), bindings.input(i));
         fs::permissions(bindings.input(i), fs::perms::owner_read);
     }
+    if (project_.examiner) project_.examiner->adjust_inputs(test_case, stage.inputs);
     for (const Strings& files : {run.inputs, run.outputs}) {
         for (const std::string& file : expand(files, bindings)) fs::create_directories((folder / file).parent_path());
     }

@@ -32,6 +32,8 @@ const std::vector<Tool>& tools() {
     using enum Type;
     static const Parameter kChip = {"soc", string, "--soc",
                                     "Ascend950PR (default), Ascend950DT, Ascend910B1 or Ascend910B2"};
+    static const Parameter kTask = {"task", string, "--task", "The folder of the CANN-Bench task to score on"};
+    static const Parameter kBaselines = {"baselines", string, "--baselines", "The task's metadata/CHIP.json"};
     static const Parameters kProgram = {
         {"path", string, nullptr, "The project's folder, or the file or folder named above"},
         kChip,
@@ -52,7 +54,10 @@ const std::vector<Tool>& tools() {
          kCases},
         {"analyze", "Bottlenecks and plans for a project, or bottlenecks in msprof output or CAModel dumps.", kSearch},
         {"tune", "Search for a faster version and verify it. The project is not changed; best_dir is under out.",
-         kSearch + Parameters{{"goal", number, "--goal", "A speed-up at which to stop"}}},
+         kSearch + Parameters{{"goal", number, "--goal", "A speed-up at which to stop"}, kTask, kBaselines}},
+        {"score",
+         "Score a project, or the output of tune, on a CANN-Bench task. From modelled times it is an estimate.",
+         kCases + Parameters{kTask, kBaselines}},
         {"round",
          "Judge the project as it now stands as the next guarded round. The first is the baseline. Give one of "
          "hypothesis, status, rollback and export.",

@@ -1,6 +1,7 @@
 #include "src/precision/compare.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 
@@ -19,10 +20,13 @@ struct Limits {
     double cancelled = 0;
 };
 
+/// CANN-Bench compares booleans as it does floats.
+bool is_integer(DType type) { return !is_float(type) && type != DType::boolean; }
+
 Limits limits_of(DType type) {
     if (type == DType::f16) return {0x1p-10, 0x1p-11, 0x1p-16, 0x1p-5};
     if (type == DType::bf16) return {0x1p-7, 0x1p-8, 0x1p-16, 0x1p-3};
-    return is_float(type) ? Limits{0x1p-13, 0x1p-14, 0x1p-30, 0x1p-8} : Limits{};
+    return is_integer(type) ? Limits{} : Limits{0x1p-13, 0x1p-14, 0x1p-30, 0x1p-8};
 }
 
 struct Sums {
@@ -37,8 +41,10 @@ struct Sums {
 
 class Comparer {
 public:
-    Comparer(const TensorFile& reference, const std::optional<Tolerance>& tolerance)
+    Comparer(const TensorFile& reference, const std::optional<Tolerance>& tolerance, std::optional<double> threshold)
         : type_(reference.dtype), limits_(limits_of(type_)), tolerance_(tolerance) {
+        result_.threshold = limits_.threshold = threshold.value_or(limits_.threshold);
+        if (!tolerance_ && is_integer(type_) && limits_.threshold > 0) tolerance_ = {.absolute = limits_.threshold};
         result_.mismatches.row_length = reference.shape.size() > 1 ? reference.shape.back() : 0;
     }
 
@@ -47,7 +53,7 @@ public:
         const size_t count = std::min(output.size(), reference.size()) / size;
         widen(type_, output.data(), std::span(output_).first(count));
         widen(type_, reference.data(), std::span(reference_).first(count));
-        const bool by_bits = !is_float(type_) && !tolerance_;
+        const bool by_bits = limits_.threshold == 0 && !tolerance_;
         if (accumulate(count) || (by_bits && std::memcmp(output.data(), reference.data(), count * size) != 0)) {
             for (size_t i = 0; i < count; ++i) {
                 const bool wrong = by_bits ? count_if(std::memcmp(&output[i * size], &reference[i * size], size) != 0,
@@ -94,7 +100,7 @@ private:
             const bool normal = magnitude >= limits.small;
             sums.relative += relative;
             sums.relative_normal += normal ? relative : 0;
-            sums.finite += std::abs(reference) <= largest ? 1 : 0;
+            sums.finite += comparable && std::min(std::abs(reference), std::abs(output)) <= largest ? 1 : 0;
             sums.normal += normal ? 1 : 0;
             sums.max_relative_bits = std::max(sums.max_relative_bits, std::bit_cast<int64_t>(relative));
             sums.max_absolute_bits = std::max(sums.max_absolute_bits, std::bit_cast<int64_t>(absolute));
@@ -133,33 +139,70 @@ private:
     Differences result_;
 };
 
+bool is_close(const Differences& differences) {
+    return differences.mean_relative < differences.threshold &&
+           differences.max_relative < kMaxOverMean * differences.threshold;
+}
+
 }  // namespace
 
 double threshold_of(DType type) { return limits_of(type).threshold; }
 
 Differences measure_differences(const fs::path& output, const TensorFile& reference,
-                                const std::optional<Tolerance>& tolerance) {
+                                const std::optional<Tolerance>& tolerance, std::optional<double> threshold) {
     TensorReader outputs(output, reference.dtype);
     TensorReader references(reference.path, reference.dtype);
-    Comparer comparer(reference, tolerance);
+    Comparer comparer(reference, tolerance, threshold);
     for (auto block = outputs.next_block(); !block.empty(); block = outputs.next_block()) {
         comparer.add(block, references.next_block());
     }
     return comparer.finish();
 }
 
-bool passes(const Differences& differences, DType type, const std::function<Differences()>& peer) {
-    const double threshold = threshold_of(type);
-    if (threshold == 0) return differences.mismatches.count == 0;
+Differences measure_peer(const fs::path& peer, const fs::path& output, const TensorFile& reference, double threshold) {
+    const DType type = reference.dtype;
+    const Limits limits = limits_of(type);
+    const double largest = largest_finite(type);
+    std::array readers = {TensorReader(peer, type), TensorReader(output, type), TensorReader(reference.path, type)};
+    std::array<std::vector<double>, 3> blocks;
+    const auto& [peers, outputs, references] = blocks;
+    Differences result;
+    do {
+        for (size_t i = 0; i < blocks.size(); ++i) {
+            const auto bytes = readers.at(i).next_block();
+            blocks.at(i).resize(bytes.size() / npu::size_of(type));
+            widen(type, bytes.data(), blocks.at(i));
+        }
+        for (size_t i = 0; i < std::min(peers.size(), outputs.size()); ++i) {
+            if (std::isinf(outputs[i]) && std::isinf(references[i])) continue;
+            const double expected = std::clamp(references[i], -largest, largest);
+            const double gap = std::abs(peers[i] - expected);
+            if (std::abs(expected) < limits.small) {
+                result.wrong_small += gap > limits.small_error ? 1 : 0;
+            } else if (gap / (std::abs(expected) + kRelativeFloor) > kMaxOverMean * threshold) {
+                const bool cancelled = std::max(std::abs(expected), std::abs(outputs[i])) < limits.cancelled;
+                ++(cancelled ? result.wrong_cancelled : result.wrong_normal);
+            }
+        }
+    } while (!outputs.empty());
+    return result;
+}
+
+bool passes_officially(const Differences& differences, DType type, const std::function<Differences()>& peer) {
+    if (differences.threshold == 0 || is_integer(type)) return differences.mismatches.count == 0;
     if (differences.wrong_special > 0) return false;
-    if (differences.mean_relative < threshold && differences.max_relative < kMaxOverMean * threshold) return true;
-    if (differences.mean_relative_normal >= threshold) return false;
     const auto within = [&](const Differences& other) {
         return differences.wrong_small <= 2 * std::max<int64_t>(other.wrong_small, 1) &&
                differences.wrong_cancelled <= 2 * std::max<int64_t>(other.wrong_cancelled, 1) &&
                differences.wrong_normal <= 2 * other.wrong_normal;
     };
-    return within({}) || within(peer());
+    return is_close(differences) || within({}) || within(peer());
+}
+
+bool passes(const Differences& differences, DType type, const std::function<Differences()>& peer) {
+    if (!is_float(type) || differences.threshold == 0) return differences.mismatches.count == 0;
+    return (is_close(differences) || differences.mean_relative_normal < differences.threshold) &&
+           passes_officially(differences, type, peer);
 }
 
 }  // namespace asctune

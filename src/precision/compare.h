@@ -24,6 +24,7 @@ struct Tolerance {
 
 struct Differences {
     int64_t elements = 0;
+    double threshold = 0;      ///< That the elements were counted under.
     double mean_relative = 0;  ///< CANN-Bench's MERE.
     double max_relative = 0;   ///< CANN-Bench's MARE.
     double max_absolute = 0;
@@ -38,12 +39,18 @@ struct Differences {
 /// CANN-Bench's limit on the mean relative error. 0 for types that must match exactly.
 double threshold_of(DType type);
 
-/// Both files hold `reference.dtype` and have the same size.
+/// Both files hold `reference.dtype` and have the same size. `threshold` replaces that of the type; for integers
+/// it is the largest difference.
 Differences measure_differences(const fs::path& output, const TensorFile& reference,
-                                const std::optional<Tolerance>& tolerance);
+                                const std::optional<Tolerance>& tolerance, std::optional<double> threshold = {});
 
-/// CANN-Bench's verdict, and also a bound on the mean error, which its fallback lacks.
-/// `peer` gives the differences of a CPU run in the kernel's precision; it is only asked in borderline cases.
+/// The wrong elements of `peer`, a CPU run in the kernel's precision, in the regions that `output` marks out.
+Differences measure_peer(const fs::path& peer, const fs::path& output, const TensorFile& reference, double threshold);
+
+/// CANN-Bench's verdict. `peer` is only asked in borderline cases.
+bool passes_officially(const Differences& differences, DType type, const std::function<Differences()>& peer);
+
+/// That verdict, and also a bound on the mean error, which its fallback lacks.
 bool passes(const Differences& differences, DType type, const std::function<Differences()>& peer);
 
 }  // namespace asctune

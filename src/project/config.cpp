@@ -56,6 +56,7 @@ RunConfig read_run(Section section) {
 
 CheckConfig read_check(Section section) {
     CheckConfig check{.golden = section.text("golden"),
+                      .task = section.text("task"),
                       .expected = section.list("expected"),
                       .command = read_command(section, "command"),
                       .against_baseline = section.value<bool>("against_baseline").value_or(true)};

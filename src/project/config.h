@@ -38,10 +38,12 @@ struct RunConfig {
 
 struct CheckConfig {
     std::string golden;
+    std::string task;
     Strings expected;
     Strings command;
     std::vector<DType> output_dtypes;
     std::optional<Tolerance> tolerance;
+    std::map<DType, double> thresholds;  ///< A task's own, in place of CANN-Bench's usual ones.
     bool against_baseline = true;
 };
 

@@ -46,12 +46,25 @@ std::optional<std::string> tensor_value(const std::smatch& match, const Bindings
     return std::to_string(input.elements() / std::max<int64_t>(input.shape.empty() ? 1 : input.shape.back(), 1));
 }
 
+std::string layout_of(const Case& test_case) {
+    Strings arguments;
+    for (const std::vector<TensorSpec>& argument : test_case.arguments()) {
+        Strings members;
+        for (const TensorSpec& input : argument)
+            members.push_back(
+                input.present ? fmt::format("{}:{}", npu::name_of(input.dtype), fmt::join(input.shape, ",")) : "none");
+        arguments.push_back(join(members, "+"));
+    }
+    return join(arguments, "/");
+}
+
 std::string value_of(const std::smatch& match, const Bindings& bindings) {
     constexpr std::string_view kAttribute = "attr.";
     if (!match[1].matched) return match.str().substr(1);
     const std::string name = match[1];
     const Case& test_case = *bindings.test_case;
     if (name == "exe") return bindings.executable;
+    if (name == "layout") return layout_of(test_case);
     if (name == "case_id") return test_case.id;
     if (name.starts_with(kAttribute)) {
         const auto found = test_case.attributes.find(name.substr(kAttribute.size()));
@@ -61,7 +74,7 @@ std::string value_of(const std::smatch& match, const Bindings& bindings) {
     if (const auto value = match[2].matched ? tensor_value(match, bindings) : std::nullopt) return *value;
     throw InputError(
         "asctune.toml uses {}, which is not a placeholder; there are {{exe}}, {{inN}}, {{outN}}, {{numelN}}, "
-        "{{shapeN}}, {{dimN_K}}, {{rowsN}}, {{rankN}}, {{dtypeN}}, {{attr.NAME}} and {{case_id}}",
+        "{{shapeN}}, {{dimN_K}}, {{rowsN}}, {{rankN}}, {{dtypeN}}, {{attr.NAME}}, {{layout}} and {{case_id}}",
         match.str());
 }
 

@@ -19,7 +19,8 @@ Strings build_templates(const BuildConfig& build) {
 }
 
 bool mentions_shapes(const Strings& texts) {
-    return std::ranges::any_of(std::array{"numel", "shape", "dim", "rows"},
+    return contains(join(texts, " "), "{layout}") ||
+           std::ranges::any_of(std::array{"numel", "shape", "dim", "rows"},
                                [&](const char* kind) { return !indices_used(texts, kind).empty(); });
 }
 
@@ -78,7 +79,11 @@ Project load_project(const fs::path& folder, const std::string& soc, const fs::p
 }
 
 void load_cases(Project& project) {
-    project.cases = project.cases_file.empty() ? std::vector{Case{}} : read_cases(project.cases_file);
+    set_cases(project, project.cases_file.empty() ? std::vector{Case{}} : read_cases(project.cases_file));
+}
+
+void set_cases(Project& project, std::vector<Case> cases) {
+    project.cases = std::move(cases);
     const Strings templates = project.templates();
     if (const std::string all = join(templates, " "); contains(all, "{TODO")) {
         throw InputError(

@@ -7,12 +7,16 @@
 
 namespace asctune {
 
+class Examiner;
+
 struct Project {
     Snapshot snapshot;
     Config config;
     npu::Chip chip;
     fs::path cases_file;  ///< Empty for a program that takes no cases.
     std::vector<Case> cases;
+    std::string task_key;                ///< Changes with the CANN-Bench task that judges it, if one does.
+    std::shared_ptr<Examiner> examiner;  ///< That task's golden function. It replaces the project's reference.
 
     /// Every text of the configuration that can hold placeholders.
     [[nodiscard]] Strings templates() const;
@@ -28,6 +32,8 @@ Project load_project(const fs::path& folder, const std::string& soc, const fs::p
 
 /// Reads the cases, and checks that each one fills the placeholders.
 void load_cases(Project& project);
+/// The same, for cases that were read elsewhere.
+void set_cases(Project& project, std::vector<Case> cases);
 
 /// The chip named by `soc`, or else the default for `arch`, which may be empty too.
 npu::Chip choose_chip(const std::string& soc, const std::string& arch);

@@ -41,6 +41,8 @@ public:
     void heading(int level, const Phrase& text) { add(Heading{level, tr(text)}); }
     void paragraph(const Phrase& text) { add(Paragraph{"", tr(text)}); }
     void field(const Phrase& label, const Phrase& text) { add(Paragraph{tr(label), tr(text)}); }
+    /// The title, and the four fields that the tuning workflow asks of every report.
+    void open(const Phrase& title, const std::string& name, bool ok, const Phrase& stage, const Phrase& summary);
     /// Left out if it has no rows.
     void table(const std::vector<Phrase>& header, std::vector<Strings> rows);
 

@@ -1,11 +1,13 @@
 #include "src/report/publish.h"
 
 #include "src/analysis/diagnosis.h"
+#include "src/cases/case_writer.h"
 #include "src/project/file_kinds.h"
 #include "src/report/json.h"
 #include "src/report/reports.h"
 #include "src/report/trace.h"
 #include "src/support/csv.h"
+#include "src/support/error.h"
 
 namespace asctune {
 namespace {
@@ -31,7 +33,10 @@ std::string publish_profile(OutputFolder& out, const fs::path& folder, const std
 void publish_project(OutputFolder& out, const Project& project, const fs::path& folder, const Candidate& candidate) {
     const Snapshot& snapshot = project.snapshot;
     Sources texts = snapshot.with(candidate);
-    if (!project.cases_file.empty()) texts[kCasesFile] = read_file(project.cases_file);
+    if (!project.cases_file.empty())
+        texts[kCasesFile] = project.cases_file.extension().string().starts_with(".y")
+                                ? cases_csv_text(project.config.name, project.cases)
+                                : read_file(project.cases_file);
     for (const auto& [file, text] : texts) out.write(folder / file, text);
     for (const fs::path& file : snapshot.files) {
         // What the project takes from a folder beside it goes beside the copy.
@@ -81,6 +86,19 @@ void publish_tuning(OutputFolder& out, const Study& study, Language language) {
     out.write(report_file_name(language), to_markdown(report));
     out.write(kReportPage, to_html(report));
     out.write(kTuningJson, to_text(document_json(study.ok(), tuning_json(study)), 1));
+}
+
+Json read_tuning(const fs::path& folder) {
+    const fs::path file = folder / kTuningJson;
+    if (!fs::exists(file))
+        throw InputError("{}: no {}; give the output folder of `asctune tune`", folder.string(), kTuningJson);
+    Json tuning = Json::parse(read_file(file), nullptr, false);
+    if (!tuning.is_object() || tuning["schema"] != kSchema) {
+        throw InputError("{}: damaged, or from another version of asctune; run `asctune tune` again", file.string());
+    }
+    if (tuning["status"] != "ok")
+        throw InputError("{}: that run did not finish; run `asctune tune` again", file.string());
+    return tuning;
 }
 
 void require_room_for_tuning(const OutputFolder& out, const Study& study, Language language) {

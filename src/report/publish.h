@@ -1,6 +1,7 @@
 // Writing a study into the output folder.
 #pragma once
 
+#include "src/report/json.h"
 #include "src/report/output_folder.h"
 #include "src/tuning/study.h"
 
@@ -20,6 +21,8 @@ void publish_projects(OutputFolder& out, const Study& study);
 
 /// Everything that `tune` leaves behind. It also serves a study that stopped early.
 void publish_tuning(OutputFolder& out, const Study& study, Language language);
+/// What a finished `tune` left in `folder`. Throws InputError if there is none.
+Json read_tuning(const fs::path& folder);
 /// Fails now, rather than at the end of the search, if that would overwrite someone's work.
 void require_room_for_tuning(const OutputFolder& out, const Study& study, Language language);
 

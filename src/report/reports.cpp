@@ -10,15 +10,10 @@
 namespace asctune {
 namespace {
 
-/// Opens with the four fields that the tuning workflow asks of every report.
 Document begin_report(const Study& study, Language language, const Phrase& title, const Phrase& stage,
                       const Phrase& summary) {
     Document document(language);
-    document.add(Heading{1, fmt::format("{}: {}", document.tr(title), study.project->config.name)});
-    document.field({"Status", "状态"}, study.ok() ? Phrase{"✅ done", "✅完成"} : Phrase{"❌ failed", "❌失败"});
-    document.field({"Stage", "阶段"}, stage);
-    document.field({"Summary", "摘要"}, summary);
-    document.field({"Details", "详细内容"}, {"see below", "见下文"});
+    document.open(title, study.project->config.name, study.ok(), stage, summary);
     add_method(document, study);
     return document;
 }

@@ -81,6 +81,7 @@ size_t Formula::compute(Op op, size_t a, size_t b, size_t old) {
         case Op::mul_dst_add_relu: return compute(Op::relu, compute(Op::mul_dst_add, a, b, old));
         case Op::tanh: return tanh(a);
         case Op::erf: return erf(a);
+        case Op::erfc: return erfc(a);
         default: throw std::domain_error("an instruction that formulas cannot hold");
     }
 }
@@ -117,6 +118,15 @@ size_t Formula::erf(size_t x) {
     const size_t complement = compute(Op::exp, polynomial(compute(Op::min, size, constant(4)), kLogOfComplement));
     const size_t far = with_sign_of(x, compute(Op::sub, constant(1), complement));
     return select(compare(Comparison::lt, size, constant(1)), near, far);
+}
+
+// Keeps its relative precision in the tail, where 1 - erf has none. The polynomial falls without end.
+size_t Formula::erfc(size_t x) {
+    constexpr std::array kLogarithm = {4.0057437e-06, -1.12854406,    -0.63547882,    -0.105924102,
+                                       0.0236848812,  -0.00368311614, 0.000347607831, -1.47955196e-05};
+    const size_t tail = compute(Op::exp, polynomial(compute(Op::abs, x), kLogarithm));
+    const size_t mirrored = compute(Op::sub, constant(2), tail);
+    return select(compare(Comparison::lt, x, constant(0)), mirrored, tail);
 }
 
 Formula Formula::leading_to(size_t result, std::vector<size_t>& inputs) const {

@@ -61,6 +61,7 @@ private:
     size_t polynomial(size_t x, std::span<const double> coefficients);
     size_t tanh(size_t x);
     size_t erf(size_t x);
+    size_t erfc(size_t x);
     size_t with_sign_of(size_t x, size_t magnitude);
 
     std::vector<Term> terms_;

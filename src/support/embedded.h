@@ -14,5 +14,7 @@ extern const std::string_view kCoveragePage;
 
 /// The files of shelf/, by name.
 const std::map<std::string, std::string_view>& shelf_files();
+/// The files of src/bench/python and src/bench/scaffold, by name.
+const std::map<std::string, std::string_view>& bench_files();
 
 }  // namespace asctune::embedded

@@ -8,5 +8,7 @@ namespace asctune {
 
 /// ASCTUNE_PYTHON if it is set, and otherwise the first python3 on PATH that has numpy.
 const std::optional<std::string>& python_with_numpy();
+/// The same for PyTorch. Nothing if ASCTUNE_PYTHON lacks it.
+const std::optional<std::string>& python_with_torch();
 
 }  // namespace asctune

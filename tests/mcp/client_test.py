@@ -32,7 +32,7 @@ class Server(unittest.IsolatedAsyncioTestCase):
         project = {"path": "op", "on": "virtual"}
         async with Client(self.server) as client:
             names = [tool.name for tool in (await client.list_tools()).tools]
-            self.assertEqual(names, ["run", "verify", "profile", "analyze", "tune", "round", "shelf", "api"])
+            self.assertEqual(names, ["run", "verify", "profile", "analyze", "tune", "score", "round", "shelf", "api"])
             verified = await self.call(client, "verify", **project)
             self.assertEqual([case["precision"] for case in verified["cases"]], ["pass", "pass"])
             profile = await self.call(client, "profile", **project)

@@ -15,7 +15,7 @@ TEST_P(Examples, PassEveryCase) {
     ASSERT_EQ(reply.json["cases"].size(), 20);
     for (const auto& entry : reply.json["cases"]) EXPECT_EQ(entry["precision"], "pass");
 }
-INSTANTIATE_TEST_SUITE_P(All, Examples, testing::Values("exp", "softmax", "rms_norm"),
+INSTANTIATE_TEST_SUITE_P(All, Examples, testing::Values("exp", "exp_draft", "softmax", "rms_norm"),
                          [](const auto& info) { return info.param; });
 
 TEST_F(Checking, RunPassesOutputThroughAndProfiles) {
