@@ -9,18 +9,16 @@ namespace {
 
 using nlohmann::json;
 
-/// Where a task's cases stand: under its level and folder, or for a task that was moved, under its folder or function.
-json::json_pointer place_of(const json& document, const fs::path& task, const std::string& function) {
+/// Where a task's cases stand: under its level and folder, or for a task that was moved, under its folder's name.
+json::json_pointer place_of(const json& document, const fs::path& task) {
     const json::json_pointer root;
-    auto usual = root / task.parent_path().string() / task.filename().string();
+    const std::string name = task.filename();
+    auto usual = root / task.parent_path().string() / name;
     if (document.contains(usual)) return usual;
-    for (const std::string& name : {task.filename().string(), function}) {
-        for (const auto& [level, tasks] : document.items()) {
-            if (level != "_metadata" && tasks.is_object() && tasks.contains(name)) return root / level / name;
-        }
-        if (document.contains(name)) return root / name;
+    for (const auto& [level, tasks] : document.items()) {
+        if (level != "_metadata" && tasks.is_object() && tasks.contains(name)) return root / level / name;
     }
-    return usual;
+    return document.contains(name) ? root / name : usual;
 }
 
 }  // namespace
@@ -45,7 +43,7 @@ Baselines::Baselines(const Task& task, const npu::Chip& chip, const fs::path& fi
     if (const fs::path folder = folder_above_with(task.folder, usual); file.empty() && !folder.empty())
         file_ = folder / usual;
     if (!file_.empty()) document_ = read(file_);
-    place_ = place_of(document_, task_path_, task.function);
+    place_ = place_of(document_, task_path_);
 }
 
 json Baselines::read(const fs::path& file) const {
@@ -111,7 +109,7 @@ void Baselines::require(std::span<const Case> cases) const {
 
 void Baselines::merge(const fs::path& collected) {
     const json more = read(collected);
-    const auto place = place_of(more, task_path_, "");
+    const auto place = place_of(more, task_path_);
     if (!more.contains(place)) return;
     document_["_metadata"]["hardware"] = hardware_;
     for (const auto& [id, entry] : more[place].items()) {

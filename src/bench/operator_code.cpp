@@ -16,13 +16,13 @@ Launch {name}(const Arguments& args, const char* dtype) {{
 )";
 
 constexpr auto kFormulaBody = R"(    const std::vector<View> x = {{{views}}};
-    const Tensor y = args.output(common({{{shapes}}}), dtype);
+    const Tensor y = {output};
 {guard}    const {formula}<Y, {types}> formula{{{scalars}}};
     return [=](void* stream) {{ {call} }};
 )";
 
 constexpr auto kReductionBody = R"(    const Span span({span});
-    const Tensor y = args.output({shape}, dtype);
+    const Tensor y = {output};
 {epsilon}    return [=](void* stream) {{
         {call}
     }};
@@ -64,6 +64,11 @@ Strings each(size_t count, fmt::format_string<size_t&> pattern) {
     Strings parts;
     for (size_t i = 0; i < count; ++i) parts.push_back(fmt::format(pattern, i));
     return parts;
+}
+
+std::string output_code(const json& reading, const std::string& shape) {
+    if (!reading.contains("reshaped")) return fmt::format("args.output({}, dtype)", shape);
+    return fmt::format("output_as(args, {}, {}, dtype)", reading.at("reshaped").get<std::string>(), shape);
 }
 
 size_t add_term(Formula& formula, const json& term, const std::vector<size_t>& places, Strings& scalars) {
@@ -197,12 +202,12 @@ private:
         constexpr auto kSameShapes =
             "    for (const View& input : x) {\n        if (input.shape != y.shape) return {};\n    }\n";
         using fmt::arg;
-        return fmt::format(fmt::runtime(kFormulaBody), arg("views", join(views, ", ")),
-                           arg("shapes", join(each(used.size(), "x[{}].shape"), ", ")),
-                           arg("guard", strided_ || used.size() == 1 ? "" : kSameShapes),
-                           arg("formula", fmt::format("Formula{}", number)),
-                           arg("types", join(each(used.size(), "X{}"), ", ")), arg("scalars", join(scalars, ", ")),
-                           arg("call", call));
+        return fmt::format(
+            fmt::runtime(kFormulaBody), arg("views", join(views, ", ")),
+            arg("output", output_code(reading, "common({" + join(each(used.size(), "x[{}].shape"), ", ") + "})")),
+            arg("guard", strided_ || used.size() == 1 ? "" : kSameShapes),
+            arg("formula", fmt::format("Formula{}", number)), arg("types", join(each(used.size(), "X{}"), ", ")),
+            arg("scalars", join(scalars, ", ")), arg("call", call));
     }
 
     static std::string reduction_body(const json& traced) {
@@ -223,7 +228,7 @@ private:
         using fmt::arg;
         return fmt::format(
             fmt::runtime(kReductionBody), arg("span", traced.at("span").get<std::string>()),
-            arg("shape", traced.at("shape").get<std::string>()),
+            arg("output", output_code(traced, traced.at("shape"))),
             arg("epsilon", epsilon.empty() ? "" : fmt::format("    const float epsilon = {};\n", epsilon)),
             arg("call", replace_all(template_call(reading, arguments, types, ""), "\n", "\n        ")));
     }

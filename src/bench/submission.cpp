@@ -45,12 +45,10 @@ std::string for_shell(const std::string& word) { return "'" + replace_all(word, 
 
 /// Without defaults, some of which tasks spell in ways that PyTorch refuses. The Python function has them.
 std::string torch_schema(const Task& task) {
-    static const std::map<std::string, std::string> kTypes = {
-        {"int64_t", "int"}, {"SymInt", "int"}, {"double", "float"}, {"Scalar", "float"}, {"string", "str"}};
     Strings parts;
     for (const Parameter& item : task.parameters) {
-        parts.push_back(fmt::format("{}{}{} {}", kTypes.contains(item.type) ? kTypes.at(item.type) : item.type,
-                                    item.is_list ? "[]" : "", item.is_optional ? "?" : "", item.name));
+        parts.push_back(
+            fmt::format("{}{}{} {}", item.type, item.is_list ? "[]" : "", item.is_optional ? "?" : "", item.name));
     }
     const size_t arrow = task.schema.rfind("->");
     return fmt::format("{}({}) {}", task.function, join(parts, ", "),

@@ -30,10 +30,34 @@ Strings arguments_of(const std::string& schema) {
     throw InputError("a parenthesis is not closed");
 }
 
-void parse_schema(Task& task) {
+/// Tasks spell types in many ways: `Int`, `int64_t`, `ListInt`, `list[int]`, `int[]?`...
+Parameter parameter_of(const std::string& name, const std::string& spelling) {
+    static const std::vector<std::pair<const char*, const char*>> kTypes = {
+        {"tensor", "Tensor"}, {"bool", "bool"},      {"str", "str"},      {"float", "float"},
+        {"double", "float"},  {"scalartype", "int"}, {"scalar", "float"}, {"int", "int"}};
+    const std::string text = lower(spelling);
+    const auto type = std::ranges::find_if(kTypes, [&](const auto& entry) { return contains(text, entry.first); });
+    return {name, type == kTypes.end() ? "str" : type->second,
+            contains(text, "list") || contains(replace_all(text, "optional[", ""), "["),
+            contains(text, "?") || contains(text, "optional")};
+}
+
+/// A name that has no type in the schema is an input, or has its type under `attrs`.
+Parameter untyped_parameter(const std::string& name, const Task& task, const YAML::Node& attributes) {
+    if (std::ranges::count(task.inputs, name) > 0) return parameter_of(name, "Tensor");
+    for (size_t i = 0; attributes.IsSequence() && i < attributes.size(); ++i) {
+        if (member(attributes[i], "name").Scalar() != name) continue;
+        Parameter parameter = parameter_of(name, member(attributes[i], "type").Scalar());
+        parameter.preset = parse_attribute(member(attributes[i], "default"));
+        return parameter;
+    }
+    throw InputError("`{}` has no type, and is neither among the inputs nor the attrs", name);
+}
+
+void parse_schema(Task& task, const YAML::Node& attributes) {
     constexpr size_t kLongest = 4000;
     static const std::regex kHead(R"(^([A-Za-z_]\w*)(\.\w+)?\s*\()");
-    static const std::regex kArgument(R"((\w+)(?:\([^)]*\))?(\??)(\[[^\]]*\])?(\??)\s+([A-Za-z_]\w*)\s*(?:=(.*))?)");
+    static const std::regex kArgument(R"((?:([^=]+) )?([A-Za-z_]\w*) ?(?:=(.*))?)");
     std::smatch match;
     if (task.schema.size() > kLongest || !std::regex_search(task.schema, match, kHead))
         throw InputError("expected a form such as `scale(Tensor x, float factor=1.0) -> Tensor y`");
@@ -42,9 +66,10 @@ void parse_schema(Task& task) {
         const std::string argument = trim(part);
         if (argument.empty() || argument == "*") continue;
         if (!std::regex_match(argument, match, kArgument)) throw InputError("`{}` is not a type and a name", argument);
-        Parameter& added = task.parameters.emplace_back(Parameter{match[5], match[1], match[3].matched});
-        added.is_optional = match[2].length() + match[4].length() > 0;
-        if (match[6].matched) added.preset = parse_attribute(YAML::Load(match[6].str()));
+        Parameter& added = task.parameters.emplace_back(
+            match[1].matched ? parameter_of(match[2], match[1]) : untyped_parameter(match[2], task, attributes));
+        if (match[3].matched) added.preset = parse_attribute(YAML::Load(match[3].str()));
+        added.is_optional = added.is_optional || (added.preset && added.preset->json == "null");
     }
 }
 
@@ -97,12 +122,12 @@ Task read_task(const fs::path& folder) {
               .thresholds = thresholds_in(member(proto, "precision_thresholds"), file)};
     if (task.name.empty()) throw InputError("{}: expected `name:` under `operator:`", place_in(file, proto));
     task.function = lower(task.name);
+    for (const TaskOutput& input : outputs_in(member(proto, "inputs"))) task.inputs.push_back(input.name);
     try {
-        if (!task.schema.empty()) parse_schema(task);
+        if (!task.schema.empty()) parse_schema(task, member(proto, "attrs"));
     } catch (const std::runtime_error& error) {
         throw InputError("{}: schema: {}", place_in(file, member(proto, "schema")), error.what());
     }
-    for (const TaskOutput& input : outputs_in(member(proto, "inputs"))) task.inputs.push_back(input.name);
     task.golden = first_file(task.folder, {kGoldenFile});
     // The benchmark itself reads only the YAML file.
     task.cases_file = first_file(task.folder, {"cases.yaml", "cases.csv"});

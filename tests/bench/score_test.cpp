@@ -60,7 +60,8 @@ TEST_F(Scoring, NoBaselineComesFromAnotherChipOrCase) {
 }
 
 TEST_F(Scoring, ATasksThresholdReplacesTheUsualOne) {
-    const auto verdict = [&]<typename T>(std::vector<T> output, std::vector<T> expected, DType type, double threshold) {
+    const auto verdict = [&]<typename T>(const std::vector<T>& output, const std::vector<T>& expected, DType type,
+                                         double threshold) {
         const Differences found =
             measure_differences(tensor("y", output, type).path, tensor("g", expected, type), {}, threshold);
         return passes_officially(found, type, [] { return Differences{}; });

@@ -19,7 +19,7 @@ constexpr auto kProto = R"(operator:
   outputs:
   - name: y
   - {name: where, compare: false, index_gather: {input: parts, value_output: y}}
-  schema: blend(Tensor[] parts, Tensor? bias, Tensor mask, *, int[] pads=[1, 2],
+  schema: blend(Tensor[] parts, Tensor? bias, mask, *, list[int] pads=[1, 2],
     str mode="a,b", float? limit=None) -> (Tensor y, Tensor where)
 )";
 
@@ -97,7 +97,7 @@ TEST_F(Tasks, MistakesNameTheirLine) {
     EXPECT_THAT(in_cases("mode: sum", "mode: &loop [*loop]"), HasSubstr("too large or too deep"));
     EXPECT_THAT(in_cases("cases:", "tests:"), HasSubstr("under `cases:`"));
     EXPECT_THAT(in_proto("0.005", "loose"), HasSubstr("proto.yaml:3: precision_thresholds"));
-    EXPECT_THAT(in_proto("Tensor mask", "mask"), HasSubstr("proto.yaml:8: schema: `mask`"));
+    EXPECT_THAT(in_proto("mask, *", "masks, *"), HasSubstr("proto.yaml:8: schema: `masks`"));
     EXPECT_THAT(refusal([&] { return read_task(path("level2")); }), HasSubstr("no proto.yaml"));
 }
 

@@ -38,7 +38,8 @@ class ScratchTest(unittest.TestCase):
     def task(self, golden: str, proto: str = "", dtype: str = "float32") -> None:
         self.write(
             "task/proto.yaml",
-            f"operator:\n  name: F\n  inputs: [{{name: x}}]\n  schema: f(Tensor x, int dim=-1) -> Tensor\n  {proto or 'outputs: [{name: y}]'}\n",
+            f"operator:\n  name: F\n  inputs: [{{name: x}}]\n"
+            f"  schema: f(Tensor x, int dim=-1) -> Tensor\n  {proto or 'outputs: [{name: y}]'}\n",
         )
         self.write("task/golden.py", "import os, torch\n" + textwrap.dedent(golden))
         self.write("task/cases.csv", "input_shape,dtype,value_range\n" + f'"[[30, 1]]",{dtype},"[-3, 3]"\n' * 2)
@@ -124,6 +125,8 @@ class Tracing(ScratchTest):
             "F.layer_norm(x, x.shape[1:])",
             "x.softmax(0)",
         ]
+        bodies += ["x.reshape(-1, 10).softmax(1).view_as(x)", "(x.view(2, 12, -1) * x[:2, None, :1]).flatten()"]
+        bodies += ["x / x.norm(dim=-1, keepdim=True)", "x.t().reshape(x.shape[0], -1)"]
         self.write("task/proto.yaml", "operator: {name: F, schema: 'f(Tensor x, int which) -> Tensor'}")
         branches = "".join(f"    if which == {number}: return {body}\n" for number, body in enumerate(bodies))
         self.write(
@@ -144,11 +147,13 @@ class Wheel(ScratchTest):
         self.write("site/torch_npu/__init__.py", "")
         self.write(
             f"{include}/core/npu/NPUStream.h",
-            "namespace c10_npu { struct S { void* stream(bool) { return 0; } }; inline S getCurrentNPUStream() { return {}; } }",
+            "namespace c10_npu { struct S { void* stream(bool) { return 0; } };"
+            "inline S getCurrentNPUStream() { return {}; } }",
         )
         self.write(
             f"{include}/framework/OpCommand.h",
-            "namespace at_npu::native { struct OpCommand { static void RunOpApi(const char*, std::function<int()> f) { f(); } }; }",
+            "namespace at_npu::native { struct OpCommand {"
+            "static void RunOpApi(const char*, std::function<int()> f) { f(); } }; }",
         )
         self.write("site/torch_npu/lib/libtorch_npu.a", "!<arch>\n")
         self.environment["PYTHONPATH"] = str(self.folder / "site")
@@ -184,7 +189,8 @@ class Verdict(ScratchTest):
         random = importlib.import_module("numpy").random.default_rng(0)
         rules = [("float16", 2**-10), ("bfloat16", 2**-7), ("float32", 2**-13), ("float32", 0.005), ("float16", 0)]
         rules += [("int8", 0), ("int8", 1), ("bool", 2**-13)]
-        lines, expected = [], []
+        lines: list[str] = []
+        expected = []
         for (name, threshold), trial in itertools.product(rules, range(750)):
             dtype = getattr(torch, name)
             top = random.choice([4, -3, -7, -12])

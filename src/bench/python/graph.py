@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import types
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -55,14 +56,14 @@ class Shape:
 
 @dataclass(eq=False)
 class Tensor:
-    """`op` is "input", "number", "reduce" or an operation of a formula."""
+    """`op` is "input", "number", "reduce", "reshaped" or an operation of a formula."""
 
     op: str
     operands: tuple[Tensor, ...]
     shape: Shape
     dtype: DType
     detail: Any = None  # An input's View, a Number, or a Reduction.
-    device: str = "cpu"
+    device = types.SimpleNamespace(type="cpu")
 
     def __bool__(self) -> bool:
         raise Unsupported("a branch on a tensor's values")
@@ -76,10 +77,7 @@ class View:
     index: int
     dtype: DType  # As it lies in memory.
     code: str
-
-    @property
-    def is_plain(self) -> bool:
-        return self.code == f"x{self.index}"
+    is_plain: bool = True  # It has all of the input's elements, in their order.
 
 
 @dataclass(eq=False)
@@ -129,6 +127,8 @@ def node(op: str, *values: Any) -> Tensor:
     operands = [as_tensor(value) for value in values]
     if any(operand.op == "reduce" and not operand.detail.keeps_axes for operand in operands):
         raise Unsupported("arithmetic after a reduction that drops its axis")
+    if any(operand.op == "reshaped" for operand in operands):
+        raise Unsupported("arithmetic after reshaping a computed tensor")
     condition = [operands.pop(0)] if op == "select" else []
     condition = [item if item.op in COMPARISONS else node("ne", item, 0) for item in condition]
     dtype = BOOL if op in COMPARISONS else common_type(operands)
@@ -151,6 +151,8 @@ def convert(tensor: Tensor, dtype: DType) -> Tensor:
 
 def reduce(kind: str, tensor: Tensor, axes: Any, keeps_axes: Any) -> Tensor:
     rank = len(tensor.shape.sizes)
+    if tensor.op == "reshaped":
+        raise Unsupported("a reduction after reshaping a computed tensor")
     if isinstance(axes, Shape):  # As many last axes as it has.
         first, last = -axes.rank(), number(-1)
     elif isinstance(axes, (list, tuple)) and len(axes) > 1:
@@ -174,7 +176,21 @@ def viewed(tensor: Tensor, sizes: list[int], call: str, *arguments: str) -> Tens
     if tensor.op != "input":
         raise Unsupported(f"`{call}` of a computed tensor")
     view = replace(tensor.detail, code=f"{tensor.detail.code}.{call}({', '.join(arguments)})")
+    view = replace(view, is_plain=view.is_plain and call in ("reshape", "unsqueeze"))
     return input_tensor(view, sizes, tensor.dtype)
+
+
+def reshape(tensor: Tensor, *shape: Any) -> Tensor:
+    wanted = shape[0] if isinstance(shape[0], (Shape, list, tuple)) else shape
+    if not isinstance(wanted, Shape):
+        numbers = [number(size) for size in wanted]
+        listed = ", ".join(item.code if item.is_constant else f"int64_t({item.code})" for item in numbers)
+        rest = math.prod(tensor.shape.sizes) // max(math.prod(abs(item.value) for item in numbers), 1)
+        sizes = [rest if item.value < 0 else item.value for item in numbers]
+        wanted = Shape(sizes, f"reshaped({tensor.shape.code}, {{{listed}}})")
+    if tensor.op == "input" and tensor.detail.is_plain:
+        return viewed(tensor, wanted.sizes, "reshape", wanted.code)
+    return Tensor("reshaped", (tensor,), wanted, tensor.dtype)
 
 
 def narrow(tensor: Tensor, dim: Any, start: Any, length: Any) -> Tensor:

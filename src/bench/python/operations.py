@@ -152,6 +152,12 @@ def variance(x: Any, dim: Any, unbiased: Any = True, keepdim: Any = False, corre
     return reduce("mean", power(x - reduce("mean", x, dim, True), 2), dim, keepdim)
 
 
+def norm(x: Any, p: Any = 2, dim: Any = None, keepdim: Any = False) -> Any:
+    if p != 2:
+        raise Unsupported("a norm other than L2")
+    return node("sqrt", reduce("sum", x * x, dim, keepdim))
+
+
 def reduction(kind: str) -> Any:
     return lambda x, dim=None, keepdim=False: reduce(kind, x, dim, keepdim)
 
@@ -249,6 +255,12 @@ OPERATIONS: dict[str, Any] = {
     "amin": reduction("min"),
     "max": extreme("max"),
     "min": extreme("min"),
+    **dict.fromkeys(("reshape", "view"), graph.reshape),
+    **dict.fromkeys(("reshape_as", "view_as"), lambda x, other: graph.reshape(x, other.shape)),
+    "flatten": lambda x: graph.reshape(x, -1),
+    "t": lambda x: graph.transpose(x, 0, -1),
+    "norm": norm,
+    "vector_norm": lambda x, ord=2, dim=None, keepdim=False: norm(x, ord, dim, keepdim),
     "narrow": graph.narrow,
     "split": graph.split,
     "chunk": lambda x, chunks, dim=0: graph.split(x, (x.shape[dim] + chunks - 1) // chunks, dim),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -141,6 +142,8 @@ def read_reduction(result: Tensor, nodes: list[Tensor]) -> Json:
 
 
 def read(result: Tensor) -> Json:
+    if result.op == "reshaped":
+        return {**read(replace(result.operands[0], dtype=result.dtype)), "reshaped": result.shape.code}
     nodes = in_order(result)
     if any(tensor.op == "indices" for tensor in nodes):
         raise Unsupported("indices")

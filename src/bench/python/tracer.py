@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import json
 import math
 import sys
@@ -20,11 +19,29 @@ from task_module import Golden, Json, attributes_of, describe, flat, grouped
 
 TYPES = "float16 bfloat16 float32 float64 int8 uint8 int16 uint16 int32 uint32 int64 uint64 bool".split()  # noqa: SIM905
 ALIASES = {**operations.TYPES, "int": "int32", "long": "int64", "short": "int16"}
-MODULES = ("torch", "torch.nn", "torch.nn.functional", "torch.special")
+MODULES = ("torch", "torch.nn", "torch.nn.functional", "torch.special", "torch.linalg")
 
 
 class Context(contextlib.ContextDecorator, contextlib.nullcontext):  # type: ignore[type-arg]
     """For torch.no_grad() and the like."""
+
+
+class Function:
+    """Any other name, at any depth. Only calling one that the tracer lacks is an obstacle."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return operations.call(self.name, *arguments, **named)
+
+    def __getattr__(self, name: str) -> Function:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return Function(f"{self.name}.{name}")
+
+    def __or__(self, other: Any) -> Any:
+        return self  # In an annotation.
 
 
 class StandIn(types.ModuleType):
@@ -36,7 +53,7 @@ class StandIn(types.ModuleType):
         known = {"Tensor": graph.Tensor, "dtype": graph.DType, "no_grad": Context, "inference_mode": Context}
         constants = {"pi": math.pi, "e": math.e, "inf": math.inf, "nan": math.nan}
         module = sys.modules.get(f"{self.__name__}.{name}")
-        return module or {**known, **constants}.get(name, functools.partial(operations.call, name))
+        return module or {**known, **constants}.get(name, Function(name))
 
 
 def traced_attribute(name: str, kind: str, value: Any) -> Any:

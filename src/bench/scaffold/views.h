@@ -59,9 +59,28 @@ inline bool is_weight(const Shape& weight, const Shape& shape, int64_t first, in
     return span.end == rank(shape) && weight == Shape(shape.begin() + span.begin, shape.end());
 }
 
+// One size may be -1.
+inline Shape reshaped(const Shape& shape, Shape wanted) {
+    const int64_t known = -elements(wanted);
+    if (known > 0) *std::find(wanted.begin(), wanted.end(), -1) = elements(shape) / known;
+    return wanted;
+}
+
+// The next output, where the operator returns it in another shape than it computes it in.
+inline Tensor output_as(const Arguments& args, const Shape& returned, const Shape& computed, const char* dtype) {
+    if (elements(returned) != elements(computed)) throw std::invalid_argument("the output cannot take that shape");
+    return {args.output(returned, dtype).data, computed, dtype};
+}
+
 struct View : Tensor {
     explicit View(const Tensor& tensor) : Tensor(tensor), strides(shape.size(), 1) {
         for (int64_t axis = rank(shape) - 1; axis > 0; --axis) strides[axis - 1] = strides[axis] * shape[axis];
+    }
+
+    // Only for a view that has all elements in their order.
+    View reshape(const Shape& wanted) const {
+        if (elements(wanted) != elements(shape)) throw std::invalid_argument("the tensor cannot take that shape");
+        return View(Tensor{data, wanted, dtype});
     }
 
     View narrow(int64_t axis, int64_t start, int64_t length) const {
