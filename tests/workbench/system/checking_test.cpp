@@ -9,7 +9,7 @@ using Checking = CommandTest;
 class Examples : public CommandTest, public testing::WithParamInterface<std::string> {};
 
 TEST_P(Examples, PassEveryCase) {
-    fs::copy(ASCTUNE_SOURCE_DIR "/examples/" + GetParam(), path("op"));
+    fs::copy(ASCTUNE_SOURCE_DIR "/examples/" + GetParam(), path("op"), fs::copy_options::recursive);
     const Reply reply = asctune("verify op");
     EXPECT_EQ(reply.status, 0) << reply.output;
     ASSERT_EQ(reply.json["cases"].size(), 20);
