@@ -17,6 +17,7 @@ struct Settings {
     uint32_t tileBytes;     // The most input for one step of a core.
     uint32_t slots;         // Tiles on their way in at once, from 2 to 6.
     uint32_t startupBytes;  // What one core gets through in the time that it takes to start another.
+    uint32_t l0cBytes;
 };
 
 constexpr uint32_t kBlockBytes = 32;

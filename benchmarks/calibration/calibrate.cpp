@@ -30,6 +30,10 @@ std::vector<Stage> stages() {
                       {"copy_in.bandwidth", 130}};
     on_950.insert(memory.begin(), memory.end());
     on_910.insert(memory.begin(), memory.end());
+    const auto cube = [](double gb_per_s, double latency_ns, double same_address) {
+        return Parameters{{"cube_in.bandwidth", gb_per_s},        {"cube_in.latency", latency_ns}, {"cube_in.burst", 5},
+                          {"cube_in.same_address", same_address}, {"cube.multiply", 10},           {"cube.load", 30}};
+    };
     return {{"Ascend950PR",
              "vector_functions.asc",
              {{"pipeline.queue", 58},
@@ -41,7 +45,9 @@ std::vector<Stage> stages() {
               {"vector.start", 23},
               {"vector.drain", 12}}},
             {"Ascend950PR", "board.asc", on_950},
-            {"Ascend910B1", "board.asc", on_910}};
+            {"Ascend910B1", "board.asc", on_910},
+            {"Ascend950PR", "cube.asc", cube(163, 84, 0.97)},
+            {"Ascend910B1", "cube.asc", cube(264, 96, 0.26)}};
 }
 
 struct Result {
@@ -158,7 +164,7 @@ int main(int argc, char** argv) {
     bool dry_run = false;
     app.add_option("timings", timings, "published-timings.csv")->required()->check(CLI::ExistingFile);
     app.add_option("--folds", folds, "Folder for the chip file of each fit that leaves a family out");
-    app.add_option("--only", only, "Fit one scenario program: board or vector_functions");
+    app.add_option("--only", only, "Fit one scenario program: board, cube or vector_functions");
     app.add_flag("--dry-run", dry_run, "Leave the chip files as they are");
     CLI11_PARSE(app, argc, argv);
     asctune::calibration::calibrate(timings, folds, only, !dry_run);

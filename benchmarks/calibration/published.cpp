@@ -32,6 +32,11 @@ std::vector<Row> read_rows(const fs::path& timings) {
         for (const std::string pipe : {"vec", "scalar", "mte2", "mte3"}) {
             if (const auto us = parse_number(cell("aiv_" + pipe + "_us"))) row.figures[pipe] = *us;
         }
+        // The fixpipe's published time includes its waits for unit flags.
+        for (const std::string pipe : {"mac", "mte1", "mte2"}) {
+            if (const auto us = parse_number(cell("aic_" + pipe + "_us")))
+                row.figures[pipe == "mac" ? "cube" : pipe] = *us;
+        }
         rows.push_back(std::move(row));
     }
     return rows;

@@ -162,6 +162,6 @@ struct ResultCopy {
     Split split = Split::none;
     uint32_t sub_block = 0;
 };
-void copy_results(const char* name, const ResultCopy& copy);
+void copy_results(const char* name, ResultCopy copy);
 
 }  // namespace asctune::npu

@@ -62,6 +62,7 @@ std::optional<Conflict> Hazards::find(const Access& access, const Clock& known) 
             if (!(earlier.writes || access.writes) || earlier.buffer != access.buffer) continue;
             // One pipe reads in order, so only its writes can be overtaken.
             if ((earlier.atomic && access.atomic) || (earlier.pipe == access.pipe && !earlier.writes)) continue;
+            if (access.space != Space::gm && access.digest != 0 && access.digest == earlier.digest) continue;
             // One line that refills the same buffer, with nothing reading it in between, only discards data.
             if (earlier.pipe == Pipe::mte2 && access.pipe == Pipe::mte2 && earlier.site == access.site &&
                 earlier.bytes.begin == access.bytes.begin)

@@ -19,7 +19,7 @@ struct Access {
     bool is_tensor = false;
     bool atomic = false;
     bool cached = false;  ///< A scalar store to global memory, which is written back as a whole line.
-    uint32_t digest = 0;  ///< Of the data of a short copy to global memory, or 0.
+    uint32_t digest = 0;  ///< Of the data of a short copy to global memory or of a fill, or 0.
 
     /// Grows to include a later access from the same line.
     bool absorb(const Access& next) {

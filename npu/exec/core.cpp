@@ -77,6 +77,7 @@ void Core::begin_block() {
     buffers.buffers.clear();
     buffers.queues.clear();
     buffers.placed.clear();
+    buffers.placed_ub_end = 0;
     buffers.tags.clear();
     buffers.used = {};
     if (cube_ != nullptr) cube_->reset();

@@ -159,7 +159,11 @@ int64_t Instruction::local(const Ref& at, const Footprint& bytes, const Use& use
     const auto offset = locate_local(core, name, at, bytes, use);
     require(offset.has_value());
     if (offset)
-        stage({.bytes = bytes.shifted(*offset), .space = use.space, .writes = use.writes, .is_tensor = at.is_tensor},
+        stage({.bytes = bytes.shifted(*offset),
+               .space = use.space,
+               .writes = use.writes,
+               .is_tensor = at.is_tensor,
+               .digest = use.digest},
               nullptr);
     return offset.value_or(0);
 }

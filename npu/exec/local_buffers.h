@@ -66,7 +66,8 @@ struct LocalBuffers {
     void set_top(Space space, int64_t offset) { used[static_cast<size_t>(space)] = offset - base_of(space); }
 
     std::vector<LocalBuffer> buffers;
-    std::set<int64_t> placed;  ///< Where the kernel has put tensors of its own in the memories behind L1.
+    std::set<int64_t> placed;   ///< Where the kernel has put tensors of its own in the memories behind L1.
+    int64_t placed_ub_end = 0;  ///< How far such tensors reach in UB.
     std::map<int64_t, int32_t> tags;
     std::vector<Queue> queues;
     std::array<int64_t, kSpaceCount> used{};  ///< By memory, the bytes that are handed out from its start.

@@ -7,6 +7,15 @@
 namespace asctune::npu {
 namespace {
 
+/// The reserved end of UB can be read without a fault, and written where the kernel has placed a tensor in it.
+int64_t reach_of(const Core& core, bool writes) {
+    return writes ? std::clamp<int64_t>(core.buffers.placed_ub_end, core.chip().ub_bytes, kLargestUbBytes)
+                  : kLargestUbBytes;
+}
+
+}  // namespace
+namespace {
+
 /// A kernel that lays out UB without a TPipe owns all of it, and may let its last register run past its last buffer.
 bool spills_into_spare_space(const LocalBuffers& all, const LocalBuffer& buffer, int64_t end) {
     const bool laid_out_by_kernel = buffer.is_array || std::string_view(buffer.owner) == "tensor";
@@ -81,9 +90,7 @@ void VectorScope::time_steps() {
 }
 
 bool VectorScope::locate(int64_t offset, ByteRange bytes, uint32_t alignment, bool writes) {
-    // The reserved end of UB can be read without a fault.
-    const int64_t size = writes ? core_.chip().ub_bytes : kLargestUbBytes;
-    if (offset >= 0 && offset + bytes.end <= size && (offset & (alignment - 1)) == 0) [[likely]]
+    if (offset >= 0 && offset + bytes.end <= reach_of(core_, writes) && (offset & (alignment - 1)) == 0) [[likely]]
         return true;
     locate_local(core_, writes ? "a register store" : "a register load", {static_cast<uintptr_t>(offset)},
                  {bytes.begin, bytes.end - bytes.begin}, {"address", writes, alignment});
@@ -101,13 +108,7 @@ bool VectorScope::begin_run(Run& run, int64_t offset, int64_t length, uint32_t a
         const auto index = static_cast<size_t>(&run - runs_.data());
         if (run.length != 0) end_run(index);
         runs_in_use_ |= uint64_t{1} << index;
-        run = {Core::site(),
-               owner,
-               offset,
-               offset,
-               0,
-               length,
-               (writes ? core_.chip().ub_bytes : kLargestUbBytes) - length};
+        run = {Core::site(), owner, offset, offset, 0, length, reach_of(core_, writes) - length};
     }
     // A run that goes backwards could pass the start of UB, so each of its accesses is checked.
     if (run.step < 0) run.limit = -1;

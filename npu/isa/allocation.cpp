@@ -70,6 +70,7 @@ Ref local_tensor(Space space, uint64_t offset, uint64_t bytes) {
     if (bytes == 0) tensor.end = 0;
     if (space > Space::l1) core.buffers.placed.insert(begin);
     if (space != Space::ub) return tensor;
+    core.buffers.placed_ub_end = std::max(core.buffers.placed_ub_end, begin + static_cast<int64_t>(bytes));
     Counters& counters = core.run().counters;
     counters.ub_bytes = std::max(counters.ub_bytes, std::min<uint64_t>(begin + bytes, core.chip().ub_bytes));
     return tensor;

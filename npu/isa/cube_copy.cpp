@@ -205,7 +205,10 @@ void fill_matrix(const char* name, const Ref& dst, DType type, int64_t bursts, i
     instruction.require(check_type(instruction.core, name, type, {kTypes, kTypes}));
     const int64_t unit = is_operand ? kFractalBytes : kBlock;
     const int64_t step = (length + gap) * unit;
-    const int64_t to = instruction.writes(is_operand ? found : Space::l1, dst, {length * unit, {bursts, step}});
+    // Fills with one pattern may land in any order. 0 would mean no digest.
+    const auto pattern = static_cast<uint32_t>(repeat_in_word(bits, size_of(type))) ^ 0x9e3779b9;
+    const int64_t to =
+        instruction.writes(is_operand ? found : Space::l1, dst, {length * unit, {bursts, step}}, pattern);
     for (int64_t i = 0; i < bursts && instruction.computes(); ++i)
         fill_run(instruction.memory.bytes(), to + i * step, length * unit, bits, size_of(type), true);
     instruction.issue_move(bursts * length * unit, instruction.core.chip().cube.l0a_width);

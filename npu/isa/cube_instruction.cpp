@@ -40,8 +40,8 @@ int64_t CubeInstruction::reads(Space space, const Ref& at, const Lattice& bytes,
     return claim(at, bytes, {.role = role, .alignment = alignment, .space = space});
 }
 
-int64_t CubeInstruction::writes(Space space, const Ref& at, const Lattice& bytes) {
-    return claim(at, bytes, {.role = "destination", .writes = true, .alignment = 0, .space = space});
+int64_t CubeInstruction::writes(Space space, const Ref& at, const Lattice& bytes, uint32_t digest) {
+    return claim(at, bytes, {.role = "destination", .writes = true, .alignment = 0, .digest = digest, .space = space});
 }
 
 void CubeInstruction::issue_move(int64_t bytes, double bytes_per_cycle) {

@@ -44,7 +44,7 @@ public:
     /// These check an operand and return its index in `memory`. An alignment of 0 is that of the memory.
     int64_t reads(Space space, const Ref& at, const Lattice& bytes, const char* role = "source",
                   uint32_t alignment = 0);
-    int64_t writes(Space space, const Ref& at, const Lattice& bytes);
+    int64_t writes(Space space, const Ref& at, const Lattice& bytes, uint32_t digest = 0);
 
     /// Whether data is to be moved: a timing-only run keeps none in the cube core.
     [[nodiscard]] bool computes() const { return allowed() && !core.timing_only(); }

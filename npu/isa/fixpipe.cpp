@@ -190,15 +190,15 @@ private:
     int64_t table_ = 0;
 };
 
+bool goes_to_ub(const ResultCopy& copy) { return !copy.to_global && local_space(copy.dst.address) == Space::ub; }
+
 /// What is wrong with a copy's options, or null.
 const char* fault_of(const Core& core, const ResultCopy& copy) {
-    const bool to_ub = !copy.to_global && local_space(copy.dst.address) == Space::ub;
-    if (!core.is_3510() && (to_ub || copy.layout == Layout::columns))
+    if (!core.is_3510() && (goes_to_ub(copy) || copy.layout == Layout::columns))
         return "only dav-3510 copies results to UB or in column-major order";
     if (copy.splits_channels && (copy.layout != Layout::fractals || copy.dst_type != DType::f32))
         return "channel split is only for float results in NZ format";
-    if (copy.split != Split::none && (!to_ub || copy.layout == Layout::columns))
-        return "dualDstCtrl is only for NZ or ND results in UB";
+    if (copy.split != Split::none && copy.layout == Layout::columns) return "dualDstCtl is only for NZ or ND results";
     if (copy.split == Split::rows && copy.m % 2 != 0)
         return "splitting rows between the vector cores needs an even mSize";
     if (copy.split == Split::columns && copy.n % 32 != 0)
@@ -208,7 +208,9 @@ const char* fault_of(const Core& core, const ResultCopy& copy) {
 
 }  // namespace
 
-void copy_results(const char* name, const ResultCopy& copy) {
+void copy_results(const char* name, ResultCopy copy) {
+    // Only the path to UB has two ends, and the others pass over the option.
+    if (!goes_to_ub(copy)) copy.split = Split::none;
     if (!runs_here(name, true) || copy.m * copy.n == 0) return;
     CubeInstruction instruction(name, Pipe::fixpipe);
     Core& core = instruction.core;

@@ -65,8 +65,16 @@ void dump(Space space, const Ref& at, DType type, uint32_t label, uint32_t count
     }
     if (data == nullptr) return;
     if (!core.vector_scope.inside()) core.drain(kName);
-    print_elements(data, type, label, count, row_length,
-                   fmt::format("addr={:x}, position={}", address, spelling_of(space)));
+    std::vector<uint64_t> kept;
+    if (space == Space::fixpipe && size == sizeof(uint64_t)) {
+        // The buffer holds only these bits of a quantisation word.
+        for (size_t i = 0; i < count; ++i) kept.push_back(load_bits(data + i * size, size) & 0x7fe0ffffe0ff);
+        data = reinterpret_cast<const std::byte*>(kept.data());
+    }
+    const char* const position = space == Space::bias      ? "BIAS"
+                                 : space == Space::fixpipe ? "FIXBUF"
+                                                           : spelling_of(space);
+    print_elements(data, type, label, count, row_length, fmt::format("addr={:x}, position={}", address, position));
 }
 
 void dump_register(const Register& source, DType type, uint32_t label, uint32_t count) {

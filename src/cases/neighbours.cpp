@@ -24,12 +24,20 @@ constexpr std::array kMoves = {
     Move{false, 3, 1, 0},  Move{true, 1, 4, 0},   Move{true, 0, 1, 1},  Move{false, 0, 1, 67},
     Move{true, 1, 1, 256}, Move{false, 1, 16, 0}, Move{true, 2, 1, 0},  Move{false, 5, 4, 0}};
 
+/// Whether `other` can only be the right factor of a matrix product with `lead`.
+bool is_right_factor(const Shape& lead, const Shape& other) {
+    return lead.size() >= 2 && other.size() >= 2 && other.end()[-2] == lead.back() && lead.back() != 1 &&
+           lead.end()[-2] != lead.back();
+}
+
 /// Axes pair up from the right, as in broadcasting. The last is 1 from the right.
 Case resized(Case result, size_t from_right, int64_t to) {
-    const int64_t from = result.inputs.front().shape.end()[-static_cast<ptrdiff_t>(from_right)];
+    const Shape lead = result.inputs.front().shape;
+    const int64_t from = lead.end()[-static_cast<ptrdiff_t>(from_right)];
     for (TensorSpec& input : result.inputs) {
         if (input.shape.size() < from_right) continue;
-        int64_t& size = input.shape[input.shape.size() - from_right];
+        int64_t& size =
+            input.shape[input.shape.size() - (from_right == 1 && is_right_factor(lead, input.shape) ? 2 : from_right)];
         if (size == from) size = to;
     }
     result.id = fmt::format("{} {}", result.shapes(), result.dtype());

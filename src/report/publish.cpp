@@ -23,7 +23,7 @@ std::string publish_profile(OutputFolder& out, const fs::path& folder, const std
     const auto number = [](double us) { return us > 0 ? fmt::format("{:.3f}", us) : ""; };
     Strings row = {result.id, version, std::string(name_of(result.source)), number(result.time_us),
                    number(total(result.launches, &Launch::aiv_us))};
-    for (const char* pipe : {"vec", "scalar", "mte2", "mte3"})
+    for (const char* pipe : {"vec", "scalar", "mte2", "mte3", "cube", "mte1", "fixpipe"})
         row.push_back(number(launch.pipe_us.contains(pipe) ? launch.pipe_us.at(pipe) : 0));
     row.emplace_back(name_of(diagnose(launch, 0).bound));
     row.emplace_back(name_of(result.precision));
@@ -57,7 +57,7 @@ std::string report_file_name(Language language) { return Phrase{"tuning_report.m
 
 void publish_profiles(OutputFolder& out, const Study& study, const std::string& folder) {
     std::string summary = csv_line({"case_id", "version", "time_source", "task_us", "aiv_us", "vec_us", "scalar_us",
-                                    "mte2_us", "mte3_us", "bound", "precision"});
+                                    "mte2_us", "mte3_us", "cube_us", "mte1_us", "fixpipe_us", "bound", "precision"});
     for (const CaseResult& result : study.baseline) summary += publish_profile(out, folder, "baseline", result, study);
     for (const Plan& plan : study.plans) {
         for (const CaseResult& result : plan.results)

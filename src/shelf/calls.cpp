@@ -53,6 +53,10 @@ std::string template_call(const Reading& reading, const TextByName& arguments, c
     if (reading.name == "broadcast") return call("Broadcast", object, {"groups", "rows", "columns"});
     if (reading.name == "transpose")
         return call("Transpose<" + types.at("x") + ">", "", {"matrices", "rows", "columns"});
+    if (reading.name == "matmul") {
+        return call(fmt::format("Matmul<{}, {}, {}>", types.at("y"), types.at("a"), !reading.patterns.empty()), "",
+                    {"m", "n", "k"});
+    }
     return reduction_call(reading, arguments, types, tensors);
 }
 
@@ -73,11 +77,12 @@ Sources shelf_sources(const std::set<std::string>& templates, const std::string&
     for (const auto& [name, values] : shelf_knobs())
         text += fmt::format("constexpr uint32_t {} = {};\n", name, values.front());
     text += fmt::format(
-        "// The vector cores, UB and L2 of the {}.\n"
+        "// The vector cores, UB, L2 and L0C of the {}.\n"
         "constexpr Settings kSettings{{{}, {} * 1024, {}ULL << 20, kShelfTileBytes, kShelfSlots, "
-        "kShelfStartupBytes}};\n"
+        "kShelfStartupBytes, {} * 1024}};\n"
         "{}\n}}  // namespace asctune_shelf\n",
-        chip.name, chip.vector_cores, chip.ub_bytes >> 10, static_cast<uint64_t>(chip.l2_bytes) >> 20, code);
+        chip.name, chip.vector_cores, chip.ub_bytes >> 10, static_cast<uint64_t>(chip.l2_bytes) >> 20,
+        chip.l0c_bytes >> 10, code);
     files[kDispatchFile] = fmt::format("// {}\n#pragma once\n\n{}", purpose, text);
     return files;
 }

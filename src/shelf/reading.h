@@ -31,6 +31,8 @@ struct Reading {
 std::vector<Reading> read_elementwise(const Observation& observation, npu::Arch arch);
 std::vector<Reading> read_reductions(const Observation& observation, const Site& site);
 std::vector<Reading> read_transposes(const Observation& observation);
+/// A reading has the pattern `column` if its right factor has a row for each column of the result.
+std::vector<Reading> read_products(const Observation& observation);
 
 /// The noted integers and the products of two of them that divide `whole`, and 1 and `whole`.
 std::set<uint64_t> likely_divisors(const Observation& observation, uint64_t whole);

@@ -44,6 +44,7 @@ std::vector<Reading> readings_of(const Observation& observation, const Site& sit
         std::erase_if(readings, [&](const Reading& reading) { return !reading.is_lifted || !site.limits.empty(); });
         return readings;
     }
+    std::ranges::move(read_products(observation), std::back_inserter(readings));
     if (arch != npu::Arch::dav3510) return readings;
     std::ranges::move(read_reductions(observation, site), std::back_inserter(readings));
     std::ranges::move(read_transposes(observation), std::back_inserter(readings));

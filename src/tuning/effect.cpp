@@ -77,7 +77,7 @@ Effect classify_effect(const CaseResults& baseline, const CaseResults& probe, do
         responses.of([](const CaseResult& result) { return total(result.launches, &Launch::blocks); });
     const double copies = responses.of_counter(&Counters::copies_in);
     // Where a small case gets one block for each tile, a longer tile also means fewer blocks.
-    const bool is_longer_tile = blocks < 0 && ub > 0 && copies < 0;
+    const bool is_longer_tile = blocks < 0 && (ub > 0 || uses_cube(baseline)) && copies < 0;
     if (blocks != 0 && !is_longer_tile) return knob(Role::blocks, sign(blocks));
     const double queues = responses.of_counter(&Counters::queue_buffers);
     const double buffers = queues != 0 ? queues : responses.of_counter(&Counters::ub_buffers);
@@ -94,6 +94,11 @@ Effect classify_effect(const CaseResults& baseline, const CaseResults& probe, do
     if (ub != 0) return {Kind::room};
     const double noise = baseline.front().source == TimeSource::model ? kModelNoise : kMeasuredNoise;
     return std::abs(responses.of(&CaseResult::time_us)) > noise ? knob(Role::schedule, 1) : Effect{};
+}
+
+bool uses_cube(const CaseResults& results) {
+    return std::ranges::any_of(results,
+                               [](const CaseResult& result) { return total(result.launches, &Launch::aic_us) > 0; });
 }
 
 Phrase describe(const Effect& effect) {

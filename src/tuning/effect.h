@@ -25,6 +25,8 @@ struct Effect {
 /// `probe` are the results with the constant multiplied by `factor`, for the same cases as `baseline`.
 Effect classify_effect(const CaseResults& baseline, const CaseResults& probe, double factor);
 
+bool uses_cube(const CaseResults& results);
+
 Phrase describe(const Effect& effect);
 
 }  // namespace asctune

@@ -43,6 +43,10 @@ Scales scales_for(const Effect& effect, int64_t value, const CaseResults& baseli
     } else if (effect.role == Role::buffers) {
         for (const double count : {1, 2, 3, 4}) scales.all.insert(count / static_cast<double>(value));
         scales.suggested = value == 1 ? 2 : 1;
+    } else if (effect.role == Role::tile && effect.ub_share == 0 && uses_cube(baseline)) {
+        // The side of a matrix tile goes from one fractal to 16, and which memory it fills first shows only in a run.
+        add_powers_of_two(scales, 1.0 / 4, 16);
+        scales.suggested = 4;
     } else if (effect.role == Role::tile) {
         const double used = ub_bytes_used(baseline);
         const double fits =

@@ -30,6 +30,24 @@ TEST_F(Shelf, TemplatesAreRightOnRandomShapes) {
     }
 }
 
+TEST_F(Shelf, TheMatmulIsRightOnRandomShapesOnBothArchitectures) {
+    const std::string program = ASCTUNE_SOURCE_DIR "/tests/shelf/programs/products.asc";
+    for (const char* chip : {"Ascend950PR", "Ascend910B1"}) {
+        const Exit exit = run({kProgram, "run", program, "-I", ASCTUNE_SOURCE_DIR, "--on", "virtual", "--soc", chip});
+        EXPECT_TRUE(exit.ok()) << exit.output;
+        EXPECT_THAT(exit.output, HasSubstr("passed"));
+    }
+}
+
+TEST_F(Shelf, FindsAMatmulAndItsThreeSizes) {
+    fs::copy(ASCTUNE_SOURCE_DIR "/examples/matmul", path("op"));
+    write("op/cases.csv", "input_shape;dtype\n[[200,300],[300,400]];half\n[[500,130],[130,260]];bfloat16\n");
+    edit("[check]", "[tune]\nrewrites = false\ndiscover = false\n[check]", "op/asctune.toml");
+    const auto step = tuned_step();
+    EXPECT_EQ(step["name"], "matmul");
+    for (const char* size : {"m", "n", "k"}) EXPECT_EQ(step["bindings"][size], size);
+}
+
 TEST_F(Shelf, FindsTheAxisTheWeightAndTheEpsilonOfANorm) {
     use_scalars("(x(at) - mean) / sqrtf(squares / length + shape->epsilon) * w(i)");
     const auto step = tuned_step();

@@ -18,7 +18,8 @@ INSTANTIATE_TEST_SUITE_P(Spelling, Program,
                          testing::Values("c_api_registers.asc --npu-arch=dav-3510",
                                          "c_api_memory.asc --npu-arch=dav-2201", "c_api_copies.asc --npu-arch=dav-3510",
                                          "c_api_copies.asc --npu-arch=dav-2201", "cce_names.asc --npu-arch=dav-3510",
-                                         "cce_names.asc --npu-arch=dav-2201"));
+                                         "cce_names.asc --npu-arch=dav-2201", "c_api_cube.asc --npu-arch=dav-3510",
+                                         "c_api_cube.asc --npu-arch=dav-2201"));
 
 INSTANTIATE_TEST_SUITE_P(Checks, Program, testing::Values("harmless.asc --npu-arch=dav-3510 -DVALUE=1.0f"));
 INSTANTIATE_TEST_SUITE_P(HighLevel, Program,

@@ -16,7 +16,8 @@ npu::Arch arch_of(const Options& options) {
 
 /// The vendor's compiler runs a kernel that names no kind of core on those that its instructions need.
 bool uses_cube_instructions(const Sources& sources) {
-    return sources.mentions({"Mmad", "MmadMx", "MmadWithSparse", "Fixpipe", "REGIST_MATMUL_OBJ", "asc_mmad", "mad"});
+    return sources.mentions({"Mmad", "MmadMx", "MmadWithSparse", "Fixpipe", "REGIST_MATMUL_OBJ", "asc_mmad",
+                             "asc_mmad_sync", "asc_mmad_mx", "asc_mmad_s4", "asc_mmad_sparse", "mad"});
 }
 
 Arguments vendor_macros(Pass pass, npu::Arch arch) {

@@ -200,8 +200,9 @@ void erase_attribute(Editor& code, Index word) {
 }  // namespace
 
 std::string rewrite_dialect(const std::string& source, const std::vector<Token>& tokens, const Rewrite& how) {
-    static const std::map<std::string_view, std::string_view> kSpaces{
-        {"__ubuf__", "ub"}, {"__cbuf__", "l1"}, {"__ca__", "l0a"}, {"__cb__", "l0b"}, {"__cc__", "l0c"}};
+    static const std::map<std::string_view, std::string_view> kSpaces{{"__ubuf__", "ub"}, {"__cbuf__", "l1"},
+                                                                      {"__ca__", "l0a"},  {"__cb__", "l0b"},
+                                                                      {"__cc__", "l0c"},  {"__fbuf__", "fixpipe"}};
     Editor code(source, tokens);
     for (Index at = 0; at < code.size(); ++at) {
         const std::string_view text = code[at].text;

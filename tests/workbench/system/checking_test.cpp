@@ -12,11 +12,29 @@ TEST_P(Examples, PassEveryCase) {
     fs::copy(ASCTUNE_SOURCE_DIR "/examples/" + GetParam(), path("op"), fs::copy_options::recursive);
     const Reply reply = asctune("verify op");
     EXPECT_EQ(reply.status, 0) << reply.output;
-    ASSERT_EQ(reply.json["cases"].size(), 20);
+    ASSERT_EQ(reply.json["cases"].size(), std::ranges::count(read_file(path("op/cases.csv")), '\n') - 1);
     for (const auto& entry : reply.json["cases"]) EXPECT_EQ(entry["precision"], "pass");
 }
-INSTANTIATE_TEST_SUITE_P(All, Examples, testing::Values("exp", "exp_draft", "softmax", "rms_norm"),
+INSTANTIATE_TEST_SUITE_P(All, Examples, testing::Values("exp", "exp_draft", "softmax", "rms_norm", "matmul"),
                          [](const auto& info) { return info.param; });
+
+TEST_F(Checking, ACubeKernelHasItsBoundItsFloorAndItsPipesInTheTrace) {
+    write("op/op.asc", R"(#include "shelf/matmul.h"
+        #include "tests/toolkit/programs/harness.h"
+        int main() {
+            const Buffer<half> a(256 * 2048), b(256 * 2048), c(256 * 256);
+            asctune_shelf::Matmul<half, half, true>({2, 0, 0, 32768, 4, 0, 256 << 10}, nullptr, 256, 256, 2048, c, a, b);
+        })");
+    const Reply reply = asctune("run op/op.asc --trace trace.json -I " ASCTUNE_SOURCE_DIR);
+    ASSERT_EQ(reply.status, 0) << reply.output;
+    const auto& launch = reply.json["launches"][0];
+    EXPECT_EQ(launch["bound"], "CUBE");
+    // 16 by 16 fractals, 128 cycles each, spread over 32 cores at 1650 MHz. The inputs take longer than that.
+    EXPECT_GE(launch["floor_us"], 16 * 16 * 128 / 32.0 / 1650);
+    EXPECT_NEAR(launch["pipe_us"]["cube"], 16 * 16 * 128 / 1650.0, 1);
+    EXPECT_THAT(lower(read_file(path("trace.json"))),
+                AllOf(HasSubstr("mte1"), HasSubstr("cube"), HasSubstr("fixpipe")));
+}
 
 TEST_F(Checking, RunPassesOutputThroughAndProfiles) {
     use_program("fixed_add.asc");

@@ -115,5 +115,11 @@ TEST(Neighbours, AreNewShapesThatKeepSharedSizesShared) {
     }));
 }
 
+TEST(Neighbours, OfAMatrixProductCanStillBeMultiplied) {
+    const auto neighbours = neighbouring_cases({Case{.inputs = {{.shape = {30, 40}}, {.shape = {40, 50}}}}}, 12);
+    EXPECT_EQ(neighbours.size(), 12);
+    for (const Case& each : neighbours) EXPECT_EQ(each.inputs[0].shape.back(), each.inputs[1].shape.front());
+}
+
 }  // namespace
 }  // namespace asctune

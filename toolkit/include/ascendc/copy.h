@@ -1,6 +1,7 @@
 // DataCopy and DataCopyPad in their plain and strided forms.
 #pragma once
 
+#include "ascendc/cube/modes.h"
 #include "ascendc/system.h"
 #include "npu/abi/cube.h"
 
@@ -90,12 +91,6 @@ void copy(const char* name, const Tensor<T, to>& dst, const Tensor<U, from>& src
     } else {
         copy_within(name, transfer);
     }
-}
-
-/// The bytes in which DataCopyParams counts a copy to this memory.
-constexpr int64_t block_unit(Space to) {
-    const int64_t table_unit = kArch == Arch::dav2201 ? 64 : 32;
-    return to == Space::bias ? table_unit : to == Space::fixpipe ? 2 * table_unit : kBlockBytes;
 }
 
 /// In UB every burst starts a new block, and gaps count blocks.

@@ -87,7 +87,7 @@ public:
     LocalTensor(const Vnpu::Ref& buffer, TPosition position)
         : LocalTensor(buffer, position, buffer.end - buffer.address) {}
     LocalTensor(TPosition position, uint32_t address, uint32_t count)
-        : LocalTensor(Vnpu::local_tensor(Vnpu::space_of(position), address, Vnpu::bytes_of<PrimType>(count)), position,
+        : LocalTensor(Vnpu::local_tensor(Vnpu::space_of(position), address, placed_bytes(count)), position,
                       Vnpu::bytes_of<PrimType>(count)) {}
     explicit LocalTensor(uint32_t address)
         : LocalTensor(T::tPos, address, Vnpu::element_count(T{}.GetLayout().GetShape())) {}
@@ -131,6 +131,11 @@ public:
     }
 
 private:
+    /// Programs count four-bit floats both singly and in pairs, so the bound is the wider of the two.
+    static constexpr int64_t placed_bytes(uint32_t count) {
+        return Vnpu::type_of<PrimType>() == Vnpu::DType::i4x2 ? count / 2 : count * int64_t{sizeof(PrimType)};
+    }
+
     TPosition position_ = TPosition::VECCALC;
 };
 

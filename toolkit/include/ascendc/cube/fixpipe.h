@@ -3,16 +3,6 @@
 
 #include "ascendc/cube/multiply.h"
 
-/// Each mode that takes one scale is followed by its twin that takes one for each column.
-// clang-format off
-enum QuantMode_t {
-    NoQuant, F322F16, F322BF16,
-    DEQF16, VDEQF16, QF322B8_PRE, VQF322B8_PRE, REQ8, VREQ8,
-    QF322FP8_PRE, VQF322FP8_PRE, QF322HIF8_PRE, VQF322HIF8_PRE, QF322HIF8_PRE_HYBRID, VQF322HIF8_PRE_HYBRID,
-    QS322BF16_PRE, VQS322BF16_PRE, QF322F16_PRE, VQF322F16_PRE, QF322BF16_PRE, VQF322BF16_PRE, QF322F32_PRE, VQF322F32_PRE
-};
-// clang-format on
-
 namespace AscendC {
 
 using ::QuantMode_t;
@@ -46,23 +36,6 @@ struct FixpipeShape {
     uint8_t unitFlag = 0;
 };
 
-/// Sets the scaling and rounding of a mode. Returns whether it converts between the copy's two types.
-inline bool apply_mode(ResultCopy& copy, QuantMode_t mode) {
-    if (mode == NoQuant) return copy.dst_type == copy.src_type;
-    if (mode < DEQF16)
-        return copy.src_type == DType::f32 && copy.dst_type == (mode == F322F16 ? DType::f16 : DType::bf16);
-    constexpr DType kResults[] = {DType::f16,  DType::i8,   DType::i8,  DType::f8e4m3, DType::hif8,
-                                  DType::hif8, DType::bf16, DType::f16, DType::bf16,   DType::f32};
-    const int pair = (mode - DEQF16) / 2;
-    const int scalar_mode = DEQF16 + 2 * pair;
-    copy.scaling = mode == scalar_mode ? ResultCopy::Scaling::scalar : ResultCopy::Scaling::by_column;
-    if (kResults[pair] == DType::hif8)
-        copy.rounding = scalar_mode == QF322HIF8_PRE ? Rounding::nearest_away : Rounding::hybrid;
-    const bool from_integers = scalar_mode == DEQF16 || scalar_mode == REQ8 || scalar_mode == QS322BF16_PRE;
-    return (kArch == Arch::dav3510 || mode <= VREQ8) && copy.src_type == (from_integers ? DType::i32 : DType::f32) &&
-           (copy.dst_type == DType::u8 ? DType::i8 : copy.dst_type) == kResults[pair];
-}
-
 /// `fractal_unit` is the bytes in which `dstStride` counts when the result stays in fractals.
 template <typename T, Space to, typename U>
 ResultCopy result_copy(const Tensor<T, to>& dst, const AscendC::LocalTensor<U>& src, const FixpipeShape& shape,
@@ -80,11 +53,7 @@ ResultCopy result_copy(const Tensor<T, to>& dst, const AscendC::LocalTensor<U>& 
     copy.src_step = shape.srcStride * kResultRowBytes;
     copy.dst_step = shape.dstStride * unit;
     copy.unit_flag = unit_flag_of("Fixpipe", shape.unitFlag);
-    if (!apply_mode(copy, shape.quantPre)) {
-        report_misuse("on this chip, quantPre does not convert from the type of L0C to that of the destination",
-                      "choose the mode for these two types, such as F322F16 from float to half");
-        copy.m = 0;
-    }
+    set_mode(copy, shape.quantPre);
     return copy;
 }
 
@@ -158,8 +127,7 @@ void fixpipe(const Dst& dst, const Src& src, const Ref& table, const Params& par
     copy.splits_channels = params.isChannelSplit;
     if constexpr (kIsOlder) {
         if (format == CO2Layout::ROW_MAJOR)
-            copy.matrices = {params.ndNum, params.dstNdStride * kSize,
-                             params.srcNdStride * kFractalRows * kResultRowBytes};
+            copy.matrices = {params.ndNum, params.dstNdStride * kSize, params.srcNdStride * kMatrixStepUnit};
     } else {
         if (!require_arch("FixpipeParamsArch3510", Arch::dav3510) ||
             !check_range("Fixpipe", "dualDstCtl", params.dualDstCtl, 0, 2))
@@ -225,8 +193,7 @@ void DataCopy(const Vnpu::Tensor<T, to>& dst, const LocalTensor<U>& src, const D
 }
 
 inline void SetFixpipeNz2ndFlag(uint16_t matrices, uint16_t srcStep, uint32_t dstStep) {
-    const int64_t rows = Vnpu::kArch == Vnpu::Arch::dav2201 ? Vnpu::kFractalRows : 1;
-    Vnpu::cube_registers().result_matrices = {matrices, dstStep, srcStep * rows * Vnpu::kResultRowBytes};
+    Vnpu::set_result_matrices(matrices, srcStep, dstStep);
 }
 inline void SetFixpipePreQuantFlag(uint64_t word) { Vnpu::cube_registers().quantization = word; }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendc/copy.h"
+#include "ascendc/cube/modes.h"
 
 namespace AscendC {
 
@@ -32,11 +33,6 @@ struct MmadParams {
 }  // namespace AscendC
 
 namespace asctune::api {
-
-inline UnitFlag unit_flag_of(const char* name, uint8_t flag) {
-    return flag != 0 && check_range(name, "unitFlag, unless 0,", flag, 2, 3) ? static_cast<UnitFlag>(flag)
-                                                                             : UnitFlag::none;
-}
 
 /// Without a bias tensor, `cmatrixSource` means the start of the bias table.
 template <typename Dst, typename Left, typename Right>

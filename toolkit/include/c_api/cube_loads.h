@@ -1,0 +1,321 @@
+// The C API's transfers into and out of L1.
+#pragma once
+
+#include "ascendc/cube/modes.h"
+#include "c_api/copies.h"
+
+namespace asctune::cce {
+
+using npu::kBlockBytes, npu::kFractalBytes, npu::Space;
+
+/// A plain number is an offset in the memory that the call expects.
+inline npu::Ref in(Space space, uintptr_t address) {
+    return {address >> npu::kSpaceShift == 0 ? address + npu::base_of(space) : address};
+}
+inline npu::Ref in(Space space, const void* pointer) { return in(space, reinterpret_cast<uintptr_t>(pointer)); }
+
+inline npu::Ref in_global(const void* pointer, uint8_t cache_mode = 0) {
+    npu::Ref at = npu::raw(pointer);
+    at.bypass_l2 = cache_mode >= kFirstBypassingMode;
+    return at;
+}
+
+/// The length and the destination's gap count the units of its memory, and the source's gap blocks.
+inline npu::Transfer with_gaps(const npu::Ref& dst, const npu::Ref& src, int64_t bursts, int64_t length,
+                               int64_t src_gap, int64_t dst_gap, int64_t unit = kBlockBytes) {
+    return {dst,
+            src,
+            npu::DType::u8,
+            static_cast<uint64_t>(bursts),
+            static_cast<uint64_t>(length * unit),
+            (length + dst_gap) * unit,
+            length * unit + src_gap * kBlockBytes};
+}
+
+/// Four fields of 16 bits: matrices, and the blocks between rows, between columns of blocks and between matrices.
+inline __BLOCK_LOCAL__ uint64_t fractal_layout;
+
+template <typename T>
+void copy_matrices(const char* name, bool by_columns, T* dst, const T* src, int64_t line_step, uint8_t cache_mode,
+                   int64_t rows, int64_t columns, int64_t matrix_step, bool narrow_blocks) {
+    if (narrow_blocks) npu::report_unsupported("a copy to L1 with smallc0_en");
+    if (!npu::require_arch(name, npu::Arch::dav3510)) return;
+    const auto field = [](int index) { return static_cast<int64_t>(fractal_layout >> 16 * index & 0xffff); };
+    npu::copy_to_fractals({in(Space::l1, dst),
+                           in_global(src, cache_mode),
+                           type_of<T>(),
+                           by_columns,
+                           rows,
+                           columns,
+                           line_step,
+                           field(1),
+                           field(2),
+                           {field(0), field(3) * kBlockBytes, matrix_step}});
+}
+
+/// dav-2201: one run of fractals.
+template <typename T>
+void load_run(const char* name, const npu::Ref& dst, const npu::Ref& src, bool from_global, int64_t first,
+              int64_t repeats, int64_t src_step, int64_t dst_gap) {
+    if (npu::require_arch(name, npu::Arch::dav2201))
+        npu::load_fractals(
+            name, {dst, src + first * kFractalBytes, type_of<T>(), from_global, {}, {repeats, dst_gap + 1, src_step}});
+}
+
+/// dav-3510: a rectangle of fractals.
+template <typename T>
+void load_rectangle(const char* name, Space to, bool transposes, T* dst, const T* src, int64_t row, int64_t column,
+                    int64_t rows, int64_t columns, int64_t src_step, int64_t dst_step) {
+    if (!npu::require_arch(name, npu::Arch::dav3510)) return;
+    const int64_t first = column * __builtin_llabs(src_step) + row;
+    npu::FractalLoad load{in(to, dst), in(Space::l1, src) + first * kFractalBytes, type_of<T>(), false, {}, {},
+                          transposes};
+    npu::describe_matrix(load, rows, columns, dst_step, src_step);
+    npu::load_fractals(name, load);
+}
+
+template <typename T>
+void load_squares(const char* name, Space to, T* dst, const T* src, int64_t first, int64_t repeats, int64_t src_step,
+                  int64_t dst_gap, int64_t fifth, int64_t sixth) {
+    npu::FractalLoad load{in(to, dst), in(Space::l1, src), type_of<T>(), false, {}, {repeats, dst_gap + 1, src_step},
+                          true};
+    if (kIs3510 && to == Space::l0b) {
+        // Its source counts fractals, and the last two arguments are the gaps inside a square.
+        load.dst_part_step = fifth + 1;
+        load.src_part_step = sixth + 1;
+    } else {
+        first *= npu::square_fractals(load.type);
+        load.inner.src_step *= npu::square_fractals(load.type) * (fifth != 0 ? -1 : 1);
+        load.dst_part_step = sixth + 1;
+    }
+    load.src = load.src + first * kFractalBytes;
+    npu::load_fractals(name, load);
+}
+
+}  // namespace asctune::cce
+
+namespace asctune::cce::names {
+
+inline void asc_copy_gm2l1(void* dst, const void* src, int64_t bursts, int64_t length, int64_t src_gap,
+                           int64_t dst_gap) {
+    npu::copy_in("asc_copy_gm2l1", with_gaps(in(Space::l1, dst), in_global(src), bursts, length, src_gap, dst_gap));
+}
+template <typename T, std::enable_if_t<!std::is_void_v<T>, bool> = true>
+void asc_copy_gm2l1(T* dst, const T* src, int64_t first, int64_t repeats, int64_t src_step, int64_t dst_gap) {
+    load_run<T>("asc_copy_gm2l1", in(Space::l1, dst), in_global(src), true, first, repeats, src_step, dst_gap);
+}
+inline void asc_copy_gm2l1(void* dst, const void* src, int64_t bursts, int64_t length, uint8_t padding,
+                           int64_t src_step, int64_t dst_step) {
+    if (padding != 0) npu::report_unsupported("asc_copy_gm2l1 with a pad_func_mode");
+    if (npu::require_arch("asc_copy_gm2l1 with steps", npu::Arch::dav3510))
+        asc_copy_gm2l1(dst, src, bursts, length, bursts > 1 ? src_step - length : 0,
+                       bursts > 1 ? dst_step - length : 0);
+}
+inline void asc_copy_gm2l1(void*, const void*, int64_t, int64_t, int64_t, int64_t, int64_t, uint8_t, uint8_t) {
+    npu::report_unsupported("asc_copy_gm2l1 of a rectangle of fractals");
+}
+inline void asc_copy_ub2l1(void* dst, const void* src, int64_t bursts, int64_t length, int64_t src_gap,
+                           int64_t dst_gap) {
+    npu::copy_within("asc_copy_ub2l1", with_gaps(in(Space::l1, dst), npu::raw(src), bursts, length, src_gap, dst_gap));
+}
+inline void asc_copy_l12fb(void* dst, const void* src, int64_t bursts, int64_t length, int64_t src_gap,
+                           int64_t dst_gap) {
+    npu::copy_within("asc_copy_l12fb", with_gaps(in(Space::fixpipe, dst), in(Space::l1, src), bursts, length, src_gap,
+                                                 dst_gap, api::block_unit(Space::fixpipe)));
+}
+
+#define ASCTUNE_ONE_BURST(name, to)                                                     \
+    inline void name(void* dst, const void* src, uint32_t bytes) {                      \
+        name(dst, src, 1, npu::whole_blocks(#name, bytes) / api::block_unit(to), 0, 0); \
+    }                                                                                   \
+    ASCTUNE_WITH_SYNC(name)
+ASCTUNE_ONE_BURST(asc_copy_gm2l1, Space::l1)
+ASCTUNE_ONE_BURST(asc_copy_ub2l1, Space::l1)
+ASCTUNE_ONE_BURST(asc_copy_l12fb, Space::fixpipe)
+#undef ASCTUNE_ONE_BURST
+
+template <typename T>
+void asc_copy_l12bt(uint64_t dst, const T* src, uint16_t widens, int64_t bursts, int64_t length, int64_t src_gap,
+                    int64_t dst_gap) {
+    npu::Transfer moved = with_gaps(in(Space::bias, dst), in(Space::l1, src), bursts, length, src_gap, dst_gap,
+                                    api::block_unit(Space::bias));
+    if (widens == 0) return npu::copy_within("asc_copy_l12bt", moved);
+    moved.type = std::is_same_v<T, bfloat16_t> ? npu::DType::bf16 : npu::DType::f16;
+    npu::copy_widening("asc_copy_l12bt", moved);
+}
+inline void asc_copy_l12bt(uint64_t dst, const void* src, uint32_t bytes) {
+    constexpr int64_t kUnit = api::block_unit(Space::bias);
+    asc_copy_l12bt(dst, src, 0, 1, (bytes + kUnit - 1) / kUnit, 0, 0);
+}
+ASCTUNE_WITH_SYNC(asc_copy_l12bt)
+
+inline void asc_copy_l12gm(void* dst, const void* src, int64_t bursts, int64_t length, int64_t src_gap,
+                           int64_t dst_gap) {
+    npu::copy_out("asc_copy_l12gm", with_gaps(in_global(dst), in(Space::l1, src), bursts, length, src_gap, dst_gap));
+}
+ASCTUNE_WITH_SYNC(asc_copy_l12gm)
+
+inline void asc_copy_l12ub(void* dst, const void* src, bool sub_block, int64_t bursts, int64_t length, int64_t src_gap,
+                           int64_t dst_gap) {
+    npu::copy_l1_to_ub("asc_copy_l12ub", with_gaps(npu::raw(dst), in(Space::l1, src), bursts, length, src_gap, dst_gap),
+                       sub_block);
+}
+ASCTUNE_WITH_SYNC(asc_copy_l12ub)
+
+template <typename T>
+void asc_copy_gm2l1_align(T* dst, const T* src, int64_t bursts, int64_t length, uint8_t left, uint8_t right,
+                          bool /*pad_with_constant*/, uint8_t cache_mode, int64_t src_step, int64_t dst_step) {
+    if (!npu::require_arch("asc_copy_gm2l1_align", npu::Arch::dav3510)) return;
+    copy_in_with_steps("asc_copy_gm2l1_align", reinterpret_cast<T*>(in(Space::l1, dst).address), src, bursts, length,
+                       {left * uint32_t{sizeof(T)}, right * uint32_t{sizeof(T)}}, cache_mode, src_step, dst_step);
+}
+ASCTUNE_WITH_SYNC(asc_copy_gm2l1_align)
+ASCTUNE_SPELL(asc_set_gm2l1_pad, set_mov_pad_val)
+
+inline void asc_set_gm2l1_nz_para(uint64_t layout) { fractal_layout = layout; }
+
+#define ASCTUNE_MATRICES(name, by_columns)                                                                            \
+    template <typename T>                                                                                             \
+    void name(T* dst, const T* src, int64_t line_step, uint8_t cache_mode, int64_t rows, int64_t columns,             \
+              int64_t matrix_step, bool narrow_blocks) {                                                              \
+        copy_matrices(#name, by_columns, dst, src, line_step, cache_mode, rows, columns, matrix_step, narrow_blocks); \
+    }
+ASCTUNE_MATRICES(asc_copy_gm2l1_nd2nz, false)
+ASCTUNE_MATRICES(asc_copy_gm2l1_dn2nz, true)
+#undef ASCTUNE_MATRICES
+template <typename T>
+void asc_copy_gm2l1_nd2nz(T* dst, const T* src, int64_t matrices, int64_t rows, int64_t columns,
+                          int64_t src_matrix_step, int64_t src_row_step, int64_t column_blocks, int64_t row_blocks,
+                          int64_t dst_matrix_step) {
+    constexpr int64_t kSize = sizeof(T);
+    if (!npu::require_arch("asc_copy_gm2l1_nd2nz with ten arguments", npu::Arch::dav2201)) return;
+    npu::copy_to_fractals({in(Space::l1, dst),
+                           in_global(src),
+                           type_of<T>(),
+                           false,
+                           rows,
+                           columns,
+                           src_row_step * kSize,
+                           row_blocks,
+                           column_blocks,
+                           {matrices, dst_matrix_step * kSize, src_matrix_step * kSize}});
+}
+ASCTUNE_WITH_SYNC(asc_copy_gm2l1_nd2nz)
+ASCTUNE_WITH_SYNC(asc_copy_gm2l1_dn2nz)
+
+union asc_fill_value_config {
+    uint64_t config = 0;
+    struct {
+        uint64_t repeat : 15, reserved1 : 1, blk_num : 15, reserved2 : 1, dst_gap : 15, reserved3 : 17;
+    };
+};
+
+#define ASCTUNE_FILL(to)                                                                                              \
+    template <typename T, typename Value>                                                                             \
+    void asc_fill_##to(T* dst, Value value, const asc_fill_value_config& how) {                                       \
+        npu::fill_matrix("asc_fill_" #to, in(Space::to, dst), type_of<Value>(), how.repeat, how.blk_num, how.dst_gap, \
+                         bits_of(value));                                                                             \
+    }                                                                                                                 \
+    ASCTUNE_WITH_SYNC(asc_fill_##to)
+ASCTUNE_FILL(l1)
+ASCTUNE_FILL(l0a)
+ASCTUNE_FILL(l0b)
+#undef ASCTUNE_FILL
+
+#define ASCTUNE_OPERAND_LOADS(to)                                                                                     \
+    template <typename T>                                                                                             \
+    void asc_copy_gm2##to(T* dst, const T* src, int64_t first, int64_t repeats, int64_t src_step, int64_t dst_gap) {  \
+        load_run<T>("asc_copy_gm2" #to, in(Space::to, dst), in_global(src), true, first, repeats, src_step, dst_gap); \
+    }                                                                                                                 \
+    template <typename T>                                                                                             \
+    void asc_copy_l12##to(T* dst, const T* src, int64_t first, int64_t repeats, int64_t src_step, int64_t dst_gap) {  \
+        load_run<T>("asc_copy_l12" #to, in(Space::to, dst), in(Space::l1, src), false, first, repeats, src_step,      \
+                    dst_gap);                                                                                         \
+    }                                                                                                                 \
+    template <typename T, typename... Rectangle, std::enable_if_t<sizeof...(Rectangle) == 6, bool> = true>            \
+    void asc_copy_l12##to(T* dst, const T* src, Rectangle... rectangle) {                                             \
+        load_rectangle("asc_copy_l12" #to, Space::to, false, dst, src, rectangle...);                                 \
+    }                                                                                                                 \
+    template <typename T, typename... Rectangle>                                                                      \
+    void asc_copy_l12##to##_transpose(T* dst, const T* src, Rectangle... rectangle) {                                 \
+        load_rectangle("asc_copy_l12" #to "_transpose", Space::to, true, dst, src, rectangle...);                     \
+    }                                                                                                                 \
+    template <typename T, typename... Squares>                                                                        \
+    void asc_copy_l12##to##_trans(T* dst, const T* src, Squares... squares) {                                         \
+        load_squares("asc_copy_l12" #to "_trans", Space::to, dst, src, squares...);                                   \
+    }                                                                                                                 \
+    template <typename T>                                                                                             \
+    void asc_copy_l12##to(T* dst, const T* src, int64_t columns, int64_t rows, int64_t first_column,                  \
+                          int64_t first_row, int64_t step_across, int64_t step_down, int64_t taps_across,             \
+                          int64_t taps_down, int64_t gap_across, int64_t gap_down, bool wide, bool tall,              \
+                          bool transposes, bool second_image, int64_t channels) {                                     \
+        npu::load_windows("asc_copy_l12" #to, {in(Space::to, dst),                                                    \
+                                               in(Space::l1, src),                                                    \
+                                               type_of<T>(),                                                          \
+                                               channels,                                                              \
+                                               first_row,                                                             \
+                                               rows,                                                                  \
+                                               first_column,                                                          \
+                                               columns,                                                               \
+                                               {step_across, taps_across + 256 * wide, gap_across},                   \
+                                               {step_down, taps_down + 256 * tall, gap_down},                         \
+                                               transposes,                                                            \
+                                               second_image});                                                        \
+    }                                                                                                                 \
+    /* The address of the scales is a sixteenth of that of their operand. */                                          \
+    inline void asc_copy_l12##to##_mx(uint64_t dst, const fp8_e8m0_t* src, int64_t row, int64_t column, int64_t rows, \
+                                      int64_t columns, int64_t src_step, int64_t dst_step) {                          \
+        npu::load_scales(in(Space::to, dst * 16), in(Space::l1, src) + (row * src_step + column) * kBlockBytes,       \
+                         columns, {rows, dst_step * kBlockBytes, src_step * kBlockBytes});                            \
+    }                                                                                                                 \
+    ASCTUNE_WITH_SYNC(asc_copy_gm2##to)                                                                               \
+    ASCTUNE_WITH_SYNC(asc_copy_l12##to)                                                                               \
+    ASCTUNE_WITH_SYNC(asc_copy_l12##to##_transpose)                                                                   \
+    ASCTUNE_WITH_SYNC(asc_copy_l12##to##_trans)                                                                       \
+    ASCTUNE_WITH_SYNC(asc_copy_l12##to##_mx)
+ASCTUNE_OPERAND_LOADS(l0a)
+ASCTUNE_OPERAND_LOADS(l0b)
+#undef ASCTUNE_OPERAND_LOADS
+
+inline void asc_copy_l12l0b_sparse(int8_t* dst, const int8_t* src, const int8_t* indices, int64_t first,
+                                   int64_t repeats) {
+    load_run<int8_t>("asc_copy_l12l0b_sparse", in(Space::l0b, dst), in(Space::l1, src), false, first, repeats, 1, 0);
+    npu::load_sparse_indices(in(Space::l0b, dst), in(Space::l1, indices) + first * kFractalBytes / 4, repeats);
+}
+ASCTUNE_WITH_SYNC(asc_copy_l12l0b_sparse)
+
+union asc_l13d_fmatrix_config {
+    uint64_t config = 0;
+    struct {
+        uint16_t l1_height, l1_width;
+        uint8_t padding_left_size, padding_right_size, padding_top_size, padding_bottom_size;
+    };
+};
+union asc_load3d_v2_config {
+    uint64_t config = 1 << 16;
+    struct {
+        uint64_t rpt_stride : 16, rpt_time : 8, rpt_mode : 1, reserved2 : 39;
+    };
+};
+
+#define ASCTUNE_IMAGE(name, index)                                                                                   \
+    inline void name(const asc_l13d_fmatrix_config& image) {                                                         \
+        npu::cube_registers().images[index] = {                                                                      \
+            image.l1_height,                                                                                         \
+            image.l1_width,                                                                                          \
+            {image.padding_left_size, image.padding_right_size, image.padding_top_size, image.padding_bottom_size}}; \
+    }
+ASCTUNE_IMAGE(asc_set_l13d_fmatrix, 0)
+ASCTUNE_IMAGE(asc_set_l13d_fmatrix_b, 1)
+#undef ASCTUNE_IMAGE
+
+inline void asc_set_l13d_rpt(const asc_load3d_v2_config& repeats) {
+    npu::cube_registers().window_repeats = repeats.rpt_time;
+}
+inline void asc_set_l13d_size(int64_t bytes) { npu::cube_registers().boundary = bytes; }
+template <typename T>
+void asc_set_l13d_padding(T value) {
+    npu::cube_registers().pad_bits = bits_of(value);
+}
+
+}  // namespace asctune::cce::names
