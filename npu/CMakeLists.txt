@@ -11,12 +11,13 @@ file(CONFIGURE OUTPUT bundled_chips.inc CONTENT "${bundled}" @ONLY)
 add_library(npu_common STATIC
   chips/chip.cpp record/probe.cpp record/record.cpp record/record_json.cpp record/recorder.cpp record/settings.cpp)
 target_include_directories(npu_common PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_options(npu_common PRIVATE -Wno-deprecated-declarations) # See below.
 target_link_libraries(npu_common PUBLIC fmt::fmt nlohmann_json::nlohmann_json PRIVATE tomlplusplus::tomlplusplus)
 
 # The device itself. Results must not depend on the host, so nothing is contracted or reordered.
 find_package(Boost REQUIRED COMPONENTS context)
 find_library(SLEEF_LIBRARY sleef REQUIRED)
-file(GLOB device_sources CONFIGURE_DEPENDS checks/*.cpp exec/*.cpp isa/*.cpp numerics/*.cpp timing/*.cpp)
+file(GLOB device_sources CONFIGURE_DEPENDS checks/*.cpp exec/*.cpp isa/*.cpp numerics/*.cpp ranks/*.cpp timing/*.cpp)
 add_library(npu_device OBJECT ${device_sources})
 target_compile_options(npu_device PRIVATE
   -march=${ASCTUNE_CPU} -ffp-contract=off -fno-math-errno -fno-semantic-interposition -fvisibility-inlines-hidden -Wno-psabi)

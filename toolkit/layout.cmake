@@ -51,7 +51,7 @@ endforeach()
 
 # The vendor splits its runtime over many libraries. Here they are one.
 foreach(library acl_rt ascend_dump ascendalog ascendc_runtime c_sec error_manager graph graph_base mmpa msprofiler
-                nnopbase platform profapi register runtime tiling_api unified_dlog)
+                nnopbase platform profapi register runtime shmem shmem_utils tiling_api unified_dlog)
   toolkit_link(lib64/libascendcl.so lib64/lib${library}.so)
 endforeach()
 
@@ -59,6 +59,8 @@ toolkit_spell_header(acl/acl.h acl/acl_base_rt.h acl/error_codes/rt_error_codes.
 toolkit_spell_header(tiling/platform/platform_ascendc.h
   platform/platform_ascendc.h platform/soc_spec.h platform_ascendc.h utils/tiling/platform/platform_ascendc.h)
 toolkit_spell_header(tiling/tiling_api.h adv_api/tiling_api.h lib/math/axpy_tiling.h lib/tiling_api.h tiling_api.h)
+toolkit_spell_header(tensor_api/tensor.h include/tensor_api/tensor.h)
+toolkit_spell_header(blaze/gemm/block/block_mmad.h blaze/gemm/block/block_mmad_qbmm_mx.h)
 toolkit_spell_header(graph/tensor.h graph/types.h)
 toolkit_spell_header(kernel_tiling/kernel_tiling.h adv_api/kernel_tiling.h kernel_tiling.h)
 set(kernel_headers

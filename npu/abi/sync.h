@@ -36,6 +36,8 @@ void await_cores(const char* name, const Channel& channel);
 /// a block's cube core with its vector cores.
 void set_cross_core_flag(uint32_t mode, Pipe pipe, uint32_t flag);
 void wait_cross_core_flag(uint32_t flag, uint32_t mode = 0);
+/// Notes that a hardware barrier takes some of those flags.
+void take_barrier_flags(const char* name);
 /// A barrier for the first `cores` vector cores (0: all of them), or for every core of the launch.
 void sync_cores(bool vector_only, uint32_t cores);
 

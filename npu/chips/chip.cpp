@@ -159,6 +159,8 @@ Chip load_chip(const std::string& name) {
             .pipe_in_object_ns = files.value("launch.pipe_in_object"),
             .flag_cycles = files.value("sync.flag"),
             .cross_core_ns = files.value("sync.cross_core"),
+            .link_gb_per_s = files.value("link.bandwidth"),
+            .link_latency_ns = files.value("link.latency"),
             .scalar_op_cycles = files.value("scalar.operation"),
             .scalar_call_cycles = files.value("scalar.call"),
             .scalar_queue_cycles = files.value("scalar.queue"),

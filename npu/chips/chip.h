@@ -90,6 +90,8 @@ struct Chip {
     double pipe_in_object_ns = 0;  ///< More, if it is a member: the compiler then keeps the whole object in memory.
     double flag_cycles = 0;
     double cross_core_ns = 0;
+    double link_gb_per_s = 0;    ///< To one other card, in each direction.
+    double link_latency_ns = 0;  ///< Of a transfer, and of a barrier over all ranks.
     double scalar_op_cycles = 0;
     double scalar_call_cycles = 0;   ///< Setting up and issuing one instruction for another pipe.
     double scalar_queue_cycles = 0;  ///< One call on a TQue.

@@ -66,6 +66,8 @@ void Core::remember(Access access, const Allocation* allocation) {
     if (barrier_review.active()) barrier_review.add(access);
     if (allocation != nullptr) {
         run_->log.add(access, *allocation, knowledge_, run_->index);
+        if (allocation->share.is_symmetric())
+            run_->symmetric_log.push_back({access, allocation, knowledge_, run_->index});
     } else if (access.writes && access.space == Space::ub) {
         ub_written_ = std::max(ub_written_, access.bytes.end());
     }

@@ -44,6 +44,14 @@ private:
     std::map<uint64_t, Series> by_key_;
 };
 
+/// Hardware barriers use some of the cross-core flags. These are the first uses of those by either side.
+struct BarrierFlags {
+    const char* barrier = nullptr;
+    const Site* barrier_site = nullptr;
+    std::optional<uint32_t> flag;
+    const Site* flag_site = nullptr;
+};
+
 /// A write into another core's own memory. It lands as late as it may: when that core learns that it is over.
 struct Parcel {
     Access access;

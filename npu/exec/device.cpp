@@ -8,6 +8,7 @@
 #include "npu/exec/core.h"
 #include "npu/exec/crashes.h"
 #include "npu/exec/scheduler.h"
+#include "npu/ranks/rank_launch.h"
 
 namespace asctune::npu {
 
@@ -22,8 +23,10 @@ struct Device::State {
         if (!this->settings.probe_dir.empty()) prober.emplace(this->settings.probe_dir);
     }
 
-    void report(const Finding& finding) {
+    void report(Finding finding) {
+        finding.rank = rank.membership().rank;
         if (reported.emplace(finding.kind, finding.where).second) recorder.add(finding);
+        rank.note_finding();
     }
 
     /// The device side of a host call. Reports a range that is not inside one allocation.
@@ -54,6 +57,7 @@ struct Device::State {
         if (!range) return false;
         range->allocation->written.add(range->bytes.begin, bytes);
         range->allocation->taints.erase(range->bytes);
+        rank.add_host_access(*range->allocation, range->bytes, true, site);
         return true;
     }
 
@@ -115,6 +119,7 @@ struct Device::State {
     Recorder& recorder;
     mutable std::mutex mutex;
     GlobalMemory memory;
+    Rank rank{chip, memory, [this](const Finding& finding) { report(finding); }};
     VectorFunctionModel vector_functions{chip};
     CorePool pool;
     std::optional<Prober> prober;
@@ -148,7 +153,7 @@ void* Device::allocate(size_t bytes, const Site* site) {
 bool Device::release(void* address, const Site* site) {
     const std::scoped_lock lock(state_->mutex);
     Allocation* const allocation = state_->memory.find(reinterpret_cast<uintptr_t>(address));
-    if (allocation == nullptr || allocation->memory.data() != address) {
+    if (allocation == nullptr || allocation->memory.data() != address || allocation->share.is_symmetric()) {
         state_->report({.where = Location::of(site),
                         .message = "aclrtFree is given a pointer that is not the start of a live device allocation",
                         .fix = "free each pointer from aclrtMalloc once, and host memory with aclrtFreeHost"});
@@ -189,6 +194,7 @@ bool Device::copy_to_host(void* host, const void* device, size_t bytes, const Si
     if (!range) return false;
     Allocation& allocation = *range->allocation;
     state_->copied_back.insert(allocation.index);
+    state_->rank.add_host_access(allocation, range->bytes, false, site);
     state_->report_taints(allocation, allocation.taints.within(range->bytes));
     if (!allocation.holds_skipped_results) std::memcpy(host, device, bytes);
     state_->capture(allocation, device, bytes);
@@ -199,6 +205,7 @@ bool Device::copy_on_device(void* to, const void* from, size_t bytes, const Site
     const std::scoped_lock lock(state_->mutex);
     const auto source = state_->locate(from, bytes, "reads", site);
     if (!source) return false;
+    state_->rank.add_host_access(*source->allocation, source->bytes, false, site);
     const std::vector<Taint> taints = source->allocation->taints.within(source->bytes, true);
     if (!state_->write(to, bytes, site)) return false;
     std::memmove(to, from, bytes);
@@ -221,6 +228,8 @@ bool Device::launch(const Launch& launch) {
         std::min(launch.blocks,
                  kernel.cube_cores_per_block > 0 ? chip.cube_cores : chip.vector_cores / kernel.vector_cores_per_block);
     const bool is_probed = state_->prober && state_->prober->begin_launch(state_->memory);
+    std::optional<RankLaunch> ranks;
+    if (state_->rank.joined()) ranks.emplace(state_->rank);
     LaunchState shared{.chip = chip,
                        .settings = state_->settings,
                        .launch = launch,
@@ -228,6 +237,7 @@ bool Device::launch(const Launch& launch) {
                        .memory = state_->memory,
                        .vector_functions = state_->vector_functions,
                        .prober = is_probed ? &*state_->prober : nullptr,
+                       .ranks = ranks ? &*ranks : nullptr,
                        .blocks_at_once = at_once,
                        .vector_cores = at_once * kernel.vector_cores_per_block,
                        .cube_cores = at_once * kernel.cube_cores_per_block};
@@ -250,6 +260,13 @@ bool Device::launch(const Launch& launch) {
     return !outcome.faulted;
 }
 
+const Rank& Device::rank() const { return state_->rank; }
+
+bool Device::as_rank(const std::function<bool(Rank&)>& call) {
+    const std::scoped_lock lock(state_->mutex);
+    return call(state_->rank);
+}
+
 double Device::elapsed_us() const {
     const std::scoped_lock lock(state_->mutex);
     return state_->elapsed_us;
@@ -257,6 +274,7 @@ double Device::elapsed_us() const {
 
 void Device::finish() {
     const std::scoped_lock lock(state_->mutex);
+    state_->rank.finish();
     std::vector<Allocation*> left;
     for (const auto& allocation : state_->memory.allocations()) left.push_back(allocation.get());
     std::ranges::sort(left, {}, &Allocation::index);

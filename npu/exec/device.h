@@ -1,6 +1,7 @@
 // The virtual card, as the host runtime sees it. Every call is synchronous and may come from any thread.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "npu/chips/chip.h"
@@ -9,6 +10,8 @@
 #include "npu/record/settings.h"
 
 namespace asctune::npu {
+
+class Rank;
 
 class Device {
 public:
@@ -34,6 +37,10 @@ public:
 
     /// Runs, checks, times and records a launch. False if a card would have raised a fault or hung.
     bool launch(const Launch& launch);
+
+    /// This card's part in a job of several. Only `as_rank` may change it.
+    [[nodiscard]] const Rank& rank() const;
+    bool as_rank(const std::function<bool(Rank&)>& call);
 
     /// Predicted device time of all launches so far, for events and timers.
     [[nodiscard]] double elapsed_us() const;

@@ -13,28 +13,33 @@ constexpr uintptr_t kNearBytes = 4096;
 
 }  // namespace
 
-Allocation::Allocation(uint32_t index, uint64_t bytes, const Site* site)
+Allocation::Allocation(uint32_t index, uint64_t bytes, const Site* site, const Share& share)
     : index(index),
       bytes(static_cast<int64_t>(bytes)),
       site(site),
-      memory(bytes, Mapping::Pages::huge),
-      written(bytes) {}
+      share(share),
+      memory(bytes, Mapping::Pages::huge, share.alignment),
+      written(bytes) {
+    if (share.is_symmetric()) memory.share(share.file, share.offset);
+}
 
 std::string Allocation::name() const {
     const std::string origin = site == nullptr ? "" : ", allocated at " + brief(site);
+    if (share.is_symmetric())
+        return fmt::format("symmetric buffer {} of rank {} ({} bytes{})", share.object, share.rank, bytes, origin);
     return fmt::format("device buffer {} ({} bytes{})", index, bytes, origin);
 }
 
-Allocation& GlobalMemory::allocate(uint64_t bytes, const Site* site) {
-    auto allocation = std::make_unique<Allocation>(next_index_, bytes, site);
+Allocation& GlobalMemory::allocate(uint64_t bytes, const Site* site, const Share& share) {
+    auto allocation = std::make_unique<Allocation>(next_index_, bytes, site, share);
     ++next_index_;
-    allocated_bytes_ += bytes;
+    if (!share.is_remote) allocated_bytes_ += bytes;
     const auto place = std::ranges::upper_bound(by_address_, allocation->base(), {}, &Allocation::base);
     return **by_address_.insert(place, std::move(allocation));
 }
 
 void GlobalMemory::release(const Allocation& allocation) {
-    allocated_bytes_ -= allocation.bytes;
+    if (!allocation.share.is_remote) allocated_bytes_ -= allocation.bytes;
     by_address_.erase(std::ranges::lower_bound(by_address_, allocation.base(), {}, &Allocation::base));
 }
 

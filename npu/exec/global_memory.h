@@ -10,8 +10,20 @@
 
 namespace asctune::npu {
 
+/// Where an allocation lies, if it is one rank's copy of a symmetric object.
+struct Share {
+    int32_t rank = -1;
+    uint32_t object = 0;
+    bool is_remote = false;
+    int file = -1;
+    uint64_t offset = 0;
+    uint64_t alignment = 0;
+
+    [[nodiscard]] bool is_symmetric() const { return rank >= 0; }
+};
+
 struct Allocation {
-    Allocation(uint32_t index, uint64_t bytes, const Site* site);
+    Allocation(uint32_t index, uint64_t bytes, const Site* site, const Share& share = {});
 
     [[nodiscard]] uintptr_t base() const { return reinterpret_cast<uintptr_t>(memory.data()); }
     /// A card rounds every allocation up to whole blocks, so a copy may read that far.
@@ -21,6 +33,7 @@ struct Allocation {
     uint32_t index;
     int64_t bytes;
     const Site* site;
+    Share share;
     Mapping memory;
     ByteSet written;  ///< Ever, by the host or a kernel.
     Taints taints;
@@ -32,7 +45,7 @@ struct Allocation {
 
 class GlobalMemory {
 public:
-    Allocation& allocate(uint64_t bytes, const Site* site);
+    Allocation& allocate(uint64_t bytes, const Site* site, const Share& share = {});
     void release(const Allocation& allocation);
 
     /// The allocation that holds `address`, or else one that ends or starts within a page of it.

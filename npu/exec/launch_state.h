@@ -13,6 +13,7 @@ namespace asctune::npu {
 
 class Core;
 class Prober;
+class RankLaunch;
 
 struct LaunchState {
     const Chip& chip;
@@ -22,7 +23,8 @@ struct LaunchState {
     GlobalMemory& memory;
     VectorFunctionModel& vector_functions;
 
-    Prober* prober = nullptr;  ///< Only in a launch that is probed.
+    Prober* prober = nullptr;     ///< Only in a launch that is probed.
+    RankLaunch* ranks = nullptr;  ///< Only on a card that is a rank.
     uint32_t blocks_at_once = 0;
     uint32_t vector_cores = 0;
     uint32_t cube_cores = 0;
@@ -31,6 +33,7 @@ struct LaunchState {
     Mailboxes mailboxes;
     std::map<uint32_t, std::vector<Parcel>> parcels;  ///< By receiver. Only for the serial phase.
     CoreRaces races;
+    BarrierFlags barrier_flags;
 
     [[nodiscard]] uint32_t core_count() const { return vector_cores + cube_cores; }
 };
@@ -48,9 +51,11 @@ struct CoreRun {
     const Site* waiting_site = nullptr;
     const char* waiting_call = "";
     uint64_t fruitless_polls = 0;
+    bool polls_symmetric = false;
 
     std::vector<Event> events;
     GlobalLog log;
+    std::vector<GlobalLog::Entry> symmetric_log;
     std::vector<Finding> findings;
     std::set<std::pair<FindingKind, const Site*>> reported;
     std::string output;

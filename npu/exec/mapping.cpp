@@ -39,6 +39,12 @@ Mapping::Mapping(size_t bytes, Pages pages, size_t alignment) : bytes_(round_up(
     if (huge) ::madvise(data_, bytes_, MADV_HUGEPAGE);
 }
 
+void Mapping::share(int file, size_t offset) {
+    if (::mmap(data_, bytes_, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, static_cast<off_t>(offset)) ==
+        MAP_FAILED)
+        throw std::bad_alloc();
+}
+
 Mapping::~Mapping() { ::munmap(data_ - page_bytes(), bytes_ + 2 * page_bytes()); }
 
 }  // namespace asctune::npu

@@ -15,6 +15,9 @@ public:
     Mapping(const Mapping&) = delete;
     Mapping& operator=(const Mapping&) = delete;
 
+    /// Puts a part of a file in its place, which other processes can map too.
+    void share(int file, size_t offset);
+
     template <class T = std::byte>
     [[nodiscard]] T* data() const {
         return reinterpret_cast<T*>(data_);

@@ -17,6 +17,7 @@ void Polling::before_read(const Allocation& allocation, uintptr_t address, int64
     // Ever more rarely, because a loop may also just read one constant again and again.
     if (std::has_single_bit(run.fruitless_polls)) {
         run.waiting_site = Core::site();
+        run.polls_symmetric = allocation.share.is_symmetric();
         core_.give_way();
     }
     if (allocation.has_mail && bytes <= Mailboxes::kLongestPoll) core_.enter_serial_phase();

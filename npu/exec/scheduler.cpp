@@ -7,6 +7,8 @@
 
 #include "npu/exec/core.h"
 #include "npu/exec/workers.h"
+#include "npu/ranks/barrier.h"
+#include "npu/ranks/rank_launch.h"
 #include "npu/timing/replay.h"
 
 namespace asctune::npu {
@@ -36,6 +38,7 @@ public:
           replay_(launch.chip, launch.vector_cores, launch.cube_cores, launch.settings.warm_l2,
                   launch.settings.spans_per_core) {
         for (uint32_t index = 0; index < runs_.size(); ++index) runs_[index].index = index;
+        if (launch.ranks != nullptr) replay_.watch_activities();
     }
 
     LaunchOutcome run() {
@@ -44,7 +47,8 @@ public:
             run_parallel_phase(workers, first);
             run_serial_phase(workers);
             collect(false);
-            if (stuck()) stop_waiting_cores();
+            if (launch_.ranks != nullptr) launch_.ranks->meet_if_due(replay_);
+            if (stuck() && !pass_without_cube_cores(launch_, runs_[0])) stop_waiting_cores();
         }
         collect(true);
         return summarise();
@@ -133,7 +137,9 @@ private:
                 }
             }
             logged += run.log.size();
-            replay_.feed(run.index, run.events, run.state == State::ready || run.state == State::wants_serial);
+            for (const GlobalLog::Entry& entry : std::exchange(run.symmetric_log, {}))
+                launch_.ranks->add(entry, launch_.settings.timing_only);
+            replay_.feed(run.index, run.events, run.state == State::ready || needs_serial_turn(run));
         }
         if (last || logged > kMostLogged) examine_races();
         replay_.advance(last);
@@ -184,7 +190,11 @@ private:
                         .where = Location::of(run.waiting_site),
                         .core = static_cast<int32_t>(run.index),
                         .pipe = "scalar"};
-        if (run.state != State::blocked) {
+        if (run.state != State::blocked && run.polls_symmetric) {
+            finding.kind = FindingKind::unsupported;
+            finding.message = "asctune does not implement waiting for another rank by polling symmetric memory";
+            finding.fix = "order the ranks with barriers, or run this program on cards";
+        } else if (run.state != State::blocked) {
             finding.message = "the core keeps polling global memory that no running core will write";
             finding.fix = "check the flag's address and value, and that its writer reaches the write";
         } else {
@@ -225,6 +235,9 @@ private:
         }
         record.compute_floor_us = std::max(record.compute_floor_us, cube_floor_us);
         replay_.summarise(record);
+        if (launch_.ranks != nullptr) {
+            for (Finding& finding : launch_.ranks->finish(record)) report_(std::move(finding));
+        }
         return outcome;
     }
 

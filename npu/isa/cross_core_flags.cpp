@@ -1,9 +1,16 @@
 // Flags and barriers between cores.
+#include <fmt/core.h>
+
 #include "npu/abi/sync.h"
 #include "npu/exec/core.h"
 
 namespace asctune::npu {
 namespace {
+
+constexpr uint32_t kFlags = 16;
+constexpr uint32_t kFirstBarrierFlag = 11;
+constexpr uint32_t kLastBarrierFlag = 14;
+constexpr const char* kFlagFix = "keep ids from 0 to 10: number them by buffer, such as tile % 4, and not by tile";
 
 enum class Group : uint8_t { all_vector, all_cube, block_vector, to_cube, to_vector, barrier };
 
@@ -14,7 +21,6 @@ uint64_t key_of(Group group, uint32_t block, uint32_t flag) {
 
 /// Mode 4 pairs the cube core with one vector core, whose flags it sees 16 apart.
 Channel channel_of(const Core& core, uint32_t mode, uint32_t flag, bool sending) {
-    constexpr uint32_t kFlags = 16;
     const LaunchState& launch = core.launch();
     const uint32_t vectors = launch.launch.kernel->vector_cores_per_block;
     const uint32_t slot = core.block() % launch.blocks_at_once;
@@ -29,7 +35,41 @@ Channel channel_of(const Core& core, uint32_t mode, uint32_t flag, bool sending)
             group == Group::to_cube ? 1 : vectors};
 }
 
+void check_collision(Core& core) {
+    const BarrierFlags& uses = core.launch().barrier_flags;
+    if (uses.barrier == nullptr || !uses.flag) return;
+    core.report(FindingKind::api_misuse,
+                fmt::format("cross-core flag {} collides with {}, which uses flags {} to {}", *uses.flag, uses.barrier,
+                            kFirstBarrierFlag, kLastBarrierFlag),
+                kFlagFix, uses.flag_site)
+        .other = Location::of(uses.barrier_site);
+}
+
+void check_flag(Core& core, uint32_t mode, uint32_t flag) {
+    const uint32_t count = mode == 4 && core.is_cube() ? 2 * kFlags : kFlags;
+    if (flag >= count) {
+        core.report(FindingKind::api_misuse,
+                    fmt::format("cross-core flag {} wraps round to {}: a core has {}", flag, flag % count, count),
+                    kFlagFix);
+    }
+    BarrierFlags& uses = core.launch().barrier_flags;
+    if (mode == 4 || flag < kFirstBarrierFlag || flag > kLastBarrierFlag || uses.flag) return;
+    uses.flag = flag;
+    uses.flag_site = Core::site();
+    check_collision(core);
+}
+
 }  // namespace
+
+void take_barrier_flags(const char* name) {
+    Core& core = Core::current();
+    core.enter_serial_phase();
+    BarrierFlags& uses = core.launch().barrier_flags;
+    if (uses.barrier != nullptr) return;
+    uses.barrier = name;
+    uses.barrier_site = Core::site();
+    check_collision(core);
+}
 
 void signal_cores(Pipe pipe, const Channel& channel) {
     Core& core = Core::current();
@@ -59,6 +99,7 @@ void set_cross_core_flag(uint32_t mode, Pipe pipe, uint32_t flag) {
     if (mode == 3 || !check_range("CrossCoreSetFlag", "mode", mode, 0, core.is_3510() ? 4 : 2)) return;
     core.registers.cross_core_modes[flag % core.registers.cross_core_modes.size()] = static_cast<uint8_t>(mode);
     signal_cores(pipe, channel_of(core, mode, flag, true));
+    check_flag(core, mode, flag);
 }
 
 void wait_cross_core_flag(uint32_t flag, uint32_t mode) {

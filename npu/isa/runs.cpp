@@ -112,6 +112,7 @@ void pad_burst(const Core& core, LocalBytes local, int64_t at, int64_t length, D
 
 void issue_copy(Instruction& instruction, const GlobalPlace& place, const Footprint& bytes, const Ref& at, bool writes,
                 double least_cycles) {
+    const Share& share = place.allocation->share;
     Counters& counters = instruction.core.run().counters;
     ++(writes ? counters.copies_out : counters.copies_in);
     (writes ? counters.bytes_out : counters.bytes_in) += bytes.bytes();
@@ -124,7 +125,8 @@ void issue_copy(Instruction& instruction, const GlobalPlace& place, const Footpr
                                         .bursts = static_cast<uint32_t>(bytes.count),
                                         .writes = writes,
                                         .bypass_l2 = at.bypass_l2,
-                                        .of_cube = instruction.core.is_cube()}});
+                                        .of_cube = instruction.core.is_cube(),
+                                        .peer = static_cast<int8_t>(share.is_remote ? share.rank : -1)}});
 }
 
 DType atomic_type(const Core& core) { return kAtomicTypes[(core.registers.control >> control::kAtomicTypeShift) & 7]; }

@@ -42,4 +42,9 @@ std::string_view name_of(FindingKind kind) {
     return kNames.at(static_cast<size_t>(kind));
 }
 
+std::string_view name_of(Activity::Kind kind) {
+    static constexpr std::array kNames{"link", "barrier", "cube", "vector"};
+    return kNames.at(static_cast<size_t>(kind));
+}
+
 }  // namespace asctune::npu

@@ -50,6 +50,7 @@ struct Finding {
     std::string buffer;
     int64_t first_byte = 0;  ///< The bytes of `buffer` concerned; an empty range if there are none.
     int64_t end_byte = 0;
+    int32_t rank = -1;  ///< Among several cards.
 };
 
 /// Distinct bytes of one device allocation that a launch touched.
@@ -95,6 +96,17 @@ struct Span {
     double start_us = 0;
     double end_us = 0;
 };
+
+/// A stretch of time in which one part of a card is at work. Only the launches of a rank have them.
+struct Activity {
+    enum class Kind : uint8_t { link, barrier, cube, vector };
+
+    Kind kind = Kind::link;
+    int32_t peer = -1;  ///< Of a link.
+    double start_us = 0;
+    double end_us = 0;
+};
+std::string_view name_of(Activity::Kind kind);
 
 /// What vector functions ask of the vector unit. Each limit is in cycles: the least that they would take for it alone.
 struct VectorDemand {
@@ -158,6 +170,10 @@ struct LaunchRecord {
     std::vector<LineCost> lines;
     std::vector<BarrierAdvice> barriers;
     std::vector<Span> spans;
+    int32_t rank = -1;    ///< Among several cards. The next three are only for those.
+    double start_us = 0;  ///< On a clock that all ranks share.
+    std::vector<Activity> activities;
+    std::vector<Finding> warnings;  ///< What may fail on cards, but is not known to.
 };
 
 /// A buffer that the program copied back, saved under Settings::capture_dir.

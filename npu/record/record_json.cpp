@@ -15,7 +15,8 @@
 namespace asctune::npu {
 
 ASCTUNE_DEFINE_JSON(Location, file, line)
-ASCTUNE_DEFINE_JSON(Finding, kind, where, message, fix, other, kernel, core, pipe, buffer, first_byte, end_byte)
+ASCTUNE_DEFINE_JSON(Finding, kind, where, message, fix, other, kernel, core, pipe, buffer, first_byte, end_byte, rank)
+ASCTUNE_DEFINE_JSON(Activity, kind, peer, start_us, end_us)
 ASCTUNE_DEFINE_JSON(BufferUse, index, bytes, bytes_read, bytes_written, read_as, written_as, head)
 ASCTUNE_DEFINE_JSON(PathStep, where, pipe, reason, us)
 ASCTUNE_DEFINE_JSON(LineCost, where, pipe, instruction, calls, us)
@@ -27,7 +28,7 @@ ASCTUNE_DEFINE_JSON(Counters, copies_in, copies_out, bytes_in, bytes_out, hbm_by
                     scalar_accesses, barriers, ub_bytes, ub_buffers, queue_buffers, vector_demand)
 ASCTUNE_DEFINE_JSON(LaunchRecord, kernel, soc, blocks, task_us, aiv_us, aic_us, pipe_us, core_us, memory_floor_us,
                     compute_floor_us, warm_l2, estimated, completed, counters, buffers, critical_path, lines, barriers,
-                    spans)
+                    spans, rank, start_us, activities, warnings)
 ASCTUNE_DEFINE_JSON(Capture, file, buffer, dtype)
 
 }  // namespace asctune::npu

@@ -4,8 +4,10 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "npu/record/record_json.h"
 
@@ -42,6 +44,21 @@ public:
     void add(const Capture& /*capture*/) override {}
 };
 
+/// Ranks write in any order, and all find the same faults. What one rank's fault leaves unwritten on another is no
+/// second fault.
+void merge_ranks(RunRecord& record) {
+    std::ranges::stable_sort(record.launches, {}, &LaunchRecord::rank);
+    std::ranges::stable_sort(record.findings, {}, &Finding::rank);
+    const bool data_is_lost = std::ranges::any_of(record.findings, [](const Finding& finding) {
+        return finding.rank >= 0 && finding.kind != FindingKind::uninitialized && finding.kind != FindingKind::leak;
+    });
+    std::set<std::pair<FindingKind, Location>> seen;
+    std::erase_if(record.findings, [&](const Finding& finding) {
+        return finding.rank >= 0 && (!seen.emplace(finding.kind, finding.where).second ||
+                                     (data_is_lost && finding.kind == FindingKind::uninitialized));
+    });
+}
+
 }  // namespace
 
 std::unique_ptr<Recorder> make_file_recorder(const std::string& path) {
@@ -58,6 +75,7 @@ RunRecord read_record(const std::string& path) {
         if (entry.contains("finding")) record.findings.push_back(entry["finding"].get<Finding>());
         if (entry.contains("capture")) record.captures.push_back(entry["capture"].get<Capture>());
     }
+    merge_ranks(record);
     return record;
 }
 
@@ -66,6 +84,7 @@ std::string describe(const Finding& finding) {
     text += fmt::format("{}: {}\n", name_of(finding.kind), finding.message);
     if (!finding.kernel.empty()) {
         text += fmt::format("  in {}", finding.kernel);
+        if (finding.rank >= 0) text += fmt::format(", rank {}", finding.rank);
         if (finding.core >= 0) text += fmt::format(", core {}", finding.core);
         if (!finding.pipe.empty()) text += fmt::format(", pipe {}", finding.pipe);
         text += '\n';

@@ -2,10 +2,12 @@
 
 #include <limits>
 #include <queue>
+#include <set>
 #include <span>
 #include <utility>
 
 #include "npu/timing/core_timeline.h"
+#include "npu/timing/links.h"
 #include "npu/timing/memory_system.h"
 
 namespace asctune::npu {
@@ -17,12 +19,13 @@ public:
           chip_(chip),
           vector_cores_(vector_cores),
           spans_per_core_(spans_per_core),
-          memory_(chip, warm_l2) {}
+          memory_(chip, warm_l2),
+          links_(chip) {}
 
     void advance(bool force) {
         horizon_ = std::numeric_limits<double>::infinity();
         for (uint32_t core = 0; core < cores.size(); ++core) run(core);
-        while (!copies_.empty() && (force || copies_.top().cycle <= horizon_)) {
+        while (!copies_.empty() && at_barrier_.empty() && (force || copies_.top().cycle <= horizon_)) {
             const Request request = copies_.top();
             copies_.pop();
             serve(cores[request.core], cores[request.core].pipe(request.pipe));
@@ -30,9 +33,22 @@ public:
         }
     }
 
+    [[nodiscard]] std::optional<double> arrival_us(uint32_t count) const {
+        if (at_barrier_.size() < count) return std::nullopt;
+        return arrival_ / chip_.clock_mhz;
+    }
+
+    void resume(double last_arrival_us) {
+        departure_ = last_arrival_us * chip_.clock_mhz + links_.latency();
+        links_.note(Activity::Kind::barrier, arrival_, departure_);
+        at_barrier_.clear();
+        ++barriers_;
+    }
+
     void summarise(LaunchRecord& record);
 
     std::vector<CoreTimeline> cores;
+    bool watches_activities = false;
 
 private:
     struct Request {
@@ -102,6 +118,11 @@ private:
                 return true;
             case Event::Kind::signal: give_signal(core, event, core.scalar); return true;
             case Event::Kind::await_signal: return await_signal(core, event);
+            case Event::Kind::start_transfer: links_.serve(event.traffic, core.scalar.cycle); return true;
+            case Event::Kind::await_transfers:
+                hold_scalar(core, event, links_.quiet_at(event.traffic.peer), Reason::bandwidth);
+                return true;
+            case Event::Kind::meet_ranks: return meet_ranks(core, event);
             default: return true;
         }
     }
@@ -131,7 +152,10 @@ private:
 
     void serve(CoreTimeline& core, PipeTimeline& pipe) {
         pipe.at_memory = false;
-        occupy(core, pipe, memory_.serve(pipe.head().event.traffic, pipe.free.cycle, pipe.head().event.busy));
+        const Event& event = pipe.head().event;
+        occupy(core, pipe,
+               event.traffic.peer >= 0 ? links_.serve(event.traffic, pipe.free.cycle)
+                                       : memory_.serve(event.traffic, pipe.free.cycle, event.busy));
     }
 
     void occupy(CoreTimeline& core, PipeTimeline& pipe, const Service& service) {
@@ -142,6 +166,8 @@ private:
         const double from = std::max(pipe.free.cycle, pipe.busy_until);
         pipe.busy_until = std::max(from, end);
         pipe.busy_cycles += pipe.busy_until - from;
+        if (watches_activities)
+            links_.note(index_of(core) < vector_cores_ ? Activity::Kind::vector : Activity::Kind::cube, from, end);
         account(core, line, from, pipe.busy_until, pipe.busy_until - from);
         pipe.free = core.path.extend(pipe.free, service.alone, line, Reason::busy);
         pipe.free = core.path.extend(pipe.free, service.shared, line, Reason::bandwidth);
@@ -174,9 +200,23 @@ private:
             if (std::ranges::count(sender.listeners, index_of(core)) == 0) sender.listeners.push_back(index_of(core));
             return false;
         }
-        core.scalar = core.path.extend(core.scalar, given + event.latency,
-                                       lines_.index_of(event.site, event.name, Pipe::scalar), Reason::other_core);
+        hold_scalar(core, event, given + event.latency, Reason::other_core);
         return true;
+    }
+
+    bool meet_ranks(CoreTimeline& core, const Event& event) {
+        if (event.mark < barriers_) {
+            hold_scalar(core, event, departure_, Reason::other_core);
+            return true;
+        }
+        at_barrier_.insert(index_of(core));
+        arrival_ = std::max(arrival_, core.scalar.cycle);
+        return false;
+    }
+
+    void hold_scalar(CoreTimeline& core, const Event& event, double until, Reason reason) {
+        core.scalar =
+            core.path.extend(core.scalar, until, lines_.index_of(event.site, event.name, Pipe::scalar), reason);
     }
 
     void account(CoreTimeline& core, uint32_t line, double start, double end, double cycles) {
@@ -195,6 +235,11 @@ private:
     uint32_t vector_cores_;
     uint32_t spans_per_core_;
     MemorySystem memory_;
+    Links links_;
+    std::set<uint32_t> at_barrier_;
+    uint64_t barriers_ = 0;
+    double arrival_ = 0;
+    double departure_ = 0;
     Lines lines_;
     std::vector<Span> spans_;
     std::priority_queue<Request, std::vector<Request>, std::greater<>> copies_;
@@ -242,6 +287,7 @@ void Replay::State::summarise(LaunchRecord& record) {
                                 us(line.cycles) / core_count});
     }
     record.spans = std::move(spans_);
+    record.activities = links_.activities();
     record.counters.hbm_bytes = memory_.hbm_bytes();
     BufferUse total;
     for (const BufferUse& use : record.buffers) {
@@ -273,6 +319,12 @@ void Replay::feed(uint32_t core, std::vector<Event>& events, bool more_coming) {
 void Replay::advance(bool force) { state_->advance(force); }
 
 size_t Replay::backlog(uint32_t core) const { return state_->cores[core].events.size() - state_->cores[core].next; }
+
+void Replay::watch_activities() { state_->watches_activities = true; }
+
+std::optional<double> Replay::arrival_us(uint32_t cores) const { return state_->arrival_us(cores); }
+
+void Replay::resume(double last_arrival_us) { state_->resume(last_arrival_us); }
 
 void Replay::summarise(LaunchRecord& record) { state_->summarise(record); }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "npu/chips/chip.h"
@@ -24,6 +25,12 @@ public:
     void advance(bool force);
     /// Events that the core's scalar unit has not reached yet.
     [[nodiscard]] size_t backlog(uint32_t core) const;
+
+    /// Keeps the activities of a rank.
+    void watch_activities();
+    /// When this card came to the next barrier over all ranks, once its `cores` are there. Time stands until `resume`.
+    [[nodiscard]] std::optional<double> arrival_us(uint32_t cores) const;
+    void resume(double last_arrival_us);
 
     /// Fills in every time, after the last events. It reads `record.buffers`.
     void summarise(LaunchRecord& record);

@@ -197,6 +197,17 @@ void erase_attribute(Editor& code, Index word) {
     if (code.is(first, {"["}) && code.is(last, {"]"}) && !code.is(first - 1, {"["})) code.erase(first, last);
 }
 
+/// `[[bisheng::core_ratio(1, 2)]]` becomes `__mix__(1, 2)`.
+void rewrite_core_ratio(Editor& code, Index word) {
+    if (!code.is(word - 2, {"bisheng"}) || !code.is(word - 3, {"["}) || !code.is(word - 4, {"["})) return;
+    Index end = word;
+    while (end < code.size() && !code.is(end, {"]"})) ++end;
+    if (!code.is(end + 1, {"]"})) return;
+    code.erase(word - 4, word - 1);
+    code.edit(word) = "__mix__";
+    code.erase(end, end + 1);
+}
+
 }  // namespace
 
 std::string rewrite_dialect(const std::string& source, const std::vector<Token>& tokens, const Rewrite& how) {
@@ -208,6 +219,7 @@ std::string rewrite_dialect(const std::string& source, const std::vector<Token>&
         const std::string_view text = code[at].text;
         if (text == "<<<") rewrite_launch(code, at);
         if (text == "aicore") erase_attribute(code, at);
+        if (text == "core_ratio") rewrite_core_ratio(code, at);
         if (const auto space = kSpaces.find(text); space != kSpaces.end()) {
             mark_on_chip_variable(code, at, space->second);
         }

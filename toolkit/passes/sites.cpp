@@ -69,7 +69,9 @@ bool may_reach_runtime(const CallBase& call, const Job& job) {
 void store_host_sites(Module& module, const Job& /*job*/) {
     Sites sites;
     for (Function& callee : module) {
-        if (!callee.isDeclaration() || !callee.getName().starts_with("aclrt")) continue;
+        if (!callee.isDeclaration() ||
+            !(callee.getName().starts_with("aclrt") || callee.getName().starts_with("aclshmem")))
+            continue;
         for (CallBase* call : calls_of(module, callee.getName())) sites.store_before(*call);
     }
 }

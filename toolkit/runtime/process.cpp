@@ -1,5 +1,7 @@
 #include "toolkit/runtime/process.h"
 
+#include <pthread.h>
+
 #include <array>
 #include <atomic>
 #include <cstdio>
@@ -8,6 +10,7 @@
 #include <set>
 
 #include "dialect/launch.h"
+#include "npu/ranks/family.h"
 
 namespace asctune::runtime {
 namespace {
@@ -39,13 +42,23 @@ struct Process {
     WatchedRecorder recorder{settings.record_file};
     std::mutex mutex;
     std::array<std::unique_ptr<npu::Device>, kCardCount> cards;
+    npu::Device* card_of_rank = nullptr;
     std::set<std::pair<npu::Location, npu::FindingKind>> reported;
 };
 
+Process* current_process = nullptr;
+
 /// Never destroyed: the program's own static objects may free device memory at any point of its exit.
 Process& process() {
-    static auto* const kProcess = new Process;
-    return *kProcess;
+    static std::once_flag started;
+    std::call_once(started, [] { current_process = new Process; });
+    return *current_process;
+}
+
+/// As with real cards, a child has none of its parent's memory. Another thread may have held the old one's locks.
+void start_afresh() {
+    if (current_process != nullptr) current_process = new Process;
+    printed_finding = false;
 }
 
 npu::Chip load_configured_chip() {
@@ -66,6 +79,11 @@ void fail_after_findings(int status, void* /*unused*/) {
 
 /// Registered before any of the program's own exit handlers, it runs after them and after `finish_cards`.
 [[gnu::constructor]] void watch_exit() { ::on_exit(fail_after_findings, nullptr); }
+
+[[gnu::constructor]] void watch_forks() {
+    npu::watch_forks();
+    ::pthread_atfork(nullptr, nullptr, start_afresh);
+}
 
 [[gnu::destructor]] void finish_cards() {
     for (const std::unique_ptr<npu::Device>& device : process().cards) {
@@ -94,6 +112,8 @@ npu::Device* owner_of(const void* address) {
     }
     return nullptr;
 }
+
+npu::Device*& card_of_rank() { return process().card_of_rank; }
 
 void report(npu::FindingKind kind, const npu::Site* site, std::string message, std::string fix) {
     const std::scoped_lock lock(process().mutex);

@@ -15,6 +15,9 @@ npu::Device& card(int32_t index);
 /// The card whose memory holds `address`, or null.
 npu::Device* owner_of(const void* address);
 
+/// The card with which this process is a rank, or null.
+npu::Device*& card_of_rank();
+
 /// Reports a fault in a host call, once for each site.
 void report(npu::FindingKind kind, const npu::Site* site, std::string message, std::string fix);
 

@@ -106,6 +106,7 @@ inline constexpr SyncAllConfig DEFAULT_SYNC_ALL_CONFIG = {PIPE_ALL, PIPE_ALL};
 
 template <bool isAIVOnly = true, const SyncAllConfig& config = DEFAULT_SYNC_ALL_CONFIG>
 void SyncAll() {
+    Vnpu::take_barrier_flags("SyncAll");
     Vnpu::sync_cores(isAIVOnly, 0);
 }
 template <bool isAIVOnly = true>

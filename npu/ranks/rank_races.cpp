@@ -1,0 +1,61 @@
+#include "npu/ranks/rank_races.h"
+
+#include <fmt/core.h>
+
+#include <ranges>
+
+namespace asctune::npu {
+namespace {
+
+Finding race_between(const Touch& a, const Touch& b, ByteRange bytes, const Allocation& allocation) {
+    // A reader is named first: it is the access that lacks a wait.
+    if (a.writes && !b.writes) return race_between(b, a, bytes, allocation);
+    const char* const fix =
+        a.writes ? "give each source rank its own range, and put a quiet and a barrier between two uses of it"
+        : a.after < b.after
+            ? "before the bytes are written again, wait for their readers and then hold a barrier over all ranks; "
+              "that goes for the next launch too"
+            : "between the write and the read, call aclshmemx_udma_quiet and then a barrier over all ranks; flags that "
+              "ranks poll do not count";
+    return {.kind = FindingKind::race,
+            .where = Location::of(a.site),
+            .message = fmt::format("rank {} {} bytes that rank {} writes ({}), and no barrier orders the two", a.rank,
+                                   a.writes ? "writes" : "reads", b.rank, brief(b.site)),
+            .fix = fix,
+            .other = Location::of(b.site),
+            .buffer = allocation.name(),
+            .first_byte = bytes.begin,
+            .end_byte = bytes.end};
+}
+
+std::optional<Finding> compare(const Touch& touch, const std::map<int32_t, std::vector<Touch>>& by_rank,
+                               const Allocation& allocation) {
+    for (const auto& [rank, earlier] : by_rank) {
+        for (const Touch& other : earlier | std::views::reverse) {
+            if (rank == touch.rank || other.before <= touch.after) break;
+            if (other.object != touch.object || (other.atomic && touch.atomic)) continue;
+            if (const auto shared = touch.bytes.overlap(other.bytes))
+                return race_between(touch, other, *shared, allocation);
+        }
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Finding> RankRaces::examine(const Touch& touch, const Allocation& allocation) {
+    if (touch.content == Touch::Content::undefined) return std::nullopt;
+    std::optional<Finding> finding = compare(touch, writes_, allocation);
+    if (!finding && touch.writes) finding = compare(touch, reads_, allocation);
+    (touch.writes ? writes_ : reads_)[touch.rank].push_back(touch);
+    return finding;
+}
+
+void RankRaces::forget(uint64_t meeting) {
+    for (auto* by_rank : {&reads_, &writes_}) {
+        for (auto& [rank, touches] : *by_rank)
+            touches.erase(touches.begin(), std::ranges::upper_bound(touches, meeting, {}, &Touch::before));
+    }
+}
+
+}  // namespace asctune::npu
