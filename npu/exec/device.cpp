@@ -183,8 +183,14 @@ bool Device::copy_to_device(void* device, const void* host, size_t bytes, const 
 
 bool Device::fill(void* device, uint8_t value, size_t bytes, const Site* site) {
     const std::scoped_lock lock(state_->mutex);
-    if (!state_->write(device, bytes, site)) return false;
-    std::memset(device, value, bytes);
+    const auto range = state_->locate(device, bytes, "writes", site);
+    if (!range) return false;
+    // Memory that nobody has written is zero already, and costs nothing while it is untouched.
+    const auto& [allocation, place] = *range;
+    const bool is_zero = !allocation->share.is_symmetric() && !allocation->written.contains(place.begin, 1) &&
+                         allocation->written.end_of_run(place.begin, place.end) == static_cast<uint64_t>(place.end);
+    state_->write(device, bytes, site);
+    if (value != 0 || !is_zero) std::memset(device, value, bytes);
     return true;
 }
 

@@ -188,7 +188,12 @@ void await_transfers(int32_t peer) {
                             .after = transfer.after},
                       over);
         }
-        if (transfer.delivery.allocation->share.is_remote) ranks.add(std::move(transfer.delivery), over);
+        if (transfer.delivery.allocation->share.is_remote) {
+            ranks.add(std::move(transfer.delivery), over);
+        } else {
+            // Unlike a scalar store, what the engine has written is there for every pipe.
+            for (const Pipe pipe : {Pipe::mte2, Pipe::mte3, Pipe::fixpipe}) order(Pipe::scalar, pipe);
+        }
     }
 }
 

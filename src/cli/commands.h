@@ -41,6 +41,7 @@ CommandFunction command_confirm;
 CommandFunction command_round;
 CommandFunction command_score;
 CommandFunction command_export;
+CommandFunction command_mc2;
 CommandFunction command_api;
 CommandFunction command_shelf;
 CommandFunction command_mcp;

@@ -25,6 +25,8 @@ std::span<const CommandSpec> commands() {
         {"round", "DIR", Reach::cases, "Judge DIR as the next round of a guarded series", command_round},
         {"score", "DIR", Reach::cases, "Score a project, or the output of `tune`, as CANN-Bench does", command_score},
         {"export", "DIR", Reach::program, "Write a project as a CANN-Bench submission, and check it", command_export},
+        {"mc2", nullptr, Reach::program, "Fused operators on several cards: mc2 new|review|status|scan DIR",
+         command_mc2},
         {"shelf", nullptr, Reach::nothing, "List the kernel templates, or show one: shelf [NAME]", command_shelf},
         {"api", "NAME", Reach::nothing, "Show a call's signatures, types and limits", command_api},
         {"mcp", nullptr, Reach::nothing, "Serve these commands to coding agents, over standard input and output",

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "src/cli/commands.h"
+#include "src/mc2/starter.h"
 #include "src/support/parallel.h"
 
 namespace asctune {
@@ -123,6 +124,30 @@ void add_round(CLI::App& app, Options& options) {
     app.add_option("--export", options.export_to, "Write the best round as a whole project")->type_name("FOLDER");
 }
 
+void add_mc2(CLI::App& app, Options& options) {
+    Mc2Options& mc2 = options.mc2;
+    const auto sizes = CLI::Range(1, 1 << 30);
+    app.add_option("ACTION", mc2.action)->required()->check(CLI::IsMember({"new", "review", "status", "scan"}));
+    app.add_option("DIR", options.path)->required()->type_name("");
+    app.add_option("--operator", mc2.name, "For new")
+        ->check(CLI::IsMember(mc2::operator_names()))
+        ->capture_default_str();
+    app.add_option("--ranks", mc2.ranks, "The number of cards (default: from mc2.toml, or 4)")
+        ->check(CLI::Range(int64_t{2}, mc2::kMostRanks));
+    app.add_option("--shape", mc2.shape, "For review and scan (default: from mc2.toml)")
+        ->delimiter(',')
+        ->expected(3)
+        ->allow_extra_args(false)
+        ->check(sizes)
+        ->type_name("M,K,N");
+    app.add_option("--tile-counts", mc2.tile_counts, "For scan (default: from mc2.toml)")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(sizes)
+        ->type_name("2,4,8");
+    app.add_flag("--check-environment", mc2.check_environment, "For status: write environment.json again first");
+}
+
 }  // namespace
 
 std::optional<int> parse_options(Strings words, Options& options) {
@@ -148,6 +173,7 @@ std::optional<int> parse_options(Strings words, Options& options) {
     add_agent(*app.get_subcommand("tune"), options);
     app.get_subcommand("shelf")->add_option("NAME", options.path)->type_name("");
     add_task(app, options);
+    add_mc2(*app.get_subcommand("mc2"), options);
     add_round(*app.get_subcommand("round"), options);
     app.get_subcommand("init")->add_flag("--force", options.force, "Replace an existing asctune.toml");
     try {

@@ -9,6 +9,15 @@
 
 namespace asctune {
 
+struct Mc2Options {
+    std::string action;
+    std::string name = "all_to_all_matmul";
+    std::optional<int64_t> ranks;
+    std::vector<int64_t> shape;
+    std::vector<int64_t> tile_counts;
+    bool check_environment = false;
+};
+
 struct Options {
     std::string command;
     std::string path;
@@ -47,6 +56,8 @@ struct Options {
     bool status = false;
     std::optional<std::string> rollback;
     std::string export_to;
+
+    Mc2Options mc2;
 
     std::string agent;
     double agent_timeout_s = 900;

@@ -79,6 +79,8 @@ void show(const CaseResult& result, const npu::Chip& chip, const Target& target,
         document.field({"Times", "耗时来源"},
                        time_source_statement(result.source, main_launch(result.launches), chip, target.cache_state()));
     }
+    for (const npu::Finding& warning : warnings_of(result.launches))
+        document.field({"Warning", "警告"}, verbatim(one_line(warning)));
     for (const npu::Finding& finding : result.findings) document.add(Code{"", npu::describe(finding)});
     if (result.ok()) {
         document.paragraph(
@@ -129,6 +131,8 @@ int command_exec(const Options& options, Json& json) {
     json = result_json(result, 0, true);
     json["exit_code"] = exit.code;
     if (!exit.output.empty()) fmt::print(stderr, "asctune: {}\n", exit.output);
+    for (const npu::Finding& warning : warnings_of(result.launches))
+        fmt::print(stderr, "warning: {}\n", one_line(warning));
     for (const npu::Finding& finding : result.findings) fmt::print(stderr, "{}", npu::describe(finding));
     return exit.ok() && !result.ok() ? kExitOperatorFailed : exit.code;
 }

@@ -159,6 +159,7 @@ void Workspace::restore_paths(Execution& execution) const {
         for (npu::PathStep& step : launch.critical_path) restore(step.where);
         for (npu::LineCost& line : launch.lines) restore(line.where);
         for (npu::BarrierAdvice& barrier : launch.barriers) restore(barrier.where);
+        for (npu::Finding& warning : launch.warnings) restore(warning.where);
     }
 }
 

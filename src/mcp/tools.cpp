@@ -10,7 +10,7 @@ enum class Type : uint8_t { string, integer, number, boolean, array };
 struct Parameter {
     const char* name;
     Type type;
-    const char* flag;  ///< Null for the operand.
+    const char* flag;  ///< Null for an operand.
     const char* description;
 };
 using Parameters = std::vector<Parameter>;
@@ -72,6 +72,14 @@ const std::vector<Tool>& tools() {
                              {"status", boolean, "--status", "List the rounds so far"},
                              {"rollback", string, "--rollback", "Return the project to this round, or to `best`"},
                              {"export", string, "--export", "A new folder for the best round's project"}}},
+        {"mc2", "Start, review, show the gates of, or tune a fused communication and matmul operator on several cards.",
+         Parameters{{"action", string, nullptr, "new, review, status or scan"}} + kProgram +
+             Parameters{{"operator", string, "--operator",
+                         "For new: all_to_all_matmul (default), all_gather_matmul, matmul_reduce_scatter or "
+                         "matmul_all_reduce"},
+                        {"ranks", integer, "--ranks", "The number of cards, from 2 to 8"},
+                        {"shape", string, "--shape", "For review and scan, as M,K,N"},
+                        {"tile_counts", string, "--tile-counts", "For scan, such as 2,4,8"}}},
         {"shelf",
          "List the tuned kernel templates, or give one with its source.",
          {{"name", string, nullptr, "A template (default: list them all)"}},
@@ -101,6 +109,14 @@ bool fits(const Json& value, Type type) {
                                    : value.is_number();
 }
 
+Strings required_of(const Tool& tool) {
+    Strings names;
+    for (const Parameter& parameter : tool.parameters) {
+        if (tool.needs_operand && parameter.flag == nullptr) names.emplace_back(parameter.name);
+    }
+    return names;
+}
+
 Json schema_of(const Tool& tool) {
     Json schema = {{"type", "object"}, {"additionalProperties", false}};
     for (const Parameter& parameter : tool.parameters) {
@@ -108,7 +124,7 @@ Json schema_of(const Tool& tool) {
         property = {{"type", name_of(parameter.type)}, {"description", parameter.description}};
         if (parameter.type == Type::array) property["items"] = {{"type", "string"}};
     }
-    if (tool.needs_operand) schema["required"] = Strings{tool.parameters.front().name};
+    if (tool.needs_operand) schema["required"] = required_of(tool);
     return schema;
 }
 
@@ -143,20 +159,26 @@ bool is_tool(const std::string& name) { return std::ranges::count(tools(), name,
 
 Strings command_for(const std::string& tool, const Json& arguments, const fs::path& json_file) {
     const Tool& spec = *std::ranges::find(tools(), tool, &Tool::name);
-    const char* const operand = spec.parameters.front().name;
     if (!arguments.is_object()) throw InputError("the arguments must be an object");
-    if (spec.needs_operand && !arguments.contains(operand)) throw InputError("{} needs `{}`", tool, operand);
+    for (const std::string& operand : required_of(spec)) {
+        if (!arguments.contains(operand)) throw InputError("{} needs `{}`", tool, operand);
+    }
     Strings words = {tool, "--lang=en", "--json=" + json_file.string()};
     Strings last = {"--"};
     for (const auto& [name, value] : arguments.items()) {
-        const auto parameter = std::ranges::find(spec.parameters, name, &Parameter::name);
-        if (parameter == spec.parameters.end()) throw InputError("{} has no argument `{}`", tool, name);
+        if (std::ranges::count(spec.parameters, name, &Parameter::name) == 0)
+            throw InputError("{} has no argument `{}`", tool, name);
+    }
+    // Operands must come in the table's order.
+    for (const Parameter& parameter : spec.parameters) {
+        const Json value = arguments.value(parameter.name, Json());
         if (value.is_null()) continue;
-        if (!fits(value, parameter->type)) throw InputError("`{}` must be of type {}", name, name_of(parameter->type));
-        if (parameter->flag != nullptr && parameter->flag == last.front()) {
+        if (!fits(value, parameter.type))
+            throw InputError("`{}` must be of type {}", parameter.name, name_of(parameter.type));
+        if (parameter.flag != nullptr && parameter.flag == last.front()) {
             last.insert(last.end(), value.begin(), value.end());
         } else {
-            add_words(*parameter, value, words);
+            add_words(parameter, value, words);
         }
     }
     words.insert(words.end(), last.begin(), last.end());

@@ -28,6 +28,7 @@ Json finding_json(const npu::Finding& finding) {
                  {"pipe", finding.pipe},
                  {"buffer", finding.buffer},
                  {"bytes", {finding.first_byte, finding.end_byte}}};
+    if (finding.rank >= 0) json["rank"] = finding.rank;
     if (!finding.other.file.empty()) json["other"] = location_json(finding.other);
     return json;
 }
@@ -131,10 +132,13 @@ Json tuned_case_json(const Study& study, size_t index) {
 
 }  // namespace
 
+Json findings_json(const std::vector<npu::Finding>& findings) { return array_of(findings, finding_json); }
+
 Json launches_json(std::span<const Launch> launches, uint32_t cores) {
     return array_of(launches, [&](const Launch& launch) -> Json {
         const Diagnosis diagnosis = diagnose(launch, cores);
         return {{"kernel", launch.kernel},
+                {"rank", launch.rank >= 0 ? Json(launch.rank) : Json()},
                 {"blocks", or_null(launch.blocks)},
                 {"task_us", or_null(launch.completed ? launch.task_us : 0)},
                 {"aiv_us", or_null(launch.aiv_us)},
@@ -160,6 +164,8 @@ Json result_json(const CaseResult& result, uint32_t cores, bool with_launches) {
                  {"outputs", array_of(result.outputs, output_json)},
                  {"findings", array_of(result.findings, finding_json)}};
     if (!result.ok()) json.update({{"failure", name_of(result.failure)}, {"cause", result.cause}});
+    if (const auto warnings = warnings_of(result.launches); !warnings.empty())
+        json["warnings"] = findings_json(warnings);
     if (with_launches) {
         json.update({{"time_source", name_of(result.source)},
                      {"time_us", or_null(result.time_us)},

@@ -10,6 +10,7 @@ namespace asctune {
 using Json = nlohmann::ordered_json;
 inline constexpr int kSchema = 1;
 
+Json findings_json(const std::vector<npu::Finding>& findings);
 /// `cores` is the chip's number of vector cores, or 0.
 Json launches_json(std::span<const Launch> launches, uint32_t cores);
 Json result_json(const CaseResult& result, uint32_t cores, bool with_launches);

@@ -7,7 +7,7 @@
 
 namespace asctune {
 
-/// A process for each core and a thread for each pipe. Launches follow one another.
+/// A process for each core and a thread for each pipe. Launches follow one another, and cards lie side by side.
 std::string perfetto_trace(std::span<const Launch> launches);
 
 }  // namespace asctune

@@ -16,5 +16,7 @@ extern const std::string_view kCoveragePage;
 const std::map<std::string, std::string_view>& shelf_files();
 /// The files of src/bench/python and src/bench/scaffold, by name.
 const std::map<std::string, std::string_view>& bench_files();
+/// The files of src/mc2/scaffold, by name.
+const std::map<std::string, std::string_view>& mc2_files();
 
 }  // namespace asctune::embedded

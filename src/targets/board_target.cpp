@@ -38,8 +38,9 @@ public:
         Execution execution{.exit = run_command(command), .source = TimeSource::board};
         if (!execution.exit.ok()) return execution;
         command.pass_through = false;
-        Profile whole = profile(command, {"--ai-core=on", "--aic-metrics=PipeUtilization", "--task-time=on"},
-                                request.folder / "msprof");
+        Profile whole = profile(
+            command, {"--ai-core=on", "--aic-mode=task-based", "--aic-metrics=PipeUtilization", "--task-time=on"},
+            request.folder / "msprof");
         execution.launches = std::move(whole.launches);
         execution.raw_profile = raw_files(whole);
         if (whole.modelled) execution.source = TimeSource::model;

@@ -25,6 +25,11 @@ double total(std::span<const Launch> launches, Field field) {
     return sum;
 }
 
+/// One for each source line.
+std::vector<npu::Finding> warnings_of(std::span<const Launch> launches);
+/// "op.asc:12: message; fix"
+std::string one_line(const npu::Finding& warning);
+
 /// The longest launch, or an empty one.
 const Launch& main_launch(std::span<const Launch> launches);
 

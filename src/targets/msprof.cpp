@@ -115,6 +115,7 @@ std::vector<Launch> read_tasks(const Sheet& sheet) {
         if (launch.kernel.empty()) continue;  // The profiler's own tasks, or a row of totals.
         launch.task_us = sheet.number(row, duration_columns()).value_or(0);
         launch.blocks = static_cast<uint32_t>(sheet.number(row, {"Block Num", "Block Dim"}).value_or(0));
+        launch.rank = static_cast<int32_t>(parse_number(sheet.text(row, {"Device_id"})).value_or(-1));
         read_pipes(sheet, {&row, 1}, launch);
         launches.push_back(std::move(launch));
     }

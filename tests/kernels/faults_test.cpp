@@ -39,11 +39,6 @@ std::string describe_all(const npu::RunRecord& record) {
     return text;
 }
 
-std::string without_data(const std::string& record) {
-    static const std::regex kFirstBytes(R"("head":\[[^\]]*\])");
-    return std::regex_replace(record, kFirstBytes, "");
-}
-
 class Faults : public KernelTest, public testing::WithParamInterface<Build> {
 protected:
     [[nodiscard]] std::vector<Scenario> scenarios() const {
@@ -102,7 +97,8 @@ TEST_P(Faults, AreFoundAtTheirLinesAndRepairsAreSilent) {
 INSTANTIATE_TEST_SUITE_P(Planted, Faults,
                          testing::Values(Build{"memory"}, Build{"memory", 2201}, Build{"pipes"}, Build{"pipes", 2201},
                                          Build{"pipes", 3510, false}, Build{"pipes", 2201, false}, Build{"cores"},
-                                         Build{"cores", 2201}, Build{"registers"}, Build{"cube"}, Build{"cube", 2201}),
+                                         Build{"cores", 2201}, Build{"registers"}, Build{"cube"}, Build{"cube", 2201},
+                                         Build{"ranks"}),
                          testing::PrintToStringParamName());
 
 }  // namespace

@@ -41,9 +41,11 @@ protected:
     }
 
     [[nodiscard]] Result execute(const std::string& arguments, int threads = 1) const {
+        // Ranks write in any order.
         std::string output = output_of(
-            fmt::format(": > record; ASCTUNE_RECORD=record ASCTUNE_THREADS={} ./program {}", threads, arguments));
-        return {std::move(output), driver::read_file(path("record")), npu::read_record(path("record"))};
+            fmt::format(": > record; ASCTUNE_RECORD=record ASCTUNE_THREADS={} ./program {} > printed; sort printed",
+                        threads, arguments));
+        return {std::move(output), output_of("sort record"), npu::read_record(path("record"))};
     }
 };
 

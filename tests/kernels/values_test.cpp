@@ -13,7 +13,7 @@ TEST_P(Values, MatchTheirFormulasWithoutFindings) {
 
 INSTANTIATE_TEST_SUITE_P(Calls, Values,
                          testing::Values(Build{"tensor_values"}, Build{"tensor_values", 2201}, Build{"register_values"},
-                                         Build{"cube_values"}, Build{"cube_values", 2201}),
+                                         Build{"cube_values"}, Build{"cube_values", 2201}, Build{"blaze_values"}),
                          testing::PrintToStringParamName());
 
 }  // namespace

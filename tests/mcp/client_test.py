@@ -32,7 +32,9 @@ class Server(unittest.IsolatedAsyncioTestCase):
         project = {"path": "op", "on": "virtual"}
         async with Client(self.server) as client:
             names = [tool.name for tool in (await client.list_tools()).tools]
-            self.assertEqual(names, ["run", "verify", "profile", "analyze", "tune", "score", "round", "shelf", "api"])
+            self.assertEqual(
+                names, ["run", "verify", "profile", "analyze", "tune", "score", "round", "mc2", "shelf", "api"]
+            )
             verified = await self.call(client, "verify", **project)
             self.assertEqual([case["precision"] for case in verified["cases"]], ["pass", "pass"])
             profile = await self.call(client, "profile", **project)
@@ -57,6 +59,9 @@ class Server(unittest.IsolatedAsyncioTestCase):
             self.assertIn("int8", types["Ascend950PR"])
             registers = await self.call(client, "api", name="Reg::Abs")
             self.assertEqual([row["chip"] for row in registers["instructions"]], ["Ascend950PR"])
+            await self.call(client, "mc2", path="fused", ranks=2, action="new")
+            steps = (await self.call(client, "mc2", path="fused", action="status"))["steps"]
+            self.assertEqual([step["status"] for step in steps[:2]], ["pass", "pending"])
             first = (await self.call(client, "shelf"))["templates"][0]
             sources = (await self.call(client, "shelf", name=first["name"]))["sources"]
             self.assertEqual(sources, {file: (ROOT / "shelf" / file).read_text() for file in first["files"]})

@@ -16,8 +16,8 @@ npu::Arch arch_of(const Options& options) {
 
 /// The vendor's compiler runs a kernel that names no kind of core on those that its instructions need.
 bool uses_cube_instructions(const Sources& sources) {
-    return sources.mentions({"Mmad", "MmadMx", "MmadWithSparse", "Fixpipe", "REGIST_MATMUL_OBJ", "BlockMmad", "asc_mmad",
-                             "asc_mmad_sync", "asc_mmad_mx", "asc_mmad_s4", "asc_mmad_sparse", "mad"});
+    return sources.mentions({"Mmad", "MmadMx", "MmadWithSparse", "Fixpipe", "REGIST_MATMUL_OBJ", "BlockMmad",
+                             "asc_mmad", "asc_mmad_sync", "asc_mmad_mx", "asc_mmad_s4", "asc_mmad_sparse", "mad"});
 }
 
 Arguments vendor_macros(Pass pass, npu::Arch arch) {
@@ -36,9 +36,10 @@ Arguments vendor_macros(Pass pass, npu::Arch arch) {
 }  // namespace
 
 std::vector<Pass> passes_for(const Sources& sources, const Options& options) {
-    const bool needs_cube = options.relocatable || uses_cube_instructions(sources) ||
-                            sources.mentions({"__cube__", "__mix__", "core_ratio", "KERNEL_TYPE_AIC_ONLY", "KERNEL_TYPE_MIX_AIC_1_0",
-                                              "KERNEL_TYPE_MIX_AIC_1_1", "KERNEL_TYPE_MIX_AIC_1_2"});
+    const bool needs_cube =
+        options.relocatable || uses_cube_instructions(sources) ||
+        sources.mentions({"__cube__", "__mix__", "core_ratio", "KERNEL_TYPE_AIC_ONLY", "KERNEL_TYPE_MIX_AIC_1_0",
+                          "KERNEL_TYPE_MIX_AIC_1_1", "KERNEL_TYPE_MIX_AIC_1_2"});
     if (needs_cube) return {Pass::vector, Pass::cube, Pass::host};
     return {Pass::vector, Pass::host};
 }

@@ -74,15 +74,20 @@ void write_kernel(const fs::path& folder, const std::string& ending, const npu::
 
 }  // namespace
 
-void write_summary(const fs::path& output, std::span<const npu::LaunchRecord> launches) {
+void write_summary(const fs::path& output, std::span<const npu::LaunchRecord> all) {
+    // Each card has a folder of its own. A record's launches are in the order of their ranks.
+    const auto card_of = [](const npu::LaunchRecord& launch) { return std::max(launch.rank, 0); };
+    const int32_t card = all.empty() ? 0 : card_of(all.front());
+    const auto launches = all.first(std::ranges::count(all, card, card_of));
+    if (launches.size() < all.size()) write_summary(output, all.subspan(launches.size()));
     const std::string stamp = time_stamp();
     const fs::path folder =
-        output / fmt::format("PROF_000001_{}_MODELLED{}", stamp, getpid()) / "mindstudio_profiler_output";
+        output / fmt::format("PROF_{:06}_{}_MODELLED{}", card + 1, stamp, getpid()) / "mindstudio_profiler_output";
     fs::create_directories(folder);
     std::vector<Row> rows;
     double start_us = 0;
     for (const npu::LaunchRecord& launch : launches) {
-        Row row = {{"Device_id", "0"},
+        Row row = {{"Device_id", std::to_string(card)},
                    {"Task ID", std::to_string(rows.size())},
                    {"Op Name", quoted(launch.kernel)},
                    {"OP Type", quoted(launch.kernel)},

@@ -59,17 +59,27 @@ __global__ SCENARIO_CORES void scenario_kernel(__gm__ float* x, __gm__ float* y,
 
 /// Prints a checksum of the output.
 template <typename Scenario>
-void launch(uint32_t blocks, bool faulty) {
+void launch_with(void* workspace, uint32_t blocks, bool faulty) {
     const Buffer<float> x(tabulate<float>(kElements, [](int i) { return i; })), y(kElements);
     const Buffer<int32_t> flags(kElements);
-    void* workspace = nullptr;
-    aclrtMalloc(&workspace, kElements * sizeof(float), ACL_MEM_MALLOC_HUGE_FIRST);
     scenario_kernel<Scenario><<<blocks, nullptr, nullptr>>>(x, y, static_cast<float*>(workspace), flags, faulty);
     double sum = 0;
     for (const float value : y.read()) sum += value;
     std::printf("%.17g\n", sum);
+}
+
+template <typename Scenario>
+void launch(uint32_t blocks, bool faulty) {
+    void* workspace = nullptr;
+    aclrtSetDevice(0);
+    aclrtMalloc(&workspace, kElements * sizeof(float), ACL_MEM_MALLOC_HUGE_FIRST);
+    launch_with<Scenario>(workspace, blocks, faulty);
     aclrtFree(workspace);
 }
+
+#ifndef SCENARIO_LAUNCH
+#define SCENARIO_LAUNCH launch
+#endif
 
 struct Entry {
     int line;
@@ -82,11 +92,11 @@ inline std::map<std::string, Entry>& scenarios() {
     return all;
 }
 
-#define SCENARIO_ON(blocks, name)                                                                       \
-    struct name {                                                                                       \
-        __aicore__ static inline void run(Memory& gm, bool faulty);                                     \
-    };                                                                                                  \
-    const bool name##_is_listed = scenarios().insert({#name, {__LINE__, blocks, launch<name>}}).second; \
+#define SCENARIO_ON(blocks, name)                                                                                \
+    struct name {                                                                                                \
+        __aicore__ static inline void run(Memory& gm, bool faulty);                                              \
+    };                                                                                                           \
+    const bool name##_is_listed = scenarios().insert({#name, {__LINE__, blocks, SCENARIO_LAUNCH<name>}}).second; \
     __aicore__ inline void name::run(Memory& gm, bool faulty)
 #define SCENARIO(name) SCENARIO_ON(1, name)
 

@@ -1,0 +1,175 @@
+#include "tests/workbench/system/command_test.h"
+
+namespace asctune {
+namespace {
+
+class Mc2 : public CommandTest {
+protected:
+    void start(const std::string& options = "--ranks 2") const {
+        const Reply reply = asctune("mc2 new op " + options);
+        ASSERT_EQ(reply.status, 0) << reply.output;
+    }
+
+    void fill_documents() const {
+        for (const std::string name : {"DESIGN", "PLAN", "WALKTHROUGH"})
+            edit("TODO: ", "✅ ", "op/docs/" + name + ".md");
+    }
+
+    void build() const {
+        const Exit exit = run({kProgram, "exec", "--", "bisheng", "op/src/main.asc", "-Iop/include", "-o", "program",
+                               "--npu-arch=dav-3510"});
+        ASSERT_TRUE(exit.ok()) << exit.output;
+    }
+
+    /// The status of each of a reply's rules or steps.
+    static std::string statuses(const nlohmann::json& items) {
+        Strings all;
+        for (const auto& item : items) all.push_back(item["status"]);
+        return join(all, " ");
+    }
+    [[nodiscard]] std::string gates() const { return statuses(asctune("mc2 status op").json["steps"]); }
+};
+
+class Mc2Operators : public Mc2, public testing::WithParamInterface<std::string> {};
+
+TEST_P(Mc2Operators, AreRightOnEveryRankWhileSlotsAreReused) {
+    start("--operator " + GetParam());
+    build();
+    for (const int ranks : {2, 4, 8}) {
+        const Exit exit =
+            run(words_in(fmt::format("./program {} {} 136 {} precision 9", 144 * ranks, 192 * ranks, ranks)));
+        EXPECT_TRUE(exit.ok()) << exit.output;
+        for (int rank = 0; rank < ranks; ++rank)
+            EXPECT_THAT(exit.output, HasSubstr(fmt::format("rank {}: PASS", rank)));
+    }
+    const Exit again = run(words_in("./program 192 128 64 2 perf 6 2"));
+    EXPECT_TRUE(again.ok()) << again.output;
+}
+INSTANTIATE_TEST_SUITE_P(All, Mc2Operators,
+                         testing::Values("all_to_all_matmul", "all_gather_matmul", "matmul_reduce_scatter",
+                                         "matmul_all_reduce"),
+                         [](const auto& info) { return info.param; });
+
+TEST_F(Mc2, EachKnownFaultIsCaught) {
+    struct Fault {
+        const char* file;
+        std::string from;
+        std::string to;  ///< `@` is true when the fault is switched on, which n does, so that one build serves.
+        const char* message;
+    };
+    const std::vector<Fault> faults = {
+        {"include/kernel.h", "PIPE_MTE2>(kSlotFull", "PIPE_MTE2>((@) + kSlotFull",
+         "deadlock: CrossCoreWaitFlag waits forever"},
+        {"include/kernel.h", "exchange_.Quiet();", "if (!(@)) exchange_.Quiet();", "race: rank"},
+        {"include/kernel.h", "aclshmemx_barrier_all_vec();  // Every rank's",
+         "if (!(@)) aclshmemx_barrier_all_vec(); //", "race: rank"},
+        {"include/kernel.h", "aclshmemx_barrier_all_vec();  // Every rank has",
+         "if (!(@)) aclshmemx_barrier_all_vec(); //", "wait for their readers"},
+        {"include/kernel.h", "Put(Slot(slot, exchange_.rank)", "Put(Slot(slot, @ ? exchange_.peer : exchange_.rank)",
+         "each source rank its own range"},
+        {"include/kernel.h", "isOwn = source", "isOwn = !(@) && source", "uninitialized: "},
+        {"include/kernel.h", "FirstRowFor(exchange_.peer)", "FirstRowFor(@ ? exchange_.rank : exchange_.peer)",
+         "rank 0: FAIL"},
+        {"include/kernel.h", "kSlotFull + slot", "kSlotFull + (@ ? tile : slot)",
+         "collides with aclshmemx_barrier_all_vec"},
+        {"include/matmul.h", "splitKNum = ", "splitKNum = (@) + ", "splitKNum is 4, but its sum ends after 3"},
+        {"include/matmul.h", "t.layout.terms;", "t.layout.terms - (@);", "splitKIdx 2 where 0 is due"},
+        {"src/main.asc", "align(512, ", "align(512, -(@) + ", "out-of-bounds: aclshmemx_udma_put_nbi"},
+        {"src/main.asc", "problem.ranks, kHeapBytes", "problem.ranks, @ ? 4096 : kHeapBytes",
+         "the symmetric heap is too small"}};
+    start();
+    for (size_t i = 0; i < faults.size(); ++i) {
+        const Fault& fault = faults[i];
+        const auto is_on = fmt::format("{}.n == {}", contains(fault.file, "main") ? "problem" : "t_", 16 + i);
+        edit(fault.from, replace_all(fault.to, "@", is_on), fs::path("op") / fault.file);
+    }
+    build();
+    for (size_t i = 0; i <= faults.size(); ++i) {
+        const Exit exit =
+            run(words_in(fmt::format("{} exec -- ./program 192 192 {} 3 precision 12", kProgram, 16 + i)));
+        EXPECT_EQ(exit.ok(), i == faults.size()) << exit.output;
+        if (i < faults.size()) EXPECT_THAT(exit.output, HasSubstr(faults[i].message));
+    }
+}
+
+TEST_F(Mc2, NewRefusesOtherChipsAndFoldersInUse) {
+    EXPECT_THAT(asctune("mc2 new op --soc Ascend910B1").output, HasSubstr("only for dav-3510"));
+    EXPECT_FALSE(fs::exists(path("op")));
+    write("op/mine.txt", "");
+    EXPECT_EQ(asctune("mc2 new op").status, 2);
+}
+
+TEST_F(Mc2, AKernelChangedBeforeTheDesignFailsUntilItIsPutBack) {
+    start();
+    EXPECT_EQ(gates(), "pass pending pending pending pending pending pending pending");
+    edit("#pragma once", "#pragma once // early", "op/include/kernel.h");
+    EXPECT_EQ(asctune("mc2 status op").status, 1);
+    fill_documents();
+    EXPECT_EQ(gates(), "pass pass pass fail pending pending pending pending");
+    edit(" // early", "", "op/include/kernel.h");
+    EXPECT_EQ(asctune("mc2 status op").status, 0);
+    edit("#pragma once", "#pragma once // in time", "op/include/kernel.h");
+    EXPECT_EQ(asctune("mc2 status op").status, 0);
+    edit("256", "1", "op/include/l2_flush.h");
+    EXPECT_THAT(asctune("mc2 status op").output, HasSubstr("l2_flush.h is marked [REUSE]"));
+}
+
+TEST_F(Mc2, TheSevenStepsEndWithAScanAndAReport) {
+    start();
+    fill_documents();
+    edit("#pragma once", "#pragma once\n// No Hccl::AllReduce here.", "op/include/kernel.h");
+    const Reply review = asctune("mc2 review op");
+    EXPECT_EQ(review.status, 0) << review.output;
+    EXPECT_EQ(statuses(review.json["rules"]), "pass pass pass pass pass pass pass");
+    EXPECT_THAT(read_file(path("op/docs/REVIEW.md")), AllOf(HasSubstr("## Round 1 "), HasSubstr("PASS")));
+
+    const Reply scan = asctune("mc2 scan op --shape 1024,4096,2048 --tile-counts 2,3");
+    ASSERT_EQ(scan.status, 0) << scan.output;
+    const auto& trials = scan.json["trials"];
+    EXPECT_EQ(scan.json["time_source"], "model");
+    EXPECT_EQ(scan.json["best_tile_cnt"], 2);
+    EXPECT_EQ(trials[0]["hidden_share"], 0);
+    EXPECT_EQ(trials[2]["valid"], false);
+    EXPECT_GT(trials[1]["hidden_share"], 0.1);
+    EXPECT_GT(scan.json["links"][0]["task_us"]["2"], scan.json["links"][2]["task_us"]["2"]);
+    EXPECT_THAT(read_file(path("op/docs/DESIGN.md")), HasSubstr("tileCnt 2 is best"));
+    EXPECT_THAT(read_file(path("op/docs/perf/round_001/scan.html")), HasSubstr("card 1 link"));
+    EXPECT_THAT(nlohmann::json::parse(read_file(path("op/docs/perf/round_001/timeline.json"))).dump(),
+                HasSubstr("link to card 0"));
+    EXPECT_EQ(gates(), "pass pass pass pass pass pass pass pass");
+}
+
+TEST_F(Mc2, ARunShowsAFlushThatIsOnlyInTheText) {
+    start();
+    edit("if (request.timed) heavy_add_kernel", "if (launch < 0) heavy_add_kernel", "op/src/main.asc");
+    const Reply review = asctune("mc2 review op");
+    EXPECT_EQ(review.status, 1);
+    EXPECT_EQ(statuses(review.json["rules"]), "pass pass pass pass pass fail fail");
+}
+
+TEST_F(Mc2, ReviewNeedsNoBuildAndStopsAfterThreeFixRounds) {
+    start();
+    fill_documents();
+    write("op/include/link.h", "\nAscendC::Hccl hccl;");
+    write("op/third_party/theirs.h", "AscendC::Matmul<T> matmul;");
+    edit("find_package", "message(FATAL_ERROR broken)\nfind_package", "op/CMakeLists.txt");
+    for (int round = 1; round <= 4; ++round) {
+        const Reply review = asctune("mc2 review op");
+        EXPECT_EQ(statuses(review.json["rules"]), "pass fail pass not-checked not-checked pass not-checked");
+        EXPECT_EQ(review.json["rules"][1]["evidence"], "include/link.h:2: Hccl");
+        EXPECT_EQ(review.json["round"], round);
+        EXPECT_EQ(asctune("mc2 status op").json["steps"][5]["status"], round < 4 ? "pending" : "fail");
+    }
+}
+
+TEST_F(Mc2, OnCardsAScanMergesTheirProfiles) {
+    start();
+    const Reply scan = asctune("mc2 scan op --shape 64,128,64 --tile-counts 1", true);
+    ASSERT_EQ(scan.status, 0) << scan.output;
+    EXPECT_EQ(scan.json["trials"][0]["card_us"].size(), 2);
+    EXPECT_EQ(scan.json["time_source"], "model");  // The stand-in's profiles say so.
+    EXPECT_EQ(std::distance(fs::directory_iterator(path("op/docs/perf/round_001/tileCnt_1")), {}), 2);
+}
+
+}  // namespace
+}  // namespace asctune
