@@ -123,14 +123,15 @@ TEST_F(Mc2, TheSevenStepsEndWithAScanAndAReport) {
     EXPECT_EQ(statuses(review.json["rules"]), "pass pass pass pass pass pass pass");
     EXPECT_THAT(read_file(path("op/docs/REVIEW.md")), AllOf(HasSubstr("## Round 1 "), HasSubstr("PASS")));
 
-    const Reply scan = asctune("mc2 scan op --shape 1024,4096,2048 --tile-counts 2,3");
+    write("slow.toml", "like = 'Ascend950PR'\nlink.bandwidth.value = 10\n");
+    const Reply scan = asctune("mc2 scan op --shape 1024,4096,2048 --tile-counts 2,3 --soc slow.toml");
     ASSERT_EQ(scan.status, 0) << scan.output;
     const auto& trials = scan.json["trials"];
     EXPECT_EQ(scan.json["time_source"], "model");
     EXPECT_EQ(scan.json["best_tile_cnt"], 2);
     EXPECT_EQ(trials[0]["hidden_share"], 0);
     EXPECT_EQ(trials[2]["valid"], false);
-    EXPECT_GT(trials[1]["hidden_share"], 0.1);
+    EXPECT_GT(trials[1]["hidden_share"], 0.03);
     EXPECT_GT(scan.json["links"][0]["task_us"]["2"], scan.json["links"][2]["task_us"]["2"]);
     EXPECT_THAT(read_file(path("op/docs/DESIGN.md")), HasSubstr("tileCnt 2 is best"));
     EXPECT_THAT(read_file(path("op/docs/perf/round_001/scan.html")), HasSubstr("card 1 link"));
