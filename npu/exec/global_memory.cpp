@@ -1,8 +1,10 @@
 #include "npu/exec/global_memory.h"
 
 #include <fmt/core.h>
+#include <sys/file.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <string_view>
 
 namespace asctune::npu {
@@ -28,6 +30,14 @@ std::string Allocation::name() const {
     if (share.is_symmetric())
         return fmt::format("symmetric buffer {} of rank {} ({} bytes{})", share.object, share.rank, bytes, origin);
     return fmt::format("device buffer {} ({} bytes{})", index, bytes, origin);
+}
+
+AtomicTurn::AtomicTurn(const Allocation& allocation) : file_(allocation.share.file) {
+    while (file_ >= 0 && ::flock(file_, LOCK_EX) != 0 && errno == EINTR) continue;
+}
+
+AtomicTurn::~AtomicTurn() {
+    if (file_ >= 0) ::flock(file_, LOCK_UN);
 }
 
 Allocation& GlobalMemory::allocate(uint64_t bytes, const Site* site, const Share& share) {

@@ -43,6 +43,18 @@ struct Allocation {
     bool has_mail = false;  ///< A core of the current launch made a small write that another may be polling for.
 };
 
+/// Keeps other ranks' atomics off a symmetric allocation. Within a rank they take turns anyway.
+class AtomicTurn {
+public:
+    explicit AtomicTurn(const Allocation& allocation);
+    ~AtomicTurn();
+    AtomicTurn(const AtomicTurn&) = delete;
+    AtomicTurn& operator=(const AtomicTurn&) = delete;
+
+private:
+    int file_;
+};
+
 class GlobalMemory {
 public:
     Allocation& allocate(uint64_t bytes, const Site* site, const Share& share = {});

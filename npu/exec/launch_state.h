@@ -51,7 +51,7 @@ struct CoreRun {
     const Site* waiting_site = nullptr;
     const char* waiting_call = "";
     uint64_t fruitless_polls = 0;
-    bool polls_symmetric = false;
+    bool polls_remote = false;
 
     std::vector<Event> events;
     GlobalLog log;

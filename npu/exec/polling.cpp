@@ -1,6 +1,7 @@
 #include "npu/exec/polling.h"
 
 #include "npu/exec/core.h"
+#include "npu/ranks/flags.h"
 
 namespace asctune::npu {
 
@@ -17,9 +18,13 @@ void Polling::before_read(const Allocation& allocation, uintptr_t address, int64
     // Ever more rarely, because a loop may also just read one constant again and again.
     if (std::has_single_bit(run.fruitless_polls)) {
         run.waiting_site = Core::site();
-        run.polls_symmetric = allocation.share.is_symmetric();
+        run.polls_remote = allocation.share.is_remote;
         core_.give_way();
     }
+    const auto offset = static_cast<int64_t>(address - allocation.base());
+    if (allocation.share.is_symmetric() && !allocation.share.is_remote && bytes <= Mailboxes::kLongestPoll &&
+        offset >= 0 && offset + bytes <= allocation.bytes)
+        await_flags(core_, allocation, {offset, offset + bytes});
     if (allocation.has_mail && bytes <= Mailboxes::kLongestPoll) core_.enter_serial_phase();
 }
 

@@ -3,6 +3,7 @@
 #include <link.h>
 
 #include "npu/exec/instruction.h"
+#include "npu/ranks/flags.h"
 
 namespace asctune::npu {
 namespace {
@@ -125,6 +126,7 @@ void* ScalarUnit::global(const Request& request) {
             if (auto letter = core_.polling.before_write(allocation, address, bytes.length)) {
                 core_.polling.post(std::move(*letter), Pipe::scalar);
             }
+            if (may_be_flag(allocation, bytes.length)) data = send_flag(core_, *place, bytes.length, Pipe::scalar);
             store_streak_ = streak;
         }
         allocation.written.add(place->offset, request.bytes);

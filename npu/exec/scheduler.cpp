@@ -48,7 +48,7 @@ public:
             run_serial_phase(workers);
             collect(false);
             if (launch_.ranks != nullptr) launch_.ranks->meet_if_due(replay_);
-            if (stuck() && !pass_without_cube_cores(launch_, runs_[0])) stop_waiting_cores();
+            if (stuck() && !other_ranks_may_help()) stop_waiting_cores();
         }
         collect(true);
         return summarise();
@@ -173,6 +173,11 @@ private:
         });
     }
 
+    bool other_ranks_may_help() {
+        return launch_.ranks != nullptr &&
+               (launch_.ranks->wait_for_others(replay_) || pass_without_cube_cores(launch_, runs_[0]));
+    }
+
     void stop_waiting_cores() {
         // Waiting for a core that a fault has stopped is not a second fault.
         const bool explained = std::ranges::any_of(runs_, &CoreRun::halted);
@@ -190,10 +195,10 @@ private:
                         .where = Location::of(run.waiting_site),
                         .core = static_cast<int32_t>(run.index),
                         .pipe = "scalar"};
-        if (run.state != State::blocked && run.polls_symmetric) {
+        if (run.state != State::blocked && run.polls_remote) {
             finding.kind = FindingKind::unsupported;
-            finding.message = "asctune does not implement waiting for another rank by polling symmetric memory";
-            finding.fix = "order the ranks with barriers, or run this program on cards";
+            finding.message = "asctune does not implement polling another rank's memory";
+            finding.fix = "have that rank write the flag into this one's memory, or run this program on cards";
         } else if (run.state != State::blocked) {
             finding.message = "the core keeps polling global memory that no running core will write";
             finding.fix = "check the flag's address and value, and that its writer reaches the write";
@@ -236,7 +241,7 @@ private:
         record.compute_floor_us = std::max(record.compute_floor_us, cube_floor_us);
         replay_.summarise(record);
         if (launch_.ranks != nullptr) {
-            for (Finding& finding : launch_.ranks->finish(record)) report_(std::move(finding));
+            for (Finding& finding : launch_.ranks->finish(replay_, record)) report_(std::move(finding));
         }
         return outcome;
     }

@@ -3,6 +3,7 @@
 
 #include "npu/isa/cube_instruction.h"
 #include "npu/isa/stream.h"
+#include "npu/ranks/flags.h"
 
 namespace asctune::npu {
 namespace {
@@ -105,7 +106,11 @@ void copy_out_once(const char* name, const Transfer& transfer) {
     const auto length = static_cast<int64_t>(transfer.length);
     if (core.prober != nullptr && place.offset == 0)
         core.prober->note({FlowStep::Kind::copy_out, 0, transfer.type, "", {Prober::in_ub(from)}, allocation.index});
-    if (skips(core, transfer.type, target.bytes())) {
+    const bool is_flag = atomic == DType::other && transfer.bursts == 1 && may_be_flag(allocation, length) &&
+                         !core.shadow.any_undefined(from, length);
+    if (is_flag) {
+        allocation.written.add(place.offset, length);
+    } else if (skips(core, transfer.type, target.bytes())) {
         allocation.holds_skipped_results = true;
     } else if (transfer.src_step == length && transfer.dst_step == length) {
         write_run(core, allocation, place.offset, core.unified(), from, target.length, atomic);
@@ -117,6 +122,7 @@ void copy_out_once(const char* name, const Transfer& transfer) {
     }
     issue_copy(instruction, place, target, transfer.dst, true, burst_cycles(core.chip().copy_out, transfer));
     if (letter) core.polling.post(std::move(*letter), Pipe::mte3);
+    if (is_flag) std::memcpy(send_flag(core, place, length, Pipe::mte3), core.ub(from), length);
 }
 
 template <class Copy>

@@ -83,6 +83,7 @@ void write_run(Core& core, Allocation& allocation, int64_t to, LocalBytes local,
         copy_to(allocation, to, local.data + from, bytes);
         allocation.taints.erase({to, to + bytes});
     } else {
+        const AtomicTurn turn(allocation);
         combine_run(core, allocation.memory.data() + to, local.data + from, bytes, atomic);
         if (!allocation.written.contains(to, bytes)) add_taint(core, allocation, {to, to + bytes}, Core::site());
     }

@@ -35,6 +35,7 @@ uint64_t scalar_atomic(AtomicOp op, const Ref& at, DType type, uint64_t value, u
     core.polling.acquire(allocation, at.address, size);
     auto letter = core.polling.before_write(allocation, at.address, size);
 
+    const AtomicTurn turn(allocation);
     const uint64_t old = load_bits(place.data(), size);
     if (op <= AtomicOp::min) {
         std::array<Lanes, 2> lanes;

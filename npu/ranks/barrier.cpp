@@ -38,7 +38,7 @@ void barrier_of_ranks(const char* name, bool vector_only) {
 }
 
 bool pass_without_cube_cores(LaunchState& launch, const CoreRun& first) {
-    if (launch.ranks == nullptr || launch.vector_cores == 0 || first.state != CoreRun::State::blocked) return false;
+    if (launch.vector_cores == 0 || first.state != CoreRun::State::blocked) return false;
     Meeting& meeting = launch.meetings.next(channel_of(launch, true), first.index);
     const auto is_vector = [&](const Release& release) { return release.core < launch.vector_cores; };
     if (first.awaited != &meeting || meeting.releases.size() != channel_of(launch, false).senders ||

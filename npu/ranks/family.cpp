@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <chrono>
+#include <csignal>
 #include <fstream>
 #include <span>
 #include <thread>
@@ -32,6 +34,7 @@ struct Family {
 Family* family = nullptr;
 uint32_t next_child = 0;
 bool is_child = false;
+bool forked_by_main_thread = false;
 
 /// 0 is a child that has yet to run.
 bool is_alive(pid_t pid) {
@@ -47,6 +50,7 @@ void before_fork() {
         if (family != nullptr) ::munmap(family, sizeof(Family));
         family = page == MAP_FAILED ? nullptr : new (page) Family;
     }
+    forked_by_main_thread = ::gettid() == ::getpid();
     if (family != nullptr) next_child = family->births++;
 }
 
@@ -69,6 +73,11 @@ int64_t family_of_ranks(int32_t ranks) {
     int64_t undecided = Family::kUndecided;
     family->name.compare_exchange_strong(undecided, is_complete() ? ::getpid() : 0);
     return family->name;
+}
+
+void end_with_parent() {
+    // The signal comes when the forking thread ends.
+    if (is_child && forked_by_main_thread) ::prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
 bool family_is_short_of(int32_t ranks) {

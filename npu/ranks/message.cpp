@@ -3,6 +3,7 @@
 #include <cstring>
 #include <set>
 #include <sstream>
+#include <utility>
 
 namespace asctune::npu {
 namespace {
@@ -31,6 +32,11 @@ struct SentSite {
 
 }  // namespace
 
+RankClock joined(RankClock clock, const RankClock& other) {
+    for (size_t rank = 0; rank < clock.size(); ++rank) clock[rank] = std::max(clock[rank], other[rank]);
+    return clock;
+}
+
 void Touch::mark(Allocation& allocation) const {
     static const std::string kNoKernel;
     if (content == Content::undefined)
@@ -41,7 +47,8 @@ void Touch::mark(Allocation& allocation) const {
         allocation.taints.erase({at, at + bytes.length});
 }
 
-void Delivery::land() const {
+void Delivery::land() {
+    if (std::exchange(has_landed, true)) return;
     std::ranges::copy(data, allocation->memory.data() + touches.front().bytes.begin);
     for (const Touch& touch : touches) touch.mark(*allocation);
 }
@@ -56,6 +63,7 @@ std::string encode(const Message& message) {
     std::ostringstream out;
     write_all(out, std::array{message.head});
     write_all(out, message.touches);
+    write_all(out, message.flags);
     write_all(out, sites);
     for (const Site* site : used) write_all(out, std::string_view(site->file));
     return out.str();
@@ -63,7 +71,8 @@ std::string encode(const Message& message) {
 
 Message Decoder::decode(const std::string& text) {
     std::istringstream in(text);
-    Message message{read_all<std::vector<Message::Head>>(in).at(0), read_all<std::vector<Touch>>(in)};
+    Message message{read_all<std::vector<Message::Head>>(in).at(0), read_all<std::vector<Touch>>(in),
+                    read_all<std::vector<Flag>>(in)};
     std::map<const Site*, const Site*> ours;
     for (const SentSite& sent : read_all<std::vector<SentSite>>(in)) {
         auto& [where, site] = *sites_.try_emplace({read_all<std::string>(in), sent.line}).first;
@@ -72,6 +81,7 @@ Message Decoder::decode(const std::string& text) {
     }
     message.head.purpose.site = ours[message.head.purpose.site];
     for (Touch& touch : message.touches) touch.site = ours[touch.site];
+    for (Flag& flag : message.flags) flag.write.site = nullptr;
     return message;
 }
 

@@ -1,4 +1,4 @@
-// What a rank tells the others each time that they meet. Meetings are numbered from 1, alike on every rank.
+// What a rank tells the others each time that they meet.
 #pragma once
 
 #include <array>
@@ -7,11 +7,17 @@
 #include <vector>
 
 #include "npu/exec/global_memory.h"
+#include "npu/ranks/fabric.h"
 #include "npu/record/record.h"
 
 namespace asctune::npu {
 
-/// An access to symmetric memory, placed between two meetings.
+/// Each rank numbers its releases: its barriers, and the small writes that may be flags. This is the last of each
+/// rank's that is known. Independent cores share the numbers, which can hide a race but never invent one.
+using RankClock = std::array<uint64_t, kMostRanks>;
+RankClock joined(RankClock clock, const RankClock& other);
+
+/// An access to symmetric memory.
 struct Touch {
     enum class Content : uint8_t {
         defined,
@@ -24,8 +30,8 @@ struct Touch {
     uint32_t object = 0;
     int32_t owner = 0;
     int32_t rank = 0;
-    uint64_t after = 0;   ///< The last meeting that is known to be over when it starts.
-    uint64_t before = 0;  ///< The first meeting at which it is known to be over.
+    RankClock after{};    ///< What is known when it starts.
+    uint64_t before = 0;  ///< Its rank's first release at which it is known to be over.
     bool writes = false;
     bool atomic = false;
     Content content = Content::defined;
@@ -40,12 +46,23 @@ struct Delivery {
     std::vector<Touch> touches;  ///< The write, and then its undefined parts.
     std::vector<std::byte> data;
 
-    void land() const;
+    bool has_landed = false;
+
+    /// Only the first call counts.
+    void land();
 };
 
-/// Why a rank has come to a meeting. All must come for the same.
+/// A write that is small enough to be a flag, which its owner may be polling for.
+struct Flag {
+    static constexpr int64_t kMostBytes = 64;
+
+    Touch write;  ///< Its `after` includes its own release.
+    double arrival_us = 0;
+};
+
+/// Why a rank has come to a meeting. Unless one polls, all must come for the same.
 struct Purpose {
-    enum class Kind : uint8_t { barrier, join, allocate, release, leave };
+    enum class Kind : uint8_t { barrier, join, allocate, release, leave, poll };
 
     Kind kind = Kind::barrier;
     uint64_t argument = 0;
@@ -56,11 +73,14 @@ struct Message {
     struct Head {
         Purpose purpose;
         double time_us = 0;
-        uint64_t oldest = 0;  ///< No touch still to come has an earlier `after`.
-        bool halted = false;  ///< One of its kernels has stopped, so it is out of step.
+        RankClock known{};
+        RankClock oldest{};     ///< No touch still to come knows less.
+        bool has_news = false;  ///< It has something to land for a rank that polls.
+        bool halted = false;    ///< One of its kernels has stopped, so it is out of step.
     };
     Head head;
     std::vector<Touch> touches;
+    std::vector<Flag> flags;
 };
 
 std::string encode(const Message& message);

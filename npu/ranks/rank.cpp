@@ -14,8 +14,9 @@ namespace {
 using Kind = Purpose::Kind;
 
 const char* call_of(const Purpose& purpose) {
-    constexpr std::array kCalls{"a barrier over all ranks", "aclshmemx_init_attr", "a symmetric allocation",
-                                "aclshmem_free", "aclshmem_finalize"};
+    constexpr std::array kCalls{"a barrier over all ranks", "aclshmemx_init_attr",
+                                "a symmetric allocation",   "aclshmem_free",
+                                "aclshmem_finalize",        "polling symmetric memory"};
     return kCalls.at(static_cast<size_t>(purpose.kind));
 }
 
@@ -53,7 +54,9 @@ bool Rank::join(const Membership& membership, const Site* site) {
     }
     joined_at_ = site;
     races_ = {};
-    meetings_ = next_object_ = heap_file_bytes_ = 0;
+    flags_.clear();
+    known_ = {};
+    releases_ = next_object_ = heap_file_bytes_ = 0;
     halted_ = out_of_step_ = false;
     if (!meet_on_host(purpose)) fabric_.reset();
     return joined();
@@ -122,13 +125,27 @@ void Rank::drop_objects() {
 
 void Rank::add(Touch touch) {
     touch.rank = membership_.rank;
-    touch.before = meetings_ + 1;
+    touch.before = releases_ + 1;
     touches_.push_back(touch);
 }
 
-void Rank::add(Delivery delivery) {
-    for (const Touch& touch : delivery.touches) add(touch);
-    deliveries_.push_back(std::move(delivery));
+void Rank::add(const std::shared_ptr<Delivery>& delivery) {
+    for (const Touch& touch : delivery->touches) add(touch);
+    due_.push_back(delivery);
+}
+
+RankClock Rank::make_release(RankClock known) {
+    known[membership_.rank] = ++releases_;
+    return known;
+}
+
+std::vector<Flag> Rank::flags_in(uint32_t object, ByteRange bytes) const {
+    std::vector<Flag> found;
+    const auto end = flags_.lower_bound({object, bytes.end});
+    for (auto flag = flags_.lower_bound({object, bytes.begin - Flag::kMostBytes}); flag != end; ++flag) {
+        if (flag->second.write.bytes.overlap(bytes)) found.push_back(flag->second);
+    }
+    return found;
 }
 
 void Rank::add_host_access(const Allocation& allocation, ByteRange bytes, bool writes, const Site* site) {
@@ -137,7 +154,7 @@ void Rank::add_host_access(const Allocation& allocation, ByteRange bytes, bool w
               .site = site,
               .object = allocation.share.object,
               .owner = allocation.share.rank,
-              .after = meetings_,
+              .after = known_,
               .writes = writes});
 }
 
@@ -146,45 +163,74 @@ void Rank::note_finding() {
     if (joined()) fabric_->note_finding();
 }
 
-void Rank::end_launch(double task_us, bool halted) {
+void Rank::end_launch(double task_us, bool halted, const RankClock& known) {
     clock_us_ += task_us;
     halted_ |= halted;
+    known_ = known;
 }
 
 bool Rank::meet_on_host(const Purpose& purpose) {
-    const std::optional<double> wait_us = meet(purpose, 0, meetings_ + 1);
-    clock_us_ += wait_us.value_or(0);
-    return wait_us.has_value();
+    for (;;) {
+        const Met met = meet(purpose, 0, known_);
+        if (met.outcome == Met::Outcome::out_of_step) return false;
+        if (met.outcome != Met::Outcome::together) continue;
+        clock_us_ += met.last_us;
+        known_ = met.known;
+        return true;
+    }
 }
 
-std::optional<double> Rank::meet(const Purpose& purpose, double at_us, uint64_t oldest) {
-    Message mine{{purpose, clock_us_ + at_us, oldest, halted_}};
+Met Rank::meet(const Purpose& purpose, double at_us, const RankClock& known) {
     std::vector<Touch> touches = std::exchange(touches_, {});
-    const std::vector<Delivery> deliveries = std::exchange(deliveries_, {});
-    if (out_of_step_) return std::nullopt;
+    if (out_of_step_) {
+        due_.clear();
+        complete_.clear();
+        postings_.clear();
+        return {};
+    }
+    const bool has_news = !complete_.empty() || !postings_.empty() || !due_.empty();
+    Message mine{{purpose, clock_us_ + at_us, make_release(known), known_, has_news, halted_}};
     // Nobody else needs to know what a rank reads of its own memory.
     std::ranges::copy_if(touches, std::back_inserter(mine.touches),
                          [](const Touch& touch) { return touch.writes || touch.owner != touch.rank; });
+    for (const auto& posting : postings_) mine.flags.push_back(posting->flag);
     std::vector<Message> messages;
+    bool polled = false;
     try {
-        for (const std::string& text : fabric_->exchange(encode(mine))) messages.push_back(decoder_.decode(text));
-        for (const Delivery& delivery : deliveries) delivery.land();
+        for (const std::string& text : fabric_->exchange(encode(mine)))
+            polled |= messages.emplace_back(decoder_.decode(text)).head.purpose.kind == Kind::poll;
+        land(polled);
         fabric_->wait();
     } catch (const RankLost& loss) {
         give_up(loss, purpose);
     }
-    ++meetings_;
     messages[membership_.rank].touches = std::move(touches);
-    out_of_step_ = !in_step(messages);
-    if (out_of_step_) return std::nullopt;
-    take_in(messages);
-    double last_us = 0;
-    for (const Message& message : messages) last_us = std::max(last_us, message.head.time_us);
-    return last_us - clock_us_;
+    const auto any = [&](bool Message::Head::* property) {
+        return std::ranges::any_of(messages, [&](const Message& message) { return message.head.*property; });
+    };
+    out_of_step_ = any(&Message::Head::halted) || (!polled && !in_step(messages));
+    if (out_of_step_) return {};
+    take_in(messages, polled);
+    if (polled) return {any(&Message::Head::has_news) ? Met::Outcome::polled : Met::Outcome::polled_in_vain};
+    Met met{Met::Outcome::together};
+    for (const Message& message : messages) {
+        met.last_us = std::max(met.last_us, message.head.time_us - clock_us_);
+        met.known = npu::joined(met.known, message.head.known);
+    }
+    return met;
+}
+
+void Rank::land(bool for_polls) {
+    for (const auto& delivery : std::exchange(due_, {})) delivery->land();
+    if (for_polls) {
+        for (const auto& delivery : complete_) delivery->land();
+        for (const auto& posting : postings_) posting->delivery->land();
+    }
+    std::erase_if(complete_, [](const auto& delivery) { return delivery->has_landed; });
+    std::erase_if(postings_, [](const auto& posting) { return posting->delivery->has_landed; });
 }
 
 bool Rank::in_step(const std::vector<Message>& messages) {
-    if (std::ranges::any_of(messages, [](const Message& message) { return message.head.halted; })) return false;
     const auto key_of = [](const Message& message) {
         return std::pair(message.head.purpose.kind, message.head.purpose.argument);
     };
@@ -211,15 +257,20 @@ bool Rank::in_step(const std::vector<Message>& messages) {
     return false;
 }
 
-void Rank::take_in(const std::vector<Message>& messages) {
-    uint64_t oldest = meetings_;
+void Rank::take_in(const std::vector<Message>& messages, bool for_polls) {
+    RankClock oldest = known_;
     for (const Message& message : messages) {
-        oldest = std::min(oldest, message.head.oldest);
+        std::ranges::transform(oldest, message.head.oldest, oldest.begin(), std::ranges::min);
         for (const Touch& touch : message.touches) {
             Allocation& allocation = *objects_.at(touch.object).views.at(touch.owner);
             if (touch.writes && touch.rank != membership_.rank) touch.mark(allocation);
             if (touch.owner != membership_.rank) continue;
             if (const auto finding = races_.examine(touch, allocation)) report_(*finding);
+        }
+        for (const Flag& flag : message.flags) {
+            if (!for_polls || flag.write.owner != membership_.rank) continue;
+            flag.write.mark(*objects_.at(flag.write.object).views.at(flag.write.owner));
+            flags_[{flag.write.object, flag.write.bytes.begin}] = flag;
         }
     }
     races_.forget(oldest);

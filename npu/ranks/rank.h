@@ -1,10 +1,11 @@
 // One card's part in a job of several: its symmetric memory, and its meetings with the other ranks.
 //
-// Ranks learn of each other only at meetings: barriers, and the host calls that all make together. That is also when
-// puts land, as late as they may, and when the ranks' clocks are brought together.
+// Ranks learn of each other only at meetings, which all attend: at barriers, in the host calls that all make together,
+// and when one can do nothing but poll. That is also when puts land, as late as they may, and when clocks meet.
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 
 #include "npu/chips/chip.h"
@@ -20,6 +21,25 @@ struct Membership {
     uint64_t heap_bytes = 0;
     bool has_udma = false;
     uint32_t timeout_s = 0;
+};
+
+struct Met {
+    enum class Outcome : uint8_t {
+        together,
+        polled,  ///< Some rank came to poll, so the others must come again.
+        polled_in_vain,
+        out_of_step
+    };
+
+    Outcome outcome = Outcome::out_of_step;
+    double last_us = 0;  ///< When the last rank came.
+    RankClock known{};
+};
+
+/// A flag on its way out.
+struct Posting {
+    std::shared_ptr<Delivery> delivery;
+    Flag flag;
 };
 
 class Rank {
@@ -49,18 +69,28 @@ public:
     /// Reports a rank that never left.
     void finish();
 
-    // What the next meeting will order.
+    // What the next release will order. A delivery then lands at the next meeting.
     void add(Touch touch);
-    void add(Delivery delivery);
+    void add(const std::shared_ptr<Delivery>& delivery);
     void add_host_access(const Allocation& allocation, ByteRange bytes, bool writes, const Site* site);
+    /// Returns `known` with the new release.
+    RankClock make_release(RankClock known);
     void note_finding();
 
+    // For ranks that poll. Only they make these land early.
+    void offer(const std::shared_ptr<Delivery>& complete) { complete_.push_back(complete); }
+    void offer(const std::shared_ptr<Posting>& posting) { postings_.push_back(posting); }
+    /// The flags that have landed in these bytes of its own memory.
+    [[nodiscard]] std::vector<Flag> flags_in(uint32_t object, ByteRange bytes) const;
+    void note_polled(const Flag& flag) {
+        races_.exempt(flag.write.object, {flag.write.bytes.begin, flag.write.bytes.end()});
+    }
+
     // For launches. Times count from the start of the launch.
-    [[nodiscard]] uint64_t meetings() const { return meetings_; }
+    [[nodiscard]] const RankClock& known() const { return known_; }
     [[nodiscard]] double clock_us() const { return clock_us_; }
-    /// Returns when the last rank arrives, or nothing if they are out of step.
-    std::optional<double> meet(const Purpose& purpose, double at_us, uint64_t oldest);
-    void end_launch(double task_us, bool halted);
+    Met meet(const Purpose& purpose, double at_us, const RankClock& known);
+    void end_launch(double task_us, bool halted, const RankClock& known);
 
 private:
     struct Object {
@@ -70,7 +100,8 @@ private:
 
     bool meet_on_host(const Purpose& purpose);
     bool in_step(const std::vector<Message>& messages);
-    void take_in(const std::vector<Message>& messages);
+    void land(bool for_polls);
+    void take_in(const std::vector<Message>& messages, bool for_polls);
     void drop_objects();
     [[noreturn]] void give_up(const RankLost& loss, const Purpose& purpose);
 
@@ -89,8 +120,12 @@ private:
     uint64_t taken_bytes_ = 0;
 
     std::vector<Touch> touches_;
-    std::vector<Delivery> deliveries_;
-    uint64_t meetings_ = 0;
+    std::vector<std::shared_ptr<Delivery>> due_;
+    std::vector<std::shared_ptr<Delivery>> complete_;
+    std::vector<std::shared_ptr<Posting>> postings_;
+    std::map<std::pair<uint32_t, int64_t>, Flag> flags_;  ///< By object and first byte.
+    uint64_t releases_ = 0;
+    RankClock known_{};
     double clock_us_ = 0;
     bool halted_ = false;
     bool out_of_step_ = false;

@@ -15,10 +15,10 @@ struct OpenTransfer {
     const char* call = "";
     const Site* site = nullptr;
     int32_t peer = 0;
-    uint64_t after = 0;
+    RankClock after{};
     Allocation* source = nullptr;
     int64_t source_offset = 0;
-    Delivery delivery;
+    std::shared_ptr<Delivery> delivery;
 };
 
 class RankLaunch {
@@ -38,25 +38,34 @@ public:
         const Site* last_site = nullptr;
     };
 
-    explicit RankLaunch(Rank& rank) : rank(rank), first_meeting_(rank.meetings()) {}
+    explicit RankLaunch(Rank& rank) : rank(rank) {}
 
-    /// The last meeting of the ranks that a core with this knowledge comes after.
-    [[nodiscard]] uint64_t meeting_in(const Knowledge& knowledge) const;
-    /// These count for other ranks from the first barrier that comes after them.
+    /// What a core with this knowledge knows of the ranks.
+    RankClock clock_in(const Knowledge& knowledge);
+    /// What comes after `mark` knows `known`.
+    void acquire(const Mark& mark, const RankClock& known) { acquired_.emplace_back(mark, known); }
+    /// These count for other ranks from the first release that comes after them.
     void add(const GlobalLog::Entry& entry, bool timing_only);
     void add(const Touch& touch, const Mark& over) { touches_.emplace_back(over, touch); }
-    void add(Delivery delivery, const Mark& over) { deliveries_.emplace_back(over, std::move(delivery)); }
+    void add(const std::shared_ptr<Delivery>& delivery, const Mark& over);
+    /// Offers a small write as a flag, which tells of all that `release` and `knowledge` do.
+    void post(const std::shared_ptr<Delivery>& delivery, const Release& release, const Knowledge& knowledge);
+    /// What a core that polls waits for.
+    const Meeting& next_poll(const Site* site);
+    [[nodiscard]] bool polled_in_vain() const { return outcome_ == Met::Outcome::polled_in_vain; }
 
     /// Each of the `cores` of a barrier calls this after they have met each other, and waits for what it returns.
     const Meeting& arrive(uint32_t core, const Knowledge& knowledge, uint32_t cores, const Site* site);
-    [[nodiscard]] uint64_t barriers_passed() const { return passed_.size(); }
-    [[nodiscard]] bool out_of_step() const { return out_of_step_; }
+    [[nodiscard]] uint64_t barriers_passed() const { return barriers_passed_; }
+    [[nodiscard]] bool out_of_step() const { return outcome_ == Met::Outcome::out_of_step; }
 
     // For the scheduler, between rounds.
     /// Meets the other ranks, once all cores of a barrier have arrived and the replay has caught up with them.
     void meet_if_due(Replay& replay);
+    /// When no core can run. Returns whether the other ranks may yet change that.
+    bool wait_for_others(const Replay& replay);
     /// Completes the record, and returns a finding for each transfer that is still open.
-    std::vector<Finding> finish(LaunchRecord& record);
+    std::vector<Finding> finish(const Replay& replay, LaunchRecord& record);
 
     void warn(Finding warning);
 
@@ -67,11 +76,24 @@ public:
 private:
     void hand_over(const std::function<bool(const Mark&)>& is_over);
 
-    uint64_t first_meeting_;
+    void release_postings(const Replay& replay);
+    Met meet(const Purpose& purpose, double at_us, const Knowledge& knowledge);
+    [[nodiscard]] std::optional<double> barrier_arrival_us(const Replay& replay) const;
+
     std::vector<Finding> warnings_;
-    std::vector<Mark> passed_;
+    std::vector<std::pair<Mark, RankClock>> acquired_;
+    std::pair<Knowledge, RankClock> last_asked_{nullptr, rank.known()};
     std::vector<std::pair<Mark, Touch>> touches_;
-    std::vector<std::pair<Mark, Delivery>> deliveries_;
+    std::vector<std::pair<Mark, std::shared_ptr<Delivery>>> deliveries_;
+
+    struct NewPosting {
+        std::shared_ptr<Posting> posting;
+        Release release;
+        Knowledge knowledge;  ///< Null once it has been released.
+    };
+    std::vector<NewPosting> untimed_;
+    std::deque<Meeting> polls_;
+    const Site* polled_at_ = nullptr;
 
     struct Barrier {
         Meeting gate;
@@ -82,7 +104,8 @@ private:
         const Site* site = nullptr;
     };
     std::deque<Barrier> barriers_;
-    bool out_of_step_ = false;
+    uint64_t barriers_passed_ = 0;
+    Met::Outcome outcome_ = Met::Outcome::together;
 };
 
 }  // namespace asctune::npu

@@ -12,11 +12,10 @@ Finding race_between(const Touch& a, const Touch& b, ByteRange bytes, const Allo
     if (a.writes && !b.writes) return race_between(b, a, bytes, allocation);
     const char* const fix =
         a.writes ? "give each source rank its own range, and put a quiet and a barrier between two uses of it"
-        : a.after < b.after
+        : a.after[b.rank] < b.after[b.rank]
             ? "before the bytes are written again, wait for their readers and then hold a barrier over all ranks; "
               "that goes for the next launch too"
-            : "between the write and the read, call aclshmemx_udma_quiet and then a barrier over all ranks; flags that "
-              "ranks poll do not count";
+            : "between the write and the read, call aclshmemx_udma_quiet and then a barrier over all ranks";
     return {.kind = FindingKind::race,
             .where = Location::of(a.site),
             .message = fmt::format("rank {} {} bytes that rank {} writes ({}), and no barrier orders the two", a.rank,
@@ -28,20 +27,29 @@ Finding race_between(const Touch& a, const Touch& b, ByteRange bytes, const Allo
             .end_byte = bytes.end};
 }
 
-std::optional<Finding> compare(const Touch& touch, const std::map<int32_t, std::vector<Touch>>& by_rank,
-                               const Allocation& allocation) {
+}  // namespace
+
+std::optional<Finding> RankRaces::compare(const Touch& touch, const std::map<int32_t, std::vector<Touch>>& by_rank,
+                                          const Allocation& allocation) const {
     for (const auto& [rank, earlier] : by_rank) {
         for (const Touch& other : earlier | std::views::reverse) {
-            if (rank == touch.rank || other.before <= touch.after) break;
-            if (other.object != touch.object || (other.atomic && touch.atomic)) continue;
-            if (const auto shared = touch.bytes.overlap(other.bytes))
+            if (rank == touch.rank || other.before <= touch.after[rank]) break;
+            if (other.object != touch.object || (other.atomic && touch.atomic) ||
+                touch.before <= other.after[touch.rank])
+                continue;
+            if (const auto shared = touch.bytes.overlap(other.bytes); shared && !is_exempt(touch.object, *shared))
                 return race_between(touch, other, *shared, allocation);
         }
     }
     return std::nullopt;
 }
 
-}  // namespace
+void RankRaces::exempt(uint32_t object, ByteRange bytes) { exempt_[{object, bytes.begin}] = bytes.end; }
+
+bool RankRaces::is_exempt(uint32_t object, ByteRange bytes) const {
+    const auto after = exempt_.upper_bound({object, bytes.begin});
+    return after != exempt_.begin() && std::prev(after)->first.first == object && std::prev(after)->second >= bytes.end;
+}
 
 std::optional<Finding> RankRaces::examine(const Touch& touch, const Allocation& allocation) {
     if (touch.content == Touch::Content::undefined) return std::nullopt;
@@ -51,10 +59,10 @@ std::optional<Finding> RankRaces::examine(const Touch& touch, const Allocation& 
     return finding;
 }
 
-void RankRaces::forget(uint64_t meeting) {
+void RankRaces::forget(const RankClock& known) {
     for (auto* by_rank : {&reads_, &writes_}) {
         for (auto& [rank, touches] : *by_rank)
-            touches.erase(touches.begin(), std::ranges::upper_bound(touches, meeting, {}, &Touch::before));
+            touches.erase(touches.begin(), std::ranges::upper_bound(touches, known[rank], {}, &Touch::before));
     }
 }
 

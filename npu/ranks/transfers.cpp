@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "npu/abi/ranks.h"
-#include "npu/exec/instruction.h"
+#include "npu/ranks/flags.h"
 
 namespace asctune::npu {
 namespace {
@@ -58,14 +58,14 @@ GlobalPlace place_on_peer(Instruction& instruction, const Ref& own, const Footpr
 void pack(const Core& core, OpenTransfer& transfer) {
     constexpr int64_t kLongestTable = 4096;
     Allocation& source = *transfer.source;
-    std::vector<Touch>& touches = transfer.delivery.touches;
+    std::vector<Touch>& touches = transfer.delivery->touches;
     const Touch write = touches.front();
     const ByteRange from{transfer.source_offset, transfer.source_offset + write.bytes.length};
     if (core.timing_only() && (write.bytes.length > kLongestTable || source.holds_skipped_results)) {
         touches.front().content = Touch::Content::skipped;
         return;
     }
-    transfer.delivery.data.assign(source.memory.data() + from.begin, source.memory.data() + from.end);
+    transfer.delivery->data.assign(source.memory.data() + from.begin, source.memory.data() + from.end);
     const auto add_undefined = [&](ByteRange bytes, const Site* first_read) {
         Touch& part = touches.emplace_back(write);
         part.bytes = {write.bytes.begin + bytes.begin - from.begin, bytes.end - bytes.begin};
@@ -109,20 +109,16 @@ void start_transfer(const char* call, bool puts, const Ref& dst, const Ref& src,
                                            call, bytes >> 10, kLongestReliable >> 10),
                     .fix = "if they show on cards, use more tiles or several puts"});
     }
-    const uint64_t after = ranks.meeting_in(core.knowledge());
-    const Touch write{.bytes = run.shifted(to.offset),
-                      .site = Core::site(),
-                      .object = to.allocation->share.object,
-                      .owner = to.allocation->share.rank,
-                      .after = after,
-                      .writes = true};
-    OpenTransfer& transfer = queue->open.emplace_back(
-        OpenTransfer{call, Core::site(), peer, after, from.allocation, from.offset, {to.allocation, {write}}});
+    OpenTransfer& transfer =
+        queue->open.emplace_back(OpenTransfer{call, Core::site(), peer, ranks.clock_in(core.knowledge()),
+                                              from.allocation, from.offset, delivery_to(core, to, run.length)});
     if (!from.allocation->share.is_remote) pack(core, transfer);
     instruction.issue(Event{
         .kind = Event::Kind::start_transfer,
         .traffic = {
             .length = static_cast<uint32_t>(bytes), .bursts = 1, .writes = puts, .peer = static_cast<int8_t>(peer)}});
+    if (to.allocation->share.is_remote && run.length <= Flag::kMostBytes)
+        post_flag(core, transfer.delivery, Pipe::scalar);
     queue->last_use = mark_of(core);
     queue->last_site = Core::site();
 }
@@ -130,7 +126,7 @@ void start_transfer(const char* call, bool puts, const Ref& dst, const Ref& src,
 /// The engine uses the local side until now, so that is checked again.
 void complete(Instruction& quiet, OpenTransfer& transfer) {
     Core& core = quiet.core;
-    Delivery& delivery = transfer.delivery;
+    Delivery& delivery = *transfer.delivery;
     const Footprint run = Footprint::run(delivery.touches.front().bytes.length);
     const std::byte* const source = transfer.source->memory.data() + transfer.source_offset;
     if (transfer.source->share.is_remote) {
@@ -157,6 +153,16 @@ RankLaunch& ranks_of(Core& core, const char* call) {
     core.halt();
 }
 
+std::shared_ptr<Delivery> delivery_to(Core& core, const GlobalPlace& to, int64_t bytes) {
+    const Touch write{.bytes = {to.offset, bytes},
+                      .site = Core::site(),
+                      .object = to.allocation->share.object,
+                      .owner = to.allocation->share.rank,
+                      .after = core.launch().ranks->clock_in(core.knowledge()),
+                      .writes = true};
+    return std::make_shared<Delivery>(Delivery{to.allocation, {write}});
+}
+
 void require_rank(const char* call) { ranks_of(Core::current(), call); }
 
 void start_put(const Ref& dst, const Ref& src, uint64_t bytes, int32_t peer) {
@@ -181,15 +187,15 @@ void await_transfers(int32_t peer) {
     const RankLaunch::Mark over = mark_of(core);
     for (OpenTransfer& transfer : transfers) {
         if (const Share& source = transfer.source->share; source.is_remote) {
-            ranks.add(Touch{.bytes = {transfer.source_offset, transfer.delivery.touches.front().bytes.length},
+            ranks.add(Touch{.bytes = {transfer.source_offset, transfer.delivery->touches.front().bytes.length},
                             .site = transfer.site,
                             .object = source.object,
                             .owner = source.rank,
                             .after = transfer.after},
                       over);
         }
-        if (transfer.delivery.allocation->share.is_remote) {
-            ranks.add(std::move(transfer.delivery), over);
+        if (transfer.delivery->allocation->share.is_remote) {
+            ranks.add(transfer.delivery, over);
         } else {
             // Unlike a scalar store, what the engine has written is there for every pipe.
             for (const Pipe pipe : {Pipe::mte2, Pipe::mte3, Pipe::fixpipe}) order(Pipe::scalar, pipe);

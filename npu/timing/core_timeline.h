@@ -51,6 +51,10 @@ struct CoreTimeline {
         return *slot;
     }
 
+    [[nodiscard]] double given_at(uint64_t signal) const {
+        return signal < signal_count ? signals[signal % kSignalHistory] : kNotYet;
+    }
+
     std::vector<Event> events;
     size_t next = 0;
     bool more_coming = true;

@@ -29,6 +29,7 @@ struct Event {
         await_signal,     ///< Holds the scalar unit until signal `mark` of `core`.
         start_transfer,   ///< Hands `traffic` to its link.
         await_transfers,  ///< Holds the scalar unit until the link of `traffic` is quiet.
+        await_cycle,      ///< Holds the scalar unit until cycle `mark`.
         meet_ranks,       ///< Holds the scalar unit until all ranks have come to barrier `mark`.
     };
 

@@ -38,6 +38,12 @@ public:
         return arrival_ / chip_.clock_mhz;
     }
 
+    [[nodiscard]] std::optional<double> signal_arrival_us(uint32_t core, uint64_t signal) const {
+        const double given = cores[core].given_at(signal);
+        if (given == CoreTimeline::kNotYet) return std::nullopt;
+        return (given + links_.latency()) / chip_.clock_mhz;
+    }
+
     void resume(double last_arrival_us) {
         departure_ = last_arrival_us * chip_.clock_mhz + links_.latency();
         links_.note(Activity::Kind::barrier, arrival_, departure_);
@@ -122,6 +128,9 @@ private:
             case Event::Kind::await_transfers:
                 hold_scalar(core, event, links_.quiet_at(event.traffic.peer), Reason::bandwidth);
                 return true;
+            case Event::Kind::await_cycle:
+                hold_scalar(core, event, static_cast<double>(event.mark), Reason::other_core);
+                return true;
             case Event::Kind::meet_ranks: return meet_ranks(core, event);
             default: return true;
         }
@@ -193,9 +202,7 @@ private:
         CoreTimeline& sender = cores[event.core];
         const bool overwritten = event.mark + CoreTimeline::kSignalHistory < sender.signal_count;
         if (overwritten) return true;
-        const double given = event.mark < sender.signal_count
-                                 ? sender.signals[event.mark % CoreTimeline::kSignalHistory]
-                                 : CoreTimeline::kNotYet;
+        const double given = sender.given_at(event.mark);
         if (given == CoreTimeline::kNotYet) {
             if (std::ranges::count(sender.listeners, index_of(core)) == 0) sender.listeners.push_back(index_of(core));
             return false;
@@ -323,6 +330,10 @@ size_t Replay::backlog(uint32_t core) const { return state_->cores[core].events.
 void Replay::watch_activities() { state_->watches_activities = true; }
 
 std::optional<double> Replay::arrival_us(uint32_t cores) const { return state_->arrival_us(cores); }
+
+std::optional<double> Replay::signal_arrival_us(uint32_t core, uint64_t signal) const {
+    return state_->signal_arrival_us(core, signal);
+}
 
 void Replay::resume(double last_arrival_us) { state_->resume(last_arrival_us); }
 

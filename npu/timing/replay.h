@@ -31,6 +31,8 @@ public:
     /// When this card came to the next barrier over all ranks, once its `cores` are there. Time stands until `resume`.
     [[nodiscard]] std::optional<double> arrival_us(uint32_t cores) const;
     void resume(double last_arrival_us);
+    /// When another card gets what a core sends with this signal, if the replay has come that far.
+    [[nodiscard]] std::optional<double> signal_arrival_us(uint32_t core, uint64_t signal) const;
 
     /// Fills in every time, after the last events. It reads `record.buffers`.
     void summarise(LaunchRecord& record);

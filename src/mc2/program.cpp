@@ -62,8 +62,11 @@ Run Program::check(const Job& job, Target& target) {
 Run Program::time(const Job& job, Target& target) {
     Run timed = run(job, "perf", Mode::timing, target);
     // A rank whose skipped results would steer it just ends, and takes the others with it.
-    const bool may_need_values = !timed.result.ok() && !timed.refused && !target.measures();
-    return may_need_values && timed.result.failure != Failure::timeout ? run(job, "perf", Mode::full, target) : timed;
+    const auto is_deadlock = [](const npu::Finding& finding) { return finding.kind == npu::FindingKind::deadlock; };
+    const bool may_need_values = !timed.result.ok() && !timed.refused && !target.measures() &&
+                                 timed.result.failure != Failure::timeout &&
+                                 std::ranges::all_of(timed.result.findings, is_deadlock);
+    return may_need_values ? run(job, "perf", Mode::full, target) : timed;
 }
 
 bool Program::is_fused(const Launch& launch) const {

@@ -162,7 +162,7 @@ Document scan_document(const Scan& scan, Language language) {
         std::ranges::copy(trial.timing.last, std::back_inserter(launches));
     }
     document.table({verbatim("tileCnt"),
-                    {"Ranks right", "精度正确"},
+                    {"Ranks that pass", "精度正确"},
                     verbatim("Task Duration (us)"),
                     {"vs serial", "相对串行"},
                     {"Hidden", "通信掩盖率"},

@@ -1,5 +1,6 @@
 #include "src/mc2/starter.h"
 
+#include "npu/numerics/integers.h"
 #include "src/support/embedded.h"
 #include "src/support/error.h"
 
@@ -38,11 +39,14 @@ Strings operator_names() {
 Strings write_base_project(const fs::path& folder, const std::string& name, int64_t ranks) {
     if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder)))
         throw InputError("{} is not empty; give a new folder", folder.string());
-    // The small run must suit any number of ranks: 8 tiles of 16 rows for each, and two pairs of scales.
-    const std::map<std::string, std::string> values = {{"@NAME@", name},
-                                                       {"FUSED_KERNEL", name},
-                                                       {"@RANKS@", std::to_string(ranks)},
-                                                       {"@SMALL@", std::to_string(128 * ranks)}};
+    // The sizes must suit any number of ranks: at least 8 tiles of 16 rows for each, and whole pairs of scales.
+    const std::map<std::string, std::string> values = {
+        {"@NAME@", name},
+        {"FUSED_KERNEL", name},
+        {"@RANKS@", std::to_string(ranks)},
+        {"@M@", std::to_string(npu::round_up<int64_t>(2048, 128 * ranks))},
+        {"@K@", std::to_string(npu::round_up<int64_t>(8192, 128 * ranks))},
+        {"@SMALL@", std::to_string(128 * ranks)}};
     Strings files;
     for (const auto& [file, source] : layout_of(name)) {
         std::string text(embedded::mc2_files().at(source));

@@ -73,8 +73,14 @@ Phrase stop_and_ask() {
 
 std::vector<Gate> gates_of(Operator& project) {
     std::vector<Gate> gates;
+    // No step is skipped: one that would pass waits for those before it.
+    std::string first_open;
     const auto add = [&](const char* id, const Phrase& title, const Standing& standing) {
-        gates.push_back({id, title, standing.first, standing.second});
+        Gate& gate = gates.emplace_back(Gate{id, title, standing.first, standing.second});
+        if (gate.state != State::pass && first_open.empty()) first_open = id;
+        if (gate.state != State::pass || first_open.empty()) return;
+        gate.state = State::pending;
+        gate.evidence = phrase("step {} comes first", "请先完成 Step {}", first_open);
     };
     Faults design = unfilled(project, {"DESIGN.md", "PLAN.md"});
     std::ranges::copy(unconfirmed_red_lines(project), std::back_inserter(design));
@@ -88,12 +94,11 @@ std::vector<Gate> gates_of(Operator& project) {
     add("4", {"Review", "审查"}, as_found_by("review", project, project.history.reviews));
     add("5", {"Fix loop", "修复循环"}, fix_loop(project.history));
     add("6", {"Performance", "性能验收"}, as_found_by("scan", project, project.history.scans));
-    const auto open = std::ranges::find_if(gates, [](const Gate& gate) { return gate.state != State::pass; });
-    add("7", {"Report", "完成汇报"},
-        open != gates.end()
-            ? Standing{State::pending, phrase("step {} comes first", "请先完成 Step {}", open->id)}
-            : Standing{State::pass, join({verbatim(project.root), project.history.reviews.back().summary,
-                                          project.history.scans.back().summary})});
+    std::vector<Phrase> report = {verbatim(project.root)};
+    for (const auto* outcomes : {&project.history.reviews, &project.history.scans}) {
+        if (!outcomes->empty()) report.push_back(outcomes->back().summary);
+    }
+    add("7", {"Report", "完成汇报"}, {State::pass, join(report)});
     return gates;
 }
 

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "npu/abi/ranks.h"
+#include "npu/ranks/family.h"
 #include "npu/ranks/rank.h"
 #include "shmem/host.h"
 #include "toolkit/runtime/call.h"
@@ -76,6 +77,8 @@ int aclshmemx_init_attr(aclshmemx_bootstrap_t bootstrap, aclshmemx_init_attr_t* 
         .timeout_s = attributes->option_attr.shm_init_timeout};
     if (!device->as_rank([&](Rank& rank) { return rank.join(membership, site); })) return ACLSHMEM_INVALID_VALUE;
     card_of_rank() = device;
+    // At a time limit the workbench ends only the process that it started.
+    if (!asctune::npu::Settings::from_environment().record_file.empty()) asctune::npu::end_with_parent();
     return ACLSHMEM_SUCCESS;
 }
 
