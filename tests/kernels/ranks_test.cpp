@@ -40,6 +40,11 @@ TEST_F(Ranks, OneThatDiesEndsTheOthersWithAMessage) {
     EXPECT_THAT(failure_of("./program ends_early"), HasSubstr("rank 1 ended before it got here"));
 }
 
+TEST_F(Ranks, EndWithTheProgramThatTheWorkbenchStarted) {
+    // The pipe stays open for as long as any rank lives.
+    EXPECT_THAT(output_of("ASCTUNE_RECORD=record ./program orphaned | cat"), Not(HasSubstr("got")));
+}
+
 TEST_F(Ranks, MistakesOfTheHostAreFindings) {
     EXPECT_THAT(failure_of("./program wrong_engine"), HasSubstr("not started with the UDMA engine"));
     EXPECT_THAT(failure_of("./program too_many"), HasSubstr("n_pes is 9; the range is 1 to 8"));

@@ -5,6 +5,8 @@ from __future__ import annotations
 import importlib
 import json
 import math
+import signal
+import sys
 import zlib
 from pathlib import Path
 from typing import Any
@@ -158,6 +160,8 @@ class Request:
 
 
 def main() -> None:
+    # OpenMP removes its file in shared memory only on a normal exit.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     torch.set_grad_enabled(False)
     golden = None
     with open("requests", "rb", buffering=0) as requests, open("replies", "wb", buffering=0) as replies:
