@@ -7,20 +7,24 @@
 namespace asctune::npu {
 namespace {
 
+const char* fix_for(const Touch& access, const Touch& write) {
+    if (access.writes)
+        return "give each source rank its own range, and put a quiet and a barrier between two uses of it";
+    if (access.after[write.rank] < write.after[write.rank])
+        return "before the bytes are written again, wait for their readers and then hold a barrier over all ranks";
+    return "after the write, call aclshmemx_udma_quiet and then a barrier over all ranks; if the read is of the bytes "
+           "before, "
+           "hold a barrier before the write, at the start of the next launch too";
+}
+
 Finding race_between(const Touch& a, const Touch& b, ByteRange bytes, const Allocation& allocation) {
     // A reader is named first: it is the access that lacks a wait.
     if (a.writes && !b.writes) return race_between(b, a, bytes, allocation);
-    const char* const fix =
-        a.writes ? "give each source rank its own range, and put a quiet and a barrier between two uses of it"
-        : a.after[b.rank] < b.after[b.rank]
-            ? "before the bytes are written again, wait for their readers and then hold a barrier over all ranks; "
-              "that goes for the next launch too"
-            : "between the write and the read, call aclshmemx_udma_quiet and then a barrier over all ranks";
     return {.kind = FindingKind::race,
             .where = Location::of(a.site),
             .message = fmt::format("rank {} {} bytes that rank {} writes ({}), and no barrier orders the two", a.rank,
                                    a.writes ? "writes" : "reads", b.rank, brief(b.site)),
-            .fix = fix,
+            .fix = fix_for(a, b),
             .other = Location::of(b.site),
             .buffer = allocation.name(),
             .first_byte = bytes.begin,

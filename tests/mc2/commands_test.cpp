@@ -56,6 +56,7 @@ TEST_F(Mc2, EachKnownFaultIsCaught) {
         std::string from;
         std::string to;  ///< `@` is true when the fault is switched on, which n does, so that one build serves.
         const char* message;
+        const char* mode = "precision";
     };
     const std::vector<Fault> faults = {
         {"include/kernel.h", "PIPE_MTE2>(kSlotFull", "PIPE_MTE2>((@) + kSlotFull",
@@ -67,6 +68,7 @@ TEST_F(Mc2, EachKnownFaultIsCaught) {
          "if (!(@)) aclshmemx_barrier_all_vec(); //", "wait for their readers"},
         {"include/kernel.h", "Put(Slot(slot, exchange_.rank)", "Put(Slot(slot, @ ? exchange_.peer : exchange_.rank)",
          "each source rank its own range"},
+        {"include/kernel.h", "before sent it.\n", "\nif (!(@))", "the next launch too", "perf"},
         {"include/kernel.h", "isOwn = source", "isOwn = !(@) && source", "uninitialized: "},
         {"include/kernel.h", "FirstRowFor(exchange_.peer)", "FirstRowFor(@ ? exchange_.rank : exchange_.peer)",
          "rank 0: FAIL"},
@@ -85,8 +87,8 @@ TEST_F(Mc2, EachKnownFaultIsCaught) {
     }
     build();
     for (size_t i = 0; i <= faults.size(); ++i) {
-        const Exit exit =
-            run(words_in(fmt::format("{} exec -- ./program 192 192 {} 3 precision 12", kProgram, 16 + i)));
+        const Exit exit = run(words_in(fmt::format("{} exec -- ./program 192 192 {} 3 {} 12 2", kProgram, 16 + i,
+                                                   i < faults.size() ? faults[i].mode : "precision")));
         EXPECT_EQ(exit.ok(), i == faults.size()) << exit.output;
         if (i < faults.size()) EXPECT_THAT(exit.output, HasSubstr(faults[i].message));
     }

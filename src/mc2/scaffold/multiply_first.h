@@ -1,7 +1,7 @@
 // [MODIFY] The fused kernel: cube cores multiply the next tiles while vector cores exchange and sum the finished one.
 //
-// The heap has bufferSize slots. Each has this rank's partial sums, [segments][headMSize][n], and then those that it is
-// sent, [ranks][headMSize][n].
+// The heap has bufferSize slots, at least three. Each has this rank's partial sums, [segments][headMSize][n], and then
+// those that it is sent, [ranks][headMSize][n].
 #pragma once
 
 #include "exchange.h"
@@ -34,15 +34,17 @@ public:
         pipe.InitBuffer(in_, 2, kChunk * sizeof(Output));
         pipe.InitBuffer(out_, 2, kChunk * sizeof(Output));
         pipe.InitBuffer(floats_, 2 * kChunk * sizeof(float));
+        // A slower rank may still be summing what the launch before sent it.
+        aclshmemx_barrier_all_vec();
+        Send(0);
         for (int64_t tile = 0; tile < t_.tileCnt; ++tile) {
             const int64_t slot = tile % t_.bufferSize;
-            AscendC::CrossCoreWaitFlag<kPaired, PIPE_MTE2>(kSlotFull + slot);
-            aclshmemx_barrier_all_vec();  // Every cube core has written this tile, and the one before is summed.
+            exchange_.Quiet();
+            // The link carries the next tile while this one is summed.
+            if (tile + 1 < t_.tileCnt) Send((tile + 1) % t_.bufferSize);
+            aclshmemx_barrier_all_vec();  // Every rank's partial sums have arrived, and the tile before is summed.
             if (tile > 0 && tile - 1 + t_.bufferSize < t_.tileCnt)
                 AscendC::CrossCoreSetFlag<kPaired, PIPE_MTE3>(kSlotFree + (tile - 1) % t_.bufferSize);
-            exchange_.Put(SentBy(slot, exchange_.rank), MadeFor(slot, exchange_.peer), tileBytes_);
-            exchange_.Quiet();
-            aclshmemx_barrier_all_vec();  // Every rank's partial sums have arrived.
             const int64_t elements = t_.headMSize * t_.n;
             for (int64_t at = AscendC::GetBlockIdx() * kChunk; at < elements; at += AscendC::GetBlockNum() * kChunk)
                 Sum(slot, at, elements - at < kChunk ? elements - at : kChunk, c + tile * tileBytes_);
@@ -56,6 +58,12 @@ private:
         AscendC::GlobalTensor<Output> tensor;
         tensor.SetGlobalBuffer(reinterpret_cast<__gm__ Output*>(address) + element);
         return tensor;
+    }
+
+    __aicore__ inline void Send(int64_t slot) {
+        AscendC::CrossCoreWaitFlag<kPaired, PIPE_MTE2>(kSlotFull + slot);
+        AscendC::SyncAll();  // Every cube core has written its blocks.
+        exchange_.Put(SentBy(slot, exchange_.rank), MadeFor(slot, exchange_.peer), tileBytes_);
     }
 
     /// In the order of the ranks, so that all of them round alike.
