@@ -47,7 +47,7 @@ std::vector<Stage> stages() {
             {"Ascend950PR", "board.asc", on_950},
             {"Ascend910B1", "board.asc", on_910},
             {"Ascend950PR", "cube.asc", cube(163, 84, 0.97)},
-            {"Ascend910B1", "cube.asc", cube(264, 96, 0.26)}};
+            {"Ascend910B1", "cube.asc", cube(158, 96, 0.26)}};
 }
 
 struct Result {

@@ -45,10 +45,10 @@ void report_freed(Core& core, const char* call, const Use& use, const Queue::Slo
     core.place_in_ub(finding, {bytes.begin, bytes.end()});
 }
 
-/// The matrix unit pads to whole fractals and squares, which kernels often leave out of the length of a tensor that
-/// they place themselves. That harms only a tensor behind it.
+/// The matrix unit pads to whole fractals and squares, which kernels often leave out of the length of a tensor in L0.
+/// That harms only a tensor behind it.
 bool runs_into_free_space(const LocalBuffers& local, const Footprint& bytes, ByteRange bounds) {
-    if (!local.placed.contains(bounds.begin) || bytes.begin < bounds.begin || bytes.begin >= bounds.end) return false;
+    if (local_space(bounds.begin) <= Space::l1 || bytes.begin < bounds.begin || bytes.begin >= bounds.end) return false;
     const auto next = local.placed.lower_bound(bounds.end);
     return (next == local.placed.end() || *next >= bytes.end()) && local.top(local_space(bounds.begin)) <= bounds.end;
 }
