@@ -31,8 +31,13 @@ std::vector<Stage> stages() {
     on_950.insert(memory.begin(), memory.end());
     on_910.insert(memory.begin(), memory.end());
     const auto cube = [](double gb_per_s, double latency_ns, double same_address) {
-        return Parameters{{"cube_in.bandwidth", gb_per_s},        {"cube_in.latency", latency_ns}, {"cube_in.burst", 5},
-                          {"cube_in.same_address", same_address}, {"cube.multiply", 10},           {"cube.load", 30}};
+        return Parameters{{"cube_in.bandwidth", gb_per_s},
+                          {"cube_in.latency", latency_ns},
+                          {"cube_in.burst", 5},
+                          {"cube_in.same_address", same_address},
+                          {"cube_in.uncached_burst", 5},
+                          {"cube.multiply", 10},
+                          {"cube.load", 30}};
     };
     return {{"Ascend950PR",
              "vector_functions.asc",

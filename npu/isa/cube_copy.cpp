@@ -113,8 +113,7 @@ void copy_matrix(CubeInstruction& instruction, const MatrixCopy& copy, const Ref
         }
     }
     place.allocation->loaded_type.store(copy.type, std::memory_order_relaxed);
-    issue_copy(instruction, place, source, src, false,
-               instruction.core.chip().cube.copy_in.burst_cycles * static_cast<double>(lines));
+    instruction.issue_fetch(place, source, src, lines);
 }
 
 }  // namespace
@@ -137,7 +136,7 @@ void copy_to_l1(const char* name, const Transfer& transfer, const Padding& paddi
         if (!packed || i + 1 == bursts) pad_burst(instruction.core, l1, at, length, transfer.type, padding);
     }
     place.allocation->loaded_type.store(transfer.type, std::memory_order_relaxed);
-    issue_copy(instruction, place, source, transfer.src, false);
+    instruction.issue_fetch(place, source, transfer.src, source.count);
 }
 
 void copy_from_l1(const char* name, const Transfer& transfer) {

@@ -49,6 +49,12 @@ void CubeInstruction::issue_move(int64_t bytes, double bytes_per_cycle) {
         Event{.busy = static_cast<float>(core.chip().cube.load_cycles + static_cast<double>(bytes) / bytes_per_cycle)});
 }
 
+void CubeInstruction::issue_fetch(const GlobalPlace& place, const Footprint& bytes, const Ref& from, int64_t bursts) {
+    const CubeUnit& unit = core.chip().cube;
+    const double cycles = from.bypass_l2 ? unit.uncached_burst_cycles : unit.copy_in.burst_cycles;
+    issue_copy(*this, place, bytes, from, false, cycles * static_cast<double>(bursts));
+}
+
 template <class Visit>
 void CubeInstruction::for_each_unit(const Ref& at, const Footprint& bytes, Visit visit) {
     const Footprint placed = bytes.shifted(core.offset_of(at.address) - base_of(Space::l0c));

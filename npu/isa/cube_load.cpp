@@ -111,7 +111,7 @@ void load_from_global(const char* name, const FractalLoad& load) {
         for (int64_t i = 0; i < load.inner.count && instruction.computes(); ++i)
             read_run(instruction.memory.bytes(), to + i * dst_step, *place.allocation, place.offset + i * src_step,
                      kFractalBytes);
-        issue_copy(instruction, place, source, load.src, false);
+        instruction.issue_fetch(place, source, load.src, source.count);
     }
 }
 
