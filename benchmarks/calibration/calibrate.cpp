@@ -33,7 +33,7 @@ std::vector<Stage> stages() {
     const auto cube = [](double gb_per_s, double latency_ns, double same_address) {
         return Parameters{{"cube_in.bandwidth", gb_per_s},
                           {"cube_in.latency", latency_ns},
-                          {"cube_in.burst", 5},
+                          {"cube_in.missed_burst", 5},
                           {"cube_in.same_address", same_address},
                           {"cube_in.uncached_burst", 5},
                           {"cube.multiply", 10},

@@ -89,6 +89,7 @@ CubeUnit read_cube(const ChipFiles& files) {
             .hbm_core_gb_per_s = files.value("cube_in.hbm_per_core"),
             .misaligned_penalty = files.value("cube_in.misaligned"),
             .same_address_penalty = files.value("cube_in.same_address"),
+            .missed_burst_cycles = files.value("cube_in.missed_burst"),
             .uncached_burst_cycles = files.value("cube_in.uncached_burst"),
             .half_depth = files.value("cube.half_depth"),
             .float_depth = files.value("cube.float_depth"),

@@ -50,9 +50,7 @@ void CubeInstruction::issue_move(int64_t bytes, double bytes_per_cycle) {
 }
 
 void CubeInstruction::issue_fetch(const GlobalPlace& place, const Footprint& bytes, const Ref& from, int64_t bursts) {
-    const CubeUnit& unit = core.chip().cube;
-    const double cycles = from.bypass_l2 ? unit.uncached_burst_cycles : unit.copy_in.burst_cycles;
-    issue_copy(*this, place, bytes, from, false, cycles * static_cast<double>(bursts));
+    issue_copy(*this, place, bytes, from, false, core.chip().cube.copy_in.burst_cycles * static_cast<double>(bursts));
 }
 
 template <class Visit>

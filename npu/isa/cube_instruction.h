@@ -50,6 +50,7 @@ public:
     [[nodiscard]] bool computes() const { return allowed() && !core.timing_only(); }
     void issue_move(int64_t bytes, double bytes_per_cycle);
 
+    /// Rows that touch in global memory still count as bursts, if they land apart.
     void issue_fetch(const GlobalPlace& place, const Footprint& bytes, const Ref& from, int64_t bursts);
 
     /// Waits for the fractals of L0C to be full, for a reader, or empty. Call it before naming them as an operand.

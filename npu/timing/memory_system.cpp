@@ -76,10 +76,13 @@ Service MemorySystem::serve(const Traffic& traffic, double start, double least_c
                                            : (traffic.writes ? chip_.copy_out : chip_.copy_in);
     const double core_gb_per_s = traffic.of_cube ? chip_.cube.hbm_core_gb_per_s : chip_.hbm_core_gb_per_s;
     const double from_hbm = std::min(hbm_read, moved);
-    // The cube core's copies count their own bursts, as rows that touch still land apart.
-    const double burst_cycles = traffic.of_cube && !traffic.writes ? 0 : path.burst_cycles;
+    if (traffic.of_cube && from_hbm > 0) {
+        // Such a read's least time is that of its bursts, if all are in L2.
+        const double missed_cycles = traffic.bypass_l2 ? chip_.cube.uncached_burst_cycles : chip_.cube.missed_burst_cycles;
+        least_cycles *= std::lerp(1.0, missed_cycles / path.burst_cycles, from_hbm / moved);
+    }
     const double port_cycles = std::max(
-        {least_cycles, path.issue_cycles, burst_cycles * traffic.bursts,
+        {least_cycles, path.issue_cycles, path.burst_cycles * traffic.bursts,
          (moved - from_hbm) / chip_.bytes_per_cycle(path.gb_per_s) + from_hbm / chip_.bytes_per_cycle(core_gb_per_s)});
     Service service{.alone = start + port_cycles, .latency = chip_.cycles_of_ns(path.latency_ns)};
 

@@ -25,11 +25,11 @@ TEST_F(Checking, ACubeKernelHasItsBoundItsFloorAndItsPipesInTheTrace) {
             const Buffer<half> a(256 * 2048), b(256 * 2048), c(256 * 256);
             asctune_shelf::Matmul<half, half, true>({2, 0, 0, 32768, 4, 0, 256 << 10}, nullptr, 256, 256, 2048, c, a, b);
         })");
-    const Reply reply = asctune("run op/op.asc --trace trace.json -I " ASCTUNE_SOURCE_DIR);
+    const Reply reply = asctune("run op/op.asc --warm-l2 --trace trace.json -I " ASCTUNE_SOURCE_DIR);
     ASSERT_EQ(reply.status, 0) << reply.output;
     const auto& launch = reply.json["launches"][0];
     EXPECT_EQ(launch["bound"], "CUBE");
-    // 16 by 16 fractals, 128 cycles each, spread over 32 cores at 1650 MHz. The inputs take longer than that.
+    // 16 by 16 fractals, 128 cycles each, spread over 32 cores at 1650 MHz.
     EXPECT_GE(launch["floor_us"], 16 * 16 * 128 / 32.0 / 1650);
     EXPECT_NEAR(launch["pipe_us"]["cube"], 16 * 16 * 128 / 1650.0, 1);
     EXPECT_THAT(lower(read_file(path("trace.json"))),
