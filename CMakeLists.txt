@@ -38,7 +38,13 @@ find_package(Threads REQUIRED)
 
 enable_testing()
 add_subdirectory(npu)
+if(CMAKE_CROSSCOMPILING)
+  # The toolkit needs the clang of the machine that it runs on, so only the device is built, with its tests.
+  add_subdirectory(tests)
+  return()
+endif()
 add_subdirectory(toolkit)
 add_subdirectory(src)
 add_subdirectory(tests EXCLUDE_FROM_ALL)
 add_subdirectory(benchmarks EXCLUDE_FROM_ALL)
+include(cmake/install.cmake)

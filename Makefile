@@ -8,8 +8,11 @@ LINTERS = build/linters/bin
 MCP_CLIENT = build/mcp/installed
 TORCH_PYTHON ?= build/torch/bin/python
 TIDY_PLUGIN = build/tidy_own_code.so
+# Packages are for other machines too, so they are not built for this one's processor.
+PACKAGE_CPU ?= $(if $(filter aarch64,$(shell uname -m)),armv8.2-a,x86-64-v3)
+PACKAGE_BUILD ?= build/package
 
-.PHONY: all packages demo calibrate test test-torch lint format clean
+.PHONY: all package packages test-aarch64 test-slurm demo calibrate test test-torch lint format clean
 .NOTPARALLEL:
 
 all: build/build.ninja
@@ -35,6 +38,23 @@ test: all build/sanitized/build.ninja $(MCP_CLIENT)
 test-torch: all $(TORCH_PYTHON)
 	cmake --build build --parallel $(JOBS) --target verdict
 	$(TORCH_PYTHON) -B tests/bench/torch_test.py
+
+package: | packages
+	scripts/install-packages dpkg-dev file
+	$(CONFIGURE) -B $(PACKAGE_BUILD) -DASCTUNE_CPU=$(PACKAGE_CPU)
+	cmake --build $(PACKAGE_BUILD) --parallel $(JOBS) --target package
+
+test-aarch64: | packages
+	scripts/install-packages qemu-user libstdc++-12-dev-arm64-cross
+	scripts/fetch-arm64-libraries build/aarch64/root
+	$(CONFIGURE) -B build/aarch64 --toolchain cmake/aarch64.cmake
+	cmake --build build/aarch64 --parallel $(JOBS)
+	$(CTEST) --test-dir build/aarch64
+
+test-slurm: all
+	scripts/install-packages slurmctld slurmd slurm-client iproute2
+	cmake --build build --parallel $(JOBS) --target cluster_tests
+	scripts/with-slurm build/bin/cluster_tests
 
 # clang-tidy reads the build's generated and precompiled headers.
 lint: all $(LINTERS)/ruff $(MCP_CLIENT) $(TIDY_PLUGIN)

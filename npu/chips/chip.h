@@ -36,7 +36,7 @@ struct CubeUnit {
     double hbm_core_gb_per_s = 0;  ///< These three are as in Chip.
     double misaligned_penalty = 0;
     double same_address_penalty = 0;
-    double missed_burst_cycles = 0;  ///< In place of `copy_in.burst_cycles`, for a burst that misses L2,
+    double missed_burst_cycles = 0;    ///< In place of `copy_in.burst_cycles`, for a burst that misses L2,
     double uncached_burst_cycles = 0;  ///< and for one that bypasses it.
     double half_depth = 0;  ///< The K that one cycle covers of a 16 x 16 tile. Narrower types cover more in proportion.
     double float_depth = 0;

@@ -11,6 +11,8 @@ void to_json(nlohmann::json& /*json*/, const Location& /*value*/);
 void from_json(const nlohmann::json& /*json*/, Location& /*value*/);
 void to_json(nlohmann::json& /*json*/, const Finding& /*value*/);
 void from_json(const nlohmann::json& /*json*/, Finding& /*value*/);
+void to_json(nlohmann::json& /*json*/, const VectorDemand& /*value*/);
+void from_json(const nlohmann::json& /*json*/, VectorDemand& /*value*/);
 void to_json(nlohmann::json& /*json*/, const LaunchRecord& /*value*/);
 void from_json(const nlohmann::json& /*json*/, LaunchRecord& /*value*/);
 void to_json(nlohmann::json& /*json*/, const Capture& /*value*/);

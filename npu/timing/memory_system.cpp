@@ -78,7 +78,8 @@ Service MemorySystem::serve(const Traffic& traffic, double start, double least_c
     const double from_hbm = std::min(hbm_read, moved);
     if (traffic.of_cube && from_hbm > 0) {
         // Such a read's least time is that of its bursts, if all are in L2.
-        const double missed_cycles = traffic.bypass_l2 ? chip_.cube.uncached_burst_cycles : chip_.cube.missed_burst_cycles;
+        const double missed_cycles =
+            traffic.bypass_l2 ? chip_.cube.uncached_burst_cycles : chip_.cube.missed_burst_cycles;
         least_cycles *= std::lerp(1.0, missed_cycles / path.burst_cycles, from_hbm / moved);
     }
     const double port_cycles = std::max(

@@ -45,5 +45,6 @@ CommandFunction command_mc2;
 CommandFunction command_api;
 CommandFunction command_shelf;
 CommandFunction command_mcp;
+CommandFunction command_work;
 
 }  // namespace asctune

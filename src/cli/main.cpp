@@ -31,6 +31,7 @@ std::span<const CommandSpec> commands() {
         {"api", "NAME", Reach::nothing, "Show a call's signatures, types and limits", command_api},
         {"mcp", nullptr, Reach::nothing, "Serve these commands to coding agents, over standard input and output",
          command_mcp},
+        {"work", "ORDER", Reach::nothing, "Carry out one task of a job array; --slurm starts it for you", command_work},
     });
     return kCommands;
 }

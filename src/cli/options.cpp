@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "src/cli/commands.h"
+#include "src/cli/help.h"
 #include "src/mc2/starter.h"
 #include "src/support/parallel.h"
 
@@ -148,6 +149,16 @@ void add_mc2(CLI::App& app, Options& options) {
     app.add_flag("--check-environment", mc2.check_environment, "For status: write environment.json again first");
 }
 
+void add_slurm(CLI::App& app, Options& options) {
+    auto* slurm = app.add_flag("--slurm", options.on_slurm, "Build and run as Slurm jobs");
+    app.add_option("--partition", options.slurm.partition, "Their partition")->type_name("NAME")->needs(slurm);
+    app.add_option("--gres", options.slurm.gres, "What each job needs, such as npu:1")->type_name("LIST")->needs(slurm);
+    app.add_option("--slurm-tasks", options.slurm.most_tasks, "The most jobs in one array")
+        ->check(CLI::Range(1, 1000))
+        ->capture_default_str()
+        ->needs(slurm);
+}
+
 }  // namespace
 
 std::optional<int> parse_options(Strings words, Options& options) {
@@ -174,8 +185,14 @@ std::optional<int> parse_options(Strings words, Options& options) {
     app.get_subcommand("shelf")->add_option("NAME", options.path)->type_name("");
     add_task(app, options);
     add_mc2(*app.get_subcommand("mc2"), options);
+    for (const char* name : {"verify", "profile", "analyze", "tune", "confirm"})
+        add_slurm(*app.get_subcommand(name), options);
     add_round(*app.get_subcommand("round"), options);
     app.get_subcommand("init")->add_flag("--force", options.force, "Replace an existing asctune.toml");
+    add_examples(app);
+    app.add_flag_callback(
+        "--completion", [&] { throw CLI::CallForVersion(completion_script(app), 0); },
+        "Print a script that completes commands and options in bash or zsh");
     try {
         std::ranges::reverse(words);
         app.parse(words);

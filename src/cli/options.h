@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "src/cluster/slurm_options.h"
 #include "src/rounds/claim.h"
 #include "src/support/files.h"
 #include "src/support/text.h"
@@ -51,6 +52,9 @@ struct Options {
     std::string task;
     std::string baselines;
     std::string bench;
+
+    bool on_slurm = false;
+    SlurmOptions slurm;
 
     Claim claim;
     bool status = false;

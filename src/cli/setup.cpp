@@ -88,7 +88,9 @@ Job::Job(const Options& options)
       project(open_project(options)),
       progress(options.quiet),
       bench(project, options, wants_board(options), progress),
-      study{.project = &project} {}
+      study{.project = &project} {
+    use_cluster(bench, options, wants_board(options), progress);
+}
 
 void Job::profile_baseline() {
     progress.say(fmt::format("Running {} on {}", project.config.name, counted(project.cases.size(), "case")));

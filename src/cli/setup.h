@@ -25,6 +25,9 @@ struct Bench {
     Evaluator evaluator;
 };
 
+/// With --slurm, sends a bench's work there. Its project must be the one that `open_project(options)` gives.
+void use_cluster(Bench& bench, const Options& options, bool on_board, Progress& progress);
+
 /// What the commands on a project's cases share.
 class Job {
 public:

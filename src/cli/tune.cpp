@@ -37,6 +37,7 @@ void search_with(Evaluator& evaluator, Job& job) {
 void tune_on_board(Job& job) {
     job.progress.say("Trying the kernel on the virtual NPU");
     Bench model(job.project, job.options, false, job.progress);
+    use_cluster(model, job.options, false, job.progress);
     Study on_model{.follows_plan = job.study.follows_plan};
     study_baseline(model.evaluator, job.study.timed_cases, on_model);
     if (const CaseResult* failed = first_failure(on_model.baseline)) {

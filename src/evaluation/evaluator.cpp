@@ -45,6 +45,7 @@ Evaluator::Evaluator(const Project& project, Target& target, const EvaluatorOpti
 }
 
 CaseResults Evaluator::baseline(std::span<const Case> cases) {
+    if (cluster_) send_baselines_ahead(trials_of(cases, Mode::detail));
     // The largest cases start first, so that no job is left alone with one at the end.
     std::vector<size_t> order(cases.size());
     std::iota(order.begin(), order.end(), 0);
@@ -60,7 +61,14 @@ CaseResults Evaluator::baseline(std::span<const Case> cases) {
 
 std::vector<CaseResults> Evaluator::evaluate(std::span<const Candidate> candidates, std::span<const Trial> trials) {
     const size_t units = candidates.size() * trials.size();
-    if (measures_ && units > 0) {
+    if (cluster_ && units > 0) {
+        send_baselines_ahead(trials);
+        std::vector<WorkUnit> all;
+        for (const Candidate& candidate : candidates) {
+            for (const Trial& trial : trials) all.push_back(unit_for(candidate, trial));
+        }
+        send_ahead(all);
+    } else if (measures_ && units > 0) {
         // Measurements take turns, but their builds need not.
         parallel_for(candidates.size(), options_.jobs,
                      [&](size_t i) { workspace_.build(candidates[i], *trials.front().test_case); });
@@ -109,14 +117,22 @@ ProbeResult Evaluator::probe(const Candidate& candidate, const Case& test_case, 
 
 void Evaluator::repeat_measurements(std::span<const Candidate> candidates, std::span<CaseResults* const> results,
                                     size_t count) {
-    for (size_t index = 0; measures_ && index < count; ++index) {
+    if (!measures_) return;
+    const size_t turns = options_.repeats * candidates.size();
+    std::vector<WorkUnit> units;
+    for (size_t at = 0; at < count * turns; ++at)
+        units.push_back(
+            {candidates[at % candidates.size()], project_.cases[at / turns], Mode::full, options_.timeout_s});
+    // The turns of one case are compared with each other, so they need one card.
+    const CaseResults remote = cluster_ ? cluster_(units, turns) : CaseResults();
+    for (size_t index = 0; index < count; ++index) {
         std::vector<std::vector<double>> times(candidates.size());
-        for (size_t turn = 0; turn < options_.repeats * candidates.size(); ++turn) {
-            const size_t candidate = turn % candidates.size();
+        for (size_t at = index * turns; at < (index + 1) * turns; ++at) {
+            const size_t candidate = at % candidates.size();
             CaseResult& result = results[candidate]->at(index);
             if (!result.ok()) continue;
-            const WorkUnit unit{candidates[candidate], project_.cases[index], Mode::full, options_.timeout_s};
-            const CaseResult repeat = run_work_unit(unit, project_, workspace_, target_).result;
+            const CaseResult repeat =
+                cluster_ ? remote[at] : run_work_unit(units[at], project_, workspace_, target_).result;
             if (!repeat.ok()) result.fail(repeat.failure, repeat.cause);
             times[candidate].push_back(repeat.time_us);
         }
@@ -127,59 +143,95 @@ void Evaluator::repeat_measurements(std::span<const Candidate> candidates, std::
 
 CaseResult Evaluator::rerun_baseline(const Case& test_case) {
     if (!baseline_is_reference()) return baseline_result(test_case);
-    const WorkUnit unit{unchanged(), test_case, Mode::full, options_.timeout_s};
-    return cached(unit, [&] { return run_and_compare(unit); });
+    return result_for({unchanged(), test_case, Mode::full, options_.timeout_s});
+}
+
+WorkUnit Evaluator::baseline_unit(const Case& test_case) const {
+    return {unchanged(), test_case, Mode::detail, options_.timeout_s};
 }
 
 const CaseResult& Evaluator::baseline_result(const Case& test_case) {
-    return baselines_.get(test_case.key(), [&] {
-        const WorkUnit unit{unchanged(), test_case, Mode::detail, options_.timeout_s};
-        return cached(
-            unit, [&] { return baseline_is_reference() ? baseline_outcome(test_case).result : run_and_compare(unit); });
-    });
+    return baselines_.get(test_case.key(), [&] { return result_for(baseline_unit(test_case)); });
 }
 
 const Outcome& Evaluator::baseline_outcome(const Case& test_case) {
-    return baseline_outcomes_.get(test_case.key(), [&] {
-        return run_work_unit({unchanged(), test_case, Mode::detail, options_.timeout_s}, project_, workspace_, target_);
-    });
+    return baseline_outcomes_.get(
+        test_case.key(), [&] { return run_work_unit(baseline_unit(test_case), project_, workspace_, target_); });
 }
 
-CaseResult Evaluator::cached(const WorkUnit& unit, const std::function<CaseResult()>& compute) {
-    if (measures_ || options_.cache.empty()) return compute();
-    const fs::path file = cache_entry(
-        options_.cache, fmt::format("{} {} {} {} {}", identity_, key_of(unit.candidate), unit.test_case.key(),
-                                    static_cast<int>(unit.mode), baseline_is_reference()));
+std::string Evaluator::describe(const WorkUnit& unit) const {
+    return fmt::format("{} {} {} {} {}", identity_, key_of(unit.candidate), unit.test_case.key(),
+                       static_cast<int>(unit.mode), baseline_is_reference());
+}
+
+fs::path Evaluator::cache_file(const WorkUnit& unit) const {
+    return measures_ || options_.cache.empty() ? fs::path() : cache_entry(options_.cache, describe(unit));
+}
+
+void Evaluator::send_ahead(std::span<const WorkUnit> units) {
+    const std::scoped_lock lock(delivery_);
+    std::vector<WorkUnit> missing;
+    std::ranges::copy_if(units, std::back_inserter(missing), [&](const WorkUnit& unit) {
+        return !delivered_.contains(describe(unit)) && !fs::exists(cache_file(unit));
+    });
+    CaseResults results = cluster_(missing, 1);
+    for (size_t i = 0; i < missing.size(); ++i) delivered_[describe(missing[i])] = std::move(results[i]);
+}
+
+void Evaluator::send_baselines_ahead(std::span<const Trial> trials) {
+    std::vector<WorkUnit> units;
+    for (const Trial& trial : trials) {
+        const std::scoped_lock lock(delivery_);
+        if (baselines_sent_.insert(trial.test_case->key()).second) units.push_back(baseline_unit(*trial.test_case));
+    }
+    send_ahead(units);
+}
+
+std::optional<CaseResult> Evaluator::take_delivered(const WorkUnit& unit) {
+    const std::scoped_lock lock(delivery_);
+    auto entry = delivered_.extract(describe(unit));
+    return entry.empty() ? std::nullopt : std::optional(std::move(entry.mapped()));
+}
+
+CaseResult Evaluator::result_for(const WorkUnit& unit) {
+    if (auto delivered = take_delivered(unit)) return std::move(*delivered);
+    const fs::path file = cache_file(unit);
     if (auto stored = load_result(file)) return std::move(*stored);
-    CaseResult result = compute();
+    if (cluster_) return cluster_({&unit, 1}, 1).front();
+    CaseResult result = carry_out(unit);
     // These can come from the machine rather than the candidate, so they get another chance.
     const bool may_pass_later =
         result.failure == Failure::timeout || result.failure == Failure::build || result.failure == Failure::run;
-    if (!may_pass_later) store_result(file, result);
+    if (!file.empty() && !may_pass_later) store_result(file, result);
     return result;
 }
 
-CaseResult Evaluator::judge(const Candidate& candidate, Trial trial) {
+CaseResult Evaluator::carry_out(WorkUnit unit) {
+    if (unit.candidate.empty() && unit.mode == Mode::detail && baseline_is_reference())
+        return baseline_outcome(unit.test_case).result;
+    if (unit.mode != Mode::timing) return run_and_compare(unit);
+    if (timing_mode_works_) {
+        CaseResult timed = run_work_unit(unit, project_, workspace_, target_).result;
+        if (timed.failure != Failure::run) return timed;
+    }
+    // The program checks its own results, or steers by them.
+    unit.mode = Mode::full;
+    CaseResult full = run_and_compare(unit);
+    if (full.ok()) timing_mode_works_ = false;
+    return full;
+}
+
+WorkUnit Evaluator::unit_for(const Candidate& candidate, Trial trial) {
     constexpr double kLeastSeconds = 10;
     constexpr double kMostSlowdown = 20;
-    const CaseResult& baseline = baseline_result(*trial.test_case);
-    const double limit = measures_
-                             ? options_.timeout_s
-                             : std::min(options_.timeout_s, kLeastSeconds + kMostSlowdown * baseline.wall_seconds);
-    WorkUnit unit{candidate, *trial.test_case, trial.mode, limit};
-    CaseResult result = cached(unit, [&] {
-        if (unit.mode != Mode::timing) return run_and_compare(unit);
-        if (timing_mode_works_) {
-            CaseResult timed = run_work_unit(unit, project_, workspace_, target_).result;
-            if (timed.failure != Failure::run) return timed;
-        }
-        // The program checks its own results, or steers by them.
-        unit.mode = Mode::full;
-        CaseResult full = run_and_compare(unit);
-        if (full.ok()) timing_mode_works_ = false;
-        return full;
-    });
-    check_work(result, baseline, *trial.test_case);
+    const double limit = kLeastSeconds + kMostSlowdown * baseline_result(*trial.test_case).wall_seconds;
+    return {candidate, *trial.test_case, trial.mode,
+            measures_ ? options_.timeout_s : std::min(options_.timeout_s, limit)};
+}
+
+CaseResult Evaluator::judge(const Candidate& candidate, Trial trial) {
+    CaseResult result = result_for(unit_for(candidate, trial));
+    check_work(result, baseline_result(*trial.test_case), *trial.test_case);
     return result;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <set>
 
 #include "npu/record/probe.h"
 #include "src/evaluation/guards.h"
@@ -29,6 +30,9 @@ struct ProbeResult {
     std::string error;  ///< Of the build.
 };
 
+/// Gets the result of each unit from an evaluator on another machine. Each run of `together` units stays on one.
+using Cluster = std::function<CaseResults(std::span<const WorkUnit> units, size_t together)>;
+
 class Evaluator {
 public:
     Evaluator(const Project& project, Target& target, const EvaluatorOptions& options, Progress& progress);
@@ -37,6 +41,8 @@ public:
     [[nodiscard]] const Target& target() const { return target_; }
     /// Whether times are measured, and so noisy and never cached.
     [[nodiscard]] bool measures() const { return measures_; }
+    /// Everything but the candidate and the case that decides a result.
+    [[nodiscard]] const std::string& identity() const { return identity_; }
     /// How many cases may run at once.
     [[nodiscard]] unsigned jobs() const { return measures_ ? 1 : options_.jobs; }
 
@@ -61,10 +67,23 @@ public:
     /// Where the baseline is the reference, a second run must agree with the first. Returns that run's result.
     CaseResult rerun_baseline(const Case& test_case);
 
+    /// From now on only probes and syntax trees are made on this machine.
+    void use(Cluster cluster) { cluster_ = std::move(cluster); }
+    /// A unit's own result, before the guards have compared it with the baseline's.
+    CaseResult result_for(const WorkUnit& unit);
+
 private:
     const CaseResult& baseline_result(const Case& test_case);
     const Outcome& baseline_outcome(const Case& test_case);
-    CaseResult cached(const WorkUnit& unit, const std::function<CaseResult()>& compute);
+    [[nodiscard]] std::string describe(const WorkUnit& unit) const;
+    /// Empty if results are not kept.
+    [[nodiscard]] fs::path cache_file(const WorkUnit& unit) const;
+    void send_ahead(std::span<const WorkUnit> units);
+    std::optional<CaseResult> take_delivered(const WorkUnit& unit);
+    CaseResult carry_out(WorkUnit unit);
+    [[nodiscard]] WorkUnit baseline_unit(const Case& test_case) const;
+    WorkUnit unit_for(const Candidate& candidate, Trial trial);
+    void send_baselines_ahead(std::span<const Trial> trials);
     CaseResult judge(const Candidate& candidate, Trial trial);
     CaseResult run_and_compare(const WorkUnit& unit);
     Reference reference(const Case& test_case);
@@ -79,6 +98,10 @@ private:
     std::string identity_;
     Workspace workspace_;
     std::atomic<bool> timing_mode_works_ = true;
+    Cluster cluster_;
+    std::mutex delivery_;
+    std::map<std::string, CaseResult> delivered_;
+    std::set<std::string> baselines_sent_;
     Memo<CaseResult> baselines_;
     Memo<Outcome> baseline_outcomes_;
     Memo<std::vector<TensorFile>> goldens_;

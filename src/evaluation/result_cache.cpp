@@ -7,19 +7,24 @@
 
 namespace asctune {
 
-// Only the virtual NPU's launches are stored, and those follow from their records.
-inline void to_json(nlohmann::json& json, const Launch& launch) { npu::to_json(json, launch); }
+inline void to_json(nlohmann::json& json, const Launch& launch) {
+    npu::to_json(json, launch);
+    json.update({{"pipe_share", launch.pipe_share}, {"metrics", launch.metrics}});
+}
 inline void from_json(const nlohmann::json& json, Launch& launch) {
-    launch = Launch::from_record(json.get<npu::LaunchRecord>());
+    npu::from_json(json, launch);
+    json.at("pipe_share").get_to(launch.pipe_share);
+    json.at("metrics").get_to(launch.metrics);
 }
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Phrase, en, zh)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputCheck, passed, passed_officially, dtype, elements, mismatches,
                                    mean_relative_error, max_relative_error, max_absolute_error, threshold, place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseResult, id, failure, cause, precision, outputs, findings, launches, source,
-                                   time_us, wall_seconds, output_bytes, passed_as_is, has_data_path)
+                                   time_us, wall_seconds, output_bytes, raw_profile, passed_as_is, has_data_path,
+                                   cycles, simulated_demand)
 
 namespace {
-constexpr int kFormat = 1;
+constexpr int kFormat = 2;
 }
 
 fs::path cache_entry(const fs::path& cache, const std::string& description) {

@@ -13,13 +13,21 @@ std::atomic<bool>& requested() {
     return flag;
 }
 
+int& shields() {
+    thread_local int count = 0;
+    return count;
+}
+
 }  // namespace
+
+InterruptShield::InterruptShield() { ++shields(); }
+InterruptShield::~InterruptShield() { --shields(); }
 
 void catch_interrupts() {
     for (const int signal : {SIGINT, SIGTERM, SIGHUP}) std::signal(signal, [](int) { requested() = true; });
 }
 
-bool interrupt_requested() { return requested(); }
+bool interrupt_requested() { return requested() && shields() == 0; }
 
 void throw_if_interrupted() {
     if (interrupt_requested()) throw Interrupted();

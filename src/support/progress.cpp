@@ -3,12 +3,18 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "src/support/files.h"
+
 namespace asctune {
 namespace {
 
 constexpr std::string_view kClearLine = "\r\033[K";
 
-bool on_terminal() { return isatty(STDERR_FILENO) != 0; }
+/// Whether control codes are welcome.
+bool on_terminal() {
+    return isatty(STDERR_FILENO) != 0 && environment_variable("NO_COLOR").empty() &&
+           environment_variable("TERM") != "dumb";
+}
 
 }  // namespace
 
