@@ -21,6 +21,10 @@ add_custom_target(emulation_benchmark
   COMMAND ${ASCTUNE_TOOLKIT_DIR}/bin/bisheng ${CMAKE_CURRENT_SOURCE_DIR}/emulation/emulation.asc
     $<TARGET_OBJECTS:native_loops> --npu-arch=dav-3510 -lm -o ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/emulation_benchmark
   DEPENDS toolkit native_loops)
+add_custom_target(families_benchmark
+  COMMAND ${ASCTUNE_TOOLKIT_DIR}/bin/bisheng ${CMAKE_CURRENT_SOURCE_DIR}/emulation/families.asc
+    --npu-arch=dav-3510 -o ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/families_benchmark
+  DEPENDS toolkit)
 # This one also needs libopenblas-dev.
 add_custom_target(matmul_benchmark
   COMMAND ${ASCTUNE_TOOLKIT_DIR}/bin/bisheng ${CMAKE_CURRENT_SOURCE_DIR}/emulation/matmul.asc -I ${PROJECT_SOURCE_DIR}

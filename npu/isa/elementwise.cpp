@@ -112,9 +112,11 @@ private:
         const ConversionMode mode = conversion_mode(core_, out_, rounding_);
         if (work_ != DType::i32 || out_ != DType::f16) return convert(to, out_, from, work_, count, mode);
         const double scale = half_to_float(static_cast<uint16_t>(core_.registers.dequantization));
-        for (uint64_t i = 0; i < count; ++i) {
-            store_bits(to + 2 * i, 2,
-                       from_double(load_as<int32_t>(from + 4 * i) * scale, out_, {.saturate = mode.saturate}));
+        std::array<double, 64> scaled;  // NOLINT(*-member-init)
+        for (uint64_t done = 0; done < count; done += scaled.size()) {
+            const auto part = std::span(scaled).first(std::min<uint64_t>(scaled.size(), count - done));
+            for (size_t i = 0; i < part.size(); ++i) part[i] = load_as<int32_t>(from + 4 * (done + i)) * scale;
+            round_doubles(to + 2 * done, out_, part, mode.saturate);
         }
     }
 
@@ -137,8 +139,10 @@ uint8_t dequantize_lane(int16_t value, uint64_t parameters) {
     const auto scale = std::bit_cast<float>(static_cast<uint32_t>(parameters) & 0xffffe000);
     const auto offset = static_cast<int>(static_cast<int64_t>(parameters << 18) >> 55);
     const float scaled = std::clamp(std::nearbyint(static_cast<float>(value) * scale), -256.0F, 255.0F);
-    const DType type = ((parameters >> 46) & 1) != 0 ? DType::i8 : DType::u8;
-    return static_cast<uint8_t>(from_double(static_cast<double>(scaled) + offset, type, {.saturate = true}));
+    const int least = ((parameters >> 46) & 1) != 0 ? INT8_MIN : 0;
+    return std::isnan(scaled)
+               ? 0
+               : static_cast<uint8_t>(std::clamp(static_cast<int>(scaled) + offset, least, least + UINT8_MAX));
 }
 
 }  // namespace
@@ -214,12 +218,17 @@ void dequantize(const char* name, const Operand& dst, const Operand& src, const 
 void count_from(std::byte* lanes, DType type, uint64_t first_bits, uint64_t start, bool descending) {
     const uint32_t size = size_of(type);
     const uint32_t count = kVectorBytes / size;
-    const double first = is_integer(type) ? 0 : to_double(first_bits, type);
-    for (uint32_t lane = 0; lane < count; ++lane) {
-        const uint64_t step = start + (descending ? count - 1 - lane : lane);
-        store_bits(lanes + size_t{lane} * size, size,
-                   is_integer(type) ? first_bits + step : from_double(first + static_cast<double>(step), type));
+    const auto step = [&](uint32_t lane) { return start + (descending ? count - 1 - lane : lane); };
+    if (is_integer(type)) {
+        for (uint32_t lane = 0; lane < count; ++lane)
+            store_bits(lanes + size_t{lane} * size, size, first_bits + step(lane));
+        return;
     }
+    const double first = to_double(first_bits, type);
+    std::array<double, kVectorBytes> values;  // NOLINT(*-member-init)
+    for (uint32_t lane = 0; lane < count; ++lane)
+        values[lane] = first + static_cast<double>(static_cast<int64_t>(step(lane)));
+    round_doubles(lanes, type, std::span(values).first(count));
 }
 
 void iota(const char* name, const Operand& dst, const Operand& first, const Extent& extent) {

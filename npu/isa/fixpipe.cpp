@@ -25,17 +25,17 @@ struct Part {
 };
 
 /// A quantisation word holds a scale with 10 bits of mantissa, a shift, an offset and whether the result is signed.
-uint64_t quantize(const Core& core, const ResultCopy& copy, uint32_t bits, uint64_t word) {
+float scaled(const ResultCopy& copy, uint32_t bits, uint64_t word) {
     auto value = std::bit_cast<float>(bits);
     if (copy.src_type == DType::i32) {
         const auto whole = static_cast<int32_t>(bits);
         const bool shifts = (word >> 36 & 1) != 0;
         value = static_cast<float>(shifts ? std::clamp(whole >> ((word >> 32 & 15) + 1), INT16_MIN, INT16_MAX) : whole);
     }
-    value *= std::bit_cast<float>(static_cast<uint32_t>(word) & 0xffffe000);
-    if (!is_integer(copy.dst_type))
-        return convert_element(std::bit_cast<uint32_t>(value), DType::f32, copy.dst_type,
-                               conversion_mode(core, copy.dst_type, copy.rounding));
+    return value * std::bit_cast<float>(static_cast<uint32_t>(word) & 0xffffe000);
+}
+
+uint64_t to_byte(float value, uint64_t word) {
     const int64_t offset = static_cast<int64_t>(word << 18) >> 55;
     const int64_t sum = (std::isnan(value) ? 0 : std::lrint(std::clamp(value, -256.0F, 255.0F))) + offset;
     return (word >> 46 & 1) != 0 ? std::clamp<int64_t>(sum, INT8_MIN, INT8_MAX)
@@ -153,12 +153,17 @@ private:
         // A negative float is also negative as an integer.
         for (int32_t& word : words) word = copy_.relu ? std::max(word, 0) : word;
         if (copy_.scaling != Scaling::none) {
+            std::array<float, kFractalRows> values{};
             for (int64_t i = 0; i < count; ++i) {
                 const uint64_t word = copy_.scaling == Scaling::scalar
                                           ? copy_.quantization
                                           : load_bits(memory_.at(table_ + 8 * (column + i)), 8);
-                store_bits(memory_.at(to + i * size_), size_, quantize(core_, copy_, words[i], word));
+                values[i] = scaled(copy_, words[i], word);
+                if (is_integer(copy_.dst_type)) store_bits(memory_.at(to + i), 1, to_byte(values[i], word));
             }
+            if (!is_integer(copy_.dst_type))
+                convert(memory_.at(to), copy_.dst_type, reinterpret_cast<const std::byte*>(values.data()), DType::f32,
+                        count, mode_);
         } else if (copy_.dst_type == copy_.src_type) {
             std::memcpy(memory_.at(to), words.data(), count * 4);
         } else {

@@ -14,18 +14,37 @@ struct Move {
 };
 
 /// Reads everything before it writes anything, so source and destination may overlap.
+template <class Element>
+void move_data(std::byte* ub, std::span<const Move> moves) {
+    const auto held = std::make_unique_for_overwrite<Element[]>(moves.size());  // NOLINT(*-avoid-c-arrays)
+    for (size_t i = 0; i < moves.size(); ++i) held[i] = load_as<Element>(ub + moves[i].from);
+    for (size_t i = 0; i < moves.size(); ++i) store_as(ub + moves[i].to, held[i]);
+}
+
+ByteRange span_of(std::span<const Move> moves, int64_t Move::* side, uint32_t size) {
+    ByteRange span{INT64_MAX, INT64_MIN};
+    for (const Move& move : moves) span = {std::min(span.begin, move.*side), std::max(span.end, move.*side + size)};
+    return span;
+}
+
 void move_all(Core& core, std::span<const Move> moves, uint32_t size) {
-    std::vector<std::byte> held(moves.size() * size);
+    if (moves.empty()) return;
+    const auto any_undefined = [&](int64_t Move::* side) {
+        const ByteRange span = span_of(moves, side, size);
+        return core.shadow.any_undefined(span.begin, span.end - span.begin);
+    };
     std::vector<std::pair<size_t, const Site*>> tainted;
-    for (size_t i = 0; i < moves.size(); ++i) {
-        std::memcpy(&held[i * size], core.ub(moves[i].from), size);
+    for (size_t i = any_undefined(&Move::from) ? 0 : moves.size(); i < moves.size(); ++i) {
         if (core.shadow.any_undefined(moves[i].from, size))
             tainted.emplace_back(i, core.shadow.origin(moves[i].from, Core::site()));
     }
-    for (size_t i = 0; i < moves.size(); ++i) {
-        std::memcpy(core.ub(moves[i].to), &held[i * size], size);
-        core.shadow.define(moves[i].to, size);
-    }
+    const auto mover = size == 1   ? move_data<uint8_t>
+                       : size == 2 ? move_data<uint16_t>
+                       : size == 4 ? move_data<uint32_t>
+                       : size == 8 ? move_data<uint64_t>
+                                   : move_data<Bits>;
+    mover(core.ub(), moves);
+    for (const Move& move : moves.first(any_undefined(&Move::to) ? moves.size() : 0)) core.shadow.define(move.to, size);
     for (const auto& [i, origin] : tainted) core.shadow.undefine(moves[i].to, size, origin);
 }
 
@@ -33,8 +52,8 @@ void move_all(Core& core, std::span<const Move> moves, uint32_t size) {
 void place(Instruction& instruction, std::span<Move> moves, int64_t Move::* side, const Ref& at, uint32_t size,
            const Use& use) {
     if (moves.empty()) return;
-    const auto [least, most] = std::ranges::minmax(moves, {}, side);
-    const int64_t offset = instruction.local(at, {least.*side, most.*side + size - least.*side}, use);
+    const ByteRange span = span_of(moves, side, size);
+    const int64_t offset = instruction.local(at, {span.begin, span.end - span.begin}, use);
     for (Move& move : moves) move.*side += offset;
 }
 
@@ -69,11 +88,18 @@ std::vector<Move> indexed_moves(Instruction& instruction, const Operand& strided
     const int64_t table = instruction.local(offsets, Footprint::run(4 * lanes), {"offset"});
     const uint64_t repeat_step = walk.contiguous ? kVectorBytes : strided.repeat_stride * kBlockBytes;
     std::vector<Move> moves;
-    for (uint64_t i = 0; instruction.allowed() && i < lanes; ++i) {
-        const uint64_t repeat = i / walk.lanes;
-        if (!test(walk.mask_at(repeat), i % walk.lanes)) continue;
-        moves.push_back({static_cast<int64_t>(repeat * repeat_step + i % walk.lanes * size),
-                         read_offset(instruction, table + static_cast<int64_t>(4 * i), size)});
+    if (!instruction.allowed()) return moves;
+    moves.reserve(lanes);
+    const Core& core = instruction.core;
+    const bool doubtful = core.shadow.any_undefined(table, 4 * lanes);
+    for (uint64_t repeat = 0; repeat < walk.repeats; ++repeat) {
+        const Bits& mask = walk.mask_at(repeat);
+        for (uint64_t lane = 0, at = table + 4 * repeat * walk.lanes; lane < walk.lanes; ++lane, at += 4) {
+            if (!test(mask, lane)) continue;
+            const auto offset = load_as<uint32_t>(core.ub(static_cast<int64_t>(at)));
+            if (doubtful || (offset & (size - 1)) != 0) read_offset(instruction, static_cast<int64_t>(at), size);
+            moves.push_back({static_cast<int64_t>(repeat * repeat_step + lane * size), offset});
+        }
     }
     return moves;
 }
@@ -224,7 +250,7 @@ void transpose_blocks(const char* name, const BlockTranspose& transpose) {
         for (int64_t i = 0; i < kRows * columns; ++i) {
             // Sixteen 32-bit elements fill two destination blocks.
             const int64_t column = i / kRows;
-            moves[i] = {rows[i / columns].to + repeat * dst_step + dst_half + i % columns * size,
+            moves[i] = {rows[size == 4 ? i / 8 : column].to + repeat * dst_step + dst_half + (i & (columns - 1)) * size,
                         rows[i % kRows].from + repeat * src_step + src_half + column * size};
         }
         move_all(instruction.core, moves, static_cast<uint32_t>(size));

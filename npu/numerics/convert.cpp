@@ -1,5 +1,9 @@
 #include "npu/numerics/convert.h"
 
+#include <algorithm>
+#include <array>
+
+#include "npu/numerics/float_layout.h"
 #include "npu/numerics/lanes.h"
 
 namespace asctune::npu {
@@ -33,14 +37,84 @@ void store_saturated(std::byte* at, Floats whole) {
     store_as(at, lanes_as<Vector<T, kFloatLanes>>(result));
 }
 
-/// Moves a tie one float step away from zero, so that rounding to even rounds it away.
-Floats break_half_ties(Floats x) {
-    const Floats unit =
-        floats_of(bits_of(maximum(__builtin_elementwise_abs(x), Floats(HalfFormat::kLeastNormal))) & 0x7f800000) *
-        0x1p-10F;
-    const Floats scaled = x / unit;
-    return __builtin_elementwise_abs(scaled - __builtin_elementwise_trunc(scaled)) == 0.5F ? floats_of(bits_of(x) + 1)
-                                                                                           : x;
+/// The codes of a narrower float format, as convert_element gives them.
+FloatBits encode(Floats x, const FloatLayout& layout, ConversionMode mode) {
+    const auto bits = __builtin_bit_cast(Ints, x);
+    const Ints size = bits & 0x7fffffff;
+    const Ints negative = bits < 0;
+    const Ints significand = (size & 0x7fffff) | ((size > 0x7fffff) & 0x800000);
+    const Ints exponent = __builtin_elementwise_max(size >> 23, Ints(1)) - 127 + layout.bias;
+    const Ints field = __builtin_elementwise_max(exponent, Ints(1));
+    const Ints shift = __builtin_elementwise_min(23 - layout.fraction_bits + field - exponent, Ints(30));
+    const Ints all_dropped = (Ints(1) << shift) - 1;
+    // What is added before the low bits are dropped decides the rounding.
+    Ints added = 0;
+    Ints stays_finite = -1;
+    if (mode.rounding == Rounding::down || mode.rounding == Rounding::up) {
+        stays_finite = mode.rounding == Rounding::up ? negative : ~negative;
+        added = all_dropped & ~stays_finite;
+    } else if (mode.rounding == Rounding::odd) {
+        added = all_dropped & ((significand >> shift & 1) - 1);
+    } else if (mode.rounding != Rounding::towards_zero) {
+        stays_finite = 0;
+        added = (all_dropped >> 1) + (is_nearest_even(mode.rounding) ? significand >> shift & 1 : Ints(1));
+    }
+    const auto largest = static_cast<int32_t>(layout.largest());
+    const int32_t overflow = mode.saturate || !layout.has_nan ? largest : largest + 1;
+    const int32_t sign = 1 << layout.magnitude_bits();
+    const int32_t nan = !layout.has_nan || (mode.saturate && !mode.keep_nan) ? 0 : sign - 1;
+    Ints code = ((field - 1) << layout.fraction_bits) + ((significand + added) >> shift);
+    code = code > largest ? (stays_finite ? Ints(largest) : Ints(overflow)) : code;
+    code = size == 0x7f800000 ? Ints(overflow) : code;
+    return __builtin_bit_cast(FloatBits, size > 0x7f800000 ? Ints(nan) : code | (negative & sign));
+}
+
+/// HiFloat8 rounds ties away from zero and has at most three bits of fraction, so a float's first 13 bits decide.
+FloatBits encode_hif8(Floats x, bool saturate) {
+    constexpr uint32_t kDropped = 19;
+    static const auto kCodes = [] {
+        std::array<std::array<uint8_t, 1 << (32 - kDropped)>, 2> codes{};
+        for (size_t saturates = 0; saturates < 2; ++saturates) {
+            for (uint64_t top = 0; top < codes[saturates].size(); ++top)
+                codes[saturates][top] =
+                    convert_element(top << kDropped, DType::f32, DType::hif8, {.saturate = saturates != 0});
+        }
+        return codes;
+    }();
+    FloatBits codes = (is_nan(x) ? FloatBits(0x7fffffff) : bits_of(x)) >> kDropped;
+    for (size_t i = 0; i < kFloatLanes; ++i) codes[i] = kCodes[saturate ? 1 : 0][codes[i]];
+    return codes;
+}
+
+void store_codes(std::byte* at, FloatBits codes, uint32_t bits) {
+    if (bits == 16) return store_as(at, lanes_as<Vector<uint16_t, kFloatLanes>>(codes));
+    if (bits == 8) return store_as(at, lanes_as<Vector<uint8_t, kFloatLanes>>(codes));
+    store_as(at, lanes_as<Vector<uint8_t, kFloatLanes / 2>>((codes.even & 15) | codes.odd << 4));
+}
+
+using ByteValues = std::array<float, 256>;
+constexpr std::array kTabulated{DType::f8e4m3,   DType::f8e5m2,   DType::f8e8m0, DType::hif8,
+                                DType::f4e2m1x2, DType::f4e1m2x2, DType::i4x2};
+
+const ByteValues& values_of(DType type) {
+    static const auto kTables = [] {
+        std::array<ByteValues, kDTypeCount> tables{};
+        for (const DType each : kTabulated) {
+            for (uint64_t bits = 0; bits < 256; ++bits)
+                tables[static_cast<size_t>(each)][bits] =
+                    std::bit_cast<float>(static_cast<uint32_t>(convert_element(bits, each, DType::f32)));
+        }
+        return tables;
+    }();
+    return kTables[static_cast<size_t>(type)];
+}
+
+template <bool kPairs>
+Floats look_up(const ByteValues& values, const std::byte* at) {
+    Floats x;
+    for (size_t i = 0; i < kFloatLanes; ++i)
+        x[i] = values[kPairs ? static_cast<size_t>(at[i / 2]) >> (i % 2 * 4) & 15 : static_cast<size_t>(at[i])];
+    return x;
 }
 
 struct Batch {
@@ -53,12 +127,32 @@ struct Batch {
     /// Returns how many elements it converted.
     template <class Load, class Store>
     size_t run(Load load, Store store) const {
-        const size_t dst_size = size_of(to);
-        const size_t src_size = size_of(from);
-        size_t done = 0;
-        for (; done + kFloatLanes <= count; done += kFloatLanes)
-            store(dst + done * dst_size, load(src + done * src_size));
-        return done;
+        const size_t dst_step = bits_per_element(to) * kFloatLanes / 8;
+        const size_t src_step = bits_per_element(from) * kFloatLanes / 8;
+        std::byte* const target = dst;
+        const std::byte* const source = src;
+        const size_t rounds = count / kFloatLanes;
+        for (size_t i = 0; i < rounds; ++i) store(target + i * dst_step, load(source + i * src_step));
+        return rounds * kFloatLanes;
+    }
+
+    /// The targets that the host has no instruction for.
+    template <class Load>
+    [[nodiscard]] size_t encoded(Load load, ConversionMode mode) const {
+        const uint32_t bits = bits_per_element(to);
+        if (to == DType::hif8)
+            return run(load, [=](std::byte* at, Floats x) { store_codes(at, encode_hif8(x, mode.saturate), 8); });
+        if (to == DType::i4x2) {
+            return !mode.saturate ? 0 : run(load, [=](std::byte* at, Floats x) {
+                const Floats whole = to_whole(is_nan(x) ? Floats(0) : x, mode.rounding);
+                const Floats inside = whole < -8 ? Floats(-8) : whole > 7 ? Floats(7) : whole;
+                store_codes(at, __builtin_bit_cast(FloatBits, lanes_as<Ints>(inside)), 4);
+            });
+        }
+        if (bits > 16 || is_integer(to) || to == DType::f8e8m0 || to == DType::other) return 0;
+        return run(load, [=, layout = layout_of(to)](std::byte* at, Floats x) {
+            store_codes(at, encode(x, layout, mode), bits);
+        });
     }
 
     /// For sources that a float holds exactly.
@@ -68,9 +162,9 @@ struct Batch {
         const auto whole = [&]<class T>(T) {
             return run(load, [=](std::byte* at, Floats x) { store_saturated<T>(at, to_whole(x, rounding)); });
         };
-        if (is_integer(to) != mode.saturate) return 0;
+        if (is_integer(to) && rounding == Rounding::odd) return 0;
+        if (is_integer(to) != mode.saturate) return encoded(load, mode);
         const bool even = is_nearest_even(rounding);
-        const bool away = rounding == Rounding::nearest_away;
         switch (to) {
             case DType::i8: return whole(int8_t{});
             case DType::u8: return whole(uint8_t{});
@@ -78,13 +172,25 @@ struct Batch {
             case DType::i32: return whole(int32_t{});
             case DType::f32: return run(load, [](std::byte* at, Floats x) { store_as(at, x); });
             case DType::f16:
-                if (even) return run(load, [](std::byte* at, Floats x) { HalfFormat::store(at, x); });
-                return away ? run(load, [](std::byte* at, Floats x) { HalfFormat::store(at, break_half_ties(x)); }) : 0;
+                return even ? run(load, [](std::byte* at, Floats x) { HalfFormat::store(at, x); })
+                            : encoded(load, mode);
             case DType::bf16:
                 if (even) return run(load, [](std::byte* at, Floats x) { Bf16Format::store(at, x); });
-                return away ? run(load, [](std::byte* at, Floats x) { Bf16Format::store(at, x, 0x8000); }) : 0;
-            default: return 0;
+                if (rounding != Rounding::nearest_away) return encoded(load, mode);
+                return run(load, [](std::byte* at, Floats x) { Bf16Format::store(at, x, 0x8000); });
+            default: return encoded(load, mode);
         }
+    }
+
+    template <class To, class From>
+    [[nodiscard]] size_t between_integers(bool saturate) const {
+        using Wide = Vector<From, kFloatLanes>;
+        using Limits = std::numeric_limits<std::conditional_t<sizeof(To) < sizeof(From), To, From>>;
+        return run(load_as<Wide>, [=](std::byte* at, Wide x) {
+            if (saturate)
+                x = __builtin_elementwise_min(__builtin_elementwise_max(x, Wide(Limits::min())), Wide(Limits::max()));
+            store_as(at, lanes_as<Vector<To, kFloatLanes>>(x));
+        });
     }
 
     [[nodiscard]] size_t vectorised(ConversionMode mode) const {
@@ -96,10 +202,20 @@ struct Batch {
             case DType::u8: return through_float([](const std::byte* at) { return load_integers<uint8_t>(at); }, mode);
             case DType::i16: return through_float([](const std::byte* at) { return load_integers<int16_t>(at); }, mode);
             case DType::i32:
+                if (to == DType::i16) return between_integers<int16_t, int32_t>(mode.saturate);
+                if (to == DType::i64) return between_integers<int64_t, int32_t>(mode.saturate);
                 if (to != DType::f32 || !is_nearest_even(mode.rounding)) return 0;
                 return run(load_integers<int32_t>, store_as<Floats>);
-            default: return 0;
+            case DType::i64: return to == DType::i32 ? between_integers<int32_t, int64_t>(mode.saturate) : 0;
+            default: break;
         }
+        if (std::ranges::count(kTabulated, from) == 0) return 0;
+        const ByteValues& values = values_of(from);
+        return through_float(
+            [&, pairs = is_four_bit(from)](const std::byte* at) {
+                return pairs ? look_up<true>(values, at) : look_up<false>(values, at);
+            },
+            mode);
     }
 };
 
@@ -119,6 +235,25 @@ void convert(std::byte* dst, DType to, const std::byte* src, DType from, size_t 
             store_bits(dst + i * size_of(to), size_of(to), result);
         }
     }
+}
+
+void round_doubles(std::byte* dst, DType to, std::span<const double> values, bool saturate) {
+    const ConversionMode mode{.saturate = saturate};
+    // Rounding to odd keeps all that a second rounding, to fewer bits, depends on.
+    using Doubles = Vector<double, kFloatLanes>;
+    size_t done = 0;
+    for (; (to == DType::f16 || to == DType::f32) && done + kFloatLanes <= values.size(); done += kFloatLanes) {
+        const auto exact = load_as<Doubles>(&values[done]);
+        Floats x = lanes_as<Floats>(exact);
+        if (to != DType::f32) {
+            const Doubles excess = __builtin_elementwise_abs(lanes_as<Doubles>(x)) - __builtin_elementwise_abs(exact);
+            x = floats_of((bits_of(x) + lanes_as<FloatBits>(excess > 0)) |
+                          (lanes_as<FloatBits>(__builtin_elementwise_abs(excess) > 0) & 1));
+        }
+        convert(dst + done * size_of(to), to, reinterpret_cast<const std::byte*>(&x), DType::f32, kFloatLanes, mode);
+    }
+    for (; done < values.size(); ++done)
+        store_bits(dst + done * size_of(to), size_of(to), from_double(values[done], to, mode));
 }
 
 }  // namespace asctune::npu

@@ -1,6 +1,8 @@
 // Conversions between all of the chip's number formats, in every rounding mode.
 #pragma once
 
+#include <span>
+
 #include "npu/abi/operands.h"
 
 namespace asctune::npu {
@@ -25,6 +27,9 @@ uint64_t convert_element(uint64_t bits, DType from, DType to, ConversionMode mod
 
 /// `count` elements. Four-bit ones lie two to a byte, the first in the low half.
 void convert(std::byte* dst, DType to, const std::byte* src, DType from, size_t count, ConversionMode mode = {});
+
+/// To the nearest, ties to even.
+void round_doubles(std::byte* dst, DType to, std::span<const double> values, bool saturate = false);
 
 double to_double(uint64_t bits, DType type);
 uint64_t from_double(double value, DType type, ConversionMode mode = {});

@@ -53,36 +53,10 @@ void add_block(std::byte* result, bool integers, const FloatMatrix& left, const 
     }
 }
 
-using ByteValues = std::array<float, 256>;
-
-const ByteValues& values_of(DType type) {
-    static const auto kTables = [] {
-        std::array<ByteValues, kDTypeCount> tables{};
-        for (const DType each : {DType::f8e4m3, DType::f8e5m2, DType::f8e8m0, DType::hif8, DType::f4e2m1x2,
-                                 DType::f4e1m2x2, DType::i4x2}) {
-            for (uint64_t bits = 0; bits < 256; ++bits)
-                tables[static_cast<size_t>(each)][bits] =
-                    std::bit_cast<float>(static_cast<uint32_t>(convert_element(bits, each, DType::f32)));
-        }
-        return tables;
-    }();
-    return kTables[static_cast<size_t>(type)];
-}
-
 }  // namespace
 
 void widen(float* to, const std::byte* from, DType type, int64_t bytes) {
-    if (size_of(type) > 1 || type == DType::i8)
-        return convert(reinterpret_cast<std::byte*>(to), DType::f32, from, type, bytes / size_of(type));
-    const ByteValues& values = values_of(type);
-    if (!is_four_bit(type)) {
-        std::transform(from, from + bytes, to, [&](std::byte bits) { return values[static_cast<size_t>(bits)]; });
-        return;
-    }
-    for (int64_t i = 0; i < bytes; ++i) {
-        to[2 * i] = values[static_cast<size_t>(from[i]) & 15];
-        to[2 * i + 1] = values[static_cast<size_t>(from[i]) >> 4];
-    }
+    convert(reinterpret_cast<std::byte*>(to), DType::f32, from, type, 8 * bytes / bits_per_element(type));
 }
 
 void add_product(std::byte* result, bool integers, const FloatMatrix& left, const FloatMatrix& right, int64_t depth) {

@@ -129,6 +129,54 @@ TEST(Rounding, ToEightBitFloats) {
     }
 }
 
+/// `convert` on random bits, against the definition. NaNs may differ in their payload.
+void expect_definition(DType from, DType to, ConversionMode mode) {
+    constexpr size_t kCount = 4099;
+    std::mt19937_64 random(1);
+    std::vector<uint64_t> source(kCount);
+    std::vector<uint64_t> target(kCount);
+    // Words with few bits set make ties, small numbers and infinities.
+    for (uint64_t& word : source)
+        word = random() % 2 == 0 ? random() : random() & 0xfff80000fff80000 & ~(random() & 0x0038000000380000);
+    convert(reinterpret_cast<std::byte*>(target.data()), to, reinterpret_cast<const std::byte*>(source.data()), from,
+            kCount, mode);
+    const auto element = [](const std::vector<uint64_t>& words, DType type, size_t index) {
+        const size_t bits = bits_per_element(type);
+        return words[index * bits / 64] >> (index * bits % 64) & (~uint64_t{0} >> (64 - bits));
+    };
+    for (size_t i = 0; i < kCount; ++i) {
+        const uint64_t expected = convert_element(element(source, from, i), from, to, mode);
+        if (element(target, to, i) == expected) continue;
+        ASSERT_TRUE(std::isnan(to_double(expected, to)) && std::isnan(to_double(element(target, to, i), to)))
+            << name_of(from) << " " << element(source, from, i) << " to " << name_of(to) << " in mode "
+            << static_cast<int>(mode.rounding) << (mode.saturate ? ", saturating" : "");
+    }
+}
+
+TEST(Rounding, FastPathsAgreeWithTheDefinition) {
+    using enum DType;
+    const std::vector narrow = {f16, bf16, f8e4m3, f8e5m2, hif8, f4e2m1x2, f4e1m2x2, i4x2};
+    for (const bool saturate : {false, true}) {
+        for (const DType type : narrow) {
+            for (const Rounding rounding : kModes) expect_definition(f32, type, {rounding, saturate});
+            for (const DType wide : {f32, f16, bf16}) expect_definition(type, wide, {nearest_even, saturate});
+        }
+        for (const auto& [from, to] : {std::pair{i32, i16}, {i32, i64}, {i64, i32}, {f8e8m0, f32}})
+            expect_definition(from, to, {none, saturate});
+    }
+}
+
+TEST(Rounding, DoublesRoundOnlyOnce) {
+    std::vector<double> values;
+    for (const double tie : {2049.0, 2051.0, -2049.0, 65520.0, 0x1p-25, 1e300}) {
+        for (const double nudge : {0.0, 1e-12, -1e-12, 1e-8}) values.push_back(tie * (1 + nudge));
+    }
+    values.resize(32, HUGE_VAL);
+    std::vector<uint16_t> halves(values.size());
+    round_doubles(reinterpret_cast<std::byte*>(halves.data()), DType::f16, values);
+    for (size_t i = 0; i < values.size(); ++i) EXPECT_EQ(halves[i], from_double(values[i], DType::f16)) << values[i];
+}
+
 TEST(Rounding, WideningIsExact) {
     for (const Format& from : {kHalf, kBrain, kE5M2, kE4M3}) {
         const std::vector<uint64_t> inputs = patterns_of(from);
