@@ -58,10 +58,37 @@ endforeach()
 toolkit_spell_header(acl/acl.h acl/acl_base_rt.h acl/error_codes/rt_error_codes.h)
 toolkit_spell_header(tiling/platform/platform_ascendc.h
   platform/platform_ascendc.h platform/soc_spec.h platform_ascendc.h utils/tiling/platform/platform_ascendc.h)
-toolkit_spell_header(tiling/tiling_api.h adv_api/tiling_api.h lib/math/axpy_tiling.h lib/tiling_api.h tiling_api.h)
+toolkit_spell_header(tiling/tiling_api.h adv_api/tiling_api.h lib/tiling_api.h tiling_api.h
+  tiling/broadcast/broadcast_tiling.h)
+foreach(call acos acosh asin asinh atan atanh axpy ceil cos cosh erf erfc exp floor log power round sign sin sinh tan
+             tanh trunc)
+  toolkit_spell_header(kernel_operator.h adv_api/math/${call}.h lib/math/${call}.h)
+  toolkit_spell_header(tiling/tiling_api.h adv_api/math/${call}_tiling.h lib/math/${call}_tiling.h)
+endforeach()
+toolkit_spell_header(graph/types.h graph/c_types.h graph/ge_error_codes.h)
+toolkit_spell_header(graph/utils/type_utils.h graph/ascend_string.h)
+toolkit_spell_header(exe_graph/runtime/tensor.h exe_graph/runtime/shape.h exe_graph/runtime/storage_shape.h)
+toolkit_spell_header(exe_graph/runtime/tiling_context.h
+  exe_graph/runtime/infer_datatype_context.h exe_graph/runtime/infer_shape_context.h
+  exe_graph/runtime/infer_shape_range_context.h exe_graph/runtime/tiling_parse_context.h)
+toolkit_spell_header(exe_graph/runtime/runtime_attrs.h exe_graph/runtime/continuous_vector.h runtime/continuous_vector.h)
+toolkit_spell_header(register/op_def_registry.h register/op_def.h)
+toolkit_spell_header(op_common/log.h log/log.h op_common/log/log.h)
+toolkit_spell_header(op_common/math_util.h op_kernel/math_util.h)
+toolkit_spell_header(op_common/platform_util.h op_kernel/platform_util.h)
+toolkit_spell_header(tiling/platform/platform_ascendc.h platform/platform_info.h platform/platform_infos_def.h)
+# Each release of the common library has had these under another folder.
+foreach(folder "" op_host/ op_common/op_host/)
+  toolkit_spell_header(op_common/math_util.h ${folder}util/math_util.h)
+  toolkit_spell_header(op_common/platform_util.h ${folder}util/platform_util.h)
+  toolkit_spell_header(op_common/fp16.h ${folder}util/fp16.h ${folder}util/bfloat16.h)
+  toolkit_spell_header(op_common/shape_util.h ${folder}util/shape_util.h ${folder}util/const_util.h
+    ${folder}infershape_broadcast_util.h ${folder}infershape_elewise_util.h ${folder}infershape_reduce_util.h)
+  toolkit_spell_header(op_common/tiling_base.h
+    ${folder}tiling_base.h ${folder}tiling_base_class.h ${folder}tiling_base_util.h ${folder}tiling_util.h)
+endforeach()
 toolkit_spell_header(tensor_api/tensor.h include/tensor_api/tensor.h)
 toolkit_spell_header(blaze/gemm/block/block_mmad.h blaze/gemm/block/block_mmad_qbmm_mx.h)
-toolkit_spell_header(graph/tensor.h graph/types.h)
 toolkit_spell_header(kernel_tiling/kernel_tiling.h adv_api/kernel_tiling.h kernel_tiling.h)
 set(kernel_headers
   kernel_basic_intf.h kernel_common.h kernel_operator_block_sync_intf.h kernel_operator_intf.h
@@ -70,5 +97,5 @@ set(kernel_headers
 list(TRANSFORM kernel_headers PREPEND basic_api/ OUTPUT_VARIABLE basic_api_headers)
 toolkit_spell_header(kernel_operator.h ${kernel_headers} ${basic_api_headers}
   kernel_utils.h adv_api/activation/softmax.h adv_api/kernel_api.h adv_api/math/cumsum.h adv_api/reduce/sum.h
-  adv_api/utils/init_global_memory.h cpu_debug_launch.h std/algorithm.h
+  adv_api/pad/broadcast.h adv_api/utils/init_global_memory.h cpu_debug_launch.h std/algorithm.h
   utils/debug/asc_assert.h utils/debug/asc_dump.h utils/debug/asc_printf.h)

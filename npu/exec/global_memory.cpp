@@ -26,7 +26,10 @@ Allocation::Allocation(uint32_t index, uint64_t bytes, const Site* site, const S
 }
 
 std::string Allocation::name() const {
-    const std::string origin = site == nullptr ? "" : ", allocated at " + brief(site);
+    // The buffers of a registered operator have a name in place of a line.
+    const std::string origin = site == nullptr   ? ""
+                               : site->line == 0 ? fmt::format(", {}", site->file)
+                                                 : ", allocated at " + brief(site);
     if (share.is_symmetric())
         return fmt::format("symmetric buffer {} of rank {} ({} bytes{})", share.object, share.rank, bytes, origin);
     return fmt::format("device buffer {} ({} bytes{})", index, bytes, origin);

@@ -14,6 +14,12 @@ bool may_be_name_clash(const std::string& diagnostics) {
     return std::ranges::any_of(kSigns, [&](const char* sign) { return diagnostics.find(sign) != std::string::npos; });
 }
 
+/// The least that a source needs, or all that most do.
+const char* preamble_for(const Options& options, bool is_least) {
+    if (options.operator_host) return is_least ? "graph/types.h" : "register/precompiled.h";
+    return is_least ? "dialect/prelude.h" : "dialect/precompiled.h";
+}
+
 Arguments joined(Arguments first, const Arguments& second) {
     append(first, second);
     return first;
@@ -80,14 +86,14 @@ int Compiler::preprocess(const fs::path& source) const {
 
 void Compiler::export_syntax(const fs::path& source, const fs::path& folder) const {
     const Sources sources = read_sources(source, options_);
-    const fs::path preamble = sources.configures_headers ? "dialect/prelude.h" : "dialect/precompiled.h";
-    Arguments command = joined(language_command(Pass::vector, options_, toolkit_), options_.unit_flags);
+    const Pass pass = options_.operator_host ? Pass::host : Pass::vector;
+    const fs::path preamble = preamble_for(options_, sources.configures_headers);
+    Arguments command = joined(language_command(pass, options_, toolkit_), options_.unit_flags);
     append(command, include_flags(options_));
     const fs::path tree = folder / (hash_of({fs::absolute(source)}) + ".json");
-    append(command,
-           {"-include-pch", precompiled_header(Pass::vector, toolkit_.headers / preamble).file, "-fsyntax-only", "-w",
-            "-fplugin=" + toolkit_.syntax_plugin.string(), "-fplugin-arg-asctune_syntax-" + tree.string(),
-            "-ivfsoverlay", write_overlay(sources, Reader::syntax, scratch_), "-x", "c++", source});
+    append(command, {"-include-pch", precompiled_header(pass, toolkit_.headers / preamble).file, "-fsyntax-only", "-w",
+                     "-fplugin=" + toolkit_.syntax_plugin.string(), "-fplugin-arg-asctune_syntax-" + tree.string(),
+                     "-ivfsoverlay", write_overlay(sources, Reader::syntax, scratch_), "-x", "c++", source});
     // Clang drops the statements that it cannot read, and a tree with holes must not be rewritten.
     if (run(command) != 0) fs::remove(tree);
 }
@@ -108,10 +114,10 @@ Artifact Compiler::compile(Unit& unit, Pass pass) const {
         return object;
     };
     Artifact object;
-    if (!unit.sources.configures_headers) object = compile_after("dialect/precompiled.h");
+    if (!unit.sources.configures_headers) object = compile_after(preamble_for(options_, false));
     if (unit.sources.configures_headers || (object.file.empty() && may_be_name_clash(object.diagnostics))) {
         // Precompiled too, so that the user's -D macros come after it.
-        object = compile_after("dialect/prelude.h");
+        object = compile_after(preamble_for(options_, true));
     }
     if (object.file.empty()) return object;
     for (const SourceFile& file : unit.sources.files) object.headers.erase(file.path);

@@ -33,6 +33,8 @@ struct Options {
     bool vf_fusion = true;
     bool relocatable = false;  ///< -dc: device functions link across files.
 
+    bool operator_host = false;  ///< The sources are the host code of a registered operator.
+    bool branch_coverage = false;
     std::string optimization = "-O2";
     bool debug = false;
     std::vector<fs::path> quote_folders;

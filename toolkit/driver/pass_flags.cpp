@@ -36,6 +36,7 @@ Arguments vendor_macros(Pass pass, npu::Arch arch) {
 }  // namespace
 
 std::vector<Pass> passes_for(const Sources& sources, const Options& options) {
+    if (options.operator_host) return {Pass::host};
     const bool needs_cube =
         options.relocatable || uses_cube_instructions(sources) ||
         sources.mentions({"__cube__", "__mix__", "core_ratio", "KERNEL_TYPE_AIC_ONLY", "KERNEL_TYPE_MIX_AIC_1_0",
@@ -79,9 +80,12 @@ Arguments language_command(Pass pass, const Options& options, const Installation
 Arguments object_flags(Pass pass, const Sources& sources, const Options& options, const Installation& toolkit) {
     // The passes read lines from the debug information. With "." as its folder, file names stay as they were given.
     Arguments flags{"-c", "-fdebug-compilation-dir=.", "-Wno-unknown-attributes", "-Wno-ignored-attributes"};
+    // The vendor's compiler is an older clang, which takes `x.template f()`.
+    flags.emplace_back("-Wno-missing-template-arg-list-after-template-kw");
     append(flags, options.unit_flags);
     append(flags, include_flags(options));
     if (!options.debug) flags.emplace_back("-gline-tables-only");
+    if (options.branch_coverage) flags.emplace_back("-fno-discard-value-names");
     if (pass == Pass::host) {
         append(flags, {options.optimization, "-Wno-unused", "-Wno-unused-parameter", "-Wno-pass-failed"});
     } else {
@@ -101,6 +105,7 @@ Arguments object_flags(Pass pass, const Sources& sources, const Options& options
     tell_plugin("vf-fusion", options.vf_fusion);
     tell_plugin("mixed-by-default", uses_cube_instructions(sources));
     tell_plugin("keep-debug-info", options.debug);
+    tell_plugin("branch-coverage", options.branch_coverage);
     return flags;
 }
 

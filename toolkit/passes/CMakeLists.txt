@@ -1,5 +1,6 @@
 # Clang supplies LLVM's symbols when it loads the plugin, and is not built with sanitizers.
 add_library(asctune_passes MODULE
+  branch_coverage.cpp
   emit.cpp fold_logarithms.cpp isolate.cpp kernels.cpp loop_iterations.cpp origin.cpp plugin.cpp raw_access.cpp
   scalar_work.cpp sites.cpp storage.cpp)
 target_include_directories(asctune_passes SYSTEM PRIVATE ${llvm_root}/include)

@@ -34,18 +34,29 @@ StructType* packed_type(const Function& kernel) {
     return StructType::get(kernel.getContext(), kernel.getFunctionType()->params());
 }
 
+/// The type for one tiling key follows the default, so the last counts.
+void read_task_types(Function& function, Cores& cores) {
+    for (const Instruction& instruction : instructions(function)) {
+        if (!calls(instruction, kTaskTypeMarker)) continue;
+        const auto count = [&](unsigned at) { return cast<ConstantInt>(instruction.getOperand(at))->getZExtValue(); };
+        cores = {static_cast<uint32_t>(count(0)), static_cast<uint32_t>(count(1))};
+    }
+}
+
 Cores cores_of(Function& kernel, const Job& job) {
     if (kernel.hasFnAttribute(kCores)) {
         const auto [cube, vector] = kernel.getFnAttribute(kCores).getValueAsString().rtrim(',').split(',');
         Cores cores;
         if (!cube.getAsInteger(10, cores.cube) && !vector.getAsInteger(10, cores.vector)) return cores;
     }
-    for (const Instruction& instruction : instructions(kernel)) {
-        if (!calls(instruction, kTaskTypeMarker)) continue;
-        const auto count = [&](unsigned at) { return cast<ConstantInt>(instruction.getOperand(at))->getZExtValue(); };
-        return {static_cast<uint32_t>(count(0)), static_cast<uint32_t>(count(1))};
+    Cores cores = job.mixed_by_default ? Cores{1, 2} : Cores{0, 1};
+    read_task_types(kernel, cores);
+    // The entry of a registered operator only calls the function that names the type.
+    for (Instruction& instruction : instructions(kernel)) {
+        const auto* call = dyn_cast<CallBase>(&instruction);
+        if (call != nullptr && call->getCalledFunction() != nullptr) read_task_types(*call->getCalledFunction(), cores);
     }
-    return job.mixed_by_default ? Cores{1, 2} : Cores{0, 1};
+    return cores;
 }
 
 /// The size of the host object behind a parameter that the ABI passes by address, or 0. Each core needs its own copy.

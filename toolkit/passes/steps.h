@@ -15,6 +15,7 @@ struct Job {
     bool vf_fusion = true;
     bool mixed_by_default = false;  ///< Whether a kernel that names no kind of core also runs on the cube core.
     bool keep_debug_info = false;
+    bool branch_coverage = false;
 };
 
 // The annotations of dialect/keywords.h.
@@ -52,6 +53,7 @@ void hook_raw_accesses(llvm::Module& module, const Job& job);
 /// Lets an access to the core's own stack skip the hook. Runs last, as it hinders optimisation.
 void add_stack_tests(llvm::Module& module, const Job& job);
 
+void report_branches(llvm::Module& module, const Job& job);
 void fold_logarithms(llvm::Module& module, const Job& job);
 
 void count_scalar_work(llvm::Module& module, const Job& job);

@@ -49,10 +49,17 @@ inline void GetArchVersion(uint32_t& version) { version = __ASCTUNE_ARCH__; }
 inline void InitSocState() { Vnpu::reset_core_state(); }
 
 inline constexpr uint64_t RESERVED_WORKSPACE = 16 << 20;
-inline void SetSysWorkspace(GM_ADDR workspace) { Vnpu::system_workspace() = reinterpret_cast<uintptr_t>(workspace); }
-inline void SetSysWorkspaceForce(GM_ADDR workspace) { SetSysWorkspace(workspace); }
 inline GM_ADDR GetSysWorkSpacePtr() { return reinterpret_cast<GM_ADDR>(Vnpu::system_workspace()); }
-inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) { return workspace + RESERVED_WORKSPACE; }
+inline void SetSysWorkspaceForce(GM_ADDR workspace) {
+    Vnpu::system_workspace() = reinterpret_cast<uintptr_t>(workspace);
+}
+inline void SetSysWorkspace(GM_ADDR workspace) {
+    if (GetSysWorkSpacePtr() == nullptr) SetSysWorkspaceForce(workspace);
+}
+/// A registered operator's kernel is given the user's part already, and the framework has set the system's.
+inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) {
+    return (GetSysWorkSpacePtr() != nullptr ? GetSysWorkSpacePtr() : workspace) + RESERVED_WORKSPACE;
+}
 
 enum class EngineType : uint8_t { AIC = 1, AIV };
 template <EngineType engine, auto function, typename... Arguments>

@@ -1,19 +1,13 @@
-// The shape and element type that host code describes a tensor with.
+// The shape that host code describes a tensor with.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
-namespace ge {
+#include "graph/types.h"
 
-// clang-format off
-enum DataType {
-    DT_FLOAT, DT_FLOAT16, DT_INT8, DT_INT32, DT_UINT8, DT_INT16 = 6, DT_UINT16, DT_UINT32, DT_INT64, DT_UINT64, DT_DOUBLE,
-    DT_BOOL, DT_COMPLEX64 = 16, DT_BF16 = 27, DT_UNDEFINED, DT_INT4, DT_COMPLEX32 = 33, DT_HIFLOAT8, DT_FLOAT8_E5M2,
-    DT_FLOAT8_E4M3FN, DT_FLOAT8_E8M0, DT_FLOAT4_E2M1 = 40, DT_FLOAT4_E1M2
-};
-// clang-format on
+namespace ge {
 
 class Shape {
 public:

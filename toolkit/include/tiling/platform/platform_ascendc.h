@@ -9,6 +9,12 @@ struct Chip;
 
 enum class NpuArch : uint32_t { DAV_1001 = 1001, DAV_2002 = 2002, DAV_2201 = 2201, DAV_3002 = 3002, DAV_3510 = 3510 };
 
+namespace fe {
+struct PlatFormInfos {
+    const asctune::npu::Chip* chip = nullptr;
+};
+}  // namespace fe
+
 namespace platform_ascendc {
 
 enum class CoreMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, FB, BT, RESERVED };
@@ -27,6 +33,7 @@ enum class SocVersion {
 class PlatformAscendC {
 public:
     explicit PlatformAscendC(const asctune::npu::Chip& chip) : chip_(&chip) {}
+    explicit PlatformAscendC(const fe::PlatFormInfos* platform) : chip_(platform->chip) {}
 
     [[nodiscard]] SocVersion GetSocVersion() const;
     [[nodiscard]] NpuArch GetCurNpuArch() const;

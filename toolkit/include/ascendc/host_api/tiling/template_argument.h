@@ -1,0 +1,91 @@
+// Tiling keys that stand for a kernel's template arguments. Only the host reads the declarations.
+#pragma once
+
+#include "graph/types.h"
+
+// Macros, as kernels test them with #if.
+#define ASCENDC_TPL_1_BW 1
+#define ASCENDC_TPL_2_BW 2
+#define ASCENDC_TPL_4_BW 4
+#define ASCENDC_TPL_8_BW 8
+#define ASCENDC_TPL_UI_RANGE 0
+#define ASCENDC_TPL_UI_LIST 1
+#define ASCENDC_TPL_UI_MIX 2
+#define ASCENDC_TPL_AIV_ONLY 0
+#define ASCENDC_TPL_AIC_ONLY 1
+#define ASCENDC_TPL_MIX_AIV_1_0 4
+#define ASCENDC_TPL_MIX_AIC_1_0 5
+#define ASCENDC_TPL_MIX_AIC_1_1 6
+#define ASCENDC_TPL_MIX_AIC_1_2 7
+#define ASCENDC_TPL_AICORE 8
+
+#ifdef __NPU_DEVICE__
+
+#define ASCENDC_TPL_ARGS_DECL(...)
+#define ASCENDC_TPL_SEL(...)
+
+#else
+
+#include <vector>
+
+namespace asctune::framework {
+
+/// Converts from any integer or enumerator without narrowing.
+struct KeyValue {
+    template <typename T>
+    KeyValue(T given) : value(static_cast<uint64_t>(given)) {}  // NOLINT(google-explicit-constructor)
+    uint64_t value;
+};
+
+struct KeyField {
+    enum class Kind : uint8_t { plain, type, number, kernel_type, tiling_struct, ignored };
+    /// Stands for the type or format of a tensor, and so for no value of its own.
+    static constexpr uint64_t kOfTensor = 1U << 20;
+
+    const char* name;
+    Kind kind;
+    uint32_t bits;
+    std::vector<KeyValue> values;
+};
+
+using KeyFields = std::vector<KeyField>;
+
+bool declare_key_fields(const KeyFields& fields);
+bool select_keys(const std::vector<KeyFields>& selections);
+uint64_t encode_key(const std::vector<KeyValue>& values);
+
+}  // namespace asctune::framework
+
+#define ASCTUNE_KEY_FIELD(name, kind, bits, ...)                                 \
+    ::asctune::framework::KeyField {                                             \
+        #name, ::asctune::framework::KeyField::Kind::kind, bits, { __VA_ARGS__ } \
+    }
+
+#define ASCENDC_TPL_INPUT(index) ::asctune::framework::KeyField::kOfTensor
+#define ASCENDC_TPL_OUTPUT(index) ::asctune::framework::KeyField::kOfTensor
+#define ASCENDC_TPL_DTYPE_DECL(name, ...) ASCTUNE_KEY_FIELD(name, plain, 8, __VA_ARGS__)
+#define ASCENDC_TPL_DATATYPE_DECL(name, ...) ASCTUNE_KEY_FIELD(name, type, 8, __VA_ARGS__)
+#define ASCENDC_TPL_UINT_DECL(name, bits, ...) ASCTUNE_KEY_FIELD(name, number, bits, __VA_ARGS__)
+#define ASCENDC_TPL_BOOL_DECL(name, ...) ASCTUNE_KEY_FIELD(name, plain, 1, __VA_ARGS__)
+#define ASCENDC_TPL_KERNEL_TYPE_DECL(name, ...) ASCTUNE_KEY_FIELD(name, kernel_type, 8, __VA_ARGS__)
+#define ASCENDC_TPL_FORMAT_DECL ASCENDC_TPL_DTYPE_DECL
+#define ASCENDC_TPL_DTYPE_SEL ASCENDC_TPL_DTYPE_DECL
+#define ASCENDC_TPL_DATATYPE_SEL ASCENDC_TPL_DATATYPE_DECL
+#define ASCENDC_TPL_FORMAT_SEL ASCENDC_TPL_DTYPE_DECL
+#define ASCENDC_TPL_BOOL_SEL ASCENDC_TPL_BOOL_DECL
+#define ASCENDC_TPL_SHARED_KERNEL_TYPE_SEL ASCENDC_TPL_KERNEL_TYPE_DECL
+#define ASCENDC_TPL_UINT_SEL(name, ...) ASCENDC_TPL_UINT_DECL(name, 0, __VA_ARGS__)
+#define ASCENDC_TPL_KERNEL_TYPE_SEL(...) ASCENDC_TPL_KERNEL_TYPE_DECL(, __VA_ARGS__)
+#define ASCENDC_TPL_DETERMINISTIC_SEL(...) ASCTUNE_KEY_FIELD(, ignored, 0, __VA_ARGS__)
+#define ASCENDC_TPL_TILING_STRUCT_SEL(name) ASCTUNE_KEY_FIELD(name, tiling_struct, 0, 0)
+
+#define ASCENDC_TPL_ARGS_DECL(Operator, ...) \
+    [[maybe_unused]] static const bool asctune_key_fields = ::asctune::framework::declare_key_fields({__VA_ARGS__})
+#define ASCENDC_TPL_ARGS_SEL(...) \
+    ::asctune::framework::KeyFields { __VA_ARGS__ }
+#define ASCENDC_TPL_SEL(...) \
+    [[maybe_unused]] static const bool asctune_keys = ::asctune::framework::select_keys({__VA_ARGS__})
+#define GET_TPL_TILING_KEY(...) ::asctune::framework::encode_key({__VA_ARGS__})
+#define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))
+
+#endif

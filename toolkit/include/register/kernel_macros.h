@@ -1,0 +1,35 @@
+// What a registered operator's kernel may use without including anything. TILING_KEY_VAR is defined before it.
+#pragma once
+
+#include "kernel_operator.h"
+
+using float32_t = float;
+using float16_t = half;
+
+#define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
+#define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))
+#define KERNEL_TASK_TYPE(key, type) \
+    if constexpr (TILING_KEY_IS(key)) KERNEL_TASK_TYPE_DEFAULT(type)
+
+// The launcher defines this where the key, or the host's registration, chooses the struct.
+#ifndef ASCTUNE_TILING_STRUCT
+#define ASCTUNE_TILING_STRUCT AsctuneDefaultTiling
+#endif
+#define REGISTER_TILING_DEFAULT(...) using AsctuneDefaultTiling [[maybe_unused]] = __VA_ARGS__
+#define REGISTER_TILING_FOR_TILINGKEY(...)
+#define REGISTER_NONE_TILING
+
+#define GET_TILING_DATA_WITH_STRUCT(Struct, name, address) \
+    Struct name;                                           \
+    __builtin_memcpy(static_cast<void*>(&name), address, sizeof name)
+#define GET_TILING_DATA(name, address) GET_TILING_DATA_WITH_STRUCT(ASCTUNE_TILING_STRUCT, name, address)
+#define GET_TILING_DATA_MEMBER(Struct, member, name, address) \
+    GET_TILING_DATA_WITH_STRUCT(decltype(Struct::member), name, (address) + __builtin_offsetof(Struct, member))
+#define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, name, address) Struct* name = reinterpret_cast<Struct*>(address)
+#define COPY_TILING_WITH_STRUCT(Struct, source, name)         \
+    GET_TILING_DATA_WITH_STRUCT(Struct, name##_copy, source); \
+    const Struct* name = &name##_copy
+#define COPY_TILING_WITH_ARRAY(Element, count, source, name)   \
+    Element name##_copy[count];                                \
+    __builtin_memcpy(name##_copy, source, sizeof name##_copy); \
+    const Element(*name)[count] = &name##_copy

@@ -1,0 +1,13 @@
+# It loads an operator's libraries, and they find the framework and the coverage hooks in it.
+add_executable(asctune_operator
+  call.cpp choice.cpp definition.cpp explorer.cpp guard.cpp host.cpp kernel_build.cpp keys.cpp launch.cpp layout.cpp
+  main.cpp mutation.cpp)
+target_link_libraries(asctune_operator PRIVATE ascendcl toolkit_driver ${CMAKE_DL_LIBS})
+target_compile_definitions(asctune_operator PRIVATE __ASCTUNE_ARCH__=0)
+target_compile_options(asctune_operator PRIVATE -O1 -Wno-deprecated-declarations)
+target_precompile_headers(asctune_operator PRIVATE
+  <fmt/format.h> <filesystem> <functional> <nlohmann/json.hpp> <random> <set> <span>)
+target_link_options(asctune_operator PRIVATE
+  LINKER:--export-dynamic-symbol=asctune_*,--export-dynamic-symbol=_ZN7asctune9framework*,--gc-sections,--as-needed)
+set_target_properties(asctune_operator PROPERTIES
+  OUTPUT_NAME asctune-operator RUNTIME_OUTPUT_DIRECTORY ${ASCTUNE_TOOLKIT_DIR}/bin BUILD_RPATH $ORIGIN/../lib64)

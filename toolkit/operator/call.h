@@ -1,0 +1,52 @@
+// One call of an operator, without its data. Every number is a double, so that the search treats them all alike.
+#pragma once
+
+#include "toolkit/operator/definition.h"
+
+namespace asctune::runner {
+
+using Numbers = std::vector<double>;
+
+struct Operand {
+    Numbers shape;
+    Numbers values;  ///< Of an input that the host reads.
+
+    [[nodiscard]] double elements() const;
+    bool operator==(const Operand&) const = default;
+};
+
+/// No tensor for an absent input, one, or the members of a list.
+using Argument = std::vector<Operand>;
+
+struct Value {
+    Numbers numbers;
+    std::string text;
+
+    bool operator==(const Value&) const = default;
+};
+
+struct Call {
+    size_t combination = 0;
+    std::vector<Argument> inputs;
+    std::vector<Value> attributes;
+
+    bool operator==(const Call&) const = default;
+};
+
+[[nodiscard]] bool is_list(const ops::OpAttrDef& attribute);
+[[nodiscard]] bool is_real(const ops::OpAttrDef& attribute);
+[[nodiscard]] bool is_real(ge::DataType type);
+/// The definition's default, or else the plainest value of its type.
+Value usual_value(const ops::OpAttrDef& attribute);
+Json value_json(const ops::OpAttrDef& attribute, const Value& value);
+
+/// Each is null, {shape, dtype, values}, or a list of those.
+Json arguments_json(const std::vector<ops::OpParamDef>& declared, const std::vector<Argument>& arguments,
+                    const gert::CompileTimeTensorDesc* types);
+/// {inputs, attributes, output_dtypes}
+Json call_json(const Definition& definition, const Call& call);
+/// Throws std::runtime_error for what the definition does not allow. Of the combinations that fit, the call gets the
+/// first that `suits`.
+Call parse_call(const Definition& definition, const Json& json, const std::function<bool(const Call&)>& suits);
+
+}  // namespace asctune::runner

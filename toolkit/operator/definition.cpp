@@ -1,0 +1,207 @@
+#include "toolkit/operator/definition.h"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include "toolkit/driver/installation.h"
+#include "toolkit/operator/call.h"
+#include "toolkit/operator/keys.h"
+
+namespace asctune::runner {
+namespace {
+
+std::vector<ops::OpDef> definitions;
+
+fs::path host_library() { return kBuildFolder / "host.so"; }
+fs::path layout_file() { return kBuildFolder / "layout.json"; }
+
+const ops::OpAICoreConfig& config_for(const ops::OpDef& definition, int arch) {
+    for (const std::string& soc :
+         arch == 3510 ? Strings{"ascend950", "ascend910_95"} : Strings{"ascend910b", "ascend910_93"}) {
+        if (const auto found = definition.core.configs.find(soc); found != definition.core.configs.end())
+            return found->second;
+    }
+    Strings configured;
+    for (const auto& [soc, config] : definition.core.configs) configured.push_back(soc);
+    throw std::runtime_error(fmt::format("{} has no AddConfig for dav-{}, only for: {}; choose the chip with --soc",
+                                         definition.type, arch, fmt::join(configured, ", ")));
+}
+
+/// A chip's configuration replaces the declarations that it repeats.
+std::vector<ops::OpParamDef> overridden(const std::deque<ops::OpParamDef>& general,
+                                        const std::deque<ops::OpParamDef>& special) {
+    std::vector<ops::OpParamDef> tensors(general.begin(), general.end());
+    for (const ops::OpParamDef& tensor : special) {
+        const auto found = std::ranges::find(tensors, tensor.name, &ops::OpParamDef::name);
+        if (found != tensors.end() && !tensor.types.empty()) *found = tensor;
+    }
+    return tensors;
+}
+
+/// Lists of types are parallel columns, except those that are declared free.
+std::vector<Combination> combinations_of(const Definition& definition) {
+    std::vector<ops::OpParamDef> tensors = definition.inputs;
+    std::ranges::copy(definition.outputs, std::back_inserter(tensors));
+    size_t columns = 1;
+    for (const ops::OpParamDef& tensor : tensors)
+        columns = std::max(columns, tensor.types_are_free ? 1 : tensor.types.size());
+    std::vector<Combination> all;
+    for (size_t column = 0; column < columns; ++column) {
+        std::vector<Combination> partial(1);
+        for (const ops::OpParamDef& tensor : tensors) {
+            const auto pick = [&](const auto& list) { return list[std::min(column, list.size() - 1)]; };
+            const size_t leader = std::ranges::find(tensors, tensor.follows, &ops::OpParamDef::name) - tensors.begin();
+            if (tensor.types.empty() && leader >= partial.front().size()) {
+                throw std::runtime_error(fmt::format("the definition gives {} no DataType", tensor.name));
+            }
+            const gert::StorageFormat format{tensor.formats.empty() ? ge::FORMAT_ND : pick(tensor.formats)};
+            std::vector<Combination> longer;
+            for (const Combination& start : partial) {
+                for (const ge::DataType type : tensor.types.empty()    ? std::vector{start[leader].type}
+                                               : tensor.types_are_free ? tensor.types
+                                                                       : std::vector{pick(tensor.types)}) {
+                    longer.emplace_back(start).push_back({format, type});
+                }
+            }
+            partial = std::move(longer);
+        }
+        // A case names only types, so of the combinations that differ in format alone, the first stands for all.
+        for (const Combination& combination : partial) {
+            constexpr auto kType = &gert::CompileTimeTensorDesc::type;
+            const auto is_alike = [&](const Combination& known) {
+                return std::ranges::equal(known, combination, {}, kType, kType);
+            };
+            if (std::ranges::none_of(all, is_alike)) all.push_back(combination);
+        }
+    }
+    return all;
+}
+
+Json tensors_json(const std::vector<ops::OpParamDef>& tensors) {
+    Json list = Json::array();
+    for (const ops::OpParamDef& tensor : tensors) {
+        const char* option = tensor.option == ops::DYNAMIC    ? "DYNAMIC"
+                             : tensor.option == ops::OPTIONAL ? "OPTIONAL"
+                                                              : "REQUIRED";
+        list.push_back({{"name", tensor.name}, {"param_type", option}, {"is_const", tensor.values_are_read}});
+    }
+    return list;
+}
+
+}  // namespace
+
+TypeInfo info_of(ge::DataType type) {
+#define ASCTUNE_TYPE(name, number, bits, in_cases, in_kernel) {ge::DT_##name, {"DT_" #name, in_cases, #in_kernel}},
+    static const std::map<ge::DataType, TypeInfo> kTypes = {ASCTUNE_DATA_TYPES(ASCTUNE_TYPE)};
+#undef ASCTUNE_TYPE
+    return kTypes.at(kTypes.contains(type) ? type : ge::DT_UNDEFINED);
+}
+
+bool compile_library(Strings arguments, const fs::path& library, const fs::path& errors) {
+    const fs::path unfinished = library.string() + ".new";
+    arguments.insert(arguments.begin(), driver::Installation().root / "bin/bisheng");
+    driver::append(arguments, {"-shared", "-o", unfinished, "-Wl,-z,start-stop-visibility=default",
+                               "-Wl,-u,__start_asctune_branches,-u,__stop_asctune_branches"});
+    if (driver::run(arguments, errors) != 0) return false;
+    fs::rename(unfinished, library);
+    return true;
+}
+
+void* open_library(const fs::path& library) {
+    void* handle = ::dlopen(fs::absolute(library).c_str(), RTLD_NOW);
+    if (handle == nullptr) throw std::runtime_error(fmt::format("the operator does not link: {}", ::dlerror()));
+    return handle;
+}
+
+std::span<npu::BranchSite> branches_of(void* library) {
+    return {static_cast<npu::BranchSite*>(::dlsym(library, "__start_asctune_branches")),
+            static_cast<npu::BranchSite*>(::dlsym(library, "__stop_asctune_branches"))};
+}
+
+Json branches_json(std::span<const npu::BranchSite> branches) {
+    Json list = Json::array();
+    for (const npu::BranchSite& site : branches) {
+        const std::string file = fs::path(site.file).lexically_normal();
+        if (site.arms > 0) list.push_back({file, site.line, site.column, site.ordinal, site.arms, site.taken});
+    }
+    return list;
+}
+
+bool build_host(int arch, const Strings& flags) {
+    const Layout layout = find_layout(arch, flags);
+    fs::create_directories(kBuildFolder);
+    driver::write_file(layout_file(), nlohmann::json(layout).dump(-1, ' ', false, Json::error_handler_t::replace));
+    Strings arguments = layout.flags;
+    driver::append(arguments, {"--operator-host=on", "--branch-coverage=on", "-O0", "-x", "asc"});
+    driver::append(arguments, layout.host_sources);
+    if (!layout.key_header.empty() && std::ranges::count(layout.host_files, layout.key_header) == 0) {
+        arguments.push_back(kBuildFolder / "keys.cpp");
+        driver::write_file(arguments.back(), fmt::format("#include \"{}\"\n", layout.key_header));
+    }
+    return compile_library(arguments, host_library());
+}
+
+Definition load_definition() {
+    Definition loaded{.layout = nlohmann::json::parse(driver::read_file(layout_file()))};
+    loaded.branches = branches_of(open_library(host_library()));
+    std::erase_if(definitions, [](const ops::OpDef& each) { return each.core.functions->tiling == nullptr; });
+    if (definitions.size() != 1) {
+        throw std::runtime_error(fmt::format(
+            "op_host must define one operator with OP_ADD and give it a tiling function, but it has {} of those",
+            definitions.size()));
+    }
+    const ops::OpDef& definition = definitions.front();
+    const ops::OpAICoreConfig& config = config_for(definition, loaded.layout.arch);
+    loaded.type = definition.type;
+    loaded.functions = *definition.core.functions;
+    loaded.inputs = overridden(definition.inputs, config.inputs);
+    loaded.outputs = overridden(definition.outputs, config.outputs);
+    loaded.attributes.assign(definition.attributes.begin(), definition.attributes.end());
+    for (size_t input = 0; input < loaded.inputs.size(); ++input) {
+        loaded.inputs[input].values_are_read |= (loaded.functions.value_inputs >> input & 1) != 0;
+    }
+    loaded.combinations = combinations_of(loaded);
+    for (const auto& [key, instance] : template_keys()) loaded.keys.push_back(key);
+    if (loaded.keys.empty()) loaded.keys = loaded.layout.tested_keys;
+    return loaded;
+}
+
+Json describe(const Definition& definition) {
+    Json attributes = Json::array();
+    for (const ops::OpAttrDef& attribute : definition.attributes) {
+        constexpr std::array kTypeNames{"int", "float", "bool", "string", "list_int", "list_float", "list_bool"};
+        attributes.push_back(
+            {{"name", attribute.name},
+             {"type", kTypeNames.at(static_cast<size_t>(attribute.type))},
+             {"default", attribute.has_default ? value_json(attribute, {attribute.numbers, attribute.text}) : Json()}});
+    }
+    Json combinations = Json::array();
+    for (const Combination& combination : definition.combinations) {
+        Json& names = combinations.emplace_back();
+        for (const gert::CompileTimeTensorDesc& tensor : combination) names.push_back(info_of(tensor.type).name);
+    }
+    return {{"type", definition.type},
+            {"inputs", tensors_json(definition.inputs)},
+            {"outputs", tensors_json(definition.outputs)},
+            {"attributes", attributes},
+            {"combinations", combinations},
+            {"keys", definition.keys},
+            {"has_template_keys", !template_keys().empty()},
+            {"layout", nlohmann::json(definition.layout)}};
+}
+
+}  // namespace asctune::runner
+
+namespace asctune::framework {
+
+Functions& functions_of(const char* type) {
+    static std::map<std::string, Functions> registered;
+    return registered[type];
+}
+
+bool add_definition(const ops::OpDef& definition) {
+    runner::definitions.push_back(definition);
+    return true;
+}
+
+}  // namespace asctune::framework

@@ -1,0 +1,47 @@
+// An operator as its own host code defines it for one chip.
+#pragma once
+
+#include <span>
+
+#include "npu/abi/coverage.h"
+#include "register/op_def_registry.h"
+#include "toolkit/operator/layout.h"
+
+namespace asctune::runner {
+
+struct TypeInfo {
+    const char* macro;
+    const char* name;
+    const char* in_kernel;
+};
+TypeInfo info_of(ge::DataType type);
+
+/// One legal type and format for each input, and then each output.
+using Combination = std::vector<gert::CompileTimeTensorDesc>;
+
+struct Definition {
+    Layout layout;
+    std::string type;
+    std::vector<ops::OpParamDef> inputs;
+    std::vector<ops::OpParamDef> outputs;
+    std::vector<ops::OpAttrDef> attributes;
+    std::vector<Combination> combinations;
+    framework::Functions functions;
+    std::vector<uint64_t> keys;  ///< Those that the kernel declares, in order. Empty: it takes any.
+    std::span<npu::BranchSite> branches;
+};
+
+/// Compiles the host code in the current folder. Returns false if the compiler has printed errors.
+bool build_host(int arch, const Strings& flags);
+/// Loads what that has built. Throws std::runtime_error if it is not one whole operator for the chip.
+Definition load_definition();
+Json describe(const Definition& definition);
+
+/// Runs the toolkit's compiler to make a shared library, which appears in one step.
+bool compile_library(Strings arguments, const fs::path& library, const fs::path& errors = {});
+void* open_library(const fs::path& library);
+std::span<npu::BranchSite> branches_of(void* library);
+/// [file, line, column, ordinal, arms, taken] for each.
+Json branches_json(std::span<const npu::BranchSite> branches);
+
+}  // namespace asctune::runner

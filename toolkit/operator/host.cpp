@@ -1,0 +1,197 @@
+#include "toolkit/operator/host.h"
+
+#include <fmt/format.h>
+
+#include "acl/acl_base.h"
+#include "toolkit/runtime/process.h"
+
+namespace asctune::runner {
+namespace {
+
+constexpr size_t kTilingCapacity = 32 << 10;
+constexpr uint64_t kMostSteps = 200'000'000;
+/// Once a function has been seen to loop, its further loops are not waited for as long.
+constexpr uint64_t kMostStepsAfterLoop = 1'000'000;
+
+template <typename T>
+void append_bytes(std::vector<uint8_t>& bytes, const T& value, size_t count = sizeof(T)) {
+    const auto* first = reinterpret_cast<const uint8_t*>(&value);
+    bytes.insert(bytes.end(), first, first + count);
+}
+
+gert::Tensor tensor_of(const gert::CompileTimeTensorDesc& type, const Numbers& shape) {
+    gert::Tensor tensor{type};
+    for (const double size : shape) tensor.shape.MutableOriginShape().AppendDim(static_cast<int64_t>(size));
+    tensor.shape.MutableStorageShape() = tensor.GetOriginShape();
+    return tensor;
+}
+
+ge::DataType stored_type(const ops::OpAttrDef& attribute) {
+    const bool is_bool = attribute.type == ops::AttrDataType::BOOL || attribute.type == ops::AttrDataType::LIST_BOOL;
+    return is_bool ? ge::DT_BOOL : is_real(attribute) ? ge::DT_FLOAT : ge::DT_INT64;
+}
+
+}  // namespace
+
+std::vector<uint8_t> bytes_of(const Numbers& values, ge::DataType type) {
+    std::vector<uint8_t> bytes;
+    for (const double value : values) {
+        const auto single = static_cast<float>(value);
+        switch (type) {
+            case ge::DT_DOUBLE: append_bytes(bytes, value); break;
+            case ge::DT_FLOAT: append_bytes(bytes, single); break;
+            case ge::DT_FLOAT16: append_bytes(bytes, aclFloatToFloat16(single)); break;
+            case ge::DT_BF16: append_bytes(bytes, static_cast<__bf16>(single)); break;
+            case ge::DT_BOOL: append_bytes(bytes, value != 0); break;
+            default:
+                append_bytes(bytes, std::array{static_cast<int64_t>(value), int64_t{}}, ge::GetSizeInBytes(1, type));
+        }
+    }
+    return bytes;
+}
+
+Host::Host(const Definition& definition)
+    : definition_(definition), tiling_buffer_(kTilingCapacity / sizeof(uint64_t)), most_steps_(kMostSteps) {
+    node_.type = definition.type.c_str();
+    node_.platform.chip = &runtime::chip();
+    if (definition.functions.parse == nullptr) return;
+    node_.compile_info = definition.functions.make_compile_info();
+    gert::TilingParseContext context(node_);
+    const Trace trace =
+        run_guarded([&] { return definition.functions.parse(&context) == ge::GRAPH_SUCCESS; }, kMostSteps);
+    if (trace.status == Status::accepted) return;
+    throw std::runtime_error(fmt::format("{}:{}: the TilingParse function fails: {}", trace.complaint.file,
+                                         trace.complaint.line, trace.complaint.message));
+}
+
+/// The definition does not say how long a list of outputs is. By custom an attribute does, or a list of inputs.
+size_t Host::output_members(const Call& call) const {
+    constexpr double kMost = 256;
+    for (size_t index = 0; index < call.attributes.size(); ++index) {
+        const ops::OpAttrDef& attribute = definition_.attributes[index];
+        if (attribute.type == ops::AttrDataType::INT && attribute.name.find("num") != std::string::npos) {
+            return static_cast<size_t>(std::clamp(call.attributes[index].numbers[0], 0.0, kMost));
+        }
+    }
+    return call.inputs.empty() ? 1 : std::ranges::max(call.inputs, {}, &Argument::size).size();
+}
+
+void Host::describe_call(const Call& call) {
+    const Combination& types = definition_.combinations[call.combination];
+    storage_.clear();
+    const auto keep = [&](std::vector<uint8_t> bytes) {
+        bytes.resize(bytes.size() + sizeof(int64_t));  // An empty list has an address too.
+        return storage_.emplace_back(std::move(bytes)).data();
+    };
+    node_ = {.type = node_.type,
+             .platform = node_.platform,
+             .compile_info = node_.compile_info,
+             .tiling = {tiling_buffer_.data(), kTilingCapacity}};
+    for (size_t index = 0; index < call.inputs.size(); ++index) {
+        node_.inputs.declared.push_back({node_.inputs.tensors.size(), call.inputs[index].size()});
+        for (const Operand& operand : call.inputs[index]) {
+            gert::Tensor& tensor = node_.inputs.tensors.emplace_back(tensor_of(types[index], operand.shape));
+            if (definition_.inputs[index].values_are_read) tensor.data = keep(bytes_of(operand.values, tensor.type));
+        }
+    }
+    for (size_t index = 0; index < definition_.outputs.size(); ++index) {
+        const size_t count = definition_.outputs[index].option == ops::DYNAMIC ? output_members(call) : 1;
+        node_.outputs.declared.push_back({node_.outputs.tensors.size(), count});
+        // Where there is no infershape function, outputs have the shape of the first input.
+        const bool follows =
+            definition_.functions.infer_shape == nullptr && !call.inputs.empty() && !call.inputs[0].empty();
+        node_.outputs.tensors.insert(
+            node_.outputs.tensors.end(), count,
+            tensor_of(types[call.inputs.size() + index], follows ? call.inputs[0][0].shape : Numbers()));
+    }
+    for (size_t index = 0; index < call.attributes.size(); ++index) {
+        const ops::OpAttrDef& attribute = definition_.attributes[index];
+        const Value& value = call.attributes[index];
+        const void* stored = value.text.c_str();
+        if (attribute.type != ops::AttrDataType::STRING) stored = keep(bytes_of(value.numbers, stored_type(attribute)));
+        if (is_list(attribute)) {
+            std::vector<uint8_t> list;
+            append_bytes(list, gert::ContinuousVector{value.numbers.size(), stored});
+            stored = keep(list);
+        }
+        node_.attributes.values.push_back(stored);
+    }
+}
+
+bool Host::infer(const Call& call, Plan& plan, double most_elements) {
+    const framework::Functions& functions = definition_.functions;
+    gert::InferShapeContext shapes(node_);
+    if (functions.infer_shape != nullptr && functions.infer_shape(&shapes) != ge::GRAPH_SUCCESS) return false;
+    bool fits = true;
+    for (const gert::AnchorInstanceInfo& declared : node_.outputs.declared) {
+        Argument& output = plan.outputs.emplace_back();
+        for (gert::Tensor& tensor : std::span(node_.outputs.tensors).subspan(declared.start, declared.count)) {
+            const gert::Shape& shape = tensor.shape.MutableStorageShape() = tensor.GetOriginShape();
+            const Operand& operand = output.emplace_back(
+                Operand{{&shape[0], &shape[0] + std::min(shape.GetDimNum(), gert::Shape::kMaxDimNum)}});
+            fits &= operand.elements() <= most_elements &&
+                    std::ranges::all_of(operand.shape, [&](double size) { return size >= 0 && size <= most_elements; });
+        }
+        fits &= !output.empty();
+    }
+    for (const Argument& input : call.inputs) {
+        fits &= std::ranges::all_of(input, [&](const Operand& operand) { return operand.elements() <= most_elements; });
+    }
+    if (!fits) plan.trace.complaint.message = "infershape gives an output an unknown shape, or a tensor is too large";
+    return fits;
+}
+
+Plan Host::plan(const Call& call, double most_elements) {
+    describe_call(call);
+    Plan plan;
+    gert::TilingContext context(node_);
+    Trace trace = run_guarded(
+        [&] { return infer(call, plan, most_elements) && definition_.functions.tiling(&context) == ge::GRAPH_SUCCESS; },
+        most_steps_);
+    if (trace.complaint.message.empty()) trace.complaint = plan.trace.complaint;
+    if (trace.status == Status::loops) most_steps_ = kMostStepsAfterLoop;
+    steps_ += trace.steps;
+    plan.trace = std::move(trace);
+    plan.key = node_.key;
+    plan.blocks = node_.blocks;
+    plan.local_memory = node_.local_memory;
+    plan.workspace_bytes = node_.workspace_count > 0 ? node_.workspaces[0] : 0;
+    auto* written = static_cast<uint8_t*>(node_.tiling.bytes);
+    plan.tiling.assign(written, written + std::min(node_.tiling.size, kTilingCapacity));
+    std::fill_n(written, plan.accepted() ? plan.tiling.size() : kTilingCapacity, 0);
+    return plan;
+}
+
+Call Host::parse(const Json& json) {
+    // Where the inputs leave the outputs' types open, the operator's own function chooses.
+    return parse_call(definition_, json, [&](const Call& call) {
+        if (definition_.functions.infer_type == nullptr) return true;
+        describe_call(call);
+        const std::vector<gert::Tensor> declared = node_.outputs.tensors;
+        gert::InferDataTypeContext context(node_);
+        run_guarded([&] { return definition_.functions.infer_type(&context) == ge::GRAPH_SUCCESS; }, most_steps_);
+        return std::ranges::equal(declared, node_.outputs.tensors, {}, &gert::Tensor::type, &gert::Tensor::type);
+    });
+}
+
+Json Host::plan_json(const Call& call, const Plan& plan) const {
+    constexpr std::array kStatusNames{"accepted", "rejected", "crashes", "loops"};
+    Json json = call_json(definition_, call);
+    json["status"] = kStatusNames.at(static_cast<size_t>(plan.trace.status));
+    if (plan.accepted()) {
+        json["key"] = plan.key;
+        json["blocks"] = plan.blocks;
+        json["outputs"] = arguments_json(definition_.outputs, plan.outputs,
+                                         &definition_.combinations[call.combination][call.inputs.size()]);
+        return json;
+    }
+    const Complaint& complaint = plan.trace.complaint;
+    json["error"] = {{"file", complaint.file.empty() ? fs::path(definition_.layout.tiling_file)
+                                                     : fs::path(complaint.file).lexically_normal()},
+                     {"line", complaint.line},
+                     {"message", complaint.message.empty() ? "it returns a failure" : complaint.message},
+                     {"condition", complaint.condition}};
+    return json;
+}
+
+}  // namespace asctune::runner

@@ -1,0 +1,134 @@
+#include "toolkit/operator/kernel_build.h"
+
+#include <fmt/format.h>
+
+#include "ascendc/host_api/tiling/template_argument.h"
+#include "toolkit/operator/keys.h"
+
+namespace asctune::runner {
+namespace {
+
+/// Only those that the kernel mentions, so that types which make no difference to it share one build.
+std::string type_macros(const Definition& definition, const Combination& types) {
+    std::string text;
+    const auto define = [&](std::string name, const auto& value) {
+        std::ranges::transform(name, name.begin(), [](char letter) { return std::toupper(letter); });
+        if (std::ranges::count(definition.layout.type_macros, name) > 0)
+            text += fmt::format("#define {} {}\n", name, value);
+    };
+    for (size_t index = 0; index < types.size(); ++index) {
+        const size_t inputs = definition.inputs.size();
+        const std::string& name = (index < inputs ? definition.inputs[index] : definition.outputs[index - inputs]).name;
+        define("DTYPE_" + name, info_of(types[index].type).in_kernel);
+        define("ORIG_DTYPE_" + name, fmt::underlying(types[index].type));
+        define("FORMAT_" + name, fmt::underlying(types[index].format));
+    }
+    // Kernels compare the above with these in #if.
+    if (text.find("ORIG_DTYPE_") == std::string::npos && text.find("FORMAT_") == std::string::npos) return text;
+#define ASCTUNE_TYPE(name, number, ...) define("DT_" #name, number);
+#define ASCTUNE_FORMAT(name, number) define("FORMAT_" #name, number);
+    ASCTUNE_DATA_TYPES(ASCTUNE_TYPE)
+    ASCTUNE_FORMATS(ASCTUNE_FORMAT)
+    return text;
+}
+
+std::string tiling_struct_macro(const Layout& layout, const Instance& instance) {
+    auto choices = layout.tiling_structs;
+    if (!instance.tiling_struct.empty()) choices = {{"1", instance.tiling_struct}};
+    std::string text = "#if 0\n";
+    for (const auto& [condition, name] : choices)
+        text += fmt::format("#elif {}\n#define ASCTUNE_TILING_STRUCT {}\n", condition, name);
+    return text + "#endif\n";
+}
+
+std::string cores_of(const Instance& instance) {
+    switch (instance.kernel_type) {
+        case ASCENDC_TPL_AIC_ONLY:
+        case ASCENDC_TPL_MIX_AIC_1_0: return "__cube__";
+        case ASCENDC_TPL_MIX_AIC_1_1: return "__mix__(1, 1)";
+        case ASCENDC_TPL_MIX_AIC_1_2: return "__mix__(1, 2)";
+        default: return "";
+    }
+}
+
+Instance instance_of(uint64_t key) { return template_keys().empty() ? Instance() : template_keys().at(key); }
+
+/// What goes before the kernel's source.
+std::string preamble_of(const Definition& definition, const Combination& types, uint64_t key) {
+    return fmt::format("#define TILING_KEY_VAR {}UL\n{}{}#include \"register/kernel_macros.h\"\n{}", key,
+                       type_macros(definition, types), tiling_struct_macro(definition.layout, instance_of(key)),
+                       definition.layout.twins);
+}
+
+/// As in the vendor's build, only device passes see the operator's code, and its function is called from an entry.
+constexpr auto kLauncher = R"text(#ifdef __NPU_DEVICE__
+{preamble}#undef __global__
+#define __global__ inline
+#include "{source}"
+#endif
+
+namespace asctune_entry {{
+__attribute__((annotate("asctune.kernel"))) {cores} void {name}({parameters}GM_ADDR system_workspace) {{
+#ifdef __NPU_DEVICE__
+    if (system_workspace != nullptr) AscendC::SetSysWorkspace(system_workspace);
+    ::{name}{instance}({arguments});
+#endif
+}}
+}}
+
+extern "C" void {function}(uint32_t blocks, uint32_t local_memory, void* stream, uint8_t* const* addresses) {{
+    asctune_entry::{name}<<<blocks, local_memory, stream>>>({addresses}addresses[{count}]);
+}}
+)text";
+
+std::string launcher_text(const Definition& definition, const Combination& types, uint64_t key) {
+    const Layout& layout = definition.layout;
+    const Instance instance = instance_of(key);
+    std::string parameters;
+    std::string addresses;
+    Strings arguments;
+    for (size_t index = 0; index < layout.entry_parameters; ++index) {
+        parameters += fmt::format("GM_ADDR {}, ", arguments.emplace_back(fmt::format("address{}", index)));
+        addresses += fmt::format("addresses[{}], ", index);
+    }
+    using namespace fmt::literals;
+    return fmt::format(
+        kLauncher, "preamble"_a = preamble_of(definition, types, key), "source"_a = layout.kernel_files.front(),
+        "cores"_a = cores_of(instance), "name"_a = layout.entry, "parameters"_a = parameters,
+        "instance"_a = layout.entry_is_template ? fmt::format("<{}>", fmt::join(instance.arguments, ", ")) : "",
+        "arguments"_a = fmt::join(arguments, ", "), "function"_a = kLaunchFunction, "addresses"_a = addresses,
+        "count"_a = layout.entry_parameters);
+}
+
+}  // namespace
+
+fs::path build_kernel(const Definition& definition, const Combination& types, uint64_t key) {
+    const std::string text = launcher_text(definition, types, key);
+    const std::string stem = kBuildFolder / driver::hash_of({text});
+    fs::path library = stem + ".so";
+    const driver::FileLock lock(stem + ".lock");
+    if (fs::exists(library)) return library;
+    // The errors are kept, or each case would wait for the compiler again.
+    if (!fs::exists(stem + ".errors")) {
+        driver::write_file(stem + ".asc", text);
+        Strings arguments = definition.layout.flags;
+        arguments.push_back(stem + ".asc");
+        if (compile_library(arguments, library, stem + ".log")) return library;
+        fs::rename(stem + ".log", stem + ".errors");
+    }
+    throw std::runtime_error(
+        fmt::format("the kernel does not compile for tiling key {}:\n{}", key, driver::read_file(stem + ".errors")));
+}
+
+void export_kernel_syntax(const Definition& definition) {
+    const std::string source = kBuildFolder / "syntax.asc";
+    const uint64_t key = definition.keys.empty() ? 0 : definition.keys.front();
+    driver::write_file(source, fmt::format("#ifdef __NPU_DEVICE__\n{}#include \"{}\"\n#endif\n",
+                                           preamble_of(definition, definition.combinations.front(), key),
+                                           definition.layout.kernel_files.front()));
+    Strings arguments = definition.layout.flags;
+    arguments.push_back(source);
+    compile_library(arguments, source + ".so", source + ".log");
+}
+
+}  // namespace asctune::runner

@@ -1,0 +1,114 @@
+#include "toolkit/operator/keys.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "ascendc/host_api/tiling/template_argument.h"
+#include "toolkit/operator/definition.h"
+
+namespace asctune::runner {
+namespace {
+
+using framework::KeyField;
+using framework::KeyFields;
+using Values = std::vector<uint64_t>;
+
+constexpr size_t kMostKeys = 100000;
+
+KeyFields declared;
+std::vector<Values> declared_values;
+std::vector<KeyFields> selected;
+
+/// A number's list starts with its form, and may hold ranges.
+Values values_of(const KeyField& field) {
+    Values given;
+    for (const framework::KeyValue value : field.values) given.push_back(value.value);
+    std::erase(given, KeyField::kOfTensor);
+    if (field.kind != KeyField::Kind::number) return given;
+    const size_t ranges = given.at(0) == ASCENDC_TPL_UI_LIST ? 0 : given.at(1);
+    Values values;
+    size_t next = given[0] == ASCENDC_TPL_UI_LIST ? 1 : 2;
+    for (size_t range = 0; range < ranges; ++range, next += 2) {
+        for (uint64_t value = given.at(next); value <= given.at(next + 1); ++value) values.push_back(value);
+    }
+    values.insert(values.end(), given.begin() + static_cast<ptrdiff_t>(next), given.end());
+    return values;
+}
+
+/// The first field has the lowest bits. A number is stored as its place in the declaration, and all else as it is.
+uint64_t encode(const Values& values) {
+    if (values.size() != declared.size()) return UINT64_MAX;
+    uint64_t key = 0;
+    for (size_t index = values.size(); index-- > 0;) {
+        uint64_t code = values[index];
+        if (declared[index].kind == KeyField::Kind::number) {
+            code = std::ranges::find(declared_values[index], code) - declared_values[index].begin();
+            if (code == declared_values[index].size()) return UINT64_MAX;
+        }
+        key = key << declared[index].bits | code;
+    }
+    return key;
+}
+
+void add_instances(const KeyFields& selection, Values chosen, Instance instance, std::map<uint64_t, Instance>& keys) {
+    if (keys.size() > kMostKeys) throw std::runtime_error("the operator selects more than 100,000 template keys");
+    if (chosen.size() == declared.size()) {
+        keys[encode(chosen)] = std::move(instance);
+        return;
+    }
+    const KeyField& field = declared[chosen.size()];
+    const auto narrowed = std::ranges::find(selection, std::string_view(field.name), &KeyField::name);
+    chosen.emplace_back();
+    instance.arguments.emplace_back();
+    for (const uint64_t value : values_of(narrowed == selection.end() ? field : *narrowed)) {
+        chosen.back() = value;
+        instance.arguments.back() = field.kind == KeyField::Kind::type
+                                        ? info_of(static_cast<ge::DataType>(value)).in_kernel
+                                        : std::to_string(value);
+        if (field.kind == KeyField::Kind::kernel_type) instance.kernel_type = static_cast<int>(value);
+        add_instances(selection, chosen, instance, keys);
+    }
+}
+
+}  // namespace
+
+const std::map<uint64_t, Instance>& template_keys() {
+    static const auto kKeys = [] {
+        std::map<uint64_t, Instance> keys;
+        for (const KeyFields& selection : selected) {
+            Instance common;
+            for (const KeyField& field : selection) {
+                if (field.kind == KeyField::Kind::tiling_struct) common.tiling_struct = field.name;
+                if (field.kind == KeyField::Kind::kernel_type)
+                    common.kernel_type = static_cast<int>(values_of(field).at(0));
+            }
+            add_instances(selection, {}, common, keys);
+        }
+        return keys;
+    }();
+    return kKeys;
+}
+
+}  // namespace asctune::runner
+
+namespace asctune::framework {
+
+bool declare_key_fields(const KeyFields& fields) {
+    runner::declared = fields;
+    runner::declared_values.clear();
+    std::ranges::transform(fields, std::back_inserter(runner::declared_values), runner::values_of);
+    return true;
+}
+
+bool select_keys(const std::vector<KeyFields>& selections) {
+    runner::selected = selections;
+    return true;
+}
+
+uint64_t encode_key(const std::vector<KeyValue>& values) {
+    runner::Values plain;
+    for (const KeyValue value : values) plain.push_back(value.value);
+    return runner::encode(plain);
+}
+
+}  // namespace asctune::framework

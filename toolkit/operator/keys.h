@@ -1,0 +1,19 @@
+// Template keys: the operator's declarations, and the template arguments that a key stands for.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace asctune::runner {
+
+struct Instance {
+    std::vector<std::string> arguments;
+    int kernel_type = -1;  ///< One of the ASCENDC_TPL_ kinds of kernel, or -1.
+    std::string tiling_struct;
+};
+
+/// The keys that the operator selects, once its host library is loaded. Empty if it declares none.
+const std::map<uint64_t, Instance>& template_keys();
+
+}  // namespace asctune::runner

@@ -1,0 +1,207 @@
+#include "toolkit/operator/launch.h"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <fstream>
+
+#include "acl/acl.h"
+#include "toolkit/operator/kernel_build.h"
+#include "toolkit/runtime/process.h"
+
+namespace asctune::runner {
+namespace {
+
+/// As the framework's own allocations, ours end on a whole block.
+constexpr size_t kBlockBytes = 32;
+
+size_t padded(size_t bytes) { return std::max<size_t>((bytes + kBlockBytes - 1) / kBlockBytes, 1) * kBlockBytes; }
+
+/// The buffers of one launch.
+class Memory {
+public:
+    Memory() = default;
+    ~Memory() { std::ranges::for_each(buffers_, aclrtFree); }
+    Memory(const Memory&) = delete;
+    Memory& operator=(const Memory&) = delete;
+
+    /// Findings name a buffer by its site, and one without a line by `name` alone.
+    uint8_t* allocate(size_t bytes, const std::string& name) {
+        static std::deque<std::pair<std::string, npu::Site>> sites;
+        auto& [text, site] = sites.emplace_back(name, npu::Site{});
+        site.file = text.c_str();
+        void* memory = runtime::card(0).allocate(padded(bytes), &site);
+        if (memory == nullptr)
+            throw std::runtime_error(fmt::format("{} needs {} bytes, more than the card has", name, bytes));
+        return static_cast<uint8_t*>(buffers_.emplace_back(memory));
+    }
+
+    /// The runtime promises one more block after each allocation. To read it is harmless, so inputs have it.
+    uint8_t* upload(std::vector<uint8_t> bytes, const std::string& name) {
+        bytes.resize(padded(bytes.size()) + kBlockBytes);
+        uint8_t* memory = allocate(bytes.size(), name);
+        aclrtMemcpy(memory, bytes.size(), bytes.data(), bytes.size(), ACL_MEMCPY_HOST_TO_DEVICE);
+        return memory;
+    }
+
+private:
+    std::vector<void*> buffers_;
+};
+
+size_t size_of(const Operand& operand, ge::DataType type) {
+    return ge::GetSizeInBytes(static_cast<int64_t>(operand.elements()), type);
+}
+
+std::vector<uint8_t> read_input(const fs::path& file, size_t size) {
+    std::vector<uint8_t> bytes;
+    bytes.reserve(padded(size) + kBlockBytes);
+    bytes.resize(size);
+    if (!std::ifstream(file, std::ios::binary).read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes))) {
+        throw std::runtime_error(fmt::format("cannot read {} bytes from {}", size, file.string()));
+    }
+    return bytes;
+}
+
+/// The layout that ListTensorDesc reads.
+std::vector<uint8_t> list_bytes(const Argument& members, const std::vector<uint8_t*>& addresses) {
+    Numbers words(1);
+    for (size_t index = 0; index < members.size(); ++index) {
+        const Numbers& shape = members[index].shape;
+        words.push_back(static_cast<double>(index << 32 | shape.size()));
+        words.insert(words.end(), shape.begin(), shape.end());
+        if (shape.empty()) words.push_back(0);
+    }
+    words.front() = static_cast<double>(words.size() * sizeof(uint64_t));
+    for (const uint8_t* address : addresses) words.push_back(static_cast<double>(reinterpret_cast<uintptr_t>(address)));
+    return bytes_of(words, ge::DT_INT64);
+}
+
+class Launcher {
+public:
+    Launcher(const Definition& definition, const Call& call, const Plan& plan, const Files& files)
+        : definition_(definition), call_(call), plan_(plan), files_(files) {}
+
+    bool run() {
+        aclInit(nullptr);
+        aclrtSetDevice(0);
+        add_inputs();
+        add_outputs();
+        const bool has_work = std::ranges::any_of(results_, [](const auto& result) { return result.second > 0; });
+        if ((has_work || definition_.functions.launches_when_empty) && !launch()) return false;
+        for (size_t index = 0; index < results_.size(); ++index) save(index);
+        return true;
+    }
+
+private:
+    void add_argument(const ops::OpParamDef& declared, const Argument& members, const std::vector<uint8_t*>& memory) {
+        addresses_.push_back(declared.option == ops::DYNAMIC
+                                 ? card_.upload(list_bytes(members, memory), "the list " + declared.name)
+                             : memory.empty() ? nullptr
+                                              : memory.front());
+    }
+
+    void add_inputs() {
+        size_t file = 0;
+        for (size_t index = 0; index < call_.inputs.size(); ++index) {
+            const ops::OpParamDef& declared = definition_.inputs[index];
+            std::vector<uint8_t*>& memory = inputs_[declared.name];
+            for (const Operand& operand : call_.inputs[index]) {
+                const fs::path path = files_.inputs / fmt::format("in{}.bin", file++);
+                memory.push_back(
+                    card_.upload(read_input(path, size_of(operand, types_[index].type)), "the input " + declared.name));
+            }
+            if (memory.empty()) ++file;
+            add_argument(declared, call_.inputs[index], memory);
+        }
+    }
+
+    /// An output with the name of an input is that input.
+    void add_outputs() {
+        for (size_t index = 0; index < plan_.outputs.size(); ++index) {
+            const ops::OpParamDef& declared = definition_.outputs[index];
+            std::vector<uint8_t*> memory = inputs_[declared.name];
+            for (size_t member = 0; member < plan_.outputs[index].size(); ++member) {
+                const size_t bytes = size_of(plan_.outputs[index][member], types_[call_.inputs.size() + index].type);
+                if (member == memory.size()) memory.push_back(card_.allocate(bytes, "the output " + declared.name));
+                results_.emplace_back(memory[member], bytes);
+            }
+            add_argument(declared, plan_.outputs[index], memory);
+        }
+    }
+
+    void complain(const std::string& message, const std::string& fix) const {
+        const npu::Site site{definition_.layout.tiling_file.c_str(), definition_.layout.tiling_line};
+        runtime::report(npu::FindingKind::api_misuse, &site, message, fix);
+    }
+
+    bool launch() {
+        const size_t parameters = definition_.layout.entry_parameters;
+        if (!definition_.keys.empty() && !std::ranges::binary_search(definition_.keys, plan_.key)) {
+            complain(fmt::format("the tiling function sets the key {}, which the kernel does not declare", plan_.key),
+                     "refuse this case, or add the key to the kernel");
+            return false;
+        }
+        if (parameters <= addresses_.size() || parameters > addresses_.size() + 2) {
+            throw std::runtime_error(
+                fmt::format("{} has {} parameters, but the definition has {} tensors, which the workspace and the "
+                            "tiling data follow",
+                            definition_.layout.entry, parameters, addresses_.size()));
+        }
+        const size_t reserved = platform_ascendc::PlatformAscendC(runtime::chip()).GetLibApiWorkSpaceSize();
+        uint8_t* workspace =
+            plan_.workspace_bytes > 0 ? card_.allocate(plan_.workspace_bytes, "the workspace") : nullptr;
+        const bool has_system_part = plan_.workspace_bytes >= reserved;
+        if (parameters == addresses_.size() + 2)
+            addresses_.push_back(has_system_part ? workspace + reserved : workspace);
+        addresses_.push_back(card_.upload(plan_.tiling, "the tiling data"));
+        addresses_.push_back(has_system_part ? workspace : nullptr);
+
+        void* library = open_library(build_kernel(definition_, types_, plan_.key));
+        reinterpret_cast<LaunchFunction*>(::dlsym(library, kLaunchFunction))(plan_.blocks, 0, nullptr,
+                                                                             addresses_.data());
+        if (!files_.branches.empty()) {
+            const driver::FileLock lock(files_.branches.string() + ".lock");
+            std::ofstream(files_.branches, std::ios::app) << branches_json(branches_of(library)) << "\n";
+        }
+        return aclrtSynchronizeStream(nullptr) == ACL_SUCCESS;
+    }
+
+    void save(size_t index) const {
+        const auto [memory, size] = results_[index];
+        std::string bytes(size, '\0');
+        if (size > 0) aclrtMemcpy(bytes.data(), size, memory, size, ACL_MEMCPY_DEVICE_TO_HOST);
+        const fs::path file = files_.outputs / fmt::format("out{}.bin", index);
+        if (!(std::ofstream(file, std::ios::binary) << bytes << std::flush))
+            throw std::runtime_error("cannot write " + file.string());
+    }
+
+    const Definition& definition_;
+    const Call& call_;
+    const Plan& plan_;
+    const Files& files_;
+    const Combination& types_ = definition_.combinations[call_.combination];
+    Memory card_;
+    std::map<std::string, std::vector<uint8_t*>> inputs_;
+    std::vector<uint8_t*> addresses_;
+    std::vector<std::pair<uint8_t*, size_t>> results_;
+};
+
+}  // namespace
+
+bool run_call(Host& host, const Call& call, const Files& files) {
+    const Plan plan = host.plan(call, INFINITY);
+    if (plan.accepted()) return Launcher(host.definition(), call, plan, files).run();
+    const Json error = host.plan_json(call, plan)["error"];
+    const std::string file = error["file"];
+    const std::string message = error["message"];
+    if (plan.trace.status == Status::rejected) {
+        throw std::runtime_error(
+            fmt::format("{}:{}: the operator refuses the case: {}", file, error["line"].get<int>(), message));
+    }
+    const npu::Site site{file.c_str(), error["line"]};
+    runtime::report(plan.trace.status == Status::loops ? npu::FindingKind::deadlock : npu::FindingKind::api_misuse,
+                    &site, "the host code " + message, "handle this shape, or refuse it with GRAPH_FAILED");
+    return false;
+}
+
+}  // namespace asctune::runner

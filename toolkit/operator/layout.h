@@ -1,0 +1,46 @@
+// Which of an operator's files are live on a chip, and what only their text can tell.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "toolkit/driver/system.h"
+
+namespace asctune::runner {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+using Strings = std::vector<std::string>;
+
+/// Takes all that a build makes. Like every path here, it is relative to the operator's folder.
+inline const fs::path kBuildFolder = ".asctune";
+
+struct Layout {
+    int arch = 0;
+    Strings flags;  ///< For the compiler, with the include folders.
+    Strings host_sources;
+    Strings host_files;  ///< With what they include.
+    std::string tiling_file;
+    std::string tiling_function;
+    uint32_t tiling_line = 0;  ///< Where that function is first named.
+    Strings kernel_files;      ///< The first has the entry.
+    Strings excluded;          ///< The sources for other chips.
+    std::string entry;
+    bool entry_is_template = false;
+    size_t entry_parameters = 0;
+    std::string key_header;  ///< Declares the template keys.
+    std::vector<uint64_t> tested_keys;
+    Strings type_macros;  ///< The DTYPE_, ORIG_DTYPE_ and FORMAT_ names that the kernel mentions.
+    std::string twins;    ///< The host's tiling data classes, for the kernel.
+    /// Conditions for the preprocessor, each with the tiling struct that it selects. The first that holds counts.
+    std::vector<std::pair<std::string, std::string>> tiling_structs;
+    Strings texts;  ///< The host code's short string literals: what a text attribute may be compared with.
+};
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layout, arch, flags, host_sources, host_files, tiling_file, tiling_function,
+                                   tiling_line, kernel_files, excluded, entry, entry_is_template, entry_parameters,
+                                   key_header, tested_keys, type_macros, twins, tiling_structs, texts)
+
+/// Reads the current folder. Throws std::runtime_error if a part of the operator is missing.
+Layout find_layout(int arch, const Strings& flags);
+
+}  // namespace asctune::runner
