@@ -11,6 +11,8 @@ function(embed name file)
   set(embedded "${embedded}const std::string_view asctune::embedded::${name} = R\"file(${text})file\";\n" PARENT_SCOPE)
 endfunction()
 embed(kGoldenWorker precision/golden_worker.py)
+embed(kCardTest whitebox/card_test.py.in)
+embed(kCardTestOptions whitebox/conftest.py.in)
 embed(kReportStyle report/style.css)
 # Defines a function of support/embedded.h from the files that match the patterns.
 function(embed_files function)

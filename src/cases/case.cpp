@@ -45,7 +45,9 @@ std::string Case::key() const {
     std::string key = id + shapes();
     for (const TensorSpec& input : inputs) {
         key += fmt::format("|{} {} {} {}", npu::name_of(input.dtype), input.range.low, input.range.high, input.list);
+        for (const double value : input.values) key += fmt::format(" {}", value);
     }
+    for (const TensorSpec& output : outputs) key += npu::name_of(output.dtype);
     for (const auto& [name, value] : attributes) key += fmt::format("|{}={}", name, value.json);
     return key;
 }

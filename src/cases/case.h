@@ -23,8 +23,9 @@ struct TensorSpec {
     Shape shape;
     DType dtype = DType::f32;
     ValueRange range;
-    bool present = true;  ///< False for an optional input that the case leaves out.
-    int list = -1;        ///< The members of one tensor list share a number.
+    bool present = true;         ///< False for an optional input that the case leaves out.
+    int list = -1;               ///< The members of one tensor list share a number.
+    std::vector<double> values;  ///< If there are any, they replace the seeded data.
 
     [[nodiscard]] int64_t elements() const;
     [[nodiscard]] int64_t bytes() const { return elements() * npu::size_of(dtype); }
@@ -42,6 +43,7 @@ struct Case {
     std::vector<TensorSpec> inputs;
     std::map<std::string, Attribute> attributes;
     std::string note;
+    std::vector<TensorSpec> outputs;  ///< Only a registered operator declares them.
 
     /// Of the largest input.
     [[nodiscard]] int64_t elements() const;

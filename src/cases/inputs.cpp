@@ -69,6 +69,7 @@ void write_input(const TensorSpec& spec, uint64_t seed, const fs::path& path) {
         } else {
             for (double& value : block) value = std::min(std::floor(value), high - 1);
         }
+        if (std::ssize(spec.values) == total) std::copy_n(spec.values.begin() + first, block.size(), block.begin());
         writer.append(block);
     }
     writer.close();

@@ -42,6 +42,7 @@ CommandFunction command_round;
 CommandFunction command_score;
 CommandFunction command_export;
 CommandFunction command_mc2;
+CommandFunction command_whitebox;
 CommandFunction command_api;
 CommandFunction command_shelf;
 CommandFunction command_mcp;

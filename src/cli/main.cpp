@@ -27,6 +27,8 @@ std::span<const CommandSpec> commands() {
         {"export", "DIR", Reach::program, "Write a project as a CANN-Bench submission, and check it", command_export},
         {"mc2", nullptr, Reach::program, "Fused operators on several cards: mc2 new|review|status|scan DIR",
          command_mc2},
+        {"whitebox", "OPDIR", Reach::cases, "Generate and run tests for every path of a registered operator",
+         command_whitebox},
         {"shelf", nullptr, Reach::nothing, "List the kernel templates, or show one: shelf [NAME]", command_shelf},
         {"api", "NAME", Reach::nothing, "Show a call's signatures, types and limits", command_api},
         {"mcp", nullptr, Reach::nothing, "Serve these commands to coding agents, over standard input and output",

@@ -104,6 +104,16 @@ void add_task(CLI::App& app, Options& options) {
     }
 }
 
+void add_whitebox(CLI::App& app, Options& options) {
+    auto* from = app.add_option("--from", options.from,
+                                "Map the S2 files in a folder (default: OPDIR/tests/whitebox, if it has any)")
+                     ->check(CLI::ExistingDirectory);
+    app.add_flag("--search", options.search, "Find the cases anew, although the operator has S2 files")->excludes(from);
+    app.add_option("--high-budget", options.high_budget, "Millions of elements that the high set may run on")
+        ->check(CLI::NonNegativeNumber)
+        ->capture_default_str();
+}
+
 void add_round(CLI::App& app, Options& options) {
     Claim& claim = options.claim;
     auto* hypothesis = app.add_option("--hypothesis", claim.hypothesis, "The one idea that this round tests");
@@ -187,6 +197,7 @@ std::optional<int> parse_options(Strings words, Options& options) {
     add_mc2(*app.get_subcommand("mc2"), options);
     for (const char* name : {"verify", "profile", "analyze", "tune", "confirm"})
         add_slurm(*app.get_subcommand(name), options);
+    add_whitebox(*app.get_subcommand("whitebox"), options);
     add_round(*app.get_subcommand("round"), options);
     app.get_subcommand("init")->add_flag("--force", options.force, "Replace an existing asctune.toml");
     add_examples(app);

@@ -63,6 +63,10 @@ struct Options {
 
     Mc2Options mc2;
 
+    std::string from;
+    bool search = false;
+    double high_budget = 200;
+
     std::string agent;
     double agent_timeout_s = 900;
     size_t agent_repairs = 2;

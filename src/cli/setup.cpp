@@ -1,6 +1,7 @@
 #include "src/cli/setup.h"
 
 #include "src/bench/torch_golden.h"
+#include "src/registered/operator_cases.h"
 #include "src/shelf/recognise.h"
 #include "src/support/error.h"
 #include "src/tuning/workflow.h"
@@ -13,7 +14,7 @@ constexpr uint32_t kSpansPerCore = 96;
 
 std::unique_ptr<Target> make_target(const Project& project, const Options& options, bool on_board) {
     if (project.config.run.own_toolkit) return make_own_target();
-    if (on_board) return make_board_target();
+    if (on_board && !project.is_registered) return make_board_target();
     // Cases run side by side, so each gets its share of the processors.
     const auto side_by_side = static_cast<uint32_t>(std::min<size_t>(options.jobs, project.cases.size()));
     return make_virtual_target({.soc = options.soc,
@@ -38,6 +39,14 @@ fs::path results_folder(const Project& project) {
 Project open_project(const Options& options) {
     Project project = load_project(options.path, options.soc, options.cases);
     add_build_options(options, project.config.build);
+    if (project.is_registered) {
+        if (options.on == "board")
+            throw InputError(
+                "a registered operator runs only on the virtual NPU; `asctune whitebox` writes tests for a card");
+        const OperatorHost host(project, options.soc);
+        project.cases = operator_cases(project, host);
+        return project;
+    }
     const CheckConfig& check = project.config.check;
     if (options.task.empty() && check.task.empty()) {
         load_cases(project);

@@ -15,6 +15,10 @@ const Candidate& unchanged() {
     return kNone;
 }
 
+std::string golden_key(const Case& test_case, DType float_type) {
+    return digest(test_case.key() + std::string(npu::name_of(float_type)));
+}
+
 void take_median(std::vector<double> times, CaseResult& result) {
     if (!result.ok()) return;
     std::ranges::sort(times);
@@ -150,6 +154,13 @@ WorkUnit Evaluator::baseline_unit(const Case& test_case) const {
     return {unchanged(), test_case, Mode::detail, options_.timeout_s};
 }
 
+CaseResult Evaluator::check_once(const Case& test_case) {
+    CaseResult result = run_and_compare({unchanged(), test_case, Mode::full, options_.timeout_s});
+    for (const DType type : {DType::f32, DType::f64}) goldens_.forget(golden_key(test_case, type));
+    workspace_.release(test_case);
+    return result;
+}
+
 const CaseResult& Evaluator::baseline_result(const Case& test_case) {
     return baselines_.get(test_case.key(), [&] { return result_for(baseline_unit(test_case)); });
 }
@@ -266,15 +277,17 @@ Reference Evaluator::reference(const Case& test_case) {
 }
 
 const std::vector<TensorFile>& Evaluator::golden(const Case& test_case, DType float_type) {
-    const std::string key = digest(test_case.key() + std::string(npu::name_of(float_type)));
+    const std::string key = golden_key(test_case, float_type);
     return goldens_.get(key, [&] {
         const Stage& stage = workspace_.stage(test_case);
         const Bindings bindings{.input_folder = stage.inputs};
         GoldenRequest request{.script = project_.snapshot.root_under(stage.tree) / project_.config.check.golden,
                               .output_dtypes = project_.config.check.output_dtypes,
                               .float_type = float_type,
-                              .folder = workspace_.path() / ("golden-" + key),
+                              .folder = stage.inputs / ("golden-" + key),
                               .timeout_s = options_.timeout_s};
+        if (!test_case.outputs.empty()) request.output_dtypes.clear();
+        for (const TensorSpec& output : test_case.outputs) request.output_dtypes.push_back(output.dtype);
         for (size_t i = 0; i < test_case.inputs.size(); ++i) request.inputs.push_back(bindings.input(i));
         try {
             return run_golden(request, test_case);
@@ -299,7 +312,8 @@ Phrase reference_of(const Project& project) {
         parts.push_back(phrase("{}, in fp64", "{}（fp64）", check.golden));
     } else if (!check.expected.empty()) {
         parts.push_back(phrase("the files {}", "文件 {}", join(check.expected, ", ")));
-    } else if (check.against_baseline && check.output_dtypes.empty() && !project.cases_file.empty()) {
+    } else if (check.against_baseline && check.output_dtypes.empty() && !project.cases_file.empty() &&
+               !project.is_registered) {
         parts.push_back({"the baseline's output, read as the type of input 0", "基线的输出（按输入 0 的类型读取）"});
     } else if (check.against_baseline) {
         parts.push_back({"the baseline's output", "基线的输出"});

@@ -43,6 +43,7 @@ public:
     [[nodiscard]] bool measures() const { return measures_; }
     /// Everything but the candidate and the case that decides a result.
     [[nodiscard]] const std::string& identity() const { return identity_; }
+    [[nodiscard]] double timeout_s() const { return options_.timeout_s; }
     /// How many cases may run at once.
     [[nodiscard]] unsigned jobs() const { return measures_ ? 1 : options_.jobs; }
 
@@ -52,6 +53,9 @@ public:
         return workspace_.build(candidate, project_.cases.front()).error;
     }
     CaseResults baseline(std::span<const Case> cases);
+
+    /// Verifies the baseline on one of many cases, and keeps neither its data nor its result.
+    CaseResult check_once(const Case& test_case);
 
     /// One list for each candidate, in the order of `trials`. A candidate's first failure skips its other trials.
     std::vector<CaseResults> evaluate(std::span<const Candidate> candidates, std::span<const Trial> trials);

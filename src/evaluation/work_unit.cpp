@@ -10,6 +10,7 @@ namespace {
 
 std::vector<fs::path> output_files(const Project& project, const Bindings& bindings, const fs::path& workdir) {
     std::vector<fs::path> files;
+    for (size_t index = 0; index < bindings.test_case->outputs.size(); ++index) files.push_back(bindings.output(index));
     for (const size_t index : indices_used(project.config.run.command, "out")) files.push_back(bindings.output(index));
     for (const std::string& file : expand(project.config.run.outputs, bindings)) files.push_back(workdir / file);
     return files;
@@ -76,6 +77,7 @@ void add_missing_floor(const Project& project, const Case& test_case, CaseResult
 }  // namespace
 
 std::optional<DType> output_dtype(const Project& project, const Case& test_case, size_t index) {
+    if (index < test_case.outputs.size()) return test_case.outputs[index].dtype;
     const std::vector<DType>& stated = project.config.check.output_dtypes;
     if (!stated.empty()) return stated[std::min(index, stated.size() - 1)];
     return test_case.inputs.empty() ? std::nullopt : std::optional(test_case.inputs.front().dtype);

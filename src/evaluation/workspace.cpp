@@ -90,6 +90,11 @@ const Stage& Workspace::stage(const Case& test_case) {
     return stages_.get(test_case.key(), [&] { return make_stage(test_case); });
 }
 
+void Workspace::release(const Case& test_case) {
+    for (const fs::path& folder : {stage(test_case).inputs, stage(test_case).tree}) fs::remove_all(folder);
+    stages_.forget(test_case.key());
+}
+
 Stage Workspace::make_stage(const Case& test_case) const {
     const RunConfig& run = project_.config.run;
     const std::string key = test_case.key();

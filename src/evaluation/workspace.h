@@ -30,6 +30,8 @@ public:
     /// Empty unless the target is the virtual NPU.
     const Syntax& syntax(const Candidate& candidate);
     const Stage& stage(const Case& test_case);
+    /// Removes that stage. No run may still need it.
+    void release(const Case& test_case);
 
     [[nodiscard]] const fs::path& path() const { return scratch_.path(); }
     /// The folder that a case's commands run in, in the copy under `tree`.

@@ -58,6 +58,9 @@ const std::vector<Tool>& tools() {
         {"score",
          "Score a project, or the output of tune, on a CANN-Bench task. From modelled times it is an estimate.",
          kCases + Parameters{kTask, kBaselines}},
+        {"whitebox", "Generate and run tests for every path of a registered operator's tiling function.",
+         kCases + Parameters{{"from", string, "--from", "A folder of S2 files to map, in place of the search"},
+                             {"high_budget", number, "--high-budget", "Millions of elements for the high set"}}},
         {"round",
          "Judge the project as it now stands as the next guarded round. The first is the baseline. Give one of "
          "hypothesis, status, rollback and export.",

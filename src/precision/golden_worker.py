@@ -45,7 +45,9 @@ def main() -> None:
     request = json.loads(sys.argv[1])
     folder = Path(request["folder"])
     sys.path.insert(0, str(Path(request["golden"]).parent))
-    golden = runpy.run_path(request["golden"]).get("golden")
+    names = runpy.run_path(request["golden"])
+    # The vendor's test kit names the function in a table.
+    golden = names.get(next(iter(names.get("__golden__", {}).get("kernel", {}).values()), "golden"))
     if golden is None:
         sys.exit("it defines no function golden(*inputs, **attrs)")
     attributes = {name: json.loads(text) for name, text in request["attributes"].items()}

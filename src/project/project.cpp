@@ -4,6 +4,7 @@
 #include "src/project/file_kinds.h"
 #include "src/project/inference.h"
 #include "src/project/placeholders.h"
+#include "src/project/registered.h"
 #include "src/support/error.h"
 
 namespace asctune {
@@ -34,7 +35,8 @@ void require_files(const Project& project) {
             throw InputError("{} names {}, which does not exist", (root / kConfigFile).string(), file);
         }
     }
-    if (config.build.sources.empty() && config.build.command.empty() && !fs::exists(root / kCMakeFile)) {
+    if (!project.is_registered && config.build.sources.empty() && config.build.command.empty() &&
+        !fs::exists(root / kCMakeFile)) {
         throw InputError("{}: nothing to build: no CMakeLists.txt, and no source with main(); set build.sources in {}",
                          root.string(), kConfigFile);
     }
@@ -53,11 +55,11 @@ Strings Project::templates() const {
 }
 
 bool Project::takes_shapes() const {
-    return mentions_shapes(templates()) && !contains(join(templates(), " "), "{case_id}");
+    return is_registered || (mentions_shapes(templates()) && !contains(join(templates(), " "), "{case_id}"));
 }
 
 bool Project::takes_our_inputs() const {
-    return !config.run.inputs.empty() || !indices_used(templates(), "in").empty();
+    return is_registered || !config.run.inputs.empty() || !indices_used(templates(), "in").empty();
 }
 
 bool Project::builds_per_case() const { return mentions_shapes(build_templates(config.build)); }
@@ -67,13 +69,17 @@ Project load_project(const fs::path& folder, const std::string& soc, const fs::p
     project.cases_file = project.snapshot.cases_file(cases_file);
     const Sources& sources = project.snapshot.sources;
     const auto own = sources.find(kConfigFile);
-    project.config = parse_config(own != sources.end() ? own->second : infer_config(project.snapshot, cases_file).text,
-                                  project.snapshot.root / kConfigFile);
+    const fs::path origin = project.snapshot.root / kConfigFile;
     Config& config = project.config;
+    if (own != sources.end()) config = parse_config(own->second, origin);
+    project.is_registered = is_registered_operator(project.snapshot, config);
+    if (own == sources.end() && !project.is_registered)
+        config = parse_config(infer_config(project.snapshot, cases_file).text, origin);
     if (config.name.empty()) config.name = project.snapshot.root.filename();
     const std::string stated =
         config.build.arch + join(config.build.flags, " ") + join(config.build.cmake_options, " ");
-    project.chip = choose_chip(soc, first_arch_in(stated + cmake_text(sources)));
+    project.chip = choose_chip(
+        soc, first_arch_in(stated + (project.is_registered ? configured_arch(project.snapshot) : cmake_text(sources))));
     require_files(project);
     return project;
 }

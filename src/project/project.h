@@ -18,6 +18,8 @@ struct Project {
     std::string task_key;                ///< Changes with the CANN-Bench task that judges it, if one does.
     std::shared_ptr<Examiner> examiner;  ///< That task's golden function. It replaces the project's reference.
 
+    bool is_registered = false;  ///< An operator for the framework, with no program of its own.
+
     /// Every text of the configuration that can hold placeholders.
     [[nodiscard]] Strings templates() const;
     /// Whether a case's shape reaches the program, so that other shapes can be tried.

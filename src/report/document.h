@@ -15,6 +15,9 @@ struct Paragraph {
     std::string label;  ///< May be empty.
     std::string text;
 };
+struct Bullets {
+    Strings items;
+};
 struct Table {
     Strings header;
     std::vector<Strings> rows;
@@ -27,7 +30,7 @@ struct Code {
 struct Figure {
     std::string html;
 };
-using Block = std::variant<Heading, Paragraph, Table, Code, Figure>;
+using Block = std::variant<Heading, Paragraph, Bullets, Table, Code, Figure>;
 
 class Document {
 public:

@@ -28,6 +28,11 @@ struct Renderer {
         for (const Strings& row : table.rows) html += row_of(row, "td");
         return html + "</table></div>\n";
     }
+    std::string operator()(const Bullets& bullets) const {
+        std::string html;
+        for (const std::string& item : bullets.items) html += "<li>" + escape_html(item) + "</li>";
+        return html.empty() ? "" : "<ul>" + html + "</ul>\n";
+    }
     std::string operator()(const Code& code) const {
         std::string html = "<pre>";
         for (const std::string& line : split(trim(code.text), "\n")) {

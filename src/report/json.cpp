@@ -270,8 +270,4 @@ Json document_json(bool ok, const Json& body) {
     return json;
 }
 
-std::string to_text(const Json& json, int indent) {
-    return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
-
 }  // namespace asctune

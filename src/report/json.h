@@ -1,13 +1,11 @@
 // Results as the JSON documents that docs/reports.md describes.
 #pragma once
 
-#include <nlohmann/json.hpp>
-
+#include "src/support/json.h"
 #include "src/tuning/study.h"
 
 namespace asctune {
 
-using Json = nlohmann::ordered_json;
 inline constexpr int kSchema = 1;
 
 Json findings_json(const std::vector<npu::Finding>& findings);
@@ -23,7 +21,5 @@ Json tuning_json(const Study& study);
 
 /// `body` under its schema and status.
 Json document_json(bool ok, const Json& body);
-/// Bytes that are not UTF-8 are replaced.
-std::string to_text(const Json& json, int indent = -1);
 
 }  // namespace asctune

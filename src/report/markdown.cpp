@@ -37,6 +37,11 @@ struct Renderer {
         return (paragraph.label.empty() ? "" : "**" + escape(paragraph.label) + "**: ") + escape(paragraph.text) +
                "\n\n";
     }
+    std::string operator()(const Bullets& bullets) const {
+        std::string text;
+        for (const std::string& item : bullets.items) text += "- " + escape(item) + "\n";
+        return text.empty() ? "" : text + "\n";
+    }
     std::string operator()(const Table& table) const {
         std::string text = row_of(table.header) + row_of(Strings(table.header.size(), "---"));
         for (const Strings& row : table.rows) text += row_of(row);

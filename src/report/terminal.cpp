@@ -17,6 +17,9 @@ struct Renderer {
     std::string operator()(const Paragraph& paragraph) const {
         return (paragraph.label.empty() ? "" : paragraph.label + ": ") + paragraph.text + "\n";
     }
+    std::string operator()(const Bullets& bullets) const {
+        return bullets.items.empty() ? "" : "  - " + join(bullets.items, "\n  - ") + "\n";
+    }
     std::string operator()(const Table& table) const {
         std::vector<Strings> rows = table.rows;
         rows.insert(rows.begin(), table.header);

@@ -21,6 +21,8 @@ const std::vector<Rewrite>& rewrites() {
          {},
          split_reduction},
         {"unroll", {"Unroll a vector loop", "展开向量循环"}, kEarly, {}, unroll},
+        {"tiling-cores", {"Show the tiling function fewer cores", "让 tiling 函数少用核"}, kEarly, {}, tiling_cores},
+        {"tiling-room", {"Show the tiling function less UB", "让 tiling 函数少用 UB"}, kEarly, {}, tiling_room},
         {"fit-tiles", {"Enlarge tiles to fit UB", "按 UB 容量放大 tile"}, kLate, {}, fit_tiles},
         {"bypass-l2", {"Bypass L2 for data read once", "只读一次的数据绕过 L2"}, kLate, {}, bypass_l2},
         {"pad-banks", {"Pad buffers against bank conflicts", "填充 buffer 以避免 bank 冲突"}, kLate, {}, pad_banks},

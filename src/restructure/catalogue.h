@@ -14,6 +14,8 @@ Offer move_pipe_out(const Subject& subject);
 Offer fuse_calls(const Subject& subject);
 Offer merge_functions(const Subject& subject);
 Offer split_reduction(const Subject& subject);
+Offer tiling_cores(const Subject& subject);
+Offer tiling_room(const Subject& subject);
 Offer unroll(const Subject& subject);
 Offer fit_tiles(const Subject& subject);
 Offer bypass_l2(const Subject& subject);

@@ -135,6 +135,8 @@ private:
             queue_one(index + 1, "<<<...>>>");
         } else if (word == "ACLRT_LAUNCH_KERNEL" || word.starts_with("aclrtlaunch_")) {
             queue_one(index + (word.starts_with("ACLRT") ? 5 : 2), "launch");
+        } else if (word == "SetBlockDim") {
+            queue_one(index + 2, "launch");
         } else if (word == "unroll" && tokens.is(index - 1, {"pragma"})) {
             queue_one(index + 1, "#pragma unroll");
 

@@ -30,6 +30,8 @@ public:
                 define(name, index + 1, true);
             } else if (tokens.is(index + 1, {"=", "*="})) {
                 define(name, index + 2, true);
+            } else if (name.starts_with("set_") && tokens.is(index + 1, {"("})) {
+                define(name.substr(std::strlen("set_")), index + 2, true);  // A field of the tiling data.
             } else if (name == "return") {
                 define(function, index + 1, false);
             } else if (defines_function(tokens, index)) {

@@ -8,6 +8,8 @@
 namespace asctune::embedded {
 
 extern const std::string_view kGoldenWorker;
+extern const std::string_view kCardTest;
+extern const std::string_view kCardTestOptions;
 extern const std::string_view kReportStyle;
 extern const std::string_view kAllHeaders;
 extern const std::string_view kCoveragePage;

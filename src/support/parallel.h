@@ -27,6 +27,12 @@ public:
         return value.get();
     }
 
+    /// References to the value end with it.
+    void forget(const std::string& key) {
+        const std::scoped_lock lock(mutex_);
+        values_.erase(key);
+    }
+
 private:
     std::mutex mutex_;
     std::map<std::string, std::shared_future<Value>> values_;

@@ -110,6 +110,11 @@ Version shelved(const Version& start, const Recognition& recognition, int64_t le
 }
 
 std::optional<Attempt> try_shelf(const Attempt& start, Judge& judge) {
+    if (judge.evaluator.project().is_registered) {
+        judge.study.consider(kShelf, {"a template has its own launch, and here the framework launches",
+                                      "模板自行启动 kernel，而此处由框架启动"});
+        return std::nullopt;
+    }
     judge.progress.say("Looking for a template");
     return attempt_on(start, 0, judge);
 }

@@ -33,7 +33,8 @@ class Server(unittest.IsolatedAsyncioTestCase):
         async with Client(self.server) as client:
             names = [tool.name for tool in (await client.list_tools()).tools]
             self.assertEqual(
-                names, ["run", "verify", "profile", "analyze", "tune", "score", "round", "mc2", "shelf", "api"]
+                names,
+                ["run", "verify", "profile", "analyze", "tune", "score", "whitebox", "round", "mc2", "shelf", "api"],
             )
             verified = await self.call(client, "verify", **project)
             self.assertEqual([case["precision"] for case in verified["cases"]], ["pass", "pass"])

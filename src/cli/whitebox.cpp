@@ -1,0 +1,159 @@
+// `whitebox`: tests for every path of a registered operator.
+#include "src/cases/case_writer.h"
+#include "src/cli/commands.h"
+#include "src/cli/setup.h"
+#include "src/project/registered.h"
+#include "src/registered/operator_cases.h"
+#include "src/support/embedded.h"
+#include "src/support/error.h"
+#include "src/whitebox/mapping_spec.h"
+#include "src/whitebox/report.h"
+#include "src/whitebox/ttk.h"
+
+namespace asctune {
+namespace {
+
+using whitebox::Campaign;
+
+const fs::path kFolder = "whitebox";
+
+/// One case to a line.
+std::string cases_text(const Json& cases) {
+    Strings lines;
+    for (const Json& mapped : cases) lines.push_back(to_text(mapped));
+    return "{\"cases\": [\n" + join(lines, ",\n") + "\n]}\n";
+}
+
+std::string for_shell(const std::string& word) {
+    static const std::regex kPlain(R"([\w./=+-]+)");
+    return std::regex_match(word, kPlain) ? word : "'" + replace_all(word, "'", R"('\'')") + "'";
+}
+
+fs::path design_folder(const Options& options) {
+    if (!options.from.empty()) return options.from;
+    for (const fs::path& folder : {fs::path(options.path) / "tests/whitebox", fs::path(options.path)}) {
+        if (whitebox::has_design(folder) && !options.search) return folder;
+    }
+    return {};
+}
+
+class Publisher {
+public:
+    Publisher(const Options& options, const fs::path& root)
+        : options_(options), root_(root), out_(output_path(options, root), root) {
+        for (const auto& [name, part] : whitebox::design_files()) {
+            if (!reads_own_design_) out_.require_untouched(kFolder / name);
+        }
+    }
+
+    int publish(const Campaign& campaign, const OperatorHost* host, Json& json) {
+        const whitebox::Design& design = campaign.design;
+        const std::string name =
+            host != nullptr ? host->snake_name() : file_name_for(lower(design.model.value("op_name", "operator")));
+        for (const auto& [file, part] : whitebox::design_files()) {
+            if (!reads_own_design_ && !(design.*part).is_null()) write(file, to_text(design.*part, 1) + "\n");
+        }
+        write("S5_mapping_spec.md", whitebox::mapping_spec(design, options_.language));
+        write("S5_mapped_cases_path.json", cases_text(campaign.path_cases));
+        write("S5_mapped_cases_network.json", cases_text(campaign.network_cases));
+        write("S5_mapped_cases_low.json", cases_text(campaign.low));
+        write("S5_mapped_cases_high.json", cases_text(campaign.high));
+        write(fmt::format("ttk_{}_cases_low.csv", name), whitebox::ttk_text(name, design.model, campaign.low));
+        write(fmt::format("ttk_{}_cases_full.csv", name), whitebox::ttk_text(name, design.model, campaign.high));
+        write(fmt::format("S6_test_{}.py", name), embedded::kCardTest);
+        write("conftest.py", embedded::kCardTestOptions);
+        const Strings commands = host != nullptr ? publish_runs(campaign, *host) : Strings();
+        out_.remove_stale(kFolder / "faults");
+        write("report.html", to_html(whitebox::campaign_report(campaign, commands, options_.language, true)));
+        json = whitebox::campaign_json(campaign, commands);
+        print(whitebox::campaign_report(campaign, commands, options_.language, false));
+        fmt::print("{}\n", (out_.path() / kFolder / "report.html").string());
+        return campaign.ok() ? kExitFine : kExitOperatorFailed;
+    }
+
+private:
+    void write(const fs::path& file, std::string_view text) { out_.write(kFolder / file, text); }
+
+    void write_cases(const fs::path& file, const OperatorHost& host, std::vector<Case> cases) {
+        for (Case& test_case : cases) test_case = in_file_form(host, test_case);
+        write(file, cases_csv_text(host.definition()["type"], cases));
+    }
+
+    /// Returns the command that reproduces each fault.
+    Strings publish_runs(const Campaign& campaign, const OperatorHost& host) {
+        write("S6_tilingkey_coverage.json", to_text(campaign.coverage, 1) + "\n");
+        write_cases("cases.csv", host, campaign.low_cases);
+        Strings commands;
+        for (const whitebox::Fault& fault : campaign.faults) {
+            const std::string file = fmt::format("faults/{}.csv", commands.size() + 1);
+            write_cases(file, host, {fault.smallest.test_case});
+            Strings words{"asctune", "verify", root_, "--cases", fs::absolute(out_.path() / kFolder / file)};
+            if (!options_.soc.empty()) words.insert(words.end(), {"--soc", options_.soc});
+            if (options_.seed != 0) words.insert(words.end(), {"--seed", std::to_string(options_.seed)});
+            for (const std::string& define : options_.defines) words.push_back("-D" + define);
+            for (const std::string& folder : options_.include_dirs)
+                words.push_back("-I" + fs::absolute(folder).string());
+            std::ranges::transform(words, words.begin(), for_shell);
+            commands.push_back(join(words, " "));
+        }
+        return commands;
+    }
+
+    const Options& options_;
+    fs::path root_;
+    OutputFolder out_;
+    /// The user has edited the files in place, and they stay as they are.
+    bool reads_own_design_ =
+        !options_.from.empty() && fs::weakly_canonical(options_.from) == fs::weakly_canonical(out_.path() / kFolder);
+};
+
+whitebox::Design design_from_search(const Project& project, const OperatorHost& host, const Json& found) {
+    if (!found["cases"].empty()) return whitebox::derive_design(project, host, found);
+    Strings refusals;
+    for (const Json& refusal : found["refusals"]) refusals.push_back(refusal_of(refusal));
+    throw OperatorError(fmt::format("the operator accepts none of {} calls; it stops at\n  {}", to_text(found["calls"]),
+                                    join(refusals, "\n  ")));
+}
+
+int test_operator(const Options& options, Project project, Json& json) {
+    Publisher publisher(options, project.snapshot.root);
+    Progress progress(options.quiet);
+    const ScratchFolder scratch;
+    add_build_options(options, project.config.build);
+    project.config.build.flags.emplace_back("--branch-coverage=on");
+    project.config.check.against_baseline = false;
+    progress.say(fmt::format("Searching the tiling function of {} for {}", project.config.name, project.chip.name));
+    const OperatorHost host(project, options.soc);
+    const fs::path branches = scratch.path() / "branches.jsonl";
+    project.config.run.command.push_back(replace_all(replace_all(branches, "{", "{{"), "}", "}}"));
+    const auto target = make_virtual_target({.soc = options.soc, .threads = 1});
+    Evaluator evaluator(project, *target, {options.jobs, options.seed, options.timeout_s}, progress);
+    const whitebox::Subject subject{
+        project, host, evaluator, host.ask("explore", options.seed), branches, options.high_budget * 1e6};
+    const fs::path given = design_folder(options);
+    whitebox::Design design =
+        given.empty() ? design_from_search(project, host, subject.found) : whitebox::read_design(given);
+    return publisher.publish(whitebox::run_campaign(std::move(design), &subject, progress), &host, json);
+}
+
+}  // namespace
+
+int command_whitebox(const Options& options, Json& json) {
+    if (options.on == "board")
+        throw InputError("whitebox runs on the virtual NPU; it writes a pytest file and TTK files for a card");
+    if (const Snapshot snapshot = take_snapshot(options.path); !is_registered_operator(snapshot, {})) {
+        const fs::path given = design_folder(options);
+        if (given.empty()) {
+            throw InputError(
+                "{}: not a registered operator, which has op_kernel/ and an OP_ADD in op_host/, and there is no {} to "
+                "map",
+                options.path, whitebox::kModelFile);
+        }
+        Progress progress(options.quiet);
+        return Publisher(options, snapshot.root)
+            .publish(whitebox::run_campaign(whitebox::read_design(given), nullptr, progress), nullptr, json);
+    }
+    return test_operator(options, load_project(options.path, options.soc, {}), json);
+}
+
+}  // namespace asctune

@@ -1,0 +1,13 @@
+// The CSV files of TTK, the vendor's kernel test kit. Their cells are Python literals.
+#pragma once
+
+#include "src/support/json.h"
+
+namespace asctune::whitebox {
+
+std::string ttk_text(const std::string& operator_name, const Json& model, const Json& cases);
+
+/// The first enabled rows, in the form of S2P1_low_configs.json, and with `attributes`.
+Json read_ttk(const fs::path& file, const Json& model);
+
+}  // namespace asctune::whitebox
