@@ -29,6 +29,7 @@ constexpr auto kExamples = std::to_array<std::string_view>({
     "export my_op --task cann-bench/tasks/level1/exp",
     "mc2 new my_fused_op",
     "mc2 scan my_fused_op --ranks 4 --shape 2048,8192,3584",
+    "whitebox my_op --high-budget 0",
     "shelf matmul",
     "api DataCopyPad",
 });

@@ -4,6 +4,7 @@
 #include "src/cli/commands.h"
 #include "src/project/file_kinds.h"
 #include "src/project/inference.h"
+#include "src/project/registered.h"
 #include "src/report/json.h"
 #include "src/support/error.h"
 #include "src/support/python.h"
@@ -45,6 +46,11 @@ int command_init(const Options& options, Json& json) {
     if (fs::exists(file) && !options.force) throw InputError("{} exists; pass --force to replace it", file.string());
     if (std::ranges::none_of(snapshot.files, is_translation_unit)) {
         throw InputError("{}: no .asc or .cpp file in it; give the operator's project folder", options.path);
+    }
+    if (is_registered_operator(snapshot, {})) {
+        fmt::print("{} is a registered operator, and needs no {}. Run `asctune verify` on it.\n", options.path,
+                   kConfigFile);
+        return kExitFine;
     }
     const InferredConfig config = infer_config(snapshot, options.cases);
     std::string text;

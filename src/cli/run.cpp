@@ -99,6 +99,9 @@ int command_run(const Options& options, Json& json) {
     if (!fs::exists(options.path)) throw InputError("{}: no such file or folder", options.path);
     std::optional<Project> project;
     if (fs::is_directory(options.path)) project = load_project(options.path, options.soc, options.cases);
+    if (project && project->is_registered)
+        throw InputError("{}: a registered operator has no program to run; use `asctune verify` or `profile`",
+                         options.path);
     const npu::Chip chip = project ? project->chip : choose_chip(options.soc, "");
     const bool on_board = wants_board(options);
     const auto target = on_board ? make_board_target()
