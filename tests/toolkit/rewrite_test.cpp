@@ -23,6 +23,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Pair{"if (c) (*table[i])<<<1,0>>>();", "if (c)  __asctune_launch(1,0), (*table[i])();"},
                     Pair{"return o->kernels[2]<<<1,0>>>();", "return  __asctune_launch(1,0), o->kernels[2]();"},
                     Pair{"#define GO(t) k_##t<<<1,\\\n0>>>()", "#define GO(t)  __asctune_launch(1, 0), k_##t\\\n()"},
+                    Pair{"a<<<1; b<<<2, k<<<1,0>>>();", "a<<<1; b<<<2,  __asctune_launch(1,0), k();"},
                     Pair{"k<<<1, // blocks\r\n0>>>();", " __asctune_launch(1, 0), k // blocks\r\n();"},
                     Pair{"\xEF\xBB\xBFk<<<1,0>>>();", "\xEF\xBB\xBF __asctune_launch(1,0), k();"}));
 
@@ -44,9 +45,10 @@ TEST_P(Untouched, StaysAsItIs) { EXPECT_EQ(rewritten(GetParam()), GetParam()); }
 INSTANTIATE_TEST_SUITE_P(
     Source, Untouched,
     testing::Values("puts(\"k<<<1,0>>>()\"); // k<<<1,0>>>()", "auto s = R\"(\" k<<<1,0>>>())\";",
-                    "friend S& operator<<<T>(S&, A<B<C<T>>>);", "k<<<1, 0;", "{ __ubuf__ float* p[4]; }",
-                    "void f(int n, __ubuf__ float a[]);", "; typedef __ubuf__ float Row[8];",
-                    "; using Row = __ubuf__ float[8];", "#define UB __ubuf__\nint a[4];", "__global__ void k(); {}",
+                    "friend S& operator<<<T>(S&, A<B<C<T>>>);", "k<<<1, 0;", "[[bisheng R\"(\n)\" core_ratio(1, 2)]]",
+                    "{ __ubuf__ float* p[4]; }", "void f(int n, __ubuf__ float a[]);",
+                    "; typedef __ubuf__ float Row[8];", "; using Row = __ubuf__ float[8];",
+                    "#define UB __ubuf__\nint a[4];", "__global__ void k(); {}",
                     "__global__ void k() {\n#if A\nif (a) {\n#else\nif (b) {\n#endif\n}}\nvoid f() {}"));
 
 TEST(Rewrite, KeepsEveryLineBreakOfAnyText) {

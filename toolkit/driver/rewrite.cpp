@@ -116,7 +116,7 @@ void rewrite_launch(Editor& code, Index opening) {
     const Index callee = start_of_callee(code, opening - 1);
     if (callee < 0 || code.is(opening - 1, {"operator"})) return;
     int depth = 0;
-    for (Index at = opening + 1; at < code.size() && depth >= 0 && !code.is(at, {";"}); ++at) {
+    for (Index at = opening + 1; at < code.size() && depth >= 0 && !code.is(at, {";", "<<<"}); ++at) {
         depth += bracket_step(code, at);
         if (depth != 0 || !code.is(at, {">>>"})) continue;
         code.edit(callee).insert(0, " __asctune_launch(" + code.join(opening + 1, at) + "), ");
@@ -199,7 +199,8 @@ void erase_attribute(Editor& code, Index word) {
 
 /// `[[bisheng::core_ratio(1, 2)]]` becomes `__mix__(1, 2)`.
 void rewrite_core_ratio(Editor& code, Index word) {
-    if (!code.is(word - 2, {"bisheng"}) || !code.is(word - 3, {"["}) || !code.is(word - 4, {"["})) return;
+    if (!code.is(word - 1, {"::"}) || !code.is(word - 2, {"bisheng"})) return;
+    if (!code.is(word - 3, {"["}) || !code.is(word - 4, {"["})) return;
     Index end = word;
     while (end < code.size() && !code.is(end, {"]"})) ++end;
     if (!code.is(end + 1, {"]"})) return;
