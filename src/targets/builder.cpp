@@ -50,6 +50,11 @@ Build find_executable(const BuildRequest& request, const fs::path& folder) {
                                  found.size(), join(found, ", "))};
 }
 
+/// CMake hands flags as they are to make or ninja, which expand `$`, and those hand them to a shell.
+std::string as_build_tool_word(const std::string& flag) {
+    return "'" + replace_all(replace_all(flag, "'", R"('\'')"), "$", "$$") + "'";
+}
+
 Build build_with_cmake(const BuildRequest& request) {
     const BuildConfig& config = request.config;
     Strings configure = {"cmake", "-S", ".", "-B", "build", "--no-warn-unused-cli"};
@@ -60,12 +65,12 @@ Build build_with_cmake(const BuildRequest& request) {
     Strings flags;
     for (const std::string& flag : compiler_flags(request)) {
         const bool is_folder = flag.starts_with("-I");
-        flags.push_back(fmt::format(
-            "'{}'", replace_all(is_folder ? "-I" + (request.root / flag.substr(2)).string() : flag, "'", R"('\'')")));
+        flags.push_back(as_build_tool_word(is_folder ? "-I" + (request.root / flag.substr(2)).string() : flag));
     }
     if (!flags.empty()) {
+        // Without the space, CMake would strip the first quote and the last.
         for (const char* language : {"ASC", "CXX"})
-            configure.push_back(fmt::format("-DCMAKE_{}_FLAGS={}", language, join(flags, " ")));
+            configure.push_back(fmt::format("-DCMAKE_{}_FLAGS= {}", language, join(flags, " ")));
     }
     std::ranges::copy(config.cmake_options, std::back_inserter(configure));
     Strings build = {"cmake", "--build", "build"};
