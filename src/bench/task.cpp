@@ -68,7 +68,7 @@ void parse_schema(Task& task, const YAML::Node& attributes) {
         if (!std::regex_match(argument, match, kArgument)) throw InputError("`{}` is not a type and a name", argument);
         Parameter& added = task.parameters.emplace_back(
             match[1].matched ? parameter_of(match[2], match[1]) : untyped_parameter(match[2], task, attributes));
-        if (match[3].matched) added.preset = parse_attribute(YAML::Load(match[3].str()));
+        if (match[3].matched) added.preset = parse_attribute(parse_yaml_value(match[3]));
         added.is_optional = added.is_optional || (added.preset && added.preset->json == "null");
     }
 }

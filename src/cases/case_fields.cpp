@@ -9,6 +9,9 @@
 namespace asctune {
 namespace {
 
+constexpr size_t kMostAxes = 32;
+constexpr size_t kMostInputs = 1024;
+
 /// Where an input stands in the nested lists of its row: its argument, and its place in a tensor list.
 struct Position {
     size_t argument = 0;
@@ -31,6 +34,7 @@ bool is_flat(const YAML::Node& node) {
 
 Shape parse_shape(const YAML::Node& node) {
     if (!is_flat(node)) throw InputError("expected one list of sizes for each input, such as [[64, 128], [128]]");
+    if (node.size() > kMostAxes) throw InputError("a tensor is limited to {} axes", kMostAxes);
     Shape shape;
     double elements = 1;
     for (const YAML::Node& item : node) {
@@ -53,6 +57,7 @@ std::vector<Position> parse_inputs(const YAML::Node& node, std::vector<TensorSpe
         const YAML::Node item = node[argument];
         const bool is_list = item.IsSequence() && !is_flat(item);
         for (size_t member = 0; member < (is_list ? item.size() : 1); ++member) {
+            if (inputs.size() == kMostInputs) throw InputError("a case is limited to {} inputs", kMostInputs);
             const YAML::Node shape = is_list ? item[member] : item;
             inputs.push_back({.shape = is_null(shape) ? Shape{} : parse_shape(shape),
                               .present = !is_null(shape),
@@ -171,7 +176,13 @@ Case parse_case(const CaseFields& row, const Strings& input_names) {
     row.parse({"attrs", "attributes"}, [&](const YAML::Node& node) {
         if (is_null(node)) return;
         if (!node.IsMap()) throw InputError("expected names and values, such as {{\"scale\": 1.5}}");
-        for (const auto& entry : node) result.attributes[entry.first.Scalar()] = parse_attribute(entry.second);
+        for (const auto& entry : node) {
+            // YAML reads {a:1} and {a=1} as a name without a value.
+            const std::string& name = entry.first.Scalar();
+            if (name.find_first_of(":=") != std::string::npos)
+                throw InputError("`{}` is not a name; write names and values as in {{\"scale\": 1.5}}", name);
+            result.attributes[name] = parse_attribute(entry.second);
+        }
     });
     return result;
 }

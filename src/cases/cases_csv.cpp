@@ -4,22 +4,39 @@
 #include "src/cases/cases_yaml.h"
 #include "src/support/csv.h"
 #include "src/support/error.h"
+#include "src/support/yaml.h"
 
 namespace asctune {
 namespace {
 
+/// Turns Python's tuples and the punctuation of a Chinese keyboard into JSON's. Text in quotes stays as it is.
+std::string with_plain_punctuation(std::string_view text) {
+    static const std::map<std::string_view, char> kPlain = {
+        {"“", '"'},      {"”", '"'}, {"‘", '\''}, {"’", '\''}, {"，", ','}, {"：", ':'}, {"−", '-'},
+        {"\u00A0", ' '}, {"(", '['}, {")", ']'},  {"（", '['}, {"）", ']'}, {"【", '['}, {"】", ']'}};
+    std::string plain;
+    char quote = 0;
+    bool quote_is_plain = false;
+    while (!text.empty()) {
+        const auto other =
+            std::ranges::find_if(kPlain, [&](const auto& entry) { return text.starts_with(entry.first); });
+        const bool is_replaced = other != kPlain.end() && (quote == 0 || (!quote_is_plain && other->second == quote));
+        const char letter = is_replaced ? other->second : text.front();
+        const bool is_escaped = plain.ends_with('\\');
+        if (quote == 0) quote_is_plain = !is_replaced;
+        if (contains("\"'", {&letter, 1}) && !is_escaped && (quote == 0 || quote == letter))
+            quote = quote == 0 ? letter : '\0';
+        plain += letter;
+        text.remove_prefix(is_replaced ? other->first.size() : 1);
+    }
+    return plain;
+}
+
 /// YAML's flow style takes JSON and Python literals alike.
-YAML::Node parse_cell(std::string text) {
-    if (text.find_first_of("&*") != std::string::npos) throw InputError("write the value out, without * or &");
-    for (const auto& [from, to] :
-         {std::pair{"“", "\""}, {"”", "\""}, {"，", ","}, {"−", "-"}, {"(", "["}, {")", "]"}}) {
-        text = replace_all(text, from, to);
-    }
-    try {
-        return YAML::Load(text);
-    } catch (const YAML::Exception& error) {
-        throw InputError("not valid JSON ({})", error.msg);
-    }
+YAML::Node parse_cell(const std::string& text) {
+    constexpr size_t kLongest = 64 << 10;
+    if (text.size() > kLongest) throw InputError("a cell is limited to {} KB", kLongest >> 10);
+    return parse_yaml_value(with_plain_punctuation(text));
 }
 
 class RowReader final : public CaseFields {
@@ -48,8 +65,13 @@ private:
 
 }  // namespace
 
+bool is_yaml(const fs::path& path) {
+    const std::string extension = lower(path.extension().string());
+    return extension == ".yaml" || extension == ".yml";
+}
+
 std::vector<Case> read_cases(const fs::path& path, const std::vector<std::string>& input_names) {
-    if (path.extension() == ".yaml" || path.extension() == ".yml") return read_cases_yaml(path, input_names);
+    if (is_yaml(path)) return read_cases_yaml(path, input_names);
     const CsvTable table = read_csv(path, shape_columns());
     if (table.rows.empty()) throw InputError("{}: no cases below the header", path.string());
     if (table.rows.size() > kMostCases) throw InputError("{}: more than {} cases; split it", path.string(), kMostCases);

@@ -74,6 +74,12 @@ void add_missing_floor(const Project& project, const Case& test_case, CaseResult
     result.launches.front().memory_floor_us = bytes / (project.chip.hbm_nominal_gb_per_s * 1e3);
 }
 
+/// Few programs check their writes, and an output that a full disk has cut short would be cached as a wrong one.
+void require_room_in(const fs::path& folder) {
+    if (const fs::space_info disk = fs::space(folder); disk.capacity > 0 && disk.available == 0)
+        throw InputError("{}: the disk is full; free some of it, or set TMPDIR", folder.string());
+}
+
 }  // namespace
 
 std::optional<DType> output_dtype(const Project& project, const Case& test_case, size_t index) {
@@ -128,6 +134,7 @@ Outcome run_work_unit(const WorkUnit& unit, const Project& project, Workspace& w
                                       .folder = tree,
                                       .capture = checks && (files.empty() || !output_dtype(project, unit.test_case, 0)),
                                       .probe = unit.probe});
+    require_room_in(tree);
     if (!unit.probe.empty()) return outcome;
     workspace.restore_paths(execution);
     outcome.has_outputs = checks && execution.exit.ok();

@@ -37,7 +37,7 @@ void read_shape(Section& section, Sizes& shape) {
 Config read_config(const fs::path& file) {
     Config config{.exists = fs::exists(file)};
     if (!config.exists) return config;
-    const toml::table table = parse_toml(read_file(file), file);
+    const toml::table table = parse_toml(read_bounded(file, kMostDataBytes), file);
     Section top(table, "", file);
     config.ranks = top.value<int64_t>("ranks").value_or(config.ranks);
     if (config.ranks < 2 || config.ranks > kMostRanks)

@@ -120,7 +120,9 @@ Config parse_config(std::string_view text, const fs::path& origin) {
 Strings split_command(const std::string& command) {
     using Separator = boost::escaped_list_separator<char>;
     try {
-        const boost::tokenizer<Separator> words(command, Separator("\\", " \t\n", "\"'"));
+        // Commands that are copied from web pages have no-break spaces.
+        const std::string plain = replace_all(command, "\u00A0", " ");
+        const boost::tokenizer<Separator> words(plain, Separator("\\", " \t\n", "\"'"));
         Strings arguments(words.begin(), words.end());
         std::erase(arguments, "");
         return arguments;

@@ -10,7 +10,7 @@ namespace {
 
 /// The groups are the whole name, and for a tensor its kind, its number and an axis.
 const std::regex& placeholder_pattern() {
-    static const std::regex kPattern(R"(\{\{|\}\}|\{(([a-z]+)(\d{1,4})(?:_(-?\d{1,4}))?|[\w.]+)\})");
+    static const std::regex kPattern(R"(\{\{|\}\}|\{(([a-z]+)(\d{1,4})(?:_(-?\d{1,4}))?|[\w.]{1,200})\})");
     return kPattern;
 }
 

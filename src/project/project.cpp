@@ -6,6 +6,7 @@
 #include "src/project/placeholders.h"
 #include "src/project/registered.h"
 #include "src/support/error.h"
+#include "src/support/input_text.h"
 
 namespace asctune {
 namespace {
@@ -42,6 +43,19 @@ void require_files(const Project& project) {
     }
 }
 
+/// asctune writes and deletes these files, so a case's id or attribute must not lead them out of its private copy.
+void require_files_inside(const Project& project, const Case& test_case) {
+    const RunConfig& run = project.config.run;
+    for (const Strings& files : {run.inputs, run.outputs}) {
+        for (const std::string& file : expand(files, {.test_case = &test_case})) {
+            if (is_inside(fs::path(run.workdir) / file, ".")) continue;
+            throw InputError(
+                "{}: case {} names the file {}, outside the project; take the path out of its id or attribute",
+                project.cases_file.string(), test_case.id, file);
+        }
+    }
+}
+
 }  // namespace
 
 Strings Project::templates() const {
@@ -68,12 +82,12 @@ Project load_project(const fs::path& folder, const std::string& soc, const fs::p
     Project project{.snapshot = take_snapshot(folder)};
     project.cases_file = project.snapshot.cases_file(cases_file);
     const Sources& sources = project.snapshot.sources;
-    const auto own = sources.find(kConfigFile);
+    const bool has_own = project.snapshot.files.contains(kConfigFile);
     const fs::path origin = project.snapshot.root / kConfigFile;
     Config& config = project.config;
-    if (own != sources.end()) config = parse_config(own->second, origin);
+    if (has_own) config = parse_config(read_bounded(origin, kMostDataBytes), origin);
     project.is_registered = is_registered_operator(project.snapshot, config);
-    if (own == sources.end() && !project.is_registered)
+    if (!has_own && !project.is_registered)
         config = parse_config(infer_config(project.snapshot, cases_file).text, origin);
     if (config.name.empty()) config.name = project.snapshot.root.filename();
     const std::string stated =
@@ -100,7 +114,10 @@ void set_cases(Project& project, std::vector<Case> cases) {
     const auto sees = [&](const Case& test_case) { return expand(templates, {.test_case = &test_case}); };
     const Strings first = sees(project.cases.front());
     bool cases_differ = !indices_used(templates, "in").empty() || !project.config.run.inputs.empty();
-    for (const Case& test_case : project.cases) cases_differ = sees(test_case) != first || cases_differ;
+    for (const Case& test_case : project.cases) {
+        cases_differ = sees(test_case) != first || cases_differ;
+        require_files_inside(project, test_case);
+    }
     if (project.cases.size() > 1 && !cases_differ) {
         throw InputError(
             "{}: the cases do not reach the program, so all would be the same run; add placeholders such "

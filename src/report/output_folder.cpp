@@ -1,5 +1,6 @@
 #include "src/report/output_folder.h"
 
+#include <cstring>
 #include <fstream>
 
 #include "src/project/file_kinds.h"
@@ -68,7 +69,10 @@ void OutputFolder::write(const fs::path& file, std::string_view content) {
     require_free(name);
     // The entry goes first, and beside the old one: wherever a kill falls, the file is still known as ours.
     const auto entry = digests_.emplace(name, digest(content));
-    std::ofstream(path_ / kManifestFile, std::ios::app) << entry->second << ' ' << name << '\n';
+    // Its line break leads, so that it cannot join an entry that a full disk has cut short.
+    std::ofstream manifest(path_ / kManifestFile, std::ios::app);
+    if (!(manifest << '\n' << entry->second << ' ' << name << std::flush))
+        throw InputError("{}: cannot write it: {}", (path_ / kManifestFile).string(), std::strerror(errno));
     write_file(path_ / name, content);
     written_.insert(name);
 }

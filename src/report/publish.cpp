@@ -2,6 +2,7 @@
 
 #include "src/analysis/diagnosis.h"
 #include "src/cases/case_writer.h"
+#include "src/cases/cases_csv.h"
 #include "src/project/file_kinds.h"
 #include "src/report/json.h"
 #include "src/report/reports.h"
@@ -34,9 +35,8 @@ void publish_project(OutputFolder& out, const Project& project, const fs::path& 
     const Snapshot& snapshot = project.snapshot;
     Sources texts = snapshot.with(candidate);
     if (!project.cases_file.empty())
-        texts[kCasesFile] = project.cases_file.extension().string().starts_with(".y")
-                                ? cases_csv_text(project.config.name, project.cases)
-                                : read_file(project.cases_file);
+        texts[kCasesFile] = is_yaml(project.cases_file) ? cases_csv_text(project.config.name, project.cases)
+                                                        : read_file(project.cases_file);
     for (const auto& [file, text] : texts) out.write(folder / file, text);
     for (const fs::path& file : snapshot.files) {
         // What the project takes from a folder beside it goes beside the copy.

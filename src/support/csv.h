@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "src/support/files.h"
+#include "src/support/input_text.h"
 #include "src/support/text.h"
 
 namespace asctune {
@@ -19,12 +19,13 @@ struct CsvTable {
     std::vector<CsvRow> rows;  ///< Without the empty ones.
 
     /// The first of `names` that is a column. Letter case, spaces and underscores do not matter.
+    /// Throws InputError if two columns have that name.
     [[nodiscard]] std::optional<size_t> column(const Strings& names) const;
 };
 
 /// The header is the first row that has one of `key_columns`, under commas, semicolons, tabs or bars.
-/// Throws InputError if there is none, or if the file is cut short.
-CsvTable read_csv(const fs::path& path, const Strings& key_columns);
+/// Throws InputError if there is none, if a quote is not closed, or if a row is wider than the header.
+CsvTable read_csv(const fs::path& path, const Strings& key_columns, size_t most_bytes = kMostDataBytes);
 
 /// One line of a CSV file. A cell that a spreadsheet would run as a formula is kept as text.
 std::string csv_line(const Strings& cells);

@@ -27,7 +27,11 @@ void write_file(const fs::path& path, std::string_view content) {
     std::ofstream file(partial, std::ios::binary);
     file.write(content.data(), static_cast<std::streamsize>(content.size()));
     file.close();
-    if (!file) throw InputError("{}: cannot write it: {}", path.string(), std::strerror(errno));
+    if (!file) {
+        const int cause = errno;
+        if (!is_stream) unlink(partial.c_str());
+        throw InputError("{}: cannot write it: {}", path.string(), std::strerror(cause));
+    }
     if (!is_stream) fs::rename(partial, path);
 }
 

@@ -3,10 +3,11 @@
 
 #include <toml++/toml.h>
 
+#include <algorithm>
 #include <set>
 
 #include "src/support/error.h"
-#include "src/support/files.h"
+#include "src/support/input_text.h"
 #include "src/support/text.h"
 
 namespace asctune {
@@ -102,6 +103,11 @@ private:
 };
 
 inline toml::table parse_toml(std::string_view text, const fs::path& origin) {
+    // toml++ recurses once for each part of a dotted key.
+    constexpr ptrdiff_t kMostDots = 5000;
+    if (std::ranges::count(text, '.') > kMostDots)
+        throw InputError("{}: TOML is limited to {} dots, as each can nest a key", origin.string(), kMostDots);
+    require_utf8(text, origin);
     try {
         return toml::parse(text);
     } catch (const toml::parse_error& error) {

@@ -47,6 +47,13 @@ public:
                          table_.path.string(), row.line, names.front(), cell);
     }
 
+    [[nodiscard]] std::optional<int32_t> count(const CsvRow& row, const Strings& names) const {
+        const auto value = number(row, names);
+        if (value <= std::numeric_limits<int32_t>::max()) return value;
+        throw InputError("{}:{}: column {}: {} is too large for a count", table_.path.string(), row.line, names.front(),
+                         *value);
+    }
+
     [[nodiscard]] std::optional<double> mean(std::span<const CsvRow> rows, const Strings& names) const {
         double sum = 0;
         int count = 0;
@@ -60,10 +67,11 @@ public:
 
 private:
     static CsvTable read(const fs::path& path) {
+        constexpr size_t kMostBytes = size_t{512} << 20;
         Strings keys = duration_columns();
         keys.emplace_back("block_id");
         try {
-            return read_csv(path, keys);
+            return read_csv(path, keys, kMostBytes);
         } catch (const InputError& error) {
             throw InputError(
                 "{}; expected a profiler's op_summary, kernel_details, OpBasicInfo or PipeUtilization file",
@@ -114,8 +122,9 @@ std::vector<Launch> read_tasks(const Sheet& sheet) {
         launch.kernel = sheet.text(row, {"Op Name", "Name", "kernel_name"});
         if (launch.kernel.empty()) continue;  // The profiler's own tasks, or a row of totals.
         launch.task_us = sheet.number(row, duration_columns()).value_or(0);
-        launch.blocks = static_cast<uint32_t>(sheet.number(row, {"Block Num", "Block Dim"}).value_or(0));
-        launch.rank = static_cast<int32_t>(parse_number(sheet.text(row, {"Device_id"})).value_or(-1));
+        launch.blocks = sheet.count(row, {"Block Num", "Block Dim"}).value_or(0);
+        // The host's own tasks have a word here.
+        if (parse_number(sheet.text(row, {"Device_id"})) >= 0) launch.rank = *sheet.count(row, {"Device_id"});
         read_pipes(sheet, {&row, 1}, launch);
         launches.push_back(std::move(launch));
     }

@@ -81,9 +81,10 @@ std::string plan_text(const Plan& plan) {
 
 std::vector<WrittenPlan> read_plans(const fs::path& file) {
     constexpr size_t kMostPlans = 3;
-    if (lower(file.extension().string()) == ".toml") return {read_plan(read_file(file), file)};
+    const std::string text = read_bounded(file, kMostDataBytes);
+    if (lower(file.extension().string()) == ".toml") return {read_plan(text, file)};
     std::vector<WrittenPlan> plans;
-    std::istringstream lines(read_file(file));
+    std::istringstream lines(text);
     std::string fence;
     std::optional<std::string> block;
     size_t number = 0;

@@ -48,7 +48,7 @@ TEST_F(Cases, OtherWaysOfSavingGiveTheSameCase) {
     for (const char* text :
          {"\xEF\xBB\xBFMy cases\r\n\r\nCase ID;Input Shape;DTYPE;Attrs;Value_Range\r\n;;;;\r\n1;[[8, "
           "4]];['FP16'];{'a': True};[-1, 1]\r\n",
-          "value_range\tattrs\tdtype\tinput_shape\n(-1.0, 1.0)\t{\"a\":true}\ttorch.float16\t(8, 4)\n\n"}) {
+          "value_range\tattrs\tdtype\tinput_shape\n(-1.0, 1.0)\t{\"a\":true}\ttorch.float16\t\"(8,\n4)\"\n\n"}) {
         EXPECT_EQ(read_one(text).key(), clean) << text;
     }
 }
@@ -64,6 +64,31 @@ TEST_F(Cases, AMalformedCellNamesItsRowAndColumn) {
     EXPECT_THAT(with_row("Op,2,[[4]],float32,,\"[2, 1]\","), HasSubstr("row 3, column value_range"));
     EXPECT_THAT(with_row("Op,1,[[4]],float32,,,"), HasSubstr("row 3, column case_id"));
     EXPECT_THAT(with_row("Op,2,\"[[1e9, 1e9]]\",float32,,,"), HasSubstr("limited to 16 GB"));
+}
+
+TEST_F(Cases, PunctuationIsRepairedOnlyOutsideQuotes) {
+    const Case read = read_one("shape;dtype;attrs\n【（8，\u00A04）】;[‘half’];{“a”：(1, 2), 'b': \"f(x)*“y”\"}");
+    EXPECT_EQ(read.shapes() + read.dtype(), "[8, 4]float16");
+    EXPECT_EQ(read.attributes.at("a").argument, "1,2");
+    EXPECT_EQ(read.attributes.at("b").argument, "f(x)*“y”");
+}
+
+TEST_F(Cases, WhatCouldBeMisreadIsRefused) {
+    const auto with_rows = [&](const std::string& rows) { return refusal([&] { return read_one(kHeader + rows); }); };
+    EXPECT_THAT(with_rows("Op,1,[[4]],half,,,\"5 inch\nOp,2,[[5]],half,,,\n"), HasSubstr(":2: a quote is not closed"));
+    EXPECT_THAT(with_rows("Op,1,[[4]],half,,[0,1],note"), HasSubstr(":2: this row has 8 cells"));
+    EXPECT_THAT(with_rows("Op,1,\"[4, 5], [5]\",half,,,"), HasSubstr("not one JSON value"));
+    EXPECT_THAT(with_rows("Op,1,[[4]],half,{a=1},,"), HasSubstr("`a=1` is not a name"));
+    EXPECT_THAT(with_rows("Op,1,[[4]],half,{a: &a [*a]},,"), HasSubstr("write aliases out"));
+    EXPECT_THAT(refusal([&] { return read_one("shape,dtype,DType\n[4],half,int8"); }), HasSubstr("two columns"));
+}
+
+TEST_F(Cases, NotesInGbkAreRefusedAtTheirLine) {
+    const std::string note = "\xB6\xD4\xC6\xEB\n";
+    EXPECT_THAT(refusal([&] { return read_one("shape,dtype,note\n[4],half,对齐\n[4],half," + note); }),
+                HasSubstr("cases.csv:3: the text is not UTF-8"));
+    EXPECT_THAT(refusal([&] { read_cases(write("CASES.YAML", "cases:\n- shape: [4]\n  note: " + note)); }),
+                HasSubstr("CASES.YAML:3: the text is not UTF-8"));
 }
 
 TEST_F(Cases, ReadsEveryPublicTask) {

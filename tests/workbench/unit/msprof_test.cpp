@@ -54,6 +54,7 @@ TEST_F(Profiles, ReadsOneKernelCoreByCore) {
 
 TEST_F(Profiles, ABadFileGetsItsCause) {
     EXPECT_THAT(refusal([&] { return read_row("add,1,12.5,4"); }), HasSubstr(":2: the file is truncated"));
+    EXPECT_THAT(refusal([&] { return read_row("add,1,2,1e30,0,0,0,0,0,0,0"); }), HasSubstr("too large for a count"));
     EXPECT_THAT(refusal([&] { return read_row(""); }), HasSubstr("no kernel was captured"));
     EXPECT_THAT(refusal([&] { return read_row("add,1,fast,0,0,0,0,0,0,0,0"); }),
                 HasSubstr("column Task Duration(us): `fast`"));

@@ -1,3 +1,4 @@
+#include "src/project/file_kinds.h"
 #include "src/report/document.h"
 #include "src/report/output_folder.h"
 #include "src/support/csv.h"
@@ -31,6 +32,13 @@ TEST_F(Output, RemovesOnlyItsOwnStaleFiles) {
     EXPECT_FALSE(fs::exists(path("out/plan_B")));
     EXPECT_FALSE(fs::exists(path("out/plan_C/op.asc")));
     EXPECT_TRUE(fs::exists(path("out/plan_C/notes.txt")));
+}
+
+TEST_F(Output, KnowsItsFilesAfterAnEntryWasCutShort) {
+    open().write("first.md", "first");
+    fs::resize_file(path("out") / kManifestFile, fs::file_size(path("out") / kManifestFile) - 3);
+    open().write("second.md", "old");
+    EXPECT_EQ(refusal([&] { open().write("second.md", "new"); }), "accepted");
 }
 
 TEST_F(Output, NeverWritesIntoAProjectThatItMadeEarlier) {

@@ -24,6 +24,7 @@ TEST(ConfigFile, MistakesNameTheirLine) {
     EXPECT_THAT(config_error("[run]\n\ncomand = 'x'"),
                 AllOf(HasSubstr("asctune.toml:3: run.comand is unknown"), HasSubstr("command")));
     EXPECT_THAT(config_error("[build]\nsources = [1]"), HasSubstr("asctune.toml:2: build.sources takes text"));
+    EXPECT_THAT(config_error("\n# \xD7\xA2\xCA\xCD"), HasSubstr("asctune.toml:2: the text is not UTF-8"));
     EXPECT_THAT(config_error("\n[run"), HasSubstr("asctune.toml:2:"));
     EXPECT_THAT(config_error("[tune.knobs]\nTILE = [0]"), HasSubstr("tune.knobs.TILE takes a list of whole numbers"));
 }
@@ -39,7 +40,7 @@ TEST(Placeholders, AValueStaysOneArgument) {
                          .inputs = {{.shape = {2, 3, 5}, .dtype = DType::bf16}},
                          .attributes = {{"k", {"$(x)", ""}}}};
     const Bindings bindings{&test_case, "/my dir/op", "/in", "/out"};
-    EXPECT_THAT(expand(split_command("{exe}  --n={numel0} {shape0} {dim0_1} {dim0_-1} {rows0} {dtype0} {attr.k} "
+    EXPECT_THAT(expand(split_command("{exe}\u00A0 --n={numel0} {shape0} {dim0_1} {dim0_-1} {rows0} {dtype0} {attr.k} "
                                      "{case_id} 'x {{y}}' {in0} {out1}"),
                        bindings),
                 ElementsAre("/my dir/op", "--n=30", "2,3,5", "3", "5", "6", "bfloat16", "$(x)", "a b; {exe}", "x {y}",
@@ -83,6 +84,16 @@ TEST_F(Projects, CasesThatDoNotReachTheProgramAreRefused) {
     write("op/op.asc", "int main() {}");
     Project project = load_project(path("op"), "", {});
     EXPECT_THAT(refusal([&] { load_cases(project); }), HasSubstr("the cases do not reach the program"));
+}
+
+TEST_F(Projects, ACaseCannotLeadADataFileOutOfTheProject) {
+    write("op/op.asc", "int main() {}");
+    write("op/asctune.toml", "build.sources = 'op.asc'\nrun.outputs = '{case_id}.bin'");
+    for (const std::string id : {"../precious", "/data/precious"}) {
+        write("op/cases.csv", "id,shape,dtype\n" + id + ",[4],half");
+        Project project = load_project(path("op"), "", {});
+        EXPECT_THAT(refusal([&] { load_cases(project); }), HasSubstr(id + ".bin, outside the project"));
+    }
 }
 
 TEST_F(Projects, ACopyTakesSharedHeadersAndLeavesOldBuilds) {
