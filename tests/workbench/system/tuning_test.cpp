@@ -91,6 +91,22 @@ TEST_F(Tuning, AnInterruptLeavesAReportAndTheNextRunResumes) {
     EXPECT_EQ(read_file(path("runs")), "x");
 }
 
+TEST_F(Tuning, TheTutorialsCommandsGiveAFasterProject) {
+    std::string script = "export TMPDIR=$PWD; cd checkout\n";
+    bool in_block = false;
+    for (const std::string& line : split(read_file(ASCTUNE_SOURCE_DIR "/docs/tutorial.md"), "\n")) {
+        if (in_block && line != "```") script += line + "\n";
+        if (line.starts_with("```")) in_block = line == "```sh";
+    }
+    fs::create_directory(path("checkout"));
+    fs::create_directory_symlink(ASCTUNE_BINARY_DIR, path("checkout/build"));
+    fs::create_directory_symlink(ASCTUNE_SOURCE_DIR "/examples", path("checkout/examples"));
+    script += "cmp my_exp/exp.asc my_exp_asctune/my_exp_optimized_A/exp.asc; cp my_exp_asctune/*.json $TMPDIR";
+    const Exit exit = run({"bash", "-ec", script});
+    ASSERT_EQ(exit.code, 0) << exit.output;
+    EXPECT_GT(nlohmann::json::parse(read_file(path("tune.json")))["geomean_speedup"], 2);
+}
+
 TEST_F(Tuning, AnalyzeWritesPlansButNoProjects) {
     use_negation(kTwoCoreCounts);
     const Reply reply = asctune("analyze op");
