@@ -18,6 +18,11 @@ std::vector<fs::path> ttk_files(const Snapshot& snapshot) {
     return files;
 }
 
+bool has_kernel(const CaseResult& result) {
+    return result.failure != Failure::run && result.failure != Failure::build &&
+           std::ranges::count(result.findings, npu::FindingKind::unsupported, &npu::Finding::kind) == 0;
+}
+
 class Conductor {
 public:
     Conductor(Design design, const Subject* subject, Progress& progress)
@@ -189,8 +194,7 @@ private:
     void add_coverage(const std::vector<Trial>& trials) {
         std::map<uint64_t, size_t> runs;
         for (const Trial& trial : trials) {
-            if (trial.key && trial.result.failure != Failure::run && trial.result.failure != Failure::build)
-                ++runs[*trial.key];
+            if (trial.key && has_kernel(trial.result)) ++runs[*trial.key];
         }
         BranchCoverage tiling;
         BranchCoverage kernel;

@@ -4,6 +4,7 @@
 
 #include "src/cases/call.h"
 #include "src/registered/operator_cases.h"
+#include "src/support/error.h"
 #include "src/whitebox/sets.h"
 
 namespace asctune::whitebox {
@@ -19,7 +20,13 @@ std::string signature_of(const Trial& trial) {
 }
 
 CaseResult run_one(Evaluator& evaluator, const Case& test_case) {
-    CaseResult result = evaluator.check_once(test_case);
+    CaseResult result;
+    try {
+        result = evaluator.check_once(test_case);
+    } catch (const InputError& error) {
+        // The golden function may not expect a generated case, and the others are still worth their runs.
+        result.fail(Failure::precision, error.what());
+    }
     const bool has_no_work =
         std::ranges::all_of(test_case.outputs, [](const TensorSpec& output) { return output.elements() == 0; });
     if (result.failure == Failure::no_kernel && has_no_work) result.failure = Failure::none;

@@ -27,13 +27,17 @@ const ops::OpAICoreConfig& config_for(const ops::OpDef& definition, int arch) {
                                          definition.type, arch, fmt::join(configured, ", ")));
 }
 
-/// A chip's configuration replaces the declarations that it repeats.
+/// A chip's configuration adds declarations, and replaces those that it repeats.
 std::vector<ops::OpParamDef> overridden(const std::deque<ops::OpParamDef>& general,
                                         const std::deque<ops::OpParamDef>& special) {
     std::vector<ops::OpParamDef> tensors(general.begin(), general.end());
     for (const ops::OpParamDef& tensor : special) {
         const auto found = std::ranges::find(tensors, tensor.name, &ops::OpParamDef::name);
-        if (found != tensors.end() && !tensor.types.empty()) *found = tensor;
+        if (found == tensors.end()) {
+            tensors.push_back(tensor);
+        } else if (!tensor.types.empty()) {
+            *found = tensor;
+        }
     }
     return tensors;
 }

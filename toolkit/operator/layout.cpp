@@ -168,7 +168,8 @@ void find_kernel(Layout& layout) {
             continue;
         }
         layout.kernel_files = files;
-        read_entry(text, entries.front(), layout);
+        // The branches of an #if may each have the entry.
+        for (const Tokens entry : entries) read_entry(text, entry, layout);
     }
     if (layout.entry.empty()) {
         throw std::runtime_error(fmt::format("op_kernel has no __global__ function for dav-{}", layout.arch));

@@ -8,6 +8,8 @@ namespace {
 using asctune::npu::Arch;
 
 constexpr uint32_t kKibibyte = 1024;
+/// The platform files of dav-2201 give 196,352 bytes. Operators that fill those leave the rest to high-level calls.
+constexpr uint32_t kUnlistedUbBytes = 256;
 constexpr uint32_t kSystemWorkspaceBytes = 16 * kKibibyte * kKibibyte;
 
 }  // namespace
@@ -45,7 +47,7 @@ void PlatformAscendC::GetCoreMemSize(const CoreMemType& memType, uint64_t& size)
         case CoreMemType::L0_C: size = chip_->l0c_bytes; break;
         case CoreMemType::L1: size = chip_->l1_bytes; break;
         case CoreMemType::L2: size = chip_->l2_bytes; break;
-        case CoreMemType::UB: size = chip_->ub_bytes - reserved_ub_bytes_; break;
+        case CoreMemType::UB: size = chip_->ub_bytes - reserved_ub_bytes_ - (is_3510 ? 0 : kUnlistedUbBytes); break;
         case CoreMemType::HBM: size = chip_->memory_bytes; break;
         case CoreMemType::FB: size = is_3510 ? 4 * kKibibyte : 2 * kKibibyte; break;
         case CoreMemType::BT: size = is_3510 ? 4 * kKibibyte : kKibibyte; break;

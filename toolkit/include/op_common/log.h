@@ -1,6 +1,7 @@
 // The logging and checking macros of operators' host code. Only errors are kept: they say why a call was refused.
 #pragma once
 
+#include <functional>
 #include <sstream>
 #include <string>
 #include <vector>

@@ -66,10 +66,14 @@ inline bool BroadcastShape(const std::vector<const gert::Shape*>& shapes, gert::
                        [&](const auto* shape) { return BroadcastShape(result, shape, result); });
 }
 
-inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context, size_t inputs = 2) {
+inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context, size_t inputs) {
     std::vector<const gert::Shape*> shapes;
     while (shapes.size() < inputs) shapes.push_back(context->GetInputShape(shapes.size()));
     return BroadcastShape(shapes, context->GetOutputShape(0)) ? ge::GRAPH_SUCCESS : ge::GRAPH_FAILED;
+}
+
+inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context) {
+    return InferShape4Broadcast(context, 2);
 }
 
 inline ge::graphStatus InferShape4Elewise(gert::InferShapeContext* context) {

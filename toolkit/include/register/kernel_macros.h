@@ -6,6 +6,11 @@
 using float32_t = float;
 using float16_t = half;
 
+// Kernels count on the build to define one of the two modes.
+#if !defined(HIGH_PRECISION) && !defined(HIGH_PERFORMANCE)
+#define HIGH_PERFORMANCE 1
+#endif
+
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
 #define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))
 #define KERNEL_TASK_TYPE(key, type) \
