@@ -7,6 +7,8 @@ namespace asctune::runner {
 namespace {
 
 constexpr size_t kMostCalls = 400000;
+/// Boundaries and divisions, on top of the paths.
+constexpr size_t kMostAdded = 300;
 /// Enough for every core to have several tiles that fill its buffer.
 constexpr double kMostGrownElements = 1 << 22;
 
@@ -44,6 +46,9 @@ public:
         const std::vector<Chosen> paths = chosen_;
         std::set<std::pair<size_t, uint64_t>> divided;
         for (const Chosen& path : paths) {
+            // Each combination has its share of the allowance, and what the earlier ones have left.
+            const size_t share = kMostAdded * (path.sample.call.combination + 1) / definition_.combinations.size();
+            if (chosen_.size() > paths.size() + share) continue;
             for (const Axis axis : axes_of(definition_, path.sample.call)) add_boundaries(path.sample, axis);
             if (divided.emplace(class_of(path.sample), path.sample.plan.key).second) add_divisions(path.sample);
         }

@@ -24,6 +24,7 @@ using float16_t = half;
 #define REGISTER_TILING_FOR_TILINGKEY(...)
 #define REGISTER_NONE_TILING
 
+#define __tiling_data_ptr__ __gm__
 #define GET_TILING_DATA_WITH_STRUCT(Struct, name, address) \
     Struct name;                                           \
     __builtin_memcpy(static_cast<void*>(&name), address, sizeof name)
