@@ -7,6 +7,7 @@
 #include "src/project/file_kinds.h"
 #include "src/rewrite/tokens.h"
 #include "src/support/error.h"
+#include "src/support/shell.h"
 
 namespace asctune {
 namespace {
@@ -41,8 +42,6 @@ bool defines(const std::string& source, std::string_view function) {
     return false;
 }
 
-std::string for_shell(const std::string& word) { return "'" + replace_all(word, "'", R"('\'')") + "'"; }
-
 /// Without defaults, some of which tasks spell in ways that PyTorch refuses. The Python function has them.
 std::string torch_schema(const Task& task) {
     Strings parts;
@@ -76,9 +75,9 @@ std::map<std::string, std::string> scaffold_values(const Project& project, const
     }
     const BuildConfig& build = project.config.build;
     Strings flags;
-    std::ranges::transform(build.flags, std::back_inserter(flags), for_shell);
+    std::ranges::transform(build.flags, std::back_inserter(flags), quoted_for_shell);
     for (const std::string& folder : build.include_dirs)
-        flags.push_back(for_shell("-I" + (fs::path(kernel_folder) / "project" / folder).string()));
+        flags.push_back(quoted_for_shell("-I" + (fs::path(kernel_folder) / "project" / folder).string()));
     return {
         {"FUNCTION", task.function},
         {"SCHEMA", nlohmann::json(torch_schema(task)).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace)},

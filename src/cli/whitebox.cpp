@@ -6,6 +6,7 @@
 #include "src/registered/operator_cases.h"
 #include "src/support/embedded.h"
 #include "src/support/error.h"
+#include "src/support/shell.h"
 #include "src/whitebox/mapping_spec.h"
 #include "src/whitebox/report.h"
 #include "src/whitebox/ttk.h"
@@ -26,7 +27,7 @@ std::string cases_text(const Json& cases) {
 
 std::string for_shell(const std::string& word) {
     static const std::regex kPlain(R"([\w./=+-]+)");
-    return std::regex_match(word, kPlain) ? word : "'" + replace_all(word, "'", R"('\'')") + "'";
+    return std::regex_match(word, kPlain) ? word : quoted_for_shell(word);
 }
 
 fs::path design_folder(const Options& options) {

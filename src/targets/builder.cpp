@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "src/support/shell.h"
+
 namespace asctune {
 namespace {
 
@@ -51,9 +53,7 @@ Build find_executable(const BuildRequest& request, const fs::path& folder) {
 }
 
 /// CMake hands flags as they are to make or ninja, which expand `$`, and those hand them to a shell.
-std::string as_build_tool_word(const std::string& flag) {
-    return "'" + replace_all(replace_all(flag, "'", R"('\'')"), "$", "$$") + "'";
-}
+std::string as_build_tool_word(const std::string& flag) { return replace_all(quoted_for_shell(flag), "$", "$$"); }
 
 Build build_with_cmake(const BuildRequest& request) {
     const BuildConfig& config = request.config;

@@ -115,14 +115,12 @@ private:
 
     std::vector<Trial> low_trials() {
         std::vector<Trial> trials;
-        std::set<std::string> types;
         for (size_t index = 0; index < plans_.size(); ++index) {
             const std::optional<Trial> trial = trial_of(subject_->host, campaign_.low[index], plans_[index]);
             if (trial) trials.push_back(*trial);
             if (trial && trial->key) campaign_.low_cases.push_back(trial->test_case);
-            if (!trial) types.insert(to_text(plans_[index]["output_dtypes"]));
         }
-        if (!types.empty()) {
+        if (trials.size() < plans_.size()) {
             campaign_.levels.back().not_checked.push_back(
                 fmt::format("{} with complex or packed types, for which asctune makes no data",
                             counted(plans_.size() - trials.size(), "case")));

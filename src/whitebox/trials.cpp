@@ -106,7 +106,7 @@ std::vector<Fault> faults_of(Evaluator& evaluator, const OperatorHost& host, std
     std::vector<Fault> faults;
     std::map<std::string, size_t> places;
     for (const Trial& trial : trials) {
-        if (trial.result.ok() || trial.result.failure == Failure::skipped) continue;
+        if (trial.result.ok()) continue;
         const auto [place, is_new] = places.try_emplace(signature_of(trial), faults.size());
         Fault& fault = is_new ? faults.emplace_back(Fault{trial}) : faults[place->second];
         ++fault.cases;
