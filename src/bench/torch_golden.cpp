@@ -1,11 +1,11 @@
 #include "src/bench/torch_golden.h"
 
-#include "src/bench/worker.h"
 #include "src/evaluation/examiner.h"
 #include "src/evaluation/guards.h"
 #include "src/support/embedded.h"
 #include "src/support/error.h"
 #include "src/support/python.h"
+#include "src/support/python_worker.h"
 
 namespace asctune {
 namespace {
@@ -43,9 +43,12 @@ public:
     TorchGolden(Task task, const std::string& python, uint64_t seed, double timeout_s)
         : task_(std::move(task)),
           seed_(seed),
+          timeout_s_(timeout_s),
           identity_(fmt::format("{} {} {} {}", task_.key, python, seed,
                                 digest(embedded::bench_files().at("task_worker.py")))),
-          worker_(python, timeout_s) {
+          worker_({.arguments = {python, "-B", "task_worker.py"},
+                   .environment = {{"OMP_WAIT_POLICY", "PASSIVE"}, {"TORCH_DEVICE_BACKEND_AUTOLOAD", "0"}}}) {
+        write_python_files(worker_.folder());
         trim_cache(cache_);
     }
 
@@ -89,7 +92,7 @@ private:
         request.update(
             {{"task", task_request(task_)}, {"case", case_request(test_case)}, {"inputs", inputs}, {"seed", seed_}});
         try {
-            return worker_.ask(request);
+            return worker_.ask(request, timeout_s_);
         } catch (const InputError& error) {
             throw InputError("{}: on case {} it {}", task_.golden.string(), test_case.id, error.what());
         }
@@ -116,9 +119,10 @@ private:
 
     Task task_;
     uint64_t seed_;
+    double timeout_s_;
     std::string identity_;
     fs::path cache_ = fs::absolute(cache_folder() / "goldens");
-    Worker worker_;
+    PythonWorker worker_;
     Memo<json> replies_;
 };
 

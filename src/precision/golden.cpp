@@ -5,15 +5,15 @@
 #include "src/cases/elements.h"
 #include "src/support/embedded.h"
 #include "src/support/error.h"
-#include "src/support/process.h"
 #include "src/support/python.h"
+#include "src/support/python_worker.h"
 
 namespace asctune {
 namespace {
 
 using nlohmann::json;
 
-std::string request_text(const GoldenRequest& request, const Case& test_case) {
+json request_json(const GoldenRequest& request, const Case& test_case) {
     json text = {{"golden", request.script},
                  {"folder", request.folder},
                  {"float_type", npu::name_of(request.float_type)},
@@ -30,7 +30,7 @@ std::string request_text(const GoldenRequest& request, const Case& test_case) {
     for (const auto& [name, value] : test_case.attributes) text["attributes"][name] = value.json;
     for (const DType type : request.output_dtypes) text["output_dtypes"].push_back(npu::name_of(type));
     if (request.output_dtypes.empty()) text["output_dtypes"].push_back(test_case.dtype());
-    return text.dump(-1, ' ', false, json::error_handler_t::replace);
+    return text;
 }
 
 DType dtype_named(const std::string& name) { return parse_dtype(name).value_or(DType::u8); }
@@ -53,24 +53,54 @@ TensorFile rounded(const json& output) {
     return result;
 }
 
+/// Starting Python and numpy takes longer than most cases do, so interpreters are kept: one for each case under way.
+class Interpreters {
+public:
+    json ask(const json& request, double timeout_s) {
+        std::unique_ptr<PythonWorker> worker = take();
+        json reply = worker->ask(request, timeout_s);
+        const std::scoped_lock lock(mutex_);
+        idle_.push_back(std::move(worker));
+        return reply;
+    }
+
+private:
+    std::unique_ptr<PythonWorker> take() {
+        const std::scoped_lock lock(mutex_);
+        if (idle_.empty()) {
+            // Below these sizes malloc keeps freed arrays. Mapping their pages anew takes longer than the arithmetic.
+            return std::make_unique<PythonWorker>(
+                Command{.arguments = {*python_with_numpy(), "-B", "-c", std::string(embedded::kGoldenWorker)},
+                        .environment = {{"OPENBLAS_NUM_THREADS", "1"},
+                                        {"MALLOC_MMAP_THRESHOLD_", "33554432"},
+                                        {"MALLOC_TRIM_THRESHOLD_", "268435456"}}});
+        }
+        std::unique_ptr<PythonWorker> worker = std::move(idle_.back());
+        idle_.pop_back();
+        return worker;
+    }
+
+    std::mutex mutex_;
+    std::vector<std::unique_ptr<PythonWorker>> idle_;
+};
+
+json ask_python(const GoldenRequest& request, const Case& test_case) {
+    static Interpreters interpreters;
+    try {
+        return interpreters.ask(request_json(request, test_case), request.timeout_s);
+    } catch (const InputError& error) {
+        throw InputError("{}: on case {} it {}", request.script.filename().string(), test_case.id, error.what());
+    }
+}
+
 }  // namespace
 
 std::vector<TensorFile> run_golden(const GoldenRequest& request, const Case& test_case) {
-    const auto& python = python_with_numpy();
-    if (!python) throw InputError("the golden function needs numpy: install python3-numpy, or set ASCTUNE_PYTHON");
+    if (!python_with_numpy())
+        throw InputError("the golden function needs numpy: install python3-numpy, or set ASCTUNE_PYTHON");
     fs::create_directories(request.folder);
-    const Exit exit = run_command(
-        {.arguments = {*python, "-B", "-c", std::string(embedded::kGoldenWorker), request_text(request, test_case)},
-         .folder = request.script.parent_path(),
-         .environment = {{"OPENBLAS_NUM_THREADS", "1"}},
-         .timeout_s = request.timeout_s});
-    if (!exit.ok()) {
-        throw InputError("{}: on case {} it {}", request.script.filename().string(), test_case.id, exit.describe());
-    }
     std::vector<TensorFile> outputs;
-    for (const json& output : json::parse(read_file(request.folder / "outputs.json"))) {
-        outputs.push_back(rounded(output));
-    }
+    for (const json& output : ask_python(request, test_case)) outputs.push_back(rounded(output));
     return outputs;
 }
 

@@ -1,7 +1,8 @@
-"""Runs a project's golden function on one case. The request is JSON; the reply is outputs.json and raw files."""
+"""Runs a project's golden function on one case after another, as a PythonWorker. An exception ends it."""
 
 import itertools
 import json
+import os
 import runpy
 import sys
 from pathlib import Path
@@ -41,10 +42,8 @@ def save(output: Any, path: Path, dtype: str, stated: bool) -> dict[str, Any]:
     return {"path": str(path), "shape": values.shape, "stored": stored, "dtype": dtype}
 
 
-def main() -> None:
-    request = json.loads(sys.argv[1])
+def answer(request: dict[str, Any]) -> list[dict[str, Any]]:
     folder = Path(request["folder"])
-    sys.path.insert(0, str(Path(request["golden"]).parent))
     names = runpy.run_path(request["golden"])
     # The vendor's test kit names the function in a table.
     golden = names.get(next(iter(names.get("__golden__", {}).get("kernel", {}).values()), "golden"))
@@ -54,11 +53,38 @@ def main() -> None:
     types = request["output_dtypes"]
     with np.errstate(all="ignore"):
         result = golden(*arguments(request), **attributes)
-        outputs = [
+        return [
             save(output, folder / f"wide{index}.bin", types[min(index, len(types) - 1)], request["stated"])
             for index, output in enumerate(result if isinstance(result, (tuple, list)) else [result])
         ]
-    (folder / "outputs.json").write_text(json.dumps(outputs))
+
+
+def comes_from(module: Any, prefix: str) -> bool:
+    spec = getattr(module, "__dict__", {}).get("__spec__")
+    places = [spec.origin, *(spec.submodule_search_locations or [])] if spec else []
+    return any(str(place).startswith(prefix) for place in places)
+
+
+def answer_afresh(request: dict[str, Any], scratch: Path) -> list[dict[str, Any]]:
+    """Each case has its own copy of the project under `scratch`, so only the libraries stay loaded."""
+    path, loaded = list(sys.path), set(sys.modules)
+    os.chdir(Path(request["golden"]).parent)
+    sys.path.insert(0, os.getcwd())
+    outputs = answer(request)
+    for name in [name for name in set(sys.modules) - loaded if comes_from(sys.modules[name], f"{scratch}/asctune-")]:
+        del sys.modules[name]
+    sys.path[:] = path
+    sys.path_importer_cache.clear()
+    return outputs
+
+
+def main() -> None:
+    home = Path.cwd()
+    with open("requests", "rb", buffering=0) as requests, open("replies", "wb", buffering=0) as replies:
+        while requests.read(1):
+            outputs = answer_afresh(json.loads((home / "request.json").read_bytes()), home.parent)
+            (home / "reply.json").write_text(json.dumps(outputs))
+            replies.write(b"\n")
 
 
 if __name__ == "__main__":

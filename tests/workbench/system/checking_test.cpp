@@ -114,6 +114,22 @@ TEST_F(Checking, VerifyFailsOnlyTheWrongCaseAndSaysWhere) {
     EXPECT_EQ(reply.json["cases"][1]["outputs"][0]["place"], "the tail of the output: its last 144 elements");
 }
 
+TEST_F(Checking, EachCaseGetsAFreshGoldenFunctionThoughPythonIsKept) {
+    use_negation("[check]\ngolden = 'golden.py'\n");
+    write("op/helpers/state.py", "calls = []\n");
+    write("op/sign.txt", "-1");
+    write("op/golden.py", R"(from helpers.state import calls
+def golden(x):
+    calls.append(x.size)
+    return x * int(open("sign.txt").read()) * len(calls))");
+    const Reply reply = asctune("verify op -j1");
+    EXPECT_EQ(reply.status, 0) << reply.output;
+    edit("calls.append(x.size)", "assert x.size > 32768, 'too small'", "op/golden.py");
+    const Reply failed = asctune("verify op -j1");
+    EXPECT_EQ(failed.status, 2);
+    EXPECT_THAT(failed.output, AllOf(HasSubstr("on case small"), HasSubstr("op/golden.py\", line 3")));
+}
+
 TEST_F(Checking, FixedFilesAGeneratorAndACompileTimeShape) {
     use_negation();
     edit("std::stoul(argv[1])", "32768");
