@@ -49,7 +49,8 @@ private:
         if (sign == "<" || sign == ">=") return (left < right) == (sign == "<");
         if (sign == ">" || sign == "<=") return (right < left) == (sign == ">");
         if (sign == "*" && left.is_array()) return repeated(left, right);
-        if (sign == "+" && left.is_array()) return left.insert(left.end(), right.begin(), right.end()), left;
+        if (sign == "+" && left.is_array() && right.is_array())
+            return left.insert(left.end(), right.begin(), right.end()), left;
         const double first = left;
         const double second = right;
         const double quotient = std::floor(first / second);

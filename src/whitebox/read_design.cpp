@@ -27,6 +27,8 @@ Design read_design(const fs::path& folder) {
     }
     const std::string model = folder / kModelFile;
     if (design.model.is_null()) throw InputError("{} is missing or empty; give the folder with the S2 files", model);
+    if (design.model.contains("op_name") && !design.model["op_name"].is_string())
+        throw InputError("{}: `op_name` must be text", model);
     for (const char* side : {"inputs", "outputs"}) {
         const auto is_named = [](const Json& tensor) { return field(tensor, "name").is_string(); };
         if (!field(design.model, side).is_array() || !std::ranges::all_of(design.model[side], is_named)) {
@@ -44,6 +46,12 @@ Design read_design(const fs::path& folder) {
             throw InputError("{}: expected a list of 1 to {} objects", (folder / kCasesJson).string(), kMostCases);
         }
         if (field(design.model, "shape_mapping").is_null()) design.model["shape_mapping"] = guess_mapping(design);
+        if (field(design.model["shape_mapping"], "inputs").empty())
+            throw InputError("{}: `shape_mapping` needs a rule for each input, under `inputs`", model);
+        for (const Json& item : design.cases) {
+            if (item.contains("_group") && !item["_group"].is_string())
+                throw InputError("{}: `_group` must be text in {}", (folder / kCasesJson).string(), to_text(item));
+        }
     } catch (const Json::exception& error) {
         throw InputError("{}: the S2 files do not have the expected fields: {}", folder.string(), error.what());
     }

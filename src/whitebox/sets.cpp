@@ -48,12 +48,17 @@ Json network_case(const Design& design, const Json& config, size_t number) {
                 {"_reason", config.value("reason", config.value("layer_context", ""))}};
     for (const auto& [name, value] : field(config, "attributes").items()) mapped["params"][name] = value;
     const Json& dtypes = config.at("dtypes");
+    if (dtypes.empty()) throw InputError("the network case {} gives no types", to_text(config));
     for (size_t index = 0; index < design.model["inputs"].size(); ++index) {
         const std::string name = design.model["inputs"][index]["name"];
         Json dtype = dtypes.is_array()    ? dtypes.at(std::min(index, dtypes.size() - 1))
                      : dtypes.is_string() ? dtypes
                                           : dtypes.value(name + "_dtype", dtypes.value(name, dtypes.front()));
         if (dtype.is_array()) dtype = Json(dtype.at(0));
+        const bool is_given = !field(config.at("shapes"), name + "_shape").is_null() ||
+                              !field(config["shapes"], name + "_shapes").empty();
+        if (is_given && !dtype.is_string())
+            throw InputError("the network case {} gives no type for {}", to_text(config), name);
         Json& argument = mapped["tensors"]["inputs"][name];
         if (const Json& shape = field(config.at("shapes"), name + "_shape"); !shape.is_null())
             argument = {{"shape", shape.get<Shape>()}, {"dtype", dtype}};

@@ -1,11 +1,10 @@
 #include "src/whitebox/ttk.h"
 
-#include <yaml-cpp/yaml.h>
-
 #include "src/cases/call.h"
 #include "src/cases/case_fields.h"
 #include "src/support/csv.h"
 #include "src/support/error.h"
+#include "src/support/yaml.h"
 #include "src/whitebox/mapper.h"
 #include "src/whitebox/sets.h"
 
@@ -90,7 +89,7 @@ Strings row_of(const std::string& operator_name, const Json& mapping, const Json
 }
 
 Json literal(const std::string& cell) {
-    const YAML::Node node = YAML::Load(replace_all(replace_all(cell.empty() ? "{}" : cell, "(", "["), ")", "]"));
+    const YAML::Node node = parse_yaml_value(replace_all(replace_all(cell.empty() ? "{}" : cell, "(", "["), ")", "]"));
     if (!node.IsMap()) return Json::parse(parse_attribute(node).json);
     Json object = Json::object();
     for (const auto& entry : node) object[entry.first.Scalar()] = Json::parse(parse_attribute(entry.second).json);
