@@ -45,13 +45,18 @@ list(FILTER cold EXCLUDE REGEX "^cli/")
 add_library(workbench STATIC ${cold} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 target_link_libraries(workbench PUBLIC npu_common Threads::Threads
   PRIVATE workbench_loops toolkit_driver tomlplusplus::tomlplusplus yaml-cpp csv xxhash)
-target_compile_options(workbench PRIVATE -O1)
+get_directory_property(llvm_root DIRECTORY ../toolkit DEFINITION llvm_root)
+set_source_files_properties(cases/field_names.cpp PROPERTIES COMPILE_OPTIONS -isystem${llvm_root}/include)
+# Optimising instrumented code takes longer than the unit tests gain by it.
+target_compile_options(workbench PRIVATE $<IF:$<BOOL:${ASCTUNE_SANITIZE}>,-O0,-O1>)
 target_precompile_headers(workbench PRIVATE support/precompiled.h)
 
 file(GLOB cli CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(asctune ${cli})
 target_link_libraries(asctune PRIVATE workbench CLI11::CLI11)
 target_compile_options(asctune PRIVATE -O0)
-target_link_options(asctune PRIVATE LINKER:--gc-sections,--as-needed)
+# The linker keeps the first copy of each inline function, so the optimised library goes ahead of these objects.
+target_link_options(asctune PRIVATE LINKER:--gc-sections,--as-needed
+  LINKER:--whole-archive,$<TARGET_FILE:workbench>,--no-whole-archive)
 target_compile_definitions(asctune PRIVATE ASCTUNE_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(asctune PRIVATE support/precompiled.h)

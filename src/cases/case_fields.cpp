@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "src/cases/cases_csv.h"
+#include "src/cases/field_names.h"
 #include "src/support/error.h"
 
 namespace asctune {
@@ -151,16 +152,11 @@ Attribute parse_attribute(const YAML::Node& node) {
     return {text, nlohmann::json::accept(text) ? text : fmt::format("{}", *number)};
 }
 
-const Strings& shape_columns() {
-    static const Strings kNames = {"input_shape", "input_shapes", "shape", "shapes"};
-    return kNames;
-}
-
 Case parse_case(const CaseFields& row, const Strings& input_names) {
-    Case result{.id = row.text({"case_id", "id", "case"}), .note = row.text({"note", "notes"})};
+    Case result{.id = row.text(names_of(Field::id)), .note = row.text(names_of(Field::note))};
     std::vector<Position> positions;
-    row.parse(shape_columns(), [&](const YAML::Node& node) { positions = parse_inputs(node, result.inputs); });
-    row.parse({"dtype", "dtypes"}, [&](const YAML::Node& node) {
+    row.parse(names_of(Field::shape), [&](const YAML::Node& node) { positions = parse_inputs(node, result.inputs); });
+    row.parse(names_of(Field::dtype), [&](const YAML::Node& node) {
         for (size_t i = 0; i < positions.size(); ++i) {
             if (result.inputs[i].present) result.inputs[i].dtype = dtype_at(node, positions[i]);
         }
@@ -168,12 +164,12 @@ Case parse_case(const CaseFields& row, const Strings& input_names) {
             throw InputError("a case's inputs are limited to {} GB", kMostCaseBytes >> 30);
         }
     });
-    row.parse({"value_range", "value_ranges", "range"}, [&](const YAML::Node& node) {
+    row.parse(names_of(Field::range), [&](const YAML::Node& node) {
         for (size_t i = 0; i < positions.size(); ++i) {
             result.inputs[i].range = range_at(in_input_order(node, input_names), positions[i], result.inputs[i].dtype);
         }
     });
-    row.parse({"attrs", "attributes"}, [&](const YAML::Node& node) {
+    row.parse(names_of(Field::attributes), [&](const YAML::Node& node) {
         if (is_null(node)) return;
         if (!node.IsMap()) throw InputError("expected names and values, such as {{\"scale\": 1.5}}");
         for (const auto& entry : node) {
@@ -187,11 +183,11 @@ Case parse_case(const CaseFields& row, const Strings& input_names) {
     return result;
 }
 
-bool add_case(std::vector<Case>& cases, Case added) {
+bool CaseList::add(Case added) {
     // A spreadsheet may save the id 1 as 1.0.
     if (added.id.ends_with(".0") && parse_number(added.id)) added.id.resize(added.id.size() - 2);
     if (added.id.empty()) added.id = std::to_string(cases.size() + 1);
-    const bool is_new = std::ranges::count(cases, added.id, &Case::id) == 0;
+    const bool is_new = ids.insert(added.id).second;
     cases.push_back(std::move(added));
     return is_new;
 }

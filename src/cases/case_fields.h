@@ -4,6 +4,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include <functional>
+#include <set>
 
 #include "src/cases/case.h"
 #include "src/support/text.h"
@@ -21,10 +22,15 @@ public:
     virtual void parse(const Strings& names, const std::function<void(const YAML::Node&)>& use) const = 0;
 };
 
-const Strings& shape_columns();
 Attribute parse_attribute(const YAML::Node& node);
 Case parse_case(const CaseFields& row, const Strings& input_names);
-/// Settles the case's id. Returns false if an earlier case has it.
-bool add_case(std::vector<Case>& cases, Case added);
+
+struct CaseList {
+    std::vector<Case> cases;
+    std::set<std::string> ids;
+
+    /// Settles the case's id. Returns false if an earlier case has it.
+    bool add(Case added);
+};
 
 }  // namespace asctune

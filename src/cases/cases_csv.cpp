@@ -2,6 +2,7 @@
 
 #include "src/cases/case_fields.h"
 #include "src/cases/cases_yaml.h"
+#include "src/cases/field_names.h"
 #include "src/support/csv.h"
 #include "src/support/error.h"
 #include "src/support/yaml.h"
@@ -72,17 +73,18 @@ bool is_yaml(const fs::path& path) {
 
 std::vector<Case> read_cases(const fs::path& path, const std::vector<std::string>& input_names) {
     if (is_yaml(path)) return read_cases_yaml(path, input_names);
-    const CsvTable table = read_csv(path, shape_columns());
+    const CsvTable table = read_csv(path, names_of(Field::shape));
+    check_field_names(table.header, column_key, path.string());
     if (table.rows.empty()) throw InputError("{}: no cases below the header", path.string());
     if (table.rows.size() > kMostCases) throw InputError("{}: more than {} cases; split it", path.string(), kMostCases);
-    std::vector<Case> cases;
+    CaseList list;
     for (const CsvRow& row : table.rows) {
-        if (!add_case(cases, parse_case(RowReader(table, row), input_names))) {
+        if (!list.add(parse_case(RowReader(table, row), input_names))) {
             throw InputError("{0}:{1}: row {1}, column case_id: `{2}` is already taken; give each case its own id",
-                             path.string(), row.line, cases.back().id);
+                             path.string(), row.line, list.cases.back().id);
         }
     }
-    return cases;
+    return std::move(list.cases);
 }
 
 }  // namespace asctune

@@ -1,6 +1,7 @@
 #include "src/cases/cases_yaml.h"
 
 #include "src/cases/case_fields.h"
+#include "src/cases/field_names.h"
 #include "src/support/error.h"
 #include "src/support/yaml.h"
 
@@ -39,14 +40,19 @@ std::vector<Case> read_cases_yaml(const fs::path& path, const Strings& input_nam
     const YAML::Node entries = member(read_yaml(path), "cases");
     if (!entries.IsSequence() || entries.size() == 0 || entries.size() > kMostCases)
         throw InputError("{}: expected a list of 1 to {} cases under `cases:`", place_in(path, entries), kMostCases);
-    std::vector<Case> cases;
+    CaseList list;
+    std::set<Strings> checked;
     for (const YAML::Node& entry : entries) {
-        if (!add_case(cases, parse_case(EntryReader(path, entry), input_names))) {
+        Strings keys;
+        for (const auto& field : entry.IsMap() ? entry : YAML::Node()) keys.push_back(field.first.Scalar());
+        std::erase(keys, "<<");
+        if (checked.insert(keys).second) check_field_names(keys, trim, place_in(path, entry));
+        if (!list.add(parse_case(EntryReader(path, entry), input_names))) {
             throw InputError("{}: case_id `{}` is already taken; give each case its own id", place_in(path, entry),
-                             cases.back().id);
+                             list.cases.back().id);
         }
     }
-    return cases;
+    return std::move(list.cases);
 }
 
 }  // namespace asctune

@@ -13,12 +13,6 @@ namespace {
 constexpr size_t kMostColumns = 16384;  // As in Excel.
 constexpr size_t kHeaderWithinBytes = 1 << 16;
 
-std::string column_key(std::string_view name) {
-    std::string key = lower(name);
-    std::erase_if(key, [](char c) { return c == ' ' || c == '_' || c == '-'; });
-    return key;
-}
-
 struct Parsed {
     std::vector<CsvRow> rows;
     CsvRow open;
@@ -95,6 +89,12 @@ std::string read_text(const fs::path& path, size_t most_bytes) {
 }
 
 }  // namespace
+
+std::string column_key(std::string_view name) {
+    std::string key = replace_all(replace_all(lower(name), "（", "("), "）", ")");
+    std::erase_if(key, [](char c) { return c == ' ' || c == '_' || c == '-'; });
+    return key;
+}
 
 std::optional<size_t> CsvTable::column(const Strings& names) const {
     for (const std::string& name : names) {

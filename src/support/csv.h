@@ -8,6 +8,9 @@
 
 namespace asctune {
 
+/// A name in lower case, without spaces, underscores and dashes.
+std::string column_key(std::string_view name);
+
 struct CsvRow {
     size_t line = 0;
     Strings cells;  ///< Trimmed.
@@ -18,7 +21,7 @@ struct CsvTable {
     Strings header;
     std::vector<CsvRow> rows;  ///< Without the empty ones.
 
-    /// The first of `names` that is a column. Letter case, spaces and underscores do not matter.
+    /// The first of `names` that is a column, by its column_key.
     /// Throws InputError if two columns have that name.
     [[nodiscard]] std::optional<size_t> column(const Strings& names) const;
 };

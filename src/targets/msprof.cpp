@@ -20,6 +20,8 @@ const Strings& duration_columns() {
 class Sheet {
 public:
     explicit Sheet(const fs::path& path) : table_(read(path)) {
+        // A row of totals would count as one more core.
+        if (has("block_id")) std::erase_if(table_.rows, [&](const CsvRow& row) { return !is_of_a_core(row); });
         if (table_.rows.empty())
             throw InputError("{}: no rows below the header; no kernel was captured", path.string());
         for (const CsvRow& row : table_.rows) {
@@ -66,6 +68,11 @@ public:
     }
 
 private:
+    /// A row that is cut short counts, so that it is reported.
+    [[nodiscard]] bool is_of_a_core(const CsvRow& row) const {
+        return row.cells.size() < table_.header.size() || parse_number(text(row, {"block_id"}));
+    }
+
     static CsvTable read(const fs::path& path) {
         constexpr size_t kMostBytes = size_t{512} << 20;
         Strings keys = duration_columns();

@@ -42,6 +42,23 @@ TEST_F(Cases, ReadsShapesTypesRangesAndAttributes) {
     EXPECT_EQ(read.attributes.at("top").json, "Infinity");
 }
 
+TEST_F(Cases, AMisspeltFieldIsNamed) {
+    const auto with_column = [&](const std::string& name) {
+        return refusal([&] { static_cast<void>(read_one("input_shape;dtype;" + name + "\n[[4]];float32;\n")); });
+    };
+    for (const std::string name : {"value_rnage", "valeu range", "input_data_ranges", "rang"})
+        EXPECT_THAT(with_column(name), HasSubstr("`" + name + "` is not a field of a case; rename it to value_range"));
+    for (const char* name : {"atrs", "attr", "Attribute"}) EXPECT_THAT(with_column(name), HasSubstr("to attrs"));
+    EXPECT_THAT(with_column("case_di"), HasSubstr("to case_id"));
+    for (const char* name : {"Value Range", "value_range;range_note", "operator"})
+        EXPECT_EQ(with_column(name), "accepted");
+    testing::internal::CaptureStderr();
+    EXPECT_EQ(with_column("rank;iters;attrs"), "accepted");
+    EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("`rank`, `iters`, and there is no value_range"));
+    write("cases.yaml", "cases:\n- {shape: [4], dtype: half}\n- {shape: [4], dtype: half, Attrs: {k: 1}}\n");
+    EXPECT_THAT(refusal([&] { read_cases(path("cases.yaml")); }), HasSubstr("cases.yaml:3: `Attrs` is not"));
+}
+
 TEST_F(Cases, OtherWaysOfSavingGiveTheSameCase) {
     const std::string clean =
         read_one(std::string(kHeader) + R"(Op,1,"[[8, 4]]","[""float16""]","{""a"": true}","[-1, 1]",)").key();

@@ -52,6 +52,12 @@ TEST_F(Profiles, ReadsOneKernelCoreByCore) {
     }
 }
 
+TEST_F(Profiles, ARowOfTotalsIsNoCore) {
+    const fs::path pipes =
+        write("PipeUtilization.csv", "block_id,aiv_time（us）,aiv_vec_ratio\n0,40,1\n1,20,1\nTotal,60,2\n");
+    EXPECT_THAT(read_profile(pipes).launches.at(0).core_us, ElementsAre(40, 20));
+}
+
 TEST_F(Profiles, ABadFileGetsItsCause) {
     EXPECT_THAT(refusal([&] { return read_row("add,1,12.5,4"); }), HasSubstr(":2: the file is truncated"));
     EXPECT_THAT(refusal([&] { return read_row("add,1,2,1e30,0,0,0,0,0,0,0"); }), HasSubstr("too large for a count"));
