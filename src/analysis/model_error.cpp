@@ -2,14 +2,16 @@
 
 #include "npu/chips/chip.h"
 #include "src/analysis/diagnosis.h"
+#include "src/support/parallel.h"
 
 namespace asctune {
 
 double model_error(const Launch& launch) {
     constexpr double kUnmeasured = 0.15;
     constexpr double kShortLaunchUs = 10;
-    const bool is_validated = std::ranges::any_of(npu::chip_names(), [&](const std::string& name) {
-        return name == launch.soc && npu::load_chip(name).validated;
+    static Memo<bool> validated;
+    const bool is_validated = validated.get(launch.soc, [&] {
+        return std::ranges::count(npu::chip_names(), launch.soc) > 0 && npu::load_chip(launch.soc).validated;
     });
     if (!is_validated || launch.estimated || launch.aic_us > 0) return kUnmeasured;
     if (launch.task_us < kShortLaunchUs) return 0.10;

@@ -3,6 +3,7 @@
 #include <regex>
 
 #include "src/support/error.h"
+#include "src/support/json.h"
 
 namespace asctune {
 namespace {
@@ -47,12 +48,7 @@ Baselines::Baselines(const Task& task, const npu::Chip& chip, const fs::path& fi
 }
 
 json Baselines::read(const fs::path& file) const {
-    json document;
-    try {
-        document = json::parse(read_file(file));
-    } catch (const json::exception& error) {
-        throw InputError("{}: not valid JSON: {}", file.string(), error.what());
-    }
+    json document = read_json(file);
     if (!document.is_object())
         throw InputError("{}: expected levels, tasks and cases, as in tasks/metadata", file.string());
     const json::json_pointer label("/_metadata/hardware");

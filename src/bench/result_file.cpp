@@ -101,7 +101,7 @@ Json result_file_json(const Task& task, const Scorecard& card, const std::string
 
 void apply_result_file(const fs::path& file, Scorecard& card) {
     try {
-        Json entry = Json::parse(read_file(file)).at("operators").at(0);
+        Json entry = read_json(file).at("operators").at(0);
         if (entry["score_error_code"].is_string()) card.voided = entry["score_error_code"];
         std::map<std::string, Json> reported;
         for (const Json& found : entry.at("cases"))

@@ -1,7 +1,7 @@
 // `api`: looking up one call.
+#include "src/api/lookup.h"
 #include "src/cli/commands.h"
 #include "src/cli/setup.h"
-#include "src/mcp/api_lookup.h"
 #include "src/report/json.h"
 #include "src/support/error.h"
 

@@ -29,9 +29,9 @@ bool is_project(const fs::path& path) {
 int analyze_profile(const Options& options, Json& json) {
     const Profile profile = read_profile(options.path);
     const uint32_t cores = options.soc.empty() ? 0 : choose_chip(options.soc, "").vector_cores;
-    json = {{"time_source", profile.modelled ? "model" : "board"},
-            {"bound_rule", kBoundRuleName},
-            {"launches", launches_json(profile.launches, cores)}};
+    json = {{"time_source", profile.modelled ? "model" : "board"}, {"bound_rule", kBoundRuleName}};
+    // A profile can have a million launches, of which the terminal shows one for each kernel.
+    if (!options.json.empty()) json["launches"] = launches_json(profile.launches, cores);
     Document document(options.language);
     add_launches(document, profile.launches, cores);
     document.field({"Times", "耗时来源"},

@@ -68,7 +68,7 @@ int run_asctune(Strings words) {
     const auto write_json = [&] {
         std::fflush(stdout);
         if (!options.json.empty())
-            write_file(options.json, to_text(document_json(status == kExitFine, json), 1) + "\n");
+            write_file(options.json, to_text(document_json(status == kExitFine, std::exchange(json, {})), 1) + "\n");
         return status;
     };
     return run_guarded(write_json, json);

@@ -116,7 +116,7 @@ private:
         card.timing = {"measured on the card by CANN-Bench's evaluator; L2 flushed",
                        "由 CANN-Bench 评测框架上板实测；L2 已清空"};
         card.reference = {"the task's, in CANN-Bench's evaluator", "任务自带，由 CANN-Bench 评测框架校验"};
-        return Json::parse(read_file(file));
+        return read_json(file);
     }
 
     Json by_evaluator(const Project& project, const Options& options, Scorecard& card) {

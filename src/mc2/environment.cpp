@@ -3,6 +3,7 @@
 #include <fmt/chrono.h>
 
 #include "src/report/json.h"
+#include "src/support/error.h"
 #include "src/targets/builder.h"
 
 namespace asctune::mc2 {
@@ -99,15 +100,19 @@ std::vector<Phrase> environment_faults(const fs::path& root) {
     std::vector<Phrase> faults;
     for (const fs::path& file : files) {
         const std::string name = file.lexically_relative(root);
-        const Json report = Json::parse(read_file(file), nullptr, false);
+        Json report;
+        try {
+            report = read_json(file);
+        } catch (const InputError&) {
+            faults.push_back(phrase("{} is not JSON", "{} 不是有效的 JSON", name));
+            continue;
+        }
         const auto at = [&](const char* place) {
             const Json::json_pointer pointer(place);
             return report.contains(pointer) ? report.at(pointer) : Json();
         };
         const Json arch = at("/environment/npu_arch");
-        if (report.is_discarded()) {
-            faults.push_back(phrase("{} is not JSON", "{} 不是有效的 JSON", name));
-        } else if (at("/validation/all_passed") != true && at("/all_passed") != true) {
+        if (at("/validation/all_passed") != true && at("/all_passed") != true) {
             faults.push_back(
                 phrase("{}: validation.all_passed is not true", "{}：validation.all_passed 不为 true", name));
         } else if (!arch.is_null() && arch != "dav-3510") {

@@ -1,9 +1,8 @@
 #include "src/mc2/project.h"
 
-#include <nlohmann/json.hpp>
-
 #include "src/evaluation/workspace.h"
 #include "src/project/file_kinds.h"
+#include "src/support/json.h"
 #include "src/support/toml_section.h"
 
 namespace asctune {
@@ -56,8 +55,8 @@ Config read_config(const fs::path& file) {
 
 History read_history(const fs::path& file) {
     try {
-        return fs::exists(file) ? nlohmann::json::parse(read_file(file)).get<History>() : History{};
-    } catch (const nlohmann::json::exception&) {
+        return fs::exists(file) ? nlohmann::json(read_json(file)).get<History>() : History{};
+    } catch (const std::exception&) {
         throw InputError("{}: the file is damaged; restore it, or delete it to forget earlier reviews and scans",
                          file.string());
     }

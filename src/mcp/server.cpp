@@ -19,8 +19,6 @@ constexpr int kInvalidRequest = -32600;
 constexpr int kUnknownMethod = -32601;
 constexpr int kInvalidParameters = -32602;
 
-Json member(const Json& json, const char* key) { return json.is_object() && json.contains(key) ? json[key] : Json(); }
-
 /// A failed operator is a result like any other. Only a call that could not do its job is an error.
 Json tool_result(const Json& content, bool is_error) {
     return {{"content", Json::array({{{"type", "text"}, {"text", to_text(content)}}})},
@@ -44,20 +42,19 @@ public:
         if (trim(line).empty()) return;
         const Json message = Json::parse(line, nullptr, false);
         if (message.is_discarded()) return refuse({}, kParseError, "the line is not JSON");
-        const Json id = member(message, "id");
-        const Json method = member(message, "method");
-        const Json parameters = member(message, "params");
+        const Json& id = field(message, "id");
+        const Json& method = field(message, "method");
+        const Json& parameters = field(message, "params");
         if (!method.is_string()) return refuse(id, kInvalidRequest, "a request needs a method");
         for (Call& call : calls_) {
-            if (method == "notifications/cancelled" && call.id == member(parameters, "requestId"))
-                call.cancelled = true;
+            if (method == "notifications/cancelled" && call.id == field(parameters, "requestId")) call.cancelled = true;
         }
         if (id.is_null()) return;
-        if (method == "initialize") return answer(id, greeting(member(parameters, "protocolVersion")));
+        if (method == "initialize") return answer(id, greeting(field(parameters, "protocolVersion")));
         if (method == "ping") return answer(id, Json::object());
         if (method == "tools/list") return answer(id, {{"tools", tools_json()}});
         if (method != "tools/call") return refuse(id, kUnknownMethod, "unknown method " + to_text(method));
-        const Json name = member(parameters, "name");
+        const Json& name = field(parameters, "name");
         if (!name.is_string() || !is_tool(name)) return refuse(id, kInvalidParameters, "unknown tool " + to_text(name));
         Call& call = calls_.emplace_back();
         call.id = id;
@@ -102,10 +99,10 @@ private:
     Json run_tool(const Call& call, const Json& parameters) {
         const ScratchFolder scratch;
         const fs::path file = scratch.path() / "result.json";
-        const Json given = member(parameters, "arguments");
+        const Json& given = field(parameters, "arguments");
         Strings arguments = command_for(parameters["name"], given.is_null() ? Json::object() : given, file);
         arguments.insert(arguments.begin(), fs::canonical("/proc/self/exe"));
-        const Json token = member(member(parameters, "_meta"), "progressToken");
+        const Json& token = field(field(parameters, "_meta"), "progressToken");
         size_t steps = 0;
         const auto watch = [&](const std::string& output) {
             const std::string latest = trim(output).substr(trim(output).rfind('\n') + 1);

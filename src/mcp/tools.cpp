@@ -145,6 +145,18 @@ void add_words(const Parameter& parameter, const Json& value, Strings& words) {
     }
 }
 
+/// The first `count` items, or the last. A failed case must not be among those that go.
+Json chosen_items(const Json& list, size_t count, bool from_end) {
+    std::vector<const Json*> items;
+    for (const Json& item : list) items.push_back(&item);
+    std::ranges::stable_partition(
+        items, [](const Json* item) { return item->contains("failure") && item->at("failure") != "none"; });
+    Json chosen = Json::array();
+    for (const Json* item : std::span(items).subspan(from_end ? items.size() - count : 0, count))
+        chosen.push_back(*item);
+    return chosen;
+}
+
 }  // namespace
 
 Json tools_json() {
@@ -204,16 +216,10 @@ Json compact(const Json& json) {
         }
         const bool tells_by_being_empty = key == "findings" || key == "reasons";
         if (kBulky.contains(key) || (!tells_by_being_empty && (value.empty() || value == ""))) continue;
-        Json& kept = result[key] = compact(value);
         const size_t most = key == "critical_path" || key.ends_with("bottlenecks") ? kMostSteps : kMostItems;
-        if (!kept.is_array() || kept.size() <= most) continue;
-        // A failed case must not be among those that go.
-        std::stable_partition(kept.begin(), kept.end(), [](const Json& item) {
-            return item.is_object() && item.contains("failure") && item["failure"] != "none";
-        });
-        kept.erase(kept.begin() + static_cast<std::ptrdiff_t>(key == "rounds" ? 0 : most),
-                   kept.end() - static_cast<std::ptrdiff_t>(key == "rounds" ? most : 0));
-        result[key + "_omitted"] = value.size() - most;
+        const bool is_cut = value.is_array() && value.size() > most;
+        result[key] = is_cut ? compact(chosen_items(value, most, key == "rounds")) : compact(value);
+        if (is_cut) result[key + "_omitted"] = value.size() - most;
     }
     return result;
 }

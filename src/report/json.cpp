@@ -264,9 +264,11 @@ Json tuning_json(const Study& study) {
     return json;
 }
 
-Json document_json(bool ok, const Json& body) {
+Json document_json(bool ok, Json body) {
     Json json = {{"schema", kSchema}, {"status", ok ? "ok" : "failed"}};
-    json.update(body);
+    // An object copies its members when it grows, and these can be large.
+    json.get_ref<Json::object_t&>().reserve(json.size() + body.size());
+    for (const auto& [key, value] : body.items()) json[key] = std::move(value);
     return json;
 }
 

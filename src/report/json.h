@@ -20,6 +20,6 @@ std::vector<Step> steps_from_json(const Json& list);
 Json tuning_json(const Study& study);
 
 /// `body` under its schema and status.
-Json document_json(bool ok, const Json& body);
+Json document_json(bool ok, Json body);
 
 }  // namespace asctune

@@ -92,7 +92,7 @@ Json read_tuning(const fs::path& folder) {
     const fs::path file = folder / kTuningJson;
     if (!fs::exists(file))
         throw InputError("{}: no {}; give the output folder of `asctune tune`", folder.string(), kTuningJson);
-    Json tuning = Json::parse(read_file(file), nullptr, false);
+    Json tuning = read_json(file);
     if (!tuning.is_object() || tuning["schema"] != kSchema) {
         throw InputError("{}: damaged, or from another version of asctune; run `asctune tune` again", file.string());
     }

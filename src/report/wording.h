@@ -1,6 +1,7 @@
 // Statements and figures that several reports share.
 #pragma once
 
+#include "src/analysis/time_source.h"
 #include "src/tuning/study.h"
 
 namespace asctune {
@@ -10,8 +11,6 @@ std::string format_us(double us);
 std::string format_ratio(const std::optional<double>& ratio);
 std::string format_share(const std::optional<double>& share);
 
-/// Where times come from, and how far to trust them.
-Phrase time_source_statement(TimeSource source, const Launch& launch, const npu::Chip& chip, const Phrase& cache_state);
 Phrase short_name(TimeSource source);
 
 /// A modelled gain that is smaller than the model's error.

@@ -4,8 +4,8 @@
 #include <deque>
 #include <set>
 
-#include "src/project/file_kinds.h"
 #include "src/rewrite/flow.h"
+#include "src/rewrite/source_kinds.h"
 #include "src/support/text.h"
 
 namespace asctune {

@@ -1,7 +1,7 @@
 #include "src/rounds/change.h"
 
 #include "src/project/file_kinds.h"
-#include "src/rounds/declarations.h"
+#include "src/rewrite/declarations.h"
 
 namespace asctune {
 namespace {

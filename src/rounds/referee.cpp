@@ -3,7 +3,7 @@
 #include <fmt/chrono.h>
 
 #include "src/analysis/model_error.h"
-#include "src/report/wording.h"
+#include "src/analysis/time_source.h"
 #include "src/rounds/change.h"
 #include "src/rounds/scan.h"
 #include "src/support/error.h"

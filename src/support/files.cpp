@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "src/support/error.h"
+#include "toolkit/driver/cache.h"
 
 namespace asctune {
 
@@ -45,12 +46,7 @@ std::string environment_variable(const char* name) {
     return value == nullptr ? "" : value;
 }
 
-fs::path cache_folder() {
-    if (const auto own = environment_variable("ASCTUNE_CACHE_DIR"); !own.empty()) return fs::absolute(own);
-    if (const auto shared = environment_variable("XDG_CACHE_HOME"); !shared.empty())
-        return fs::path(shared) / "asctune";
-    return fs::path(environment_variable("HOME")) / ".cache/asctune";
-}
+fs::path cache_folder() { return driver::cache_root(); }
 
 fs::path toolkit_folder() { return fs::canonical("/proc/self/exe").parent_path().parent_path() / "lib/asctune"; }
 

@@ -15,15 +15,6 @@ constexpr uint64_t kLimitBytes = uint64_t{1} << 30;
 constexpr std::chrono::minutes kPruneInterval{1};
 constexpr std::chrono::hours kLongestBuild{24};
 
-fs::path cache_root() {
-    for (const auto& [variable, below] : {std::pair{"ASCTUNE_CACHE_DIR", ""}, std::pair{"XDG_CACHE_HOME", "asctune"},
-                                          std::pair{"HOME", ".cache/asctune"}}) {
-        const char* value = std::getenv(variable);
-        if (value != nullptr && *value != '\0') return fs::absolute(value) / below;
-    }
-    throw std::runtime_error("there is no home folder for the build cache; set ASCTUNE_CACHE_DIR");
-}
-
 /// Pruning goes by access time, which most file systems do not keep up to date by themselves.
 bool mark_used(const fs::path& file) {
     const std::array<timespec, 2> times{{{.tv_nsec = UTIME_NOW}, {.tv_nsec = UTIME_OMIT}}};
@@ -33,6 +24,15 @@ bool mark_used(const fs::path& file) {
 std::string valid_text(const std::string& text) { return llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text); }
 
 }  // namespace
+
+fs::path cache_root() {
+    for (const auto& [variable, below] : {std::pair{"ASCTUNE_CACHE_DIR", ""}, std::pair{"XDG_CACHE_HOME", "asctune"},
+                                          std::pair{"HOME", ".cache/asctune"}}) {
+        const char* value = std::getenv(variable);
+        if (value != nullptr && *value != '\0') return fs::absolute(value) / below;
+    }
+    throw std::runtime_error("there is no home folder for the cache; set ASCTUNE_CACHE_DIR");
+}
 
 Cache::Cache() : folder_(cache_root() / "builds") {
     std::error_code error;

@@ -14,6 +14,8 @@ struct Artifact {
     std::map<std::string, std::string> headers;  ///< The stamp of each file that it read and the key does not cover.
 };
 
+/// ASCTUNE_CACHE_DIR, else asctune under XDG_CACHE_HOME or ~/.cache.
+fs::path cache_root();
 /// Where an entry of this name goes in a folder that prune_entries keeps small.
 fs::path entry_path(const fs::path& folder, const std::string& name);
 /// From time to time, removes the entries that were used longest ago, down to the size limit. Returns whether it
@@ -22,7 +24,6 @@ bool prune_entries(const fs::path& folder);
 
 class Cache {
 public:
-    /// Opens ASCTUNE_CACHE_DIR, else asctune under XDG_CACHE_HOME or ~/.cache.
     Cache();
 
     /// Nothing if the entry is absent, or one of its headers has changed.

@@ -1,4 +1,4 @@
-#include "src/rounds/declarations.h"
+#include "src/rewrite/declarations.h"
 
 #include "src/rewrite/tokens.h"
 

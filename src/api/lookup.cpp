@@ -1,6 +1,6 @@
-#include "src/mcp/api_lookup.h"
+#include "src/api/lookup.h"
 
-#include "src/rounds/declarations.h"
+#include "src/rewrite/declarations.h"
 #include "src/support/embedded.h"
 #include "src/support/error.h"
 #include "src/targets/target.h"
