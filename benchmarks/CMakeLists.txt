@@ -1,5 +1,7 @@
-foreach(name latency mutation restructuring rounds tuning)
-  add_executable(${name}_benchmark ${name}.cpp)
+foreach(name commands latency mutation restructuring rounds tuning)
+  file(GLOB sources ${name}.cpp ${name}/*.cpp)
+  add_executable(${name}_benchmark ${sources})
+  target_compile_options(${name}_benchmark PRIVATE -O0)
   target_link_libraries(${name}_benchmark PRIVATE workbench)
   target_compile_definitions(${name}_benchmark PRIVATE ASCTUNE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
     ASCTUNE_PROGRAM="$<TARGET_FILE:asctune>" ASCTUNE_COMPILER="${CMAKE_CXX_COMPILER}"

@@ -1,21 +1,11 @@
 // How long a round on a small kernel takes, and the time and memory that `analyze` needs for 1 GB of CAModel dumps.
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <fstream>
 
-#include "src/support/process.h"
+#include "benchmarks/cost.h"
 
 namespace asctune {
 namespace {
-
-double seconds_for(Strings arguments, const fs::path& folder) {
-    arguments.insert(arguments.begin(), ASCTUNE_PROGRAM);
-    const Exit exit = run_command(
-        {.arguments = arguments, .folder = folder, .environment = {{"ASCTUNE_CACHE_DIR", folder / "cache"}}});
-    if (!exit.ok()) throw std::runtime_error("asctune " + exit.describe());
-    return exit.seconds;
-}
 
 /// Vector functions of 3,000 instructions, with 500 MB in each of the two files.
 void write_dumps(const fs::path& folder) {
@@ -44,19 +34,17 @@ void measure() {
     const ScratchFolder scratch;
     const fs::path& folder = scratch.path();
     write_dumps(folder);
-    const double reading = seconds_for({"analyze", "."}, folder);
-    rusage usage{};
-    getrusage(RUSAGE_CHILDREN, &usage);
-    fmt::print("analyze, 1 GB of dumps: {:.2f} s, at most {} MB resident\n", reading, usage.ru_maxrss / 1024);
+    const Cost reading = cost_of({ASCTUNE_PROGRAM, "analyze", "."}, folder);
+    fmt::print("analyze, 1 GB of dumps: {:.2f} s, at most {} MB resident\n", reading.seconds, reading.peak_mb);
 
     fs::copy(ASCTUNE_SOURCE_DIR "/examples/softmax_vf", folder / "op");
-    const Strings round = {"round", "op", "--on", "virtual", "--hypothesis", "more blocks"};
-    fmt::print("The baseline, from empty caches: {:.2f} s\n", seconds_for(round, folder));
+    const Strings round = {ASCTUNE_PROGRAM, "round", "op", "--on", "virtual", "--hypothesis", "more blocks"};
+    fmt::print("The baseline, from empty caches: {:.2f} s\n", cost_of(round, folder).seconds);
     const std::string source = read_file(folder / "op/softmax.asc");
     std::vector<double> seconds;
     for (int blocks = 2; blocks < 9; ++blocks) {
         write_file(folder / "op/softmax.asc", replace_all(source, "BLOCKS = 1", fmt::format("BLOCKS = {}", blocks)));
-        seconds.push_back(seconds_for(round, folder));
+        seconds.push_back(cost_of(round, folder).seconds);
     }
     std::ranges::sort(seconds);
     fmt::print("A round after an edit (at most 2 s): median {:.2f} s, slowest {:.2f} s\n", seconds[seconds.size() / 2],
