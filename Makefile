@@ -1,7 +1,7 @@
 # The entry points for people and CI. The build itself is CMake's.
 JOBS ?= $(shell nproc)
 CONFIGURE = cmake -S . -G Ninja -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 \
-            -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
+            -DCMAKE_CXX_COMPILER_LAUNCHER=$$(command -v ccache)
 CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 CXX_FILES = $(shell git ls-files '*.h' '*.cpp')
 LINTERS = build/linters/bin
@@ -59,6 +59,7 @@ test-slurm: all
 # clang-tidy reads the build's generated and precompiled headers.
 lint: all $(LINTERS)/ruff $(MCP_CLIENT) $(TIDY_PLUGIN)
 	cmake --build build --parallel $(JOBS) --target tests
+	scripts/check-layers
 	clang-format-19 --dry-run --Werror $(CXX_FILES)
 	run-clang-tidy-19 -quiet -j $(JOBS) -p build -load $(TIDY_PLUGIN) '^(?!.*/build/).*\.cpp$$'
 	$(LINTERS)/ruff check

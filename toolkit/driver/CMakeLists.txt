@@ -7,7 +7,8 @@ target_compile_definitions(toolkit_driver PUBLIC ASCTUNE_LLVM_BIN="${llvm_root}/
 target_compile_options(toolkit_driver PRIVATE -O1)
 set_source_files_properties(pass_flags.cpp PROPERTIES COMPILE_OPTIONS -march=${ASCTUNE_CPU})
 foreach(part clangLex clangBasic LLVMFrontendOpenMP LLVMTargetParser LLVMSupport LLVMDemangle)
-  target_link_libraries(toolkit_driver PRIVATE ${llvm_root}/lib/lib${part}.a)
+  find_library(${part}_ARCHIVE lib${part}.a PATHS ${llvm_root}/lib ${llvm_root}/lib64 NO_DEFAULT_PATH REQUIRED)
+  target_link_libraries(toolkit_driver PRIVATE ${${part}_ARCHIVE})
 endforeach()
 target_link_libraries(toolkit_driver PUBLIC npu_common Threads::Threads)
 
