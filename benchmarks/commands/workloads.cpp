@@ -14,9 +14,9 @@ std::string cases_of(int64_t count, int64_t rows, bool has_weights) {
     std::string text = "case_id;input_shape;dtype;value_range\n";
     for (int64_t i = 0; i < count; ++i) {
         const int64_t columns = kColumns - 40 + 9 * (i % 10);
-        text += fmt::format("{};[[{}, {}]{}];{};[1, 2]\n", i + 1, rows, columns,
-                            has_weights ? fmt::format(", [{0}], [{0}]", columns) : "",
-                            has_weights || i % 2 == 0 ? "float32" : "float16");
+        text +=
+            fmt::format("{};[[{}, {}]{}];{};[1, 2]\n", i + 1, rows, columns,
+                        has_weights ? fmt::format(", [{0}], [{0}]", columns) : "", has_weights ? "float32" : "float16");
     }
     return text;
 }

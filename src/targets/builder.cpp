@@ -55,7 +55,11 @@ Build find_executable(const BuildRequest& request, const fs::path& folder) {
 /// CMake hands flags as they are to make or ninja, which expand `$`, and those hand them to a shell.
 std::string as_build_tool_word(const std::string& flag) { return replace_all(quoted_for_shell(flag), "$", "$$"); }
 
-Build build_with_cmake(const BuildRequest& request) {
+Build build_with_cmake(BuildRequest request) {
+    // CMake names files by their absolute paths, which differ from one private copy to the next.
+    // An `=` would end the folder's name in clang's option.
+    if (is_inside(request.root, request.output) && !contains(request.output.string(), "="))
+        request.environment["ASCTUNE_COPY_DIR"] = request.output;
     const BuildConfig& config = request.config;
     Strings configure = {"cmake", "-S", ".", "-B", "build", "--no-warn-unused-cli"};
     // The vendor's project templates each have their own name for the chip and the toolkit.

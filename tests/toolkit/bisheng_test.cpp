@@ -65,6 +65,20 @@ TEST_F(Bisheng, BuildsManyVariantsAtOnceInAnEmptyCache) {
               "1\n2\n3\n");
 }
 
+TEST_F(Bisheng, CopiesOfAProjectShareObjectsUnlessAMacroNamesTheCopy) {
+    write("a.asc", "#include <cstdio>\nint main() { std::puts(__FILE__ DATA); }\n");
+    EXPECT_EQ(output_of(R"(for copy in one two; do
+            mkdir -p $copy/home && cp a.asc $copy/home
+            export ASCTUNE_COPY_DIR=$PWD/$copy
+            for data in "" " $ASCTUNE_COPY_DIR"; do
+                bisheng --npu-arch=dav-3510 $PWD/$copy/home/a.asc "-DDATA=\"$data\"" -c -o $copy/a${#data}.o
+                bisheng $copy/a${#data}.o && ./a.out | sed "s|$PWD/||"
+            done
+        done
+        cmp one/a0.o two/a0.o)"),
+              "/home/a.asc\n/home/a.asc one\n/home/a.asc\n/home/a.asc two\n");
+}
+
 TEST_F(Bisheng, PointsAnErrorAtTheUsersLineOnce) {
     write_program("a.asc", "", "out[0] = mistake;");
     const std::string errors = failure_of(build_and_run());

@@ -101,7 +101,10 @@ void Compiler::export_syntax(const fs::path& source, const fs::path& folder) con
 Artifact Compiler::compile(Unit& unit, Pass pass) const {
     const Arguments language = language_command(pass, options_, toolkit_);
     const Arguments flags = object_flags(pass, unit.sources, options_, toolkit_);
-    const std::string key = key_of(joined(language, flags));
+    // A macro whose value is a path in the copy still counts, as the flags hold a hash of the macros.
+    Arguments named = language;
+    std::ranges::transform(flags, std::back_inserter(named), without_copy_folder);
+    const std::string key = key_of(named);
     const bool reusable = !unit.sources.mentions({"__DATE__", "__TIME__", "__TIMESTAMP__"});
     if (const std::optional<Artifact> object = cache_.find(key); object && reusable) return *object;
 
@@ -121,7 +124,10 @@ Artifact Compiler::compile(Unit& unit, Pass pass) const {
     }
     if (object.file.empty()) return object;
     for (const SourceFile& file : unit.sources.files) object.headers.erase(file.path);
-    return cache_.store(key, object);
+    object.diagnostics = without_copy_folder(object.diagnostics);
+    // The stamp of a header in this copy would say nothing about the next one's.
+    const auto is_in_copy = [](const auto& header) { return without_copy_folder(header.first) != header.first; };
+    return std::ranges::any_of(object.headers, is_in_copy) ? object : cache_.store(key, object);
 }
 
 Artifact Compiler::precompiled_header(Pass pass, const fs::path& source) const {

@@ -84,6 +84,7 @@ Arguments object_flags(Pass pass, const Sources& sources, const Options& options
     flags.emplace_back("-Wno-missing-template-arg-list-after-template-kw");
     append(flags, options.unit_flags);
     append(flags, include_flags(options));
+    if (!copy_folder().empty()) flags.push_back("-ffile-prefix-map=" + copy_folder() + "=");
     if (!options.debug) flags.emplace_back("-gline-tables-only");
     if (options.branch_coverage) flags.emplace_back("-fno-discard-value-names");
     if (pass == Pass::host) {

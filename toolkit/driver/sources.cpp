@@ -1,6 +1,7 @@
 #include "toolkit/driver/sources.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/erase.hpp>
 #include <functional>
 #include <span>
 
@@ -112,8 +113,19 @@ bool Sources::mentions(std::initializer_list<std::string_view> names) const {
 
 std::string Sources::hash() const {
     Arguments parts;
-    for (const SourceFile& file : files) append(parts, {file.path, file.for_device, file.for_host});
+    for (const SourceFile& file : files)
+        append(parts, {without_copy_folder(file.path), file.for_device, file.for_host});
     return hash_of(parts);
+}
+
+std::string copy_folder() {
+    const char* folder = std::getenv("ASCTUNE_COPY_DIR");
+    return folder == nullptr ? "" : folder;
+}
+
+std::string without_copy_folder(std::string text) {
+    boost::erase_all(text, copy_folder());
+    return text;
 }
 
 Sources read_sources(const fs::path& source, const Options& options) { return Scanner(options).scan(source); }

@@ -26,6 +26,11 @@ struct Sources {
     [[nodiscard]] std::string hash() const;
 };
 
+/// ASCTUNE_COPY_DIR: a folder in which the project has been copied to its own absolute path. Objects are made and
+/// cached as if it were not there, so that they serve the next copy too. Empty if there is none.
+std::string copy_folder();
+std::string without_copy_folder(std::string text);
+
 Sources read_sources(const fs::path& source, const Options& options);
 
 /// Saves the rewritten files, and returns the overlay that makes clang read them in place of the user's.

@@ -75,6 +75,7 @@ TEST_F(Checking, ACMakeProjectIsBuiltInACopyAndItsFindingsPointBack) {
     EXPECT_EQ(reply.json["findings"][0]["kind"], "out-of-bounds");
     EXPECT_EQ(reply.json["findings"][0]["file"], path("op/op.asc").string());
     EXPECT_EQ(std::distance(fs::directory_iterator(path("op")), {}), 3);
+    EXPECT_EQ(asctune("run op").json["findings"], reply.json["findings"]);
 }
 
 TEST_F(Checking, BuildErrorsCrashesAndHangsFailTheOperator) {
