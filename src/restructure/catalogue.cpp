@@ -27,7 +27,9 @@ const std::vector<Rewrite>& rewrites() {
         {"bypass-l2", {"Bypass L2 for data read once", "只读一次的数据绕过 L2"}, kLate, {}, bypass_l2},
         {"pad-banks", {"Pad buffers against bank conflicts", "填充 buffer 以避免 bank 冲突"}, kLate, {}, pad_banks},
         {"batch-rows", {"Move several rows per copy", "一次搬运多行"}, kLate, {}, batch_rows},
-        {"fewer-cores", {"Use fewer cores for small shapes", "小 shape 少用核"}, kLate, {}, fewer_cores}};
+        {"fewer-cores", {"Use fewer cores for small shapes", "小 shape 少用核"}, kLate, {}, fewer_cores},
+        // The others look for queues and buffers, so this comes last.
+        {"static-tensors", {"Do without a TPipe", "改用静态 Tensor"}, kLate, {}, static_tensors}};
     return kRewrites;
 }
 

@@ -22,5 +22,6 @@ Offer bypass_l2(const Subject& subject);
 Offer pad_banks(const Subject& subject);
 Offer batch_rows(const Subject& subject);
 Offer fewer_cores(const Subject& subject);
+Offer static_tensors(const Subject& subject);
 
 }  // namespace asctune

@@ -12,12 +12,14 @@ Proposal limit_cores(const Subject& subject, Editor& editor) {
     const Node& first = *queries.front().call;
     need(!first.parent->name.starts_with("CoresFor"), {"the count already follows the shape", "核数已随 shape 变化"});
     const std::string least =
-        editor.constant(first, "elements per core", kElementsPerCore, "Less is not worth starting a core for.");
+        editor.constant(first, "elements per core", kElementsPerCore, "Less is not worth starting the 16th core for.");
     const std::string helper = editor.function("cores for");
     Strings lines{fmt::format("static uint32_t {}(const gert::TilingContext* context, uint32_t most) {{", helper)};
     append(lines, count_elements());
-    append(lines, {fmt::format("\tconst uint64_t wanted = elements == 0 ? 1 : (elements + {0} - 1) / {0};", least),
-                   "\treturn wanted < most ? wanted : most;", "}"});
+    // One more core saves each of the others a share of its work, and delays the end by one start.
+    append(lines, {"\tuint64_t cores = 1;",
+                   fmt::format("\twhile (cores < most && cores * (cores + 1) * {} < 16 * elements) ++cores;", least),
+                   "\treturn cores;", "}"});
     editor.at_file_level(first, lines);
     for (const auto& [call, context] : queries)
         editor.replace(*call, fmt::format("{}({}, {})", helper, context, call->text));

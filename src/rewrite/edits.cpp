@@ -11,12 +11,12 @@ Sources apply_edits(const Sources& sources, std::vector<Edit> edits) {
     const auto place = [](const Edit& edit) { return std::tie(edit.offset, edit.file); };
     std::ranges::stable_sort(edits, std::greater(), place);
     edits.erase(std::ranges::unique(edits, {}, place).begin(), edits.end());
+    const auto before = [&](const std::string& file) { return sources.contains(file) ? sources.at(file) : ""; };
     Sources changed;
     for (const Edit& edit : edits) {
-        changed.try_emplace(edit.file, sources.at(edit.file))
-            .first->second.replace(edit.offset, edit.length, edit.text);
+        changed.try_emplace(edit.file, before(edit.file)).first->second.replace(edit.offset, edit.length, edit.text);
     }
-    std::erase_if(changed, [&](const auto& file) { return file.second == sources.at(file.first); });
+    std::erase_if(changed, [&](const auto& file) { return file.second == before(file.first); });
     return changed;
 }
 

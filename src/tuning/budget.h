@@ -27,9 +27,12 @@ public:
     /// A new round may try as many candidates again. The time limit is for all rounds.
     void renew() { paid_.clear(); }
 
+    /// Keeps that many candidates for later, until it is called again.
+    void hold_back(size_t candidates) { held_ = candidates; }
+
     [[nodiscard]] size_t left() const {
         const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
-        return seconds_ > 0 && elapsed.count() > seconds_ ? 0 : candidates_ - paid_.size();
+        return seconds_ > 0 && elapsed.count() > seconds_ ? 0 : candidates_ - paid_.size() - held_;
     }
     [[nodiscard]] bool ran_out() const { return ran_out_; }
 
@@ -38,6 +41,7 @@ private:
     double seconds_;  ///< 0: no limit.
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
     std::set<std::string> paid_;
+    size_t held_ = 0;
     bool ran_out_ = false;
 };
 

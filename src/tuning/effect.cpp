@@ -70,7 +70,9 @@ Effect classify_effect(const CaseResults& baseline, const CaseResults& probe, do
     const Responses responses(baseline, probe, factor);
     const double ub = responses.of_counter(&Counters::ub_bytes);
     const auto knob = [&](Role role, int direction) {
-        const double share = (std::pow(factor, ub) - 1) / (std::pow(factor, direction) - 1);
+        // Of the case that needs most, which may be of a type that the constant does not serve.
+        const double share =
+            (ub_bytes_used(probe) / std::max(ub_bytes_used(baseline), 1.0) - 1) / (std::pow(factor, direction) - 1);
         return Effect{Kind::knob, role, direction, std::clamp(share, 0.0, 1.0)};
     };
     const double blocks =
@@ -94,6 +96,14 @@ Effect classify_effect(const CaseResults& baseline, const CaseResults& probe, do
     if (ub != 0) return {Kind::room};
     const double noise = baseline.front().source == TimeSource::model ? kModelNoise : kMeasuredNoise;
     return std::abs(responses.of(&CaseResult::time_us)) > noise ? knob(Role::schedule, 1) : Effect{};
+}
+
+double ub_bytes_used(const CaseResults& results) {
+    uint64_t most = 0;
+    for (const CaseResult& result : results) {
+        for (const Launch& launch : result.launches) most = std::max(most, launch.counters.ub_bytes);
+    }
+    return static_cast<double>(most);
 }
 
 bool uses_cube(const CaseResults& results) {

@@ -29,4 +29,7 @@ bool uses_cube(const CaseResults& results);
 
 Phrase describe(const Effect& effect);
 
+/// The most that any core of any launch allocated.
+double ub_bytes_used(const CaseResults& results);
+
 }  // namespace asctune

@@ -66,14 +66,6 @@ Scales scales_for(const Effect& effect, int64_t value, const CaseResults& baseli
 
 }  // namespace
 
-double ub_bytes_used(const CaseResults& results) {
-    uint64_t most = 0;
-    for (const CaseResult& result : results) {
-        for (const Launch& launch : result.launches) most = std::max(most, launch.counters.ub_bytes);
-    }
-    return static_cast<double>(most);
-}
-
 bool leaves_cores_idle(const CaseResults& results, const npu::Chip& chip) { return room_for_blocks(results, chip) > 1; }
 
 Knob make_knob(const Space& space, std::vector<Member> members, const Effect& effect, const CaseResults& baseline,

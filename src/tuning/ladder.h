@@ -8,8 +8,6 @@ namespace asctune {
 Knob make_knob(const Space& space, std::vector<Member> members, const Effect& effect, const CaseResults& baseline,
                const npu::Chip& chip);
 
-/// The most that any core of any launch allocated.
-double ub_bytes_used(const CaseResults& results);
 /// Cores that the launches leave unused, even on the case that uses most.
 [[nodiscard]] bool leaves_cores_idle(const CaseResults& results, const npu::Chip& chip);
 

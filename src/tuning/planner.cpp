@@ -36,7 +36,12 @@ bool moves_the_knobs(const Attempt& before, const Attempt& after) {
 
 Attempt improve_own_kernel(const Attempt& start, bool with_rewrites, Judge& judge) {
     if (!with_rewrites) return find_and_turn_knobs(start, judge);
-    const Attempt tuned = find_and_turn_knobs(try_rewrites(start, Rewrite::Turn::before_knobs, judge), judge);
+    const Attempt early = try_rewrites(start, Rewrite::Turn::before_knobs, judge);
+    // The late rewrites gain more than the last few settings would.
+    constexpr size_t kMostHeldBack = 6;
+    judge.budget.hold_back(std::min(judge.budget.left() / 5, kMostHeldBack));
+    const Attempt tuned = find_and_turn_knobs(early, judge);
+    judge.budget.hold_back(0);
     const Attempt rewritten = try_rewrites(tuned, Rewrite::Turn::after_knobs, judge);
     return moves_the_knobs(tuned, rewritten) ? find_and_turn_knobs(rewritten, judge) : rewritten;
 }

@@ -139,6 +139,23 @@ TEST_F(RewriteTest, VectorFunctions) {
         HasSubstr("RowSum(sumAddr, xAddr, count, repeats); Horner(yAddr, xAddr, count, repeats); Reg::LocalMemBar<"));
 }
 
+TEST_F(RewriteTest, QueuesWithoutAPipe) {
+    open("prefetch.asc", "Ascend910B1", "float32", {{"output.FreeTensor", "output.template FreeTensor"}});
+    EXPECT_THAT(ask("static-tensors").why_not.en, HasSubstr("the TPipe is a member of a class"));
+    apply("move-pipe-out");
+    const npu::Counters before = launch().counters;
+    EXPECT_GT(apply("static-tensors"), 1.02);
+    EXPECT_EQ(launch().counters.ub_bytes, before.ub_bytes);
+    EXPECT_THAT(code(),
+                AllOf(HasSubstr("asctune_shelf::Queue<TPosition::VECIN, 2> inputs[3];"), Not(HasSubstr("TPipe "))));
+}
+
+TEST_F(RewriteTest, ACallThatNeedsThePipeKeepsIt) {
+    open("tail.asc", "Ascend950PR", "float32",
+         {{"{512, 2048}", "{4, 64}"}, {"Muls(out, in, 2.0f, count)", "Tanh(out, in, count)"}});
+    EXPECT_THAT(ask("static-tensors").why_not.en, HasSubstr("Tanh at line 24 needs a TPipe"));
+}
+
 TEST_F(RewriteTest, DependentIterationsAreRefused) {
     open("dependent.asc");
     const Offer offer = ask("spread-loop");

@@ -66,6 +66,8 @@ Arguments language_command(Pass pass, const Options& options, const Installation
 #endif
     // Passes find a kernel by its name. Only in this mode does clang number all lambdas in the order of the source.
     append(command, {"-Xclang", "-fsycl-is-host", "-USYCL_LANGUAGE_VERSION"});
+    // The vendor's compiler is an older clang, which takes `x.template f()`.
+    command.emplace_back("-Wno-missing-template-arg-list-after-template-kw");
     if (options.relocatable) command.emplace_back("-D__ASCTUNE_RELOCATABLE__");
     append(command, vendor_macros(pass, arch_of(options)));
     append(command, options.language_flags);
@@ -80,8 +82,6 @@ Arguments language_command(Pass pass, const Options& options, const Installation
 Arguments object_flags(Pass pass, const Sources& sources, const Options& options, const Installation& toolkit) {
     // The passes read lines from the debug information. With "." as its folder, file names stay as they were given.
     Arguments flags{"-c", "-fdebug-compilation-dir=.", "-Wno-unknown-attributes", "-Wno-ignored-attributes"};
-    // The vendor's compiler is an older clang, which takes `x.template f()`.
-    flags.emplace_back("-Wno-missing-template-arg-list-after-template-kw");
     append(flags, options.unit_flags);
     append(flags, include_flags(options));
     if (!copy_folder().empty()) flags.push_back("-ffile-prefix-map=" + copy_folder() + "=");

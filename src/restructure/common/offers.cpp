@@ -18,6 +18,7 @@ Offers::Offers(const Subject& subject) : subject_(subject) {
         const auto is_its = [&](const Launch& launch) { return contains(launch.kernel, kernel->name); };
         if (kernel->body() == nullptr || !any_launch(subject, is_its)) continue;
         if (!seen.emplace(kernel->file, kernel->begin).second) continue;
+        kernels_.push_back(kernel);
         Trace trace = trace_of(*kernel, subject.syntax);
         if (trace.unread == nullptr) {
             traces_.push_back(std::move(trace));

@@ -11,7 +11,9 @@ class Offers {
 public:
     explicit Offers(const Subject& subject);
 
-    /// Of the kernels that ran, as far as they can be followed.
+    /// Those that ran.
+    [[nodiscard]] const Nodes& kernels() const { return kernels_; }
+    /// Of those, as far as they can be followed.
     [[nodiscard]] const std::vector<Trace>& traces() const { return traces_; }
 
     /// `write` makes the edits and says what they do, or throws a Refusal.
@@ -25,6 +27,7 @@ public:
 
 private:
     const Subject& subject_;
+    Nodes kernels_;
     std::vector<Trace> traces_;
     std::vector<Proposal> proposals_;
     std::vector<Phrase> reasons_;
