@@ -120,6 +120,8 @@ uint64_t vector_result(VectorResult which);
 
 void set_vector_mask(uint64_t high, uint64_t low);
 void set_counter_mode(bool counter);
+/// The count that set_vector_mask left, or -1 outside counter mode.
+int64_t mask_count();
 /// The DEQSCALE register: a half, a packed (scale, offset, sign), or the UB block of 16 such words.
 void set_dequantization(uint64_t bits);
 

@@ -196,6 +196,11 @@ void set_vector_mask(uint64_t high, uint64_t low) {
     registers.mask_low = low;
 }
 
+int64_t mask_count() {
+    const CoreRegisters& registers = Core::current().registers;
+    return (registers.control & control::kCounterMode) != 0 ? int64_t{static_cast<uint32_t>(registers.mask_low)} : -1;
+}
+
 void set_counter_mode(bool counter) {
     uint64_t& bits = Core::current().registers.control;
     bits = counter ? bits | control::kCounterMode : bits & ~control::kCounterMode;

@@ -26,6 +26,7 @@ Json call_of(const Case& test_case) {
 }
 
 Attribute attribute_of(const Json& value) {
+    if (value == "inf" || value == "-inf") return {value, value == "inf" ? "Infinity" : "-Infinity"};
     return {value.is_string() ? value.get<std::string>() : to_text(value), to_text(value)};
 }
 

@@ -63,8 +63,9 @@ std::optional<DType> parse_dtype(std::string_view name) {
     }
     if (key.ends_with("_t")) key.resize(key.size() - 2);
     if (const auto alias = kAliases.find(key); alias != kAliases.end()) return alias->second;
-    for (const DType type : {DType::f16, DType::bf16, DType::f32, DType::f64, DType::i8, DType::u8, DType::i16,
-                             DType::u16, DType::i32, DType::u32, DType::i64, DType::u64, DType::boolean}) {
+    for (const DType type :
+         {DType::f16, DType::bf16, DType::f32, DType::f64, DType::i8, DType::u8, DType::i16, DType::u16, DType::i32,
+          DType::u32, DType::i64, DType::u64, DType::boolean, DType::c32, DType::c64}) {
         if (npu::name_of(type) == key) return type;
     }
     return std::nullopt;
@@ -73,5 +74,7 @@ std::optional<DType> parse_dtype(std::string_view name) {
 bool is_float(DType type) {
     return type == DType::f16 || type == DType::bf16 || type == DType::f32 || type == DType::f64;
 }
+
+DType part_of(DType type) { return type == DType::c32 ? DType::f16 : type == DType::c64 ? DType::f32 : type; }
 
 }  // namespace asctune

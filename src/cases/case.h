@@ -61,5 +61,7 @@ struct Case {
 /// Takes the spellings of numpy, PyTorch, C++ and the profiler. Only types that inputs can be made of.
 std::optional<DType> parse_dtype(std::string_view name);
 [[nodiscard]] bool is_float(DType type);
+/// Complex numbers are made and compared as pairs of this type. Any other type is its own part.
+[[nodiscard]] DType part_of(DType type);
 
 }  // namespace asctune

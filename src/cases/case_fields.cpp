@@ -119,7 +119,7 @@ YAML::Node in_input_order(const YAML::Node& ranges, const Strings& names) {
 ValueRange range_at(const YAML::Node& node, Position position, DType dtype) {
     const YAML::Node entry = entry_at(node, position, is_flat);
     if (is_distribution(entry)) return range_of_distribution(entry);
-    if (is_null(entry) || (entry.IsSequence() && entry.size() == 0)) return {0, is_float(dtype) ? 1.0 : 100.0};
+    if (is_null(entry) || (entry.IsSequence() && entry.size() == 0)) return {0, is_float(part_of(dtype)) ? 1.0 : 100.0};
     const bool is_pair = entry.IsSequence() && entry.size() <= 2;  // One value stands for both ends.
     const auto low = is_pair ? end_in(entry[0]) : std::nullopt;
     const auto high = is_pair ? end_in(entry[entry.size() - 1]) : std::nullopt;

@@ -52,6 +52,8 @@ void add_special_values(const TensorSpec& spec, uint64_t seed, int64_t first, st
 
 void write_input(const TensorSpec& spec, uint64_t seed, const fs::path& path) {
 #pragma clang fp contract(off)  // A fused multiply-add would give other values on other processors.
+    if (part_of(spec.dtype) != spec.dtype)
+        return write_input({{spec.elements(), 2}, part_of(spec.dtype), spec.range}, seed, path);
     const auto [low, high] = drawn_range(spec);
     const double half_width = high / 2 - low / 2;  // The whole width can overflow.
     const int64_t total = spec.elements();

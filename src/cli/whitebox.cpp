@@ -47,6 +47,14 @@ public:
         }
     }
 
+    /// The vendor's test kit finds a golden function through a table, which a plain golden.py lacks.
+    void publish_golden(const Project& project, const OperatorHost& host) {
+        if (project.config.check.golden.empty()) return;
+        const std::string text = read_file(root_ / project.config.check.golden);
+        if (!contains(text, "__golden__"))
+            write("golden_plugin.py", whitebox::golden_plugin(host.snake_name(), host.definition(), text));
+    }
+
     int publish(const Campaign& campaign, const OperatorHost* host, Json& json) {
         const whitebox::Design& design = campaign.design;
         const std::string name =
@@ -134,7 +142,9 @@ int test_operator(const Options& options, Project project, Json& json) {
     const fs::path given = design_folder(options);
     whitebox::Design design =
         given.empty() ? design_from_search(project, host, subject.found) : whitebox::read_design(given);
-    return publisher.publish(whitebox::run_campaign(std::move(design), &subject, progress), &host, json);
+    const Campaign campaign = whitebox::run_campaign(std::move(design), &subject, progress);
+    publisher.publish_golden(project, host);
+    return publisher.publish(campaign, &host, json);
 }
 
 }  // namespace

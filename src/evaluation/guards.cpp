@@ -37,10 +37,16 @@ std::string describe(const OutputCheck& check, const Mismatches& mismatches, siz
     return text;
 }
 
+TensorFile in_parts(TensorFile file) {
+    if (part_of(file.dtype) != file.dtype && !file.shape.empty()) file.shape.back() *= 2;
+    file.dtype = part_of(file.dtype);
+    return file;
+}
+
 void check_output(Outcome& outcome, size_t index, const Reference& reference, const CheckConfig& rule) {
     const std::optional<Tolerance>& tolerance = rule.tolerance;
     CaseResult& result = outcome.result;
-    const TensorFile& expected = reference.outputs[index];
+    const TensorFile expected = in_parts(reference.outputs[index]);
     const fs::path& actual = outcome.outputs[index].path;
     const std::string dtype(npu::name_of(expected.dtype));
     if (fs::file_size(actual) != fs::file_size(expected.path)) {

@@ -10,10 +10,15 @@ from typing import Any
 
 import numpy as np
 
+PARTS = {"complex32": "float16", "complex64": "float32"}
+
 
 def load(spec: dict[str, Any], float_type: str) -> Any:
     if spec["path"] is None:
         return None
+    if spec["dtype"] in PARTS:
+        parts = np.fromfile(spec["path"], PARTS[spec["dtype"]]).astype(float_type)
+        return parts.view(f"c{2 * parts.itemsize}").reshape(spec["shape"])
     if spec["dtype"] == "bfloat16":
         values = (np.fromfile(spec["path"], np.uint16).astype(np.uint32) << 16).view(np.float32)
     else:
@@ -33,6 +38,9 @@ def arguments(request: dict[str, Any]) -> list[Any]:
 def save(output: Any, path: Path, dtype: str, stated: bool) -> dict[str, Any]:
     """asctune rounds 16-bit floats itself. Integers from a float operator, such as indices, keep their type."""
     values = np.asarray(output)
+    if values.dtype.kind == "c" or (stated and dtype in PARTS):
+        values = np.stack([values.real, values.imag], axis=-1)
+    dtype = PARTS.get(dtype, dtype)
     if values.dtype.kind not in "fiub":
         sys.exit(f"golden() must return arrays of numbers, but it returned {type(output).__name__}")
     if not stated and (values.dtype.kind == "b" or (values.dtype.kind != "f" and "float" in dtype)):

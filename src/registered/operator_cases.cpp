@@ -32,7 +32,7 @@ bool add_outputs(const Json& plan, Case& test_case) {
 
 /// Integers beside data of another type, or named so, are taken for indices, of which only 0 is sure to be valid.
 ValueRange usual_range(const OperatorHost& host, const Case& test_case, size_t input, DType type) {
-    if (is_float(type)) return normal_range(value_domain_of(host, input));
+    if (is_float(part_of(type))) return normal_range(value_domain_of(host, input));
     if (type == DType::boolean) return {0, 1};
     const std::string name = lower(host.definition()["inputs"][input]["name"].get<std::string>());
     const bool is_wide = npu::size_of(type) >= 4;

@@ -122,7 +122,7 @@ private:
         }
         if (trials.size() < plans_.size()) {
             campaign_.levels.back().not_checked.push_back(
-                fmt::format("{} with complex or packed types, for which asctune makes no data",
+                fmt::format("{} with packed, 8-bit float or complex128 types, for which asctune makes no data",
                             counted(plans_.size() - trials.size(), "case")));
         }
         for (const Json& refusal : field(subject_->found, "refusals")) {

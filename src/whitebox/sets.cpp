@@ -19,7 +19,9 @@ void for_members(Json& argument, const std::function<void(Json&)>& change) {
 }
 
 bool holds_floats(const Json& argument) {
-    return !argument.empty() && contains(standard_dtype(members_of(argument)[0]["dtype"]), "float");
+    const auto type =
+        argument.empty() ? std::nullopt : parse_dtype(members_of(argument)[0]["dtype"].get<std::string>());
+    return type && is_float(part_of(*type));
 }
 
 bool allows(const Json& domain, std::string_view range) {
@@ -208,8 +210,8 @@ Json with_each_range(const Json& mapping, const Json& mapped) {
 std::optional<ValueRange> range_of(const Json& tensor) {
     const Json& domain = field(tensor, "_value_domain");
     const auto type = parse_dtype(tensor["dtype"].get<std::string>());
-    if (!type || !is_float(*type)) return std::nullopt;
-    const double most = largest_finite(*type);
+    if (!type || !is_float(part_of(*type))) return std::nullopt;
+    const double most = largest_finite(part_of(*type));
     const std::map<std::string, ValueRange> ranges = {
         {"zero", {0, 0}},     {"extreme", {most, most}},    {"negative", {-10, -0.01}},  {"tiny_pos", {1e-6, 1e-6}},
         {"all_ones", {1, 1}}, {"near_zero", {-0.01, 0.01}}, {"with_inf", {1, INFINITY}}, {"with_nan", {NAN, NAN}}};

@@ -15,6 +15,7 @@ namespace {
 std::string python(const Json& value, bool as_tuple = true) {
     if (value.is_null()) return "None";
     if (value.is_boolean()) return value == true ? "True" : "False";
+    if (value == "inf" || value == "-inf") return fmt::format("float('{}')", value.get<std::string>());
     if (value.is_string())
         return "'" + replace_all(replace_all(replace_all(value, "\\", "\\\\"), "'", "\\'"), "\n", "\\n") + "'";
     if (value.is_number())
@@ -106,6 +107,22 @@ std::string ttk_text(const std::string& operator_name, const Json& model, const 
         "is_enabled remark soc_series priority dump_file_prefix manual_input_binaries manual_golden_binaries"));
     for (const Json& mapped : cases) text += csv_line(row_of(operator_name, model["shape_mapping"], mapped));
     return text;
+}
+
+std::string golden_plugin(const std::string& operator_name, const Json& definition, const std::string& golden) {
+    Json defaults = Json::object();
+    for (const Json& attribute : definition["attributes"])
+        defaults[attribute["name"].get<std::string>()] = attribute["default"];
+    return fmt::format(R"({}
+
+def golden_for_ttk(*inputs, **keywords):
+    result = golden(*inputs, **{{name: keywords.get(name, usual) for name, usual in {}.items()}})
+    return list(result) if isinstance(result, (tuple, list)) else [result]
+
+
+__golden__ = {{"kernel": {{{}: "golden_for_ttk"}}}}
+)",
+                       golden, python(defaults), python(operator_name));
 }
 
 Json read_ttk(const fs::path& file, const Json& model) {

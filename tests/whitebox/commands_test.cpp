@@ -51,6 +51,23 @@ TEST_F(Registered, AListAndAConstInputPassEveryLevel) {
     EXPECT_EQ(run({"python3", "-m", "py_compile", "op_asctune/whitebox/S6_test_weighted_sum.py"}).code, 0);
 }
 
+TEST_F(Registered, ComplexDataAndKeysBehindAnInfinityOrALargeScalarAreRun) {
+    fs::copy(ASCTUNE_SOURCE_DIR "/tests/whitebox/real_part", path("op"), fs::copy_options::recursive);
+    const Reply reply = whitebox();
+    ASSERT_EQ(reply.status, 0) << reply.output;
+    EXPECT_EQ(reply.json["coverage"]["expected_keys"], json::parse("[0, 256, 512]"));
+    EXPECT_EQ(reply.json["coverage"]["coverage_rate"], 1);
+    EXPECT_THAT(written("ttk_real_part_cases_low.csv"), HasSubstr("{'order': float('inf')}"));
+    constexpr auto kUsePlugin =
+        "import runpy; names = runpy.run_path('op_asctune/whitebox/golden_plugin.py');"
+        "print(names[names['__golden__']['kernel']['real_part']](1 + 2j, 0, order=2, input_formats=()))";
+    EXPECT_EQ(run({"python3", "-c", kUsePlugin}).output, "[1.0, (1+2j)]\n");
+
+    edit("x.real, x", "x.real, x.conj()", "op/golden.py");
+    EXPECT_THAT(asctune("verify op --cases op_asctune/whitebox/cases.csv").output,
+                HasSubstr("output 1: 1 of 2 elements are wrong"));
+}
+
 TEST_F(Registered, AFaultBehindANarrowKeyIsFoundShrunkAndReproduced) {
     use_unjudged("scale_shift");
     edit("    return ge::GRAPH_SUCCESS;\n}\n\n}  // namespace optiling",

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <numeric>
 
 namespace asctune::runner {
@@ -20,6 +21,8 @@ Json numbers_json(const Numbers& numbers, bool are_real) {
 
 Value parse_value(const ops::OpAttrDef& attribute, const Json& json) {
     if (attribute.type == Type::STRING && json.is_string()) return {.text = json};
+    if (attribute.type == Type::FLOAT && (json == "inf" || json == "-inf" || json == "nan"))
+        return {{std::stod(json.get<std::string>())}};
     Value value;
     bool fits = attribute.type != Type::STRING && (is_list(attribute) || !json.is_array());
     for (const Json& item : json.is_array() ? json : Json::array({json})) {
@@ -85,6 +88,9 @@ Value usual_value(const ops::OpAttrDef& attribute) {
 
 Json value_json(const ops::OpAttrDef& attribute, const Value& value) {
     if (attribute.type == Type::STRING) return value.text;
+    // JSON has no number for these.
+    if (attribute.type == Type::FLOAT && !std::isfinite(value.numbers.at(0)))
+        return fmt::format("{}", value.numbers[0]);
     Json list = numbers_json(value.numbers, is_real(attribute));
     for (Json& item : list) {
         if (attribute.type == Type::BOOL || attribute.type == Type::LIST_BOOL) item = item != 0;

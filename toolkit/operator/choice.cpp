@@ -9,32 +9,6 @@ namespace {
 constexpr size_t kMostCalls = 400000;
 /// Boundaries and divisions, on top of the paths.
 constexpr size_t kMostAdded = 300;
-/// Enough for every core to have several tiles that fill its buffer.
-constexpr double kMostGrownElements = 1 << 22;
-
-std::vector<Sample> plainest_first(std::vector<Sample> samples) {
-    std::ranges::stable_sort(samples, {},
-                             [](const Sample& sample) { return std::pair(sample.call.combination, sample.cost); });
-    return samples;
-}
-
-/// `base` at another size, if the operator takes it and it is no odder.
-std::optional<Sample> grown(Host& host, Mutator& mutator, const Sample& base, double elements, size_t rank) {
-    const Definition& definition = host.definition();
-    const std::vector<Axis> axes = axes_of(definition, base.call);
-    if (axes.empty()) return std::nullopt;
-    Call call = base.call;
-    if (rank > 0) {
-        call = reshaped(definition, call, mutator.draw_shape(rank, elements));
-    } else {
-        const Numbers sizes = mutator.draw_shape(axes.size(), elements);
-        for (size_t axis = 0; axis < axes.size(); ++axis) {
-            if (sizes[axis] > 1) call = resized(definition, call, axes[axis], sizes[axis]);
-        }
-    }
-    Sample sample = sample_of(host, call, 2 * kMostGrownElements);
-    return sample.plan.accepted() && sample.cost.first <= base.cost.first ? std::optional(sample) : std::nullopt;
-}
 
 class Chooser {
 public:
@@ -296,29 +270,5 @@ private:
 }  // namespace
 
 Json white_box_cases(Host& host, uint64_t seed) { return Chooser(host, seed).run(); }
-
-Json typical_cases(Host& host) {
-    constexpr size_t kCalls = 20000;
-    constexpr size_t kTries = 50;
-    const Definition& definition = host.definition();
-    Mutator mutator(definition, 0);
-    std::vector<Sample> bases = plainest_first(explore(host, mutator, kCalls).paths);
-    const auto repeats = std::ranges::unique(bases, {}, [](const Sample& sample) { return sample.call.combination; });
-    bases.erase(repeats.begin(), repeats.end());
-    Json groups = Json::array();
-    for (const Sample& base : bases) {
-        Json& cases = groups.emplace_back(Json::array());
-        for (const Numbers& shape : std::vector<Numbers>{{16, 1024}, {250, 1000}, {1024, 2048}}) {
-            std::optional<Sample> sample =
-                sample_of(host, reshaped(definition, base.call, shape), 4 * kMostGrownElements);
-            if (!sample->plan.accepted() || sample->cost.first > base.cost.first) sample.reset();
-            for (size_t attempt = 0; attempt < kTries && !sample; ++attempt)
-                sample = grown(host, mutator, base, shape[0] * shape[1], 0);
-            if (sample) cases.push_back(host.plan_json(sample->call, sample->plan));
-        }
-        if (cases.empty()) cases.push_back(host.plan_json(base.call, base.plan));
-    }
-    return groups;
-}
 
 }  // namespace asctune::runner

@@ -10,7 +10,4 @@ namespace asctune::runner {
 /// case has.
 Json white_box_cases(Host& host, uint64_t seed);
 
-/// For each combination of types, plans at a few sizes that are worth timing.
-Json typical_cases(Host& host);
-
 }  // namespace asctune::runner

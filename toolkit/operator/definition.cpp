@@ -81,6 +81,16 @@ std::vector<Combination> combinations_of(const Definition& definition) {
     return all;
 }
 
+/// A key that is tied to a type is only built for the chips whose definition has that type.
+bool is_for_chip(const Definition& definition, const Instance& instance) {
+    return std::ranges::any_of(definition.combinations, [&](const Combination& types) {
+        return std::ranges::all_of(instance.types, [&](const TiedType& tied) {
+            const size_t place = tied.index + (tied.is_output ? definition.inputs.size() : 0);
+            return place >= types.size() || static_cast<uint64_t>(types[place].type) == tied.type;
+        });
+    });
+}
+
 Json tensors_json(const std::vector<ops::OpParamDef>& tensors) {
     Json list = Json::array();
     for (const ops::OpParamDef& tensor : tensors) {
@@ -165,8 +175,10 @@ Definition load_definition() {
         loaded.inputs[input].values_are_read |= (loaded.functions.value_inputs >> input & 1) != 0;
     }
     loaded.combinations = combinations_of(loaded);
-    for (const auto& [key, instance] : template_keys()) loaded.keys.push_back(key);
-    if (loaded.keys.empty()) loaded.keys = loaded.layout.tested_keys;
+    for (const auto& [key, instance] : template_keys()) {
+        if (is_for_chip(loaded, instance)) loaded.keys.push_back(key);
+    }
+    if (template_keys().empty()) loaded.keys = loaded.layout.tested_keys;
     return loaded;
 }
 

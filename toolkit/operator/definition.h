@@ -27,7 +27,7 @@ struct Definition {
     std::vector<ops::OpAttrDef> attributes;
     std::vector<Combination> combinations;
     framework::Functions functions;
-    std::vector<uint64_t> keys;  ///< Those that the kernel declares, in order. Empty: it takes any.
+    std::vector<uint64_t> keys;  ///< Those that the kernel declares for the chip, in order. Empty: it takes any.
     std::span<npu::BranchSite> branches;
 };
 

@@ -93,6 +93,29 @@ Sample sample_of(Host& host, Call call, double most_elements) {
     return {std::move(call), std::move(plan), cost};
 }
 
+std::vector<Sample> plainest_first(std::vector<Sample> samples) {
+    std::ranges::stable_sort(samples, {},
+                             [](const Sample& sample) { return std::pair(sample.call.combination, sample.cost); });
+    return samples;
+}
+
+std::optional<Sample> grown(Host& host, Mutator& mutator, const Sample& base, double elements, size_t rank) {
+    const Definition& definition = host.definition();
+    const std::vector<Axis> axes = axes_of(definition, base.call);
+    if (axes.empty()) return std::nullopt;
+    Call call = base.call;
+    if (rank > 0) {
+        call = reshaped(definition, call, mutator.draw_shape(rank, elements));
+    } else {
+        const Numbers sizes = mutator.draw_shape(axes.size(), elements);
+        for (size_t axis = 0; axis < axes.size(); ++axis) {
+            if (sizes[axis] > 1) call = resized(definition, call, axes[axis], sizes[axis]);
+        }
+    }
+    Sample sample = sample_of(host, call, 2 * kMostGrownElements);
+    return sample.plan.accepted() && sample.cost.first <= base.cost.first ? std::optional(sample) : std::nullopt;
+}
+
 Exploration explore(Host& host, Mutator& mutator, size_t most_calls) { return Explorer(host, mutator).run(most_calls); }
 
 Sample shrunk(Host& host, Sample start, const std::function<bool(const Sample&)>& keeps) {

@@ -27,4 +27,11 @@ Exploration explore(Host& host, Mutator& mutator, size_t most_calls);
 /// The plainest call near `start` that `keeps` what matters.
 Sample shrunk(Host& host, Sample start, const std::function<bool(const Sample&)>& keeps);
 
+std::vector<Sample> plainest_first(std::vector<Sample> samples);
+
+/// Enough for every core to have several tiles that fill its buffer.
+inline constexpr double kMostGrownElements = 1 << 22;
+/// `base` at another size, if the operator takes it and it is no odder. A `rank` of 0 keeps its own.
+std::optional<Sample> grown(Host& host, Mutator& mutator, const Sample& base, double elements, size_t rank);
+
 }  // namespace asctune::runner

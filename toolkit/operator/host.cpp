@@ -154,7 +154,6 @@ Plan Host::plan(const Call& call, double most_elements) {
     plan.trace = std::move(trace);
     plan.key = node_.key;
     plan.blocks = node_.blocks;
-    plan.local_memory = node_.local_memory;
     plan.workspace_bytes = node_.workspace_count > 0 ? node_.workspaces[0] : 0;
     auto* written = static_cast<uint8_t*>(node_.tiling.bytes);
     plan.tiling.assign(written, written + std::min(node_.tiling.size, kTilingCapacity));

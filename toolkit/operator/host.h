@@ -11,7 +11,6 @@ struct Plan {
     std::vector<Argument> outputs;
     uint64_t key = 0;
     uint32_t blocks = 0;
-    uint32_t local_memory = 0;
     size_t workspace_bytes = 0;
     std::vector<uint8_t> tiling;
 

@@ -64,20 +64,21 @@ std::string preamble_of(const Definition& definition, const Combination& types, 
 constexpr auto kLauncher = R"text(#ifdef __NPU_DEVICE__
 {preamble}#undef __global__
 #define __global__ inline
-#include "{source}"
+{stand_in}#include "{source}"
 #endif
 
 namespace asctune_entry {{
-__attribute__((annotate("asctune.kernel"))) {cores} void {name}({parameters}GM_ADDR system_workspace) {{
+__attribute__((annotate("asctune.kernel"))) {cores} void {name}({parameters}GM_ADDR system_workspace, GM_ADDR block) {{
 #ifdef __NPU_DEVICE__
     if (system_workspace != nullptr) AscendC::SetSysWorkspace(system_workspace);
+    ::asctune::framework::parameter_block = block;
     ::{name}{instance}({arguments});
 #endif
 }}
 }}
 
 extern "C" void {function}(uint32_t blocks, uint32_t local_memory, void* stream, uint8_t* const* addresses) {{
-    asctune_entry::{name}<<<blocks, local_memory, stream>>>({addresses}addresses[{count}]);
+    asctune_entry::{name}<<<blocks, local_memory, stream>>>({addresses}addresses[{count}], addresses[{count} + 1]);
 }}
 )text";
 
@@ -91,13 +92,18 @@ std::string launcher_text(const Definition& definition, const Combination& types
         parameters += fmt::format("GM_ADDR {}, ", arguments.emplace_back(fmt::format("address{}", index)));
         addresses += fmt::format("addresses[{}], ", index);
     }
+    // Some files end with a launch for unit tests, which leaves out the template's arguments and is never called.
+    const std::string stand_in =
+        layout.entry_is_template && layout.has_launch
+            ? fmt::format("inline void {}({}int = 0) {{ __builtin_trap(); }}\n", layout.entry, parameters)
+            : "";
     using namespace fmt::literals;
     return fmt::format(
         kLauncher, "preamble"_a = preamble_of(definition, types, key), "source"_a = layout.kernel_files.front(),
         "cores"_a = cores_of(instance), "name"_a = layout.entry, "parameters"_a = parameters,
         "instance"_a = layout.entry_is_template ? fmt::format("<{}>", fmt::join(instance.arguments, ", ")) : "",
         "arguments"_a = fmt::join(arguments, ", "), "function"_a = kLaunchFunction, "addresses"_a = addresses,
-        "count"_a = layout.entry_parameters);
+        "count"_a = layout.entry_parameters, "stand_in"_a = stand_in);
 }
 
 }  // namespace

@@ -19,11 +19,13 @@ KeyFields declared;
 std::vector<Values> declared_values;
 std::vector<KeyFields> selected;
 
+bool is_tie(uint64_t value) { return value >> 62 == 1; }
+
 /// A number's list starts with its form, and may hold ranges.
 Values values_of(const KeyField& field) {
     Values given;
     for (const framework::KeyValue value : field.values) given.push_back(value.value);
-    std::erase(given, KeyField::kOfTensor);
+    std::erase_if(given, is_tie);
     if (field.kind != KeyField::Kind::number) return given;
     const size_t ranges = given.at(0) == ASCENDC_TPL_UI_LIST ? 0 : given.at(1);
     Values values;
@@ -60,8 +62,12 @@ void add_instances(const KeyFields& selection, Values chosen, Instance instance,
     const auto narrowed = std::ranges::find(selection, std::string_view(field.name), &KeyField::name);
     chosen.emplace_back();
     instance.arguments.emplace_back();
+    const uint64_t last = field.values.back().value;
+    const bool is_tied = field.kind == KeyField::Kind::type && is_tie(last);
+    if (is_tied) instance.types.push_back({last >= KeyField::kOfOutput, static_cast<uint16_t>(last)});
     for (const uint64_t value : values_of(narrowed == selection.end() ? field : *narrowed)) {
         chosen.back() = value;
+        if (is_tied) instance.types.back().type = value;
         instance.arguments.back() = field.kind == KeyField::Kind::type
                                         ? info_of(static_cast<ge::DataType>(value)).in_kernel
                                         : std::to_string(value);

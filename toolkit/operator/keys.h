@@ -7,10 +7,18 @@
 
 namespace asctune::runner {
 
+/// The type that a key needs one of the operator's tensors to have.
+struct TiedType {
+    bool is_output = false;
+    size_t index = 0;
+    uint64_t type = 0;
+};
+
 struct Instance {
     std::vector<std::string> arguments;
     int kernel_type = -1;  ///< One of the ASCENDC_TPL_ kinds of kernel, or -1.
     std::string tiling_struct;
+    std::vector<TiedType> types;
 };
 
 /// The keys that the operator selects, once its host library is loaded. Empty if it declares none.

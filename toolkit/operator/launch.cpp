@@ -7,6 +7,7 @@
 
 #include "acl/acl.h"
 #include "toolkit/operator/kernel_build.h"
+#include "toolkit/operator/keys.h"
 #include "toolkit/runtime/process.h"
 
 namespace asctune::runner {
@@ -134,9 +135,18 @@ private:
         runtime::report(npu::FindingKind::api_misuse, &site, message, fix);
     }
 
+    /// The kernel's arguments, and after them its tiling data.
+    uint8_t* parameter_block() {
+        const auto* first = reinterpret_cast<const uint8_t*>(addresses_.data());
+        std::vector<uint8_t> bytes(first, first + std::span(addresses_).size_bytes());
+        bytes.insert(bytes.end(), plan_.tiling.begin(), plan_.tiling.end());
+        return card_.upload(std::move(bytes), "the kernel's parameters");
+    }
+
     bool launch() {
         const size_t parameters = definition_.layout.entry_parameters;
-        if (!definition_.keys.empty() && !std::ranges::binary_search(definition_.keys, plan_.key)) {
+        if (!definition_.keys.empty() && !std::ranges::binary_search(definition_.keys, plan_.key) &&
+            !template_keys().contains(plan_.key)) {
             complain(fmt::format("the tiling function sets the key {}, which the kernel does not declare", plan_.key),
                      "refuse this case, or add the key to the kernel");
             return false;
@@ -154,7 +164,8 @@ private:
         if (parameters == addresses_.size() + 2)
             addresses_.push_back(has_system_part ? workspace + reserved : workspace);
         addresses_.push_back(card_.upload(plan_.tiling, "the tiling data"));
-        addresses_.push_back(has_system_part ? workspace : nullptr);
+        uint8_t* block = definition_.layout.reads_parameter_block ? parameter_block() : nullptr;
+        addresses_.insert(addresses_.end(), {has_system_part ? workspace : nullptr, block});
 
         void* library = open_library(build_kernel(definition_, types_, plan_.key));
         reinterpret_cast<LaunchFunction*>(::dlsym(library, kLaunchFunction))(plan_.blocks, 0, nullptr,

@@ -192,6 +192,8 @@ void read_kernel(const Text& kernel, Layout& layout) {
         }
     }
     layout.tested_keys.assign(keys.begin(), keys.end());
+    layout.has_launch = kernel.mentions("<<<");
+    layout.reads_parameter_block = kernel.mentions("get_para_base");
     std::set<std::string> macros;
     for (const Token& token : kernel.tokens()) {
         for (const char* prefix : {"DTYPE_", "ORIG_DTYPE_", "FORMAT_", "DT_"}) {

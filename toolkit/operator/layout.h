@@ -27,6 +27,8 @@ struct Layout {
     std::string entry;
     bool entry_is_template = false;
     size_t entry_parameters = 0;
+    bool has_launch = false;  ///< The kernel's files hold a `<<<>>>`.
+    bool reads_parameter_block = false;
     std::string key_header;  ///< Declares the template keys.
     std::vector<uint64_t> tested_keys;
     Strings type_macros;  ///< The DTYPE_, ORIG_DTYPE_ and FORMAT_ names that the kernel mentions.
@@ -38,7 +40,8 @@ struct Layout {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layout, arch, flags, host_sources, host_files, tiling_file, tiling_function,
                                    tiling_line, kernel_files, excluded, entry, entry_is_template, entry_parameters,
-                                   key_header, tested_keys, type_macros, twins, tiling_structs, texts)
+                                   has_launch, reads_parameter_block, key_header, tested_keys, type_macros, twins,
+                                   tiling_structs, texts)
 
 /// Reads the current folder. Throws std::runtime_error if a part of the operator is missing.
 Layout find_layout(int arch, const Strings& flags);

@@ -12,6 +12,7 @@
 #include "toolkit/operator/choice.h"
 #include "toolkit/operator/kernel_build.h"
 #include "toolkit/operator/launch.h"
+#include "toolkit/operator/typical.h"
 
 namespace asctune::runner {
 namespace {

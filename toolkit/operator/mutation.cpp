@@ -13,11 +13,18 @@ constexpr size_t kMostValues = 32;
 
 bool holds_data(const ops::OpParamDef& input) { return !input.values_are_read && !input.is_scalar; }
 
+/// A scalar holds data too once it has been given a larger shape, as a graph may do.
+bool holds_data(const ops::OpParamDef& input, const Operand& operand) {
+    return holds_data(input) || (!input.values_are_read && operand.elements() != 1);
+}
+
 /// Calls `visit` with each tensor whose shape is free.
 template <typename AnyCall, typename Visit>
 void for_data(const Definition& definition, AnyCall& call, Visit visit) {
     for (size_t input = 0; input < call.inputs.size(); ++input) {
-        if (holds_data(definition.inputs[input])) std::ranges::for_each(call.inputs[input], visit);
+        for (auto& operand : call.inputs[input]) {
+            if (holds_data(definition.inputs[input], operand)) visit(operand);
+        }
     }
 }
 
@@ -57,13 +64,17 @@ int shape_oddity(const Definition& definition, const Call& call) {
     int oddity = 0;
     const Numbers lead = leading_shape(definition, call);
     for_data(definition, call, [&](const Operand& operand) { oddity += oddity_of(operand.shape, lead); });
+    for (size_t input = 0; input < call.inputs.size(); ++input) {
+        for (const Operand& operand : call.inputs[input])
+            oddity += definition.inputs[input].is_scalar && operand.elements() != 1 ? kUnrelated : 0;
+    }
     return oddity;
 }
 
 Cost cost_of(const Definition& definition, const Call& call, const Plan& plan) {
     Cost cost{shape_oddity(definition, call), 0};
     const auto add_numbers = [&](const Numbers& numbers) {
-        for (const double number : numbers) cost.second += (1 + std::abs(number)) / 1024;
+        for (const double number : numbers) cost.second += (1 + std::min(std::abs(number), kMostElements)) / 1024;
     };
     for (const std::vector<Argument>* side : {&call.inputs, &plan.outputs}) {
         for (const Argument& argument : *side) {
@@ -236,6 +247,7 @@ Value Mutator::draw_value(const ops::OpAttrDef& attribute, const Call& call) {
     const size_t rank = leading_shape(definition_, call).size();
     const std::array lengths{rank, 2 * rank, below(kMostAxes + 1), below(3)};
     Value value{draw_numbers(is_list(attribute) ? one_of(lengths) : 1, call, is_real(attribute))};
+    if (attribute.type == Type::FLOAT && below(16) == 0) value.numbers = {INFINITY};
     if (attribute.type == Type::BOOL || attribute.type == Type::LIST_BOOL) {
         std::ranges::generate(value.numbers, [&] { return below(2); });
     }
@@ -277,7 +289,9 @@ void Mutator::change_input(Call& call) {
         } else {
             one_of(operand.values) = draw_number(call, are_real);
         }
-    } else if (!declared.is_scalar) {
+    } else if (declared.is_scalar) {
+        argument.front().shape = below(2) == 0 ? Numbers{1} : leading_shape(definition_, call);
+    } else {
         change_shape(one_of(argument), call);
     }
 }
@@ -342,8 +356,8 @@ Call Mutator::settled(Call call) const {
         for (Operand& operand : call.inputs[index]) {
             operand.shape.resize(std::min(operand.shape.size(), kMostAxes));
             bound(operand.shape, 0);
-            if (declared.is_scalar || (declared.values_are_read && operand.elements() > kMostValues))
-                operand.shape = {1};
+            const bool is_single = declared.is_scalar && (declared.values_are_read || operand.elements() <= 1);
+            if (is_single || (declared.values_are_read && operand.elements() > kMostValues)) operand.shape = {1};
             if (declared.values_are_read) operand.values.resize(static_cast<size_t>(operand.elements()), 1);
             bound(operand.values, -kMostElements);
             for (double& value : operand.values) value = is_real(type) ? value : std::round(value);

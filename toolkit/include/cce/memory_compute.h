@@ -156,6 +156,20 @@ void vgatherb(T* dst, const uint32_t* offsets, uintptr_t table, uint16_t dst_rep
                        repeats);
 }
 
+/// A `mode` of 0 takes the pattern from `bits`.
+template <typename T>
+void vreducev2(T* dst, const T* src, const T* bits, uint16_t repeats, uint8_t src_block, uint8_t mode,
+               uint16_t src_repeat, uint8_t bits_repeat) {
+    if (!has_memory_instructions("vreducev2")) return;
+    const Shape shape(repeats, 1, src_block, 1, 8, src_repeat, bits_repeat);
+    const int64_t count = npu::mask_count();
+    npu::compress("vreducev2", npu::raw(dst), shape.operand(1, src),
+                  mode == 0 ? shape.operand(2, bits) : immediate(mode), count < 0 ? 0 : count,
+                  count == 0 ? 0 : repeats);
+    // GatherMask leaves counter mode, but the bare instruction does not.
+    npu::set_counter_mode(count >= 0);
+}
+
 template <typename T>
 void vtranspose(T* dst, const T* src) {
     static_assert(sizeof(T) == 2, "the instruction transposes 16 by 16 elements of 16 bits");

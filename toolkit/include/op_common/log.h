@@ -22,6 +22,11 @@ void ignore(const Arguments&... /*unused*/) {}
 /// Branch coverage leaves out the checks that go through this name, as no shape can make them fail.
 extern "C" inline bool asctune_is_null(const void* pointer) { return pointer == nullptr; }
 
+#ifndef likely
+#define likely(condition) (condition)
+#define unlikely(condition) (condition)
+#endif
+
 #define ASCTUNE_NO_LOG(...)                                   \
     do {                                                      \
         if (false) ::asctune::framework::ignore(__VA_ARGS__); \

@@ -6,6 +6,11 @@
 using float32_t = float;
 using float16_t = half;
 
+namespace asctune::framework {
+inline __BLOCK_LOCAL__ GM_ADDR parameter_block;
+}
+inline uint64_t get_para_base() { return reinterpret_cast<uint64_t>(asctune::framework::parameter_block); }
+
 // Kernels count on the build to define one of the two modes.
 #if !defined(HIGH_PRECISION) && !defined(HIGH_PERFORMANCE)
 #define HIGH_PERFORMANCE 1

@@ -105,10 +105,8 @@ struct OpParameters {
 };
 
 struct OpAICoreConfig : OpParameters {
-    std::map<std::string, std::string> settings;
-
     explicit OpAICoreConfig(const char* /*soc*/ = nullptr) {}
-    OpAICoreConfig& ExtendCfgInfo(const char* key, const char* value) { return settings[key] = value, *this; }
+    ASCTUNE_HINT(OpAICoreConfig, ExtendCfgInfo)
     ASCTUNE_HINT(OpAICoreConfig, DynamicCompileStaticFlag)
     ASCTUNE_HINT(OpAICoreConfig, DynamicFormatFlag)
     ASCTUNE_HINT(OpAICoreConfig, DynamicRankSupportFlag)

@@ -16,6 +16,14 @@ private:
     std::string text_;
 };
 
+inline const char* GetFormatName(Format format) {
+#define ASCTUNE_FORMAT(name, number) \
+    if (format == FORMAT_##name) return #name;
+    ASCTUNE_FORMATS(ASCTUNE_FORMAT)
+#undef ASCTUNE_FORMAT
+    return "RESERVED";
+}
+
 class TypeUtils {
 public:
     static bool GetDataTypeLength(DataType type, uint32_t& length) {
@@ -32,13 +40,7 @@ public:
         return "UNDEFINED";
     }
 
-    static std::string FormatToSerialString(Format format) {
-#define ASCTUNE_FORMAT(name, number) \
-    if (format == FORMAT_##name) return #name;
-        ASCTUNE_FORMATS(ASCTUNE_FORMAT)
-#undef ASCTUNE_FORMAT
-        return "RESERVED";
-    }
+    static std::string FormatToSerialString(Format format) { return GetFormatName(format); }
 
     static AscendString DataTypeToAscendString(DataType type) { return DataTypeToSerialString(type).c_str(); }
     static AscendString FormatToAscendString(Format format) { return FormatToSerialString(format).c_str(); }

@@ -39,8 +39,9 @@ struct KeyValue {
 
 struct KeyField {
     enum class Kind : uint8_t { plain, type, number, kernel_type, tiling_struct, ignored };
-    /// Stands for the type or format of a tensor, and so for no value of its own.
-    static constexpr uint64_t kOfTensor = 1U << 20;
+    /// With an index added, these tie the field to the type or format of a tensor. They are no values of their own.
+    static constexpr uint64_t kOfInput = uint64_t{1} << 62;
+    static constexpr uint64_t kOfOutput = kOfInput + (1U << 16);
 
     const char* name;
     Kind kind;
@@ -61,8 +62,8 @@ uint64_t encode_key(const std::vector<KeyValue>& values);
         #name, ::asctune::framework::KeyField::Kind::kind, bits, { __VA_ARGS__ } \
     }
 
-#define ASCENDC_TPL_INPUT(index) ::asctune::framework::KeyField::kOfTensor
-#define ASCENDC_TPL_OUTPUT(index) ::asctune::framework::KeyField::kOfTensor
+#define ASCENDC_TPL_INPUT(index) (::asctune::framework::KeyField::kOfInput + (index))
+#define ASCENDC_TPL_OUTPUT(index) (::asctune::framework::KeyField::kOfOutput + (index))
 #define ASCENDC_TPL_DTYPE_DECL(name, ...) ASCTUNE_KEY_FIELD(name, plain, 8, __VA_ARGS__)
 #define ASCENDC_TPL_DATATYPE_DECL(name, ...) ASCTUNE_KEY_FIELD(name, type, 8, __VA_ARGS__)
 #define ASCENDC_TPL_UINT_DECL(name, bits, ...) ASCTUNE_KEY_FIELD(name, number, bits, __VA_ARGS__)
