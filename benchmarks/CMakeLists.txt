@@ -24,8 +24,12 @@ add_custom_target(emulation_benchmark
     $<TARGET_OBJECTS:native_loops> --npu-arch=dav-3510 -lm -o ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/emulation_benchmark
   DEPENDS toolkit native_loops)
 add_custom_target(families_benchmark
-  COMMAND ${ASCTUNE_TOOLKIT_DIR}/bin/bisheng ${CMAKE_CURRENT_SOURCE_DIR}/emulation/families.asc
-    --npu-arch=dav-3510 -o ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/families_benchmark
+  COMMAND ${ASCTUNE_TOOLKIT_DIR}/bin/bisheng ${CMAKE_CURRENT_SOURCE_DIR}/emulation/families/main.asc
+    -std=c++20 -idirafter ${PROJECT_SOURCE_DIR} --npu-arch=dav-3510 -o ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/families_benchmark
+  DEPENDS toolkit)
+add_custom_target(scaling_benchmark
+  COMMAND ${ASCTUNE_TOOLKIT_DIR}/bin/bisheng ${CMAKE_CURRENT_SOURCE_DIR}/emulation/scaling.asc
+    --npu-arch=dav-3510 -o ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/scaling_benchmark
   DEPENDS toolkit)
 # This one also needs libopenblas-dev.
 add_custom_target(matmul_benchmark
