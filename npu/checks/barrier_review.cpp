@@ -69,11 +69,6 @@ void BarrierReview::check(const Access& access, const std::function<bool(const A
     }
 }
 
-void BarrierReview::add(Access access) {
-    access.tick = without_barriers_->tick(access.pipe);
-    without_barriers_->add(access);
-}
-
 double BarrierReview::predict_us(std::optional<size_t> narrowed) const {
     std::vector<Event> events;
     // Waits count the events of their source, so added ones shift the later marks.

@@ -26,7 +26,7 @@ public:
 
     /// A conflict that only a barrier kept away becomes an event that the barrier stands for.
     void check(const Access& access, const std::function<bool(const Access&)>& compiler_orders);
-    void add(Access access);
+    void add(const Access& access) { without_barriers_->add(access); }
 
     /// Times the block as it is and with those events in place of the barriers.
     void end(std::vector<BarrierAdvice>& advice);

@@ -56,7 +56,7 @@ std::optional<Conflict> Hazards::find(const Access& access, const Clock& known) 
         const History& history = histories_[memory_of(access)][pipe];
         const uint64_t buffers = history.written_buffers | (access.writes ? history.read_buffers : 0);
         if ((buffers & buffer_bit(access)) == 0) continue;
-        for (size_t i = history.count; i-- > history.oldest();) {
+        for (size_t i = history.count, oldest = history.oldest(); i-- > oldest;) {
             const Access& earlier = history.ring[i % History::kLength];
             if (earlier.tick <= known[pipe]) break;
             if (!(earlier.writes || access.writes) || earlier.buffer != access.buffer) continue;
@@ -78,13 +78,18 @@ void Hazards::add(const Access& access) {
     if (access.pipe == Pipe::scalar && !access.writes) return;
     constexpr size_t kLookBack = 8;
     History& history = histories_[memory_of(access)][index_of(access.pipe)];
-    for (size_t i = history.count; i-- > history.oldest(kLookBack);) {
-        Access& earlier = history.ring[i % History::kLength];
-        if (earlier.tick != access.tick) break;
-        if (earlier.absorb(access)) return;
+    const uint32_t now = tick(access.pipe);
+    if (uint32_t& newest = last_access_[memory_of(access)][index_of(access.pipe)]; newest != now) {
+        newest = now;
+    } else {
+        for (size_t i = history.count, oldest = history.oldest(kLookBack); i-- > oldest;) {
+            Access& earlier = history.ring[i % History::kLength];
+            if (earlier.tick != now) break;
+            if (earlier.absorb(access)) return;
+        }
     }
-    last_access_[memory_of(access)][index_of(access.pipe)] = access.tick;
-    history.ring[history.count++ % History::kLength] = access;
+    Access& entry = history.ring[history.count++ % History::kLength] = access;
+    entry.tick = now;
     (access.writes ? history.written_buffers : history.read_buffers) |= buffer_bit(access);
 }
 

@@ -52,16 +52,17 @@ public:
     }
     /// For an access that only `known` is ordered before.
     [[nodiscard]] std::optional<Conflict> find(const Access& access, const Clock& known) const;
+    /// It gets its pipe's present tick.
     void add(const Access& access);
 
 private:
     /// A pipe's recent accesses, oldest first. A fault in a loop recurs, so forgetting old ones loses little.
     struct History {
         static constexpr size_t kLength = 128;
-        std::array<Access, kLength> ring;
         size_t count = 0;
         uint64_t read_buffers = 0;
         uint64_t written_buffers = 0;
+        std::array<Access, kLength> ring;
 
         [[nodiscard]] size_t oldest(size_t most = kLength) const { return count - std::min(count, most); }
     };

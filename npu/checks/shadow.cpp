@@ -2,6 +2,34 @@
 
 namespace asctune::npu {
 
+/// `visit(offset, bytes)` returns whether those bytes are now known to be defined.
+template <class Visit>
+void Shadow::for_each_suspect_part(uint64_t offset, uint64_t bytes, Visit visit) const {
+    const uint64_t first = ceil_div(offset, kGroupBytes);
+    const uint64_t end = (offset + bytes) / kGroupBytes;
+    if (any_in(suspect_.data(), first, end - first)) {
+        if (visit(offset, bytes)) assign_in(suspect_.data(), first, end - first, false);
+    } else if ((offset | bytes) % kGroupBytes != 0 && visit(offset, first * kGroupBytes - offset)) {
+        visit(end * kGroupBytes, offset + bytes - end * kGroupBytes);
+    }
+}
+
+bool Shadow::any_in_long_run(uint64_t offset, uint64_t bytes) const {
+    bool found = false;
+    for_each_suspect_part(offset, bytes, [&](uint64_t first, uint64_t count) {
+        found = any_in(undefined_.data(), first, count);
+        return !found;
+    });
+    return found;
+}
+
+void Shadow::define_long_run(uint64_t offset, uint64_t bytes) {
+    for_each_suspect_part(offset, bytes, [&](uint64_t first, uint64_t count) {
+        assign_in(undefined_.data(), first, count, false);
+        return true;
+    });
+}
+
 void Shadow::put(uint64_t offset, const Bits& undefined, const Bits& mask, const Site* origin) {
     const Bits fresh = undefined & mask;
     if (offset % 8 == 0) {
@@ -16,6 +44,7 @@ void Shadow::put(uint64_t offset, const Bits& undefined, const Bits& mask, const
         }
     }
     if (!any(fresh)) return;
+    suspect(offset, end_of_set(fresh));
     std::fill(&origins_[(offset + first_set(fresh)) / kBlockBytes],
               &origins_[ceil_div(offset + end_of_set(fresh), kBlockBytes)], origin);
 }

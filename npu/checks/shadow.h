@@ -17,16 +17,18 @@ inline constexpr uint32_t kLocalWindowBytes = kScratchBegin + kScratchBytes + 4 
 class Shadow {
 public:
     explicit Shadow(uint64_t bytes = kLocalWindowBytes)
-        : undefined_(bytes / 64, ~uint64_t{0}), origins_(bytes / kBlockBytes + 1) {}
+        : undefined_(bytes / 64, ~uint64_t{0}),
+          suspect_(bytes / kGroupBytes / 64 + 1, ~uint64_t{0}),
+          origins_(bytes / kBlockBytes + 1) {}
 
     /// Makes the first `bytes` bytes never-written again.
     void reset(uint64_t bytes) {
-        assign_in(undefined_.data(), 0, bytes, true);
+        forget(0, bytes);
         std::fill_n(origins_.begin(), ceil_div(bytes, kBlockBytes), nullptr);
     }
 
     [[nodiscard]] bool any_undefined(uint64_t offset, uint64_t bytes) const {
-        return any_in(undefined_.data(), offset, bytes);
+        return bytes < kLongRun ? any_in(undefined_.data(), offset, bytes) : any_in_long_run(offset, bytes);
     }
     [[nodiscard]] bool any_undefined(const Footprint& bytes) const {
         for (int64_t i = 0; i < bytes.count; ++i) {
@@ -35,15 +37,23 @@ public:
         return false;
     }
 
-    void define(uint64_t offset, uint64_t bytes) { assign_in(undefined_.data(), offset, bytes, false); }
+    void define(uint64_t offset, uint64_t bytes) {
+        bytes < kLongRun ? assign_in(undefined_.data(), offset, bytes, false) : define_long_run(offset, bytes);
+    }
+    void define(const Footprint& bytes) {
+        for (int64_t i = 0; i < bytes.count; ++i) define(bytes.begin + i * bytes.step, bytes.length);
+    }
     void undefine(uint64_t offset, uint64_t bytes, const Site* origin) {
-        assign_in(undefined_.data(), offset, bytes, true);
+        forget(offset, bytes);
         if (bytes > 0)
             std::fill(&origins_[offset / kBlockBytes], &origins_[ceil_div(offset + bytes, kBlockBytes)], origin);
     }
 
     /// For results that a timing-only run skips, which need no origin.
-    void forget(uint64_t offset, uint64_t bytes) { assign_in(undefined_.data(), offset, bytes, true); }
+    void forget(uint64_t offset, uint64_t bytes) {
+        assign_in(undefined_.data(), offset, bytes, true);
+        suspect(offset, bytes);
+    }
 
     /// The state of a register's worth of bytes.
     [[nodiscard]] Bits get(uint64_t offset) const {
@@ -54,11 +64,21 @@ public:
         return from_words(words_of(low) >> shift | load_as<Words>(at + 8) << (64 - shift));
     }
 
+    /// The state of up to a block.
+    [[nodiscard]] uint64_t get_part(uint64_t offset, uint32_t bytes) const {
+        const auto word = load_as<uint64_t>(reinterpret_cast<const std::byte*>(undefined_.data()) + offset / 8);
+        return word >> (offset % 8) & low_bits(bytes);
+    }
+
     /// Sets the state of the bytes that `mask` selects.
     void put(uint64_t offset, const Bits& undefined, const Bits& mask, const Site* origin);
     /// As `put` for a whole register at a block's start, with no origin.
     void put_whole(uint64_t offset, const Bits& undefined) {
         store_as(reinterpret_cast<std::byte*>(undefined_.data()) + offset / 8, undefined);
+        if (!any(undefined)) [[likely]]
+            return;
+        for (const uint64_t group : {offset / kGroupBytes, (offset + kVectorBytes - 1) / kGroupBytes})
+            suspect_[group / 64] |= uint64_t{1} << (group % 64);
     }
     /// Carries the state along with copied bytes.
     void copy(uint64_t to, uint64_t from, uint64_t bytes, const Site* reader);
@@ -84,7 +104,21 @@ public:
     }
 
 private:
+    static constexpr uint64_t kGroupBytes = kVectorBytes;
+    static constexpr uint64_t kLongRun = 4 * kGroupBytes;
+
+    void suspect(uint64_t offset, uint64_t bytes) {
+        const uint64_t first = offset / kGroupBytes;
+        assign_in(suspect_.data(), first, ceil_div(offset + bytes, kGroupBytes) - first, true);
+    }
+    template <class Visit>
+    void for_each_suspect_part(uint64_t offset, uint64_t bytes, Visit visit) const;
+    [[nodiscard]] bool any_in_long_run(uint64_t offset, uint64_t bytes) const;
+    void define_long_run(uint64_t offset, uint64_t bytes);
+
     std::vector<uint64_t> undefined_;
+    /// A bit for each group of bytes that may hold an undefined one. Tiles that stay defined need no look at the rest.
+    mutable std::vector<uint64_t> suspect_;
     std::vector<const Site*> origins_;
 };
 

@@ -52,6 +52,13 @@ constexpr uint32_t end_of_set(const Bits& a) {
     return word * 64 + std::bit_width(a.word[word]);
 }
 
+template <class Visit>
+void for_each_set(const Bits& a, Visit visit) {
+    for (uint32_t word = 0; word < 4; ++word) {
+        for (uint64_t left = a.word[word]; left != 0; left &= left - 1) visit(word * 64 + std::countr_zero(left));
+    }
+}
+
 /// The bit of the first byte of every element of `size` bytes.
 constexpr uint64_t leading_bits(uint32_t size) {
     return size == 4   ? 0x1111111111111111
@@ -74,15 +81,28 @@ inline Bits smear(Bits a, uint32_t size) {
     return spread(a, size);
 }
 
+using ByteFlags = signed char __attribute__((ext_vector_type(64)));
+using BitFlags = bool __attribute__((ext_vector_type(64)));
+
+/// Between a word and a byte of all ones or zeros for each of its bits.
+inline ByteFlags flags_of(uint64_t word) {
+    return -__builtin_convertvector(__builtin_bit_cast(BitFlags, word), ByteFlags);
+}
+inline uint64_t word_of(ByteFlags flags) {
+    return __builtin_bit_cast(uint64_t, __builtin_convertvector(flags < 0, BitFlags));
+}
+
 /// Copies the bytes of a register's worth that `mask` selects.
 inline void blend(void* to, const void* from, const Bits& mask) {
-    using Bytes = signed char __attribute__((ext_vector_type(64)));
-    using Flags = bool __attribute__((ext_vector_type(64)));
     for (size_t i = 0; i < 4; ++i) {
         auto* const target = static_cast<std::byte*>(to) + 64 * i;
-        const Bytes chosen = -__builtin_convertvector(__builtin_bit_cast(Flags, mask.word[i]), Bytes);
-        const auto fresh = load_as<Bytes>(static_cast<const std::byte*>(from) + 64 * i);
-        store_as(target, (fresh & chosen) | (load_as<Bytes>(target) & ~chosen));
+        const auto fresh = load_as<ByteFlags>(static_cast<const std::byte*>(from) + 64 * i);
+        if (mask.word[i] == ~uint64_t{0}) {
+            store_as(target, fresh);
+        } else if (mask.word[i] != 0) {
+            const ByteFlags chosen = flags_of(mask.word[i]);
+            store_as(target, (fresh & chosen) | (load_as<ByteFlags>(target) & ~chosen));
+        }
     }
 }
 
@@ -98,14 +118,35 @@ void for_each_word(Word* words, uint64_t first, uint64_t count, Visit visit) {
     visit(words[tail], low_bits(first + count - tail * 64));
 }
 
+/// Runs of this many bits are the state of whole blocks, which needs no masks.
+constexpr bool is_whole_blocks(uint64_t first, uint64_t count) { return (first | count) % kBlockBytes == 0; }
+
 inline bool any_in(const uint64_t* words, uint64_t first, uint64_t count) {
     uint64_t found = 0;
+    if (is_whole_blocks(first, count)) {
+        const auto* at = reinterpret_cast<const std::byte*>(words) + first / 8;
+#pragma clang loop vectorize(disable) unroll(disable)
+        for (; count >= kVectorBytes; count -= kVectorBytes, at += sizeof(Bits)) {
+            const auto bits = load_as<Bits>(at);
+            found |= bits.word[0] | bits.word[1] | bits.word[2] | bits.word[3];
+        }
+#pragma clang loop vectorize(disable) unroll(disable)
+        for (; count > 0; count -= kBlockBytes, at += sizeof(uint32_t)) found |= load_as<uint32_t>(at);
+        return found != 0;
+    }
     for_each_word(words, first, count, [&](uint64_t word, uint64_t mask) { found |= word & mask; });
     return found != 0;
 }
 
 inline void assign_in(uint64_t* words, uint64_t first, uint64_t count, bool value) {
     const uint64_t fill = value ? ~uint64_t{0} : 0;
+    if (is_whole_blocks(first, count)) {
+        std::byte* const at = reinterpret_cast<std::byte*>(words) + first / 8;
+        if (count == kBlockBytes) return store_as(at, static_cast<uint32_t>(fill));
+        if (count == kVectorBytes) return store_as(at, Bits{{fill, fill, fill, fill}});
+        std::memset(at, value ? 0xff : 0, count / 8);
+        return;
+    }
     for_each_word(words, first, count, [=](uint64_t& word, uint64_t mask) { word = (word & ~mask) | (fill & mask); });
 }
 

@@ -1,5 +1,7 @@
 #include "npu/exec/byte_set.h"
 
+#include <functional>
+
 #include "npu/exec/bits.h"
 
 namespace asctune::npu {
@@ -7,19 +9,36 @@ namespace {
 
 uint64_t peek(uint64_t& word) { return std::atomic_ref(word).load(std::memory_order_relaxed); }
 
+template <class Order>
+void extend(std::atomic<uint64_t>& bound, uint64_t to, Order beyond) {
+    for (uint64_t now = bound.load(std::memory_order_relaxed);
+         beyond(to, now) && !bound.compare_exchange_weak(now, to);)
+        continue;
+}
+
 }  // namespace
 
-ByteSet::ByteSet(uint64_t bytes) : pages_(bytes / kPageBytes + 2), bits_(pages_.size() * kPageBytes / 8) {}
+ByteSet::ByteSet(uint64_t bytes) {
+    constexpr uint64_t kMostSmallWords = 4096;
+    const uint64_t pages = bytes / kPageBytes + 2;
+    const uint64_t bit_words = pages * kPageBytes / 64;
+    const uint64_t words = bit_words + ceil_div<uint64_t>(pages, 8);
+    if (words <= kMostSmallWords) small_.resize(words);
+    bits_ = small_.empty() ? large_.emplace(8 * words).data<uint64_t>() : small_.data();
+    pages_ = reinterpret_cast<Page*>(bits_ + bit_words);
+}
 
 void ByteSet::add(uint64_t begin, uint64_t length) {
+    extend(lowest_, begin, std::less{});
+    extend(end_, begin + length, std::greater{});
     for (const uint64_t end = begin + length; begin < end;) {
         const uint64_t part = std::min(end, round_up(begin + 1, kPageBytes)) - begin;
-        std::atomic<Page>& page = pages_[begin / kPageBytes];
+        const std::atomic_ref page = page_of(begin);
         if (part == kPageBytes) {
             page.store(Page::full, std::memory_order_relaxed);
         } else if (Page state = page_at(begin); state != Page::full) {
             if (state == Page::empty) page.compare_exchange_strong(state, Page::partial);
-            for_each_word(bits_.data<uint64_t>(), begin, part, [](uint64_t& word, uint64_t mask) {
+            for_each_word(bits_, begin, part, [](uint64_t& word, uint64_t mask) {
                 if (mask == ~uint64_t{0}) {
                     std::atomic_ref(word).store(mask, std::memory_order_relaxed);
                 } else {
@@ -41,8 +60,7 @@ bool ByteSet::contains(uint64_t begin, uint64_t length) const {
         if (const Page state = page_at(begin); state != Page::full) {
             if (state == Page::empty) return false;
             uint64_t missing = 0;
-            for_each_word(bits_.data<uint64_t>(), begin, part,
-                          [&](uint64_t& word, uint64_t mask) { missing |= ~peek(word) & mask; });
+            for_each_word(bits_, begin, part, [&](uint64_t& word, uint64_t mask) { missing |= ~peek(word) & mask; });
             if (missing != 0) return false;
         }
         begin += part;
@@ -58,7 +76,7 @@ uint64_t ByteSet::end_of_run(uint64_t begin, uint64_t limit) const {
             begin = round_up(begin + 1, kPageBytes);
             continue;
         }
-        const uint64_t word = peek(bits_.data<uint64_t>()[begin / 64]);
+        const uint64_t word = peek(bits_[begin / 64]);
         const uint64_t different = (inside ? ~word : word) >> (begin % 64);
         if (different != 0) return std::min(limit, begin + std::countr_zero(different));
         begin = round_up(begin + 1, 64);
@@ -68,11 +86,10 @@ uint64_t ByteSet::end_of_run(uint64_t begin, uint64_t limit) const {
 
 uint64_t ByteSet::size() const {
     uint64_t total = 0;
-    for (uint64_t begin = 0; begin < pages_.size() * kPageBytes; begin += kPageBytes) {
+    for (uint64_t begin = lowest_ / kPageBytes * kPageBytes, end = end_; begin < end; begin += kPageBytes) {
         if (page_at(begin) == Page::full) total += kPageBytes;
         if (page_at(begin) != Page::partial) continue;
-        for_each_word(bits_.data<const uint64_t>(), begin, kPageBytes,
-                      [&](uint64_t word, uint64_t) { total += std::popcount(word); });
+        for_each_word(bits_, begin, kPageBytes, [&](uint64_t word, uint64_t) { total += std::popcount(word); });
     }
     return total;
 }

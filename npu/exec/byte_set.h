@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "npu/exec/footprint.h"
@@ -26,12 +27,19 @@ private:
     enum class Page : uint8_t { empty, partial, full };
     static constexpr uint64_t kPageBytes = 4096;
 
-    [[nodiscard]] Page page_at(uint64_t byte) const {
-        return pages_[byte / kPageBytes].load(std::memory_order_relaxed);
+    [[nodiscard]] std::atomic_ref<Page> page_of(uint64_t byte) const {
+        return std::atomic_ref(pages_[byte / kPageBytes]);
     }
+    [[nodiscard]] Page page_at(uint64_t byte) const { return page_of(byte).load(std::memory_order_relaxed); }
 
-    std::vector<std::atomic<Page>> pages_;
-    Mapping bits_;
+    // Each launch makes such sets for its buffers. So a small one makes no system call, and a large one costs only
+    // what is touched.
+    std::vector<uint64_t> small_;
+    std::optional<Mapping> large_;
+    uint64_t* bits_ = nullptr;
+    Page* pages_ = nullptr;
+    std::atomic<uint64_t> lowest_ = UINT64_MAX;
+    std::atomic<uint64_t> end_ = 0;
 };
 
 }  // namespace asctune::npu

@@ -62,9 +62,9 @@ public:
 
     // Order.
     /// Checks an access against earlier ones, first adding any wait that the vendor's compiler would.
-    void check(Access& access, const char* call);
+    void check(const Access& access, const char* call);
     /// Remembers a checked access. `allocation` is null for UB.
-    void remember(Access access, const Allocation* allocation);
+    void remember(const Access& access, const Allocation* allocation);
     /// Holds back a scalar or register access, so that a loop's accesses are checked as one.
     void defer(const Access& access, const Allocation* allocation = nullptr) {
         for (size_t i = deferred_count_; i-- > 0;) {
@@ -91,7 +91,8 @@ public:
 
     // Time.
     void spend(double scalar_cycles) { scalar_cycles_ += scalar_cycles; }
-    void emit(Event event);
+    /// Inlined, so that the event is built where it stays: a copy of fields that were just stored stalls the processor.
+    [[gnu::always_inline]] void emit(const Event& event) { finish(run_->events.emplace_back() = event); }
     [[nodiscard]] double elapsed_cycles() const { return elapsed_cycles_ + scalar_cycles_; }
 
     // Scheduling.
@@ -128,6 +129,7 @@ private:
     Allocation* look_up_allocation(uintptr_t address);
     void receive_parcels();
     void unpack(const Parcel& parcel);
+    void finish(Event& event);
     void check_deferred();
     void settle_deferred();
     [[nodiscard]] bool compiler_orders(const Access& earlier, const Access& later) const;

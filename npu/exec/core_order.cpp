@@ -20,7 +20,7 @@ bool Core::compiler_orders(const Access& earlier, const Access& later) const {
            (earlier.pipe == Pipe::vec && later.pipe == Pipe::vec);
 }
 
-void Core::check(Access& access, const char* call) {
+void Core::check(const Access& access, const char* call) {
     while (const auto conflict = hazards_.find(access)) {
         const Pipe source = conflict->earlier.pipe;
         if (!compiler_orders(conflict->earlier, access)) {
@@ -60,14 +60,15 @@ void Core::report_race(const Access& access, const Conflict& conflict, const cha
     finding.end_byte = conflict.bytes.end;
 }
 
-void Core::remember(Access access, const Allocation* allocation) {
-    access.tick = hazards_.tick(access.pipe);
+void Core::remember(const Access& access, const Allocation* allocation) {
     hazards_.add(access);
     if (barrier_review.active()) barrier_review.add(access);
     if (allocation != nullptr) {
-        run_->log.add(access, *allocation, knowledge_, run_->index);
+        Access logged = access;
+        logged.tick = hazards_.tick(access.pipe);
+        run_->log.add(logged, *allocation, knowledge_, run_->index);
         if (allocation->share.is_symmetric())
-            run_->symmetric_log.push_back({access, allocation, knowledge_, run_->index});
+            run_->symmetric_log.push_back({logged, allocation, knowledge_, run_->index});
     } else if (access.writes && access.space == Space::ub) {
         ub_written_ = std::max(ub_written_, access.bytes.end());
     }
@@ -151,13 +152,12 @@ void Core::acquire_from_cores(std::span<const Release> releases, Knowledge knowl
     }
 }
 
-void Core::emit(Event event) {
+void Core::finish(Event& event) {
     const auto operations = static_cast<double>(std::exchange(asctune_running.scalar_ops, 0));
     event.issue = static_cast<float>(std::exchange(scalar_cycles_, 0) + operations * chip().scalar_op_cycles);
     elapsed_cycles_ += event.issue + event.busy;
     ++emitted_[index_of(event.pipe)];
     if (event.pipe != Pipe::vec || event.kind != Event::Kind::work) fusion = {};
-    run_->events.push_back(event);
     if (barrier_review.active()) barrier_review.note_event(event);
 }
 

@@ -35,7 +35,7 @@ struct Footprint {
     bool operator==(const Footprint&) const = default;
 
     /// Grows to include `next` if the union is still a footprint.
-    bool absorb(const Footprint& next) {
+    [[gnu::always_inline]] bool absorb(const Footprint& next) {
         if (*this == next) return true;
         if (next.count > 1) return false;
         if (count == 1 && next.begin >= begin && next.begin <= end()) {
@@ -60,7 +60,12 @@ struct Footprint {
 
     [[nodiscard]] std::optional<ByteRange> overlap(const Footprint& other) const {
         if (other.begin >= end() || begin >= other.end()) return std::nullopt;
-        if (other.count > count) return other.overlap(*this);
+        return other.count > count ? other.overlap_of_runs(*this) : overlap_of_runs(other);
+    }
+
+private:
+    /// `other` has no more runs than this.
+    [[nodiscard]] std::optional<ByteRange> overlap_of_runs(const Footprint& other) const {
         if (other.count > 1 && other.step == step) {
             const int64_t phase = ((other.begin - begin) % step + step) % step;
             if (phase >= length && phase + other.length <= step) return std::nullopt;

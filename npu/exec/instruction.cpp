@@ -37,7 +37,8 @@ bool inside(const Footprint& bytes, ByteRange bounds) {
     return bytes.begin >= bounds.begin && bytes.end() <= bounds.end;
 }
 
-void report_freed(Core& core, const char* call, const Use& use, const Queue::Slot& slot, const Footprint& bytes) {
+[[gnu::cold, gnu::noinline]] void report_freed(Core& core, const char* call, const Use& use, const Queue::Slot& slot,
+                                               const Footprint& bytes) {
     Finding& finding =
         core.report(FindingKind::api_misuse, fmt::format("{} {} a tensor that is already freed", call, verb_of(use)),
                     "move FreeTensor behind the last use; the queue protects only what comes before it");
@@ -53,6 +54,13 @@ bool runs_into_free_space(const LocalBuffers& local, const Footprint& bytes, Byt
     return (next == local.placed.end() || *next >= bytes.end()) && local.top(local_space(bounds.begin)) <= bounds.end;
 }
 
+[[gnu::cold, gnu::noinline]] void report_outside_tensor(Core& core, const char* call, const Use& use, Footprint bytes,
+                                                        ByteRange bounds) {
+    if (runs_into_free_space(core.buffers, bytes, bounds)) return;
+    report_outside(core, call, use, bytes, bounds, "its {} tensor of {} bytes",
+                   core.buffers.name_and_begin(bounds.begin).first, false);
+}
+
 void check_local_tensor(Core& core, const char* call, const Ref& at, const Footprint& bytes, const Use& use) {
     ByteRange bounds{core.offset_of(at.begin), core.offset_of(at.end)};
     if (at.end == 0) {
@@ -63,13 +71,11 @@ void check_local_tensor(Core& core, const char* call, const Ref& at, const Footp
     } else if (const Queue::Slot* const slot = core.buffers.freed_at(at.begin, bounds.begin)) {
         report_freed(core, call, use, *slot, bytes);
     }
-    if (inside(bytes, bounds) || runs_into_free_space(core.buffers, bytes, bounds)) return;
-    report_outside(core, call, use, bytes, bounds, "its {} tensor of {} bytes",
-                   core.buffers.name_and_begin(bounds.begin).first, false);
+    if (!inside(bytes, bounds)) report_outside_tensor(core, call, use, bytes, bounds);
 }
 
-void report_outside_memory(Core& core, const char* call, const Use& use, const Footprint& bytes, ByteRange memory,
-                           Space found) {
+[[gnu::cold, gnu::noinline]] void report_outside_memory(Core& core, const char* call, const Use& use,
+                                                        const Footprint& bytes, ByteRange memory, Space found) {
     const std::string name = spelling_of(use.space);
     if (found == use.space)
         return report_outside(core, call, use, bytes, memory, (name + " ({}; the chip has {} bytes)").c_str(), name,
@@ -77,6 +83,21 @@ void report_outside_memory(Core& core, const char* call, const Use& use, const F
     core.fault(FindingKind::api_misuse,
                fmt::format("the {} of {} is in {}; it must be in {}", use.role, call, spelling_of(found), name),
                "check the tensor's TPosition, and the order of the arguments");
+}
+
+[[gnu::cold, gnu::noinline]] void report_no_memory(Core& core, const char* call, const Use& use) {
+    core.fault(FindingKind::api_misuse, fmt::format("the {} tensor of {} has no memory", use.role, call),
+               "get it from AllocTensor, DeQue, TBuf::Get or an allocator first");
+}
+
+[[gnu::cold, gnu::noinline]] void report_misaligned(Core& core, const char* call, const Use& use, ByteRange bytes) {
+    Finding& finding =
+        core.fault(FindingKind::misaligned,
+                   fmt::format("the {} of {} starts at {} offset {}, which is not a multiple of {}", use.role, call,
+                               spelling_of(use.space), bytes.begin - base_of(use.space), use.alignment),
+                   fmt::format("round tile lengths and row strides in {} up to {} bytes", spelling_of(use.space),
+                               std::max(use.alignment, kBlockBytes)));
+    core.place_in_ub(finding, bytes);
 }
 
 }  // namespace
@@ -93,8 +114,7 @@ std::optional<int64_t> locate_local(Core& core, const char* call, const Ref& at,
                                  : is_scratch           ? kScratchBegin + kScratchBytes
                                                         : ub_end};
     if (at.address == 0 && at.is_tensor) {
-        core.fault(FindingKind::api_misuse, fmt::format("the {} tensor of {} has no memory", use.role, call),
-                   "get it from AllocTensor, DeQue, TBuf::Get or an allocator first");
+        report_no_memory(core, call, use);
         return std::nullopt;
     }
     if (!inside(placed, memory)) {
@@ -102,12 +122,7 @@ std::optional<int64_t> locate_local(Core& core, const char* call, const Ref& at,
         return std::nullopt;
     }
     if ((offset & (use.alignment - 1)) != 0) {
-        Finding& finding = core.fault(FindingKind::misaligned,
-                                      fmt::format("the {} of {} starts at {} offset {}, which is not a multiple of {}",
-                                                  use.role, call, spelling_of(use.space), offset - base, use.alignment),
-                                      fmt::format("round tile lengths and row strides in {} up to {} bytes",
-                                                  spelling_of(use.space), std::max(use.alignment, kBlockBytes)));
-        core.place_in_ub(finding, {offset, placed.end()});
+        report_misaligned(core, call, use, {offset, placed.end()});
         return std::nullopt;
     }
     check_local_tensor(core, call, at, placed, use);
@@ -154,17 +169,28 @@ Instruction::Instruction(const char* name, Pipe pipe) : core(Core::current()), n
     core.spend(core.chip().scalar_call_cycles);
 }
 
+[[gnu::always_inline]] inline void Instruction::stage(const Ref& at, const Footprint& bytes, const Use& use,
+                                                      const Allocation* allocation) {
+    auto& [access, owner] = staged_.entries[staged_count_];
+    owner = allocation;
+    access = {.bytes = bytes,
+              .site = Core::site(),
+              .buffer = allocation != nullptr ? allocation->index : 0,
+              .space = allocation != nullptr ? Space::gm : use.space,
+              .pipe = pipe_,
+              .writes = use.writes,
+              .is_tensor = at.is_tensor,
+              .atomic = use.atomic,
+              .digest = use.digest};
+    core.check(access, name);
+    if (++staged_count_ == staged_.entries.size()) remember_staged();
+}
+
 int64_t Instruction::local(const Ref& at, const Footprint& bytes, const Use& use) {
     if (bytes.length == 0) return core.offset_of(at.address);
     const auto offset = locate_local(core, name, at, bytes, use);
     require(offset.has_value());
-    if (offset)
-        stage({.bytes = bytes.shifted(*offset),
-               .space = use.space,
-               .writes = use.writes,
-               .is_tensor = at.is_tensor,
-               .digest = use.digest},
-              nullptr);
+    if (offset) stage(at, bytes.shifted(*offset), use, nullptr);
     return offset.value_or(0);
 }
 
@@ -172,23 +198,8 @@ GlobalPlace Instruction::global(const Ref& at, const Footprint& bytes, const Use
     const auto place = locate_global(core, name, at, bytes, use);
     require(place.has_value());
     if (!place) return {};
-    stage({.bytes = bytes.shifted(place->offset),
-           .buffer = place->allocation->index,
-           .space = Space::gm,
-           .writes = use.writes,
-           .is_tensor = at.is_tensor,
-           .atomic = use.atomic,
-           .digest = use.digest},
-          place->allocation);
+    stage(at, bytes.shifted(place->offset), use, place->allocation);
     return *place;
-}
-
-void Instruction::stage(Access access, const Allocation* allocation) {
-    access.site = Core::site();
-    access.pipe = pipe_;
-    core.check(access, name);
-    if (staged_count_ == staged_.entries.size()) remember_staged();
-    staged_.entries[staged_count_++] = {access, allocation};
 }
 
 void Instruction::remember_staged() {
@@ -204,14 +215,6 @@ void Instruction::issue(const VectorWork& work) {
     run.counters.vector_instructions += work.repeats * work.steps;
     run.arithmetic_cycles += time.arithmetic;
     issue(Event{.busy = static_cast<float>(time.busy), .latency = static_cast<float>(time.latency)});
-}
-
-void Instruction::issue(Event event) {
-    remember_staged();
-    event.site = Core::site();
-    event.name = name;
-    event.pipe = pipe_;
-    core.emit(event);
 }
 
 }  // namespace asctune::npu

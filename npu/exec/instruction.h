@@ -43,13 +43,19 @@ public:
     void require(bool condition) { allowed_ = allowed_ && condition; }
 
     void issue(const VectorWork& work);
-    void issue(Event event);
+    [[gnu::always_inline]] void issue(Event event) {
+        remember_staged();
+        event.site = Core::site();
+        event.name = name;
+        event.pipe = pipe_;
+        core.emit(event);
+    }
 
     Core& core;
     const char* const name;
 
 private:
-    void stage(Access access, const Allocation* allocation);
+    void stage(const Ref& at, const Footprint& bytes, const Use& use, const Allocation* allocation);
     void remember_staged();
 
     Pipe pipe_;
@@ -57,7 +63,7 @@ private:
     /// Remembered only at issue, so that an instruction does not race with itself.
     union Staged {
         Staged() {}  // NOLINT(*-member-init, *-equals-default): most entries are never used.
-        std::array<std::pair<Access, const Allocation*>, 36> entries;
+        std::array<std::pair<Access, const Allocation*>, 37> entries;
     } staged_;
     size_t staged_count_ = 0;
 };

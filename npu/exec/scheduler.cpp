@@ -65,7 +65,7 @@ private:
         bind(runs_[0], 0);
         const auto start = std::chrono::steady_clock::now();
         take_turn(runs_[0], 0);
-        first_turn_events_ = runs_[0].events.size();
+        first_turn_events_ = runs_[0].events.size() * 9 / 8;
         return wanted > 0 || (std::chrono::steady_clock::now() - start) * runs_.size() > kWorthThreads ? threads : 1;
     }
 

@@ -13,9 +13,6 @@ int64_t reach_of(const Core& core, bool writes) {
                   : kLargestUbBytes;
 }
 
-}  // namespace
-namespace {
-
 /// A kernel that lays out UB without a TPipe owns all of it, and may let its last register run past its last buffer.
 bool spills_into_spare_space(const LocalBuffers& all, const LocalBuffer& buffer, int64_t end) {
     const bool laid_out_by_kernel = buffer.is_array || std::string_view(buffer.owner) == "tensor";
@@ -139,7 +136,7 @@ void VectorScope::end_runs(uint64_t which) {
 
 int64_t VectorScope::load_lane(int64_t offset, uint32_t size, const void* target) {
     if (!locate(offset, {0, size}, size, false)) return kRefused;
-    if (offset < stored_end_ && offset >= stored_begin_) check_barrier(offset, target);
+    if (may_be_stored(offset)) check_barrier(offset, target);
     return offset;
 }
 

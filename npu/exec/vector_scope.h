@@ -24,14 +24,30 @@ public:
 
     /// Appends an instruction whose operands came from these producers, and returns its own number.
     uint32_t record(StepCost cost, uint32_t a = 0, uint32_t b = 0, uint32_t c = 0, uint32_t d = 0) {
-        if (cursor_ == limit_) [[unlikely]]
+        if (!has_room()) [[unlikely]]
             make_room();
+        return append(cost, a, b, c, d);
+    }
+
+    // The commonest instructions first try these, which call nothing and so need no stack frame.
+    [[nodiscard]] bool has_room() const { return cursor_ != limit_; }
+    [[gnu::always_inline]] uint32_t append(StepCost cost, uint32_t a = 0, uint32_t b = 0, uint32_t c = 0,
+                                           uint32_t d = 0) {
         const auto low = [](uint32_t number) { return static_cast<uint16_t>(number); };
         const auto mark = static_cast<uint8_t>(std::exchange(asctune_running.loop_mark, 0));
         const uint32_t number = ++number_;
-        Step* const step = cursor_++;
-        *step = {cost.of, cost.is_half, cost.repeats, mark, number, {low(a), low(b), low(c), low(d)}};
+        const Step step{cost.of, cost.is_half, cost.repeats, mark, number, {low(a), low(b), low(c), low(d)}};
+        *cursor_++ = step;
         return number;
+    }
+    /// As `load` and `store` of a whole register, if it only continues a run. Otherwise they change nothing.
+    bool continue_loads(int64_t offset, const void* target) {
+        return !may_be_stored(offset) && run_for(target, false).continues(offset, kBlockBytes, target);
+    }
+    bool continue_stores(int64_t offset, const void* source) {
+        if (!run_for(source, true).continues(offset, kVectorBytes, source)) return false;
+        note_stored({offset, offset + kVectorBytes});
+        return true;
     }
 
     static constexpr int64_t kRefused = -1;
@@ -41,22 +57,26 @@ public:
     int64_t load(int64_t offset, uint32_t used, const void* target) {
         Run& run = run_for(target, false);
         if (!run.continues(offset, used, target) && !begin_run(run, offset, used, used, target, false)) return kRefused;
-        if (offset < stored_end_ && offset >= stored_begin_) [[unlikely]]
+        if (may_be_stored(offset)) [[unlikely]]
             check_barrier(offset, target);
         return offset;
     }
     /// As `load`, for a lane of a gather. The first lane stands for all in the check between pipes.
     int64_t load_lane(int64_t offset, uint32_t size, const void* target);
+    /// Whether `load_lane` would pass every element of a span.
+    [[nodiscard]] bool may_load(ByteRange span, uint32_t size) const {
+        return span.begin >= 0 && span.end <= kLargestUbBytes && span.begin % size == 0 &&
+               (span.begin >= stored_end_ || span.end <= stored_begin_);
+    }
 
-    int64_t store(int64_t offset, ByteRange bytes, uint32_t alignment, const void* source) {
+    [[gnu::always_inline]] int64_t store(int64_t offset, ByteRange bytes, uint32_t alignment, const void* source) {
         Run& run = run_for(source, true);
         const int64_t begin = offset + bytes.begin;
         if (!run.continues(begin, bytes.end - bytes.begin, source)) {
             if (!locate(offset, bytes, alignment, true)) return kRefused;
             begin_run(run, begin, bytes.end - bytes.begin, 1, source, true);
         }
-        stored_begin_ = std::min(stored_begin_, begin);
-        stored_end_ = std::max(stored_end_, offset + bytes.end);
+        note_stored({begin, offset + bytes.end});
         return offset;
     }
 
@@ -66,7 +86,7 @@ public:
 
 private:
     /// The accesses of one line and register, for as long as they advance by the same step.
-    struct Run {
+    struct alignas(64) Run {
         bool continues(int64_t offset, int64_t bytes, const void* of) {
             if (offset != last + step || offset > limit || bytes != length || site != asctune_running.site ||
                 of != owner)
@@ -99,6 +119,11 @@ private:
         const uintptr_t key =
             reinterpret_cast<uintptr_t>(asctune_running.site) / 16 + reinterpret_cast<uintptr_t>(owner) / 64;
         return runs_[key % kRunsOfEachKind + (writes ? kRunsOfEachKind : 0)];
+    }
+    [[nodiscard]] bool may_be_stored(int64_t offset) const { return offset < stored_end_ && offset >= stored_begin_; }
+    void note_stored(ByteRange bytes) {
+        stored_begin_ = std::min(stored_begin_, bytes.begin);
+        stored_end_ = std::max(stored_end_, bytes.end);
     }
     bool begin_run(Run& run, int64_t offset, int64_t length, uint32_t alignment, const void* owner, bool writes);
     void end_run(size_t index);

@@ -46,12 +46,15 @@ void compare(const char* name, Comparison comparison, const Operand& dst, const 
     Stream second(instruction, b, walk, {"second source"});
     const uint64_t bytes = mask_bytes(walk);
     const int64_t offset = to_memory ? instruction.local(dst.at, Footprint::run(bytes), kDestination) : 0;
+    const bool doubtful = instruction.allowed() && (first.any_undefined() || second.any_undefined());
+    if (instruction.allowed() && to_memory && !doubtful) core.shadow.define(offset, bytes);
 
     for (uint64_t repeat = 0; instruction.allowed() && repeat < walk.repeats; ++repeat) {
         const Bits result =
             compare_lanes(comparison, a.type, first.read(repeat), second.read(repeat)) & walk.mask_at(repeat);
         const Site* origin = nullptr;
-        const Bits undefined = first.undefined_lanes(repeat, origin) | second.undefined_lanes(repeat, origin);
+        const Bits undefined =
+            doubtful ? first.undefined_lanes(repeat, origin) | second.undefined_lanes(repeat, origin) : kNoBits;
         if (!to_memory) {
             core.registers.compare_mask = result;
             core.registers.results_unknown |= any(undefined) && core.timing_only();
@@ -60,6 +63,7 @@ void compare(const char* name, Comparison comparison, const Operand& dst, const 
         const uint64_t at = repeat * lanes / 8;
         const uint64_t length = std::min<uint64_t>(lanes / 8, bytes - at);
         std::memcpy(core.ub(offset) + at, &result, length);
+        if (!doubtful) continue;
         // A byte that is partly padding still carries real results.
         const Bits tainted =
             !any(undefined) ? kNoBits : lanes_of(core.timing_only() ? smear(undefined, 8) : ~smear(~undefined, 8), 8);
@@ -87,20 +91,25 @@ void select(const char* name, const Operand& dst, const Operand& selector, bool 
     const uint64_t bytes = std::min<uint64_t>(mask_bytes(walk), same_bits_each_repeat ? walk.lanes / 8 : UINT64_MAX);
     const int64_t offset = from_memory ? instruction.local(selector.at, Footprint::run(bytes), {"mask"}) : 0;
     Stream target(instruction, dst, walk, kDestination);
+    // The last repeat looks at all its bits.
+    const bool doubtful = instruction.allowed() &&
+                          (first.any_undefined() || second.any_undefined() ||
+                           (from_memory ? core.shadow.any_undefined(offset, round_up<uint64_t>(bytes, walk.lanes / 8))
+                                        : core.registers.results_unknown));
 
     for (uint64_t repeat = 0; instruction.allowed() && repeat < walk.repeats; ++repeat) {
         const int64_t at = offset + static_cast<int64_t>(same_bits_each_repeat ? 0 : repeat * walk.lanes / 8);
         const Bits chosen = from_memory ? load_as<Bits>(core.ub(at)) : core.registers.compare_mask;
         const Site* origin = nullptr;
-        Bits undefined = choose(chosen, first.undefined_lanes(repeat, origin), second.undefined_lanes(repeat, origin));
-        if (const Bits unsure = from_memory ? core.shadow.get(at) & first_bits(walk.lanes / 8) : kNoBits; any(unsure)) {
-            undefined = undefined | bytes_of(unsure, 8);
-            origin = core.shadow.origin(at + first_set(unsure), Core::site());
+        Bits undefined{};
+        if (doubtful) {
+            undefined = choose(chosen, first.undefined_lanes(repeat, origin), second.undefined_lanes(repeat, origin));
+            const Bits unsure = from_memory ? core.shadow.get(at) & first_bits(walk.lanes / 8) : kNoBits;
+            if (any(unsure)) origin = core.shadow.origin(at + first_set(unsure), Core::site());
+            undefined = !from_memory && core.registers.results_unknown ? kAllBits : undefined | bytes_of(unsure, 8);
         }
-        if (!from_memory && core.registers.results_unknown) undefined = kAllBits;
         Lanes result;
-        std::memcpy(result.data(), second.read(repeat), kVectorBytes);
-        blend(result.data(), first.read(repeat), bytes_of(chosen, size));
+        select_lanes(result.data(), size, chosen, first.read(repeat), second.read(repeat));
         target.write(repeat, result.data(), undefined, origin);
     }
     instruction.issue(VectorWork{.cost = CostClass::compare,

@@ -57,6 +57,20 @@ Bits narrow_mask(const Bits& bytes) {
     return from_words(lanes);
 }
 
+/// Nothing overflows in 64 bits, so the way back saturates.
+void compute_in_longs(const Row& row, DType type, std::byte* dst, const Sources& from, size_t vectors) {
+    const DType wide = row.op == Op::mul && !is_signed_integer(type) ? DType::u64 : DType::i64;
+    const size_t lanes = kVectorBytes / size_of(type);
+    std::array<std::array<std::byte, size_t{8} * kVectorBytes>, 2> longs;  // NOLINT(*-member-init)
+    auto& [a, b] = longs;
+    for (size_t i = 0; i < vectors; ++i) {
+        convert(a.data(), wide, from.a + i * from.a_step, type, lanes);
+        convert(b.data(), wide, from.b + i * from.b_step, type, lanes);
+        row.kernel(wide, false)(a.data(), a.data(), b.data(), kVectorBytes, kVectorBytes, 8 / size_of(type));
+        convert(dst + i * kVectorBytes, type, a.data(), wide, lanes, {.saturate = true});
+    }
+}
+
 }  // namespace
 
 bool refuse_type(Core& core, const char* call, DType type, const LegalTypes& legal) {
@@ -95,19 +109,10 @@ void compute_saturating(const Core& core, const Row& row, DType type, bool flush
     const uint32_t size = size_of(type);
     const bool integers = (control & control::kSaturateIntegers) != 0 && is_integer(type) && size <= 4 &&
                           (row.op == Op::add || row.op == Op::sub || row.op == Op::mul);
-    if (!integers) row.kernel(type, flush)(dst, from.a, from.b, from.a_step, from.b_step, vectors);
-    const bool halves = (control & control::kKeepInfinities) == 0 && type == DType::f16 && row.op != Op::copy;
-    for (size_t at = 0; (integers || halves) && at < vectors * kVectorBytes; at += size) {
-        const auto source = [&](const std::byte* base, size_t step) {
-            return to_double(load_bits(base + at / kVectorBytes * step + at % kVectorBytes, size), type);
-        };
-        double value = halves ? to_double(load_bits(dst + at, size), type) : source(from.a, from.a_step);
-        if (integers) {
-            const double other = source(from.b, from.b_step);
-            value = row.op == Op::mul ? value * other : value + (row.op == Op::add ? other : -other);
-        }
-        store_bits(dst + at, size, from_double(value, type, {.saturate = true}));
-    }
+    if (integers) return compute_in_longs(row, type, dst, from, vectors);
+    row.kernel(type, flush)(dst, from.a, from.b, from.a_step, from.b_step, vectors);
+    if ((control & control::kKeepInfinities) == 0 && type == DType::f16 && row.op != Op::copy)
+        convert(dst, type, dst, type, vectors * kVectorBytes / size, {.saturate = true});
 }
 
 ConversionMode conversion_mode(const Core& core, DType to, Rounding rounding, reg::Saturation stated) {
@@ -120,13 +125,26 @@ ConversionMode conversion_mode(const Core& core, DType to, Rounding rounding, re
 
 Bits compare_lanes(Comparison comparison, DType type, const std::byte* a, const std::byte* b) {
     return with_format(type, [&]<class Format>(Format) {
-        Bits lanes{};
-        auto* out = reinterpret_cast<std::byte*>(&lanes);
-        for (size_t at = 0; at < kVectorBytes; at += Format::kBytes, out += Format::kLanes / 8) {
-            store_as(out, lanes_as<Vector<bool, Format::kLanes>>(
-                              compare_values(comparison, Format::load(a + at), Format::load(b + at))));
+        Words lanes{};
+#pragma unroll
+        for (size_t lane = 0, at = 0; at < kVectorBytes; at += Format::kBytes, lane += Format::kLanes) {
+            const auto holds = lanes_as<Vector<bool, Format::kLanes>>(
+                compare_values(comparison, Format::load(a + at), Format::load(b + at)));
+            lanes[lane / 64] |= load_bits(&holds, Format::kLanes / 8) << (lane % 64);
         }
-        return lanes;
+        return from_words(lanes);
+    });
+}
+
+void select_lanes(std::byte* dst, uint32_t size, const Bits& chosen, const std::byte* a, const std::byte* b) {
+    with_unsigned(size, [&]<class T>(T) {
+        using Format = PlainFormat<T>;
+        using Values = Format::Values;
+        for (size_t at = 0; at < kVectorBytes; at += Format::kBytes) {
+            const auto* const bits = reinterpret_cast<const std::byte*>(&chosen) + at / sizeof(T) / 8;
+            const Values first = -lanes_as<Values>(load_as<Vector<bool, Format::kLanes>>(bits));
+            Format::store(dst + at, (Format::load(a + at) & first) | (Format::load(b + at) & ~first));
+        }
     });
 }
 

@@ -39,11 +39,15 @@ struct Sources {
 void compute_saturating(const Core& core, const Row& row, DType type, bool flush, std::byte* dst, const Sources& from,
                         size_t vectors);
 
+inline bool saturates(const Core& core) {
+    constexpr uint64_t kModes = control::kKeepInfinities | control::kSaturateIntegers;
+    return (core.registers.control & kModes) != control::kKeepInfinities;
+}
+
 /// Runs a row's kernel in the core's saturation mode.
 inline void compute(const Core& core, const Row& row, DType type, bool flush, std::byte* dst, const Sources& from,
                     size_t vectors = 1) {
-    constexpr uint64_t kModes = control::kKeepInfinities | control::kSaturateIntegers;
-    if ((core.registers.control & kModes) != control::kKeepInfinities) [[unlikely]] {
+    if (saturates(core)) [[unlikely]] {
         return compute_saturating(core, row, type, flush, dst, from, vectors);
     }
     row.kernel(type, flush)(dst, from.a, from.b, from.a_step, from.b_step, vectors);
@@ -59,6 +63,9 @@ inline constexpr LegalTypes kComparable{kHalfAndFloat | types(DType::i32),
 /// One bit for each lane.
 Bits compare_lanes(Comparison comparison, DType type, const std::byte* a, const std::byte* b);
 
+/// Takes `a` in the lanes whose bit is set.
+void select_lanes(std::byte* dst, uint32_t size, const Bits& chosen, const std::byte* a, const std::byte* b);
+
 /// Between one bit for each lane, and one for each byte of lanes of `size` bytes. `lanes_of` goes by first bytes.
 Bits bytes_of(const Bits& lanes, uint32_t size);
 Bits lanes_of(const Bits& bytes, uint32_t size);
@@ -72,6 +79,8 @@ uint64_t identity_of(Reduction reduction, DType type);
 /// `group` is a power of two, and the last one may be short.
 void reduce_groups(Reduction reduction, DType to, DType from, std::byte* results, const std::byte* data, size_t count,
                    size_t group);
+/// Combines results one after another into the first. Returns the last that changed it.
+size_t fold_in_order(Reduction reduction, DType type, std::byte* values, size_t count);
 /// The first element that equals `extreme`.
 uint64_t index_of_extreme(DType type, const std::byte* data, size_t count, const std::byte* extreme);
 

@@ -3,6 +3,7 @@
 
 #include "npu/isa/cube_instruction.h"
 #include "npu/isa/stream.h"
+#include "npu/isa/strided_copy.h"
 #include "npu/ranks/flags.h"
 
 namespace asctune::npu {
@@ -59,6 +60,13 @@ void copy_in_once(const char* name, const Transfer& transfer, const Padding& pad
         const Footprint target = footprint(transfer, transfer.dst_step, round_up<int64_t>(padded, kBlockBytes));
         for (int64_t i = 0; i < target.count; ++i)
             core.shadow.forget(to + target.begin + i * target.step, target.length);
+    } else if (polled == nullptr && padded == length && length % kBlockBytes == 0 && length <= kVectorBytes &&
+               is_sound(*place.allocation, source.shifted(place.offset))) {
+        // Short bursts would cost more in looks at their state than in the copy itself.
+        const std::array<MoveAxis, 2> axes{
+            {{transfer.length, 1, 1}, {transfer.bursts, transfer.dst_step, transfer.src_step}}};
+        copy_strided(core.ub(to), place.data(), 1, axes);
+        core.shadow.define(footprint(transfer, transfer.dst_step, length).shifted(to));
     } else {
         const bool one_run = packed && transfer.src_step == length;
         for (int64_t i = 0; i < (one_run ? 1 : bursts); ++i) {
@@ -145,6 +153,7 @@ struct NdCopy {
                           : read_run(core.unified(), to, allocation, from, size);
         const CopyAxis& axis = axes[axis_count - 1];
         const auto count = static_cast<int64_t>(axis.size);
+        if (axis_count == 2 && !is_pad && copy_plane(to, from)) return;
         if (axis_count == 1 && !is_pad && axis.dst_step == 1 && axis.src_step == 1 &&
             axis.left_pad + axis.right_pad == 0) {
             return read_run(core.unified(), to, allocation, from, count * size);
@@ -154,6 +163,23 @@ struct NdCopy {
             run(axis_count - 1, to, from + nearest * axis.src_step * size,
                 is_pad || (nearest != i && !pad_with_nearest));
         }
+    }
+
+    /// The two inner axes at once, if they have no pads, and one of them fills rows of the destination.
+    [[nodiscard]] bool copy_plane(int64_t to, int64_t from) const {
+        std::array<MoveAxis, 2> plane;
+        int64_t src_bytes = size;
+        for (size_t i = 0; i < 2; ++i) {
+            if (axes[i].left_pad + axes[i].right_pad > 0 || axes[i].src_step < 0) return false;
+            plane[i] = {axes[i].size, axes[i].dst_step, axes[i].src_step};
+            src_bytes += static_cast<int64_t>(axes[i].size - 1) * axes[i].src_step * size;
+        }
+        const auto [row, rows] = plane[0].dst_step == 1 ? plane : std::array{plane[1], plane[0]};
+        if (row.dst_step != 1 || !is_sound(allocation, {from, src_bytes})) return false;
+        copy_strided(core.ub(to), allocation.memory.data() + from, size, plane);
+        core.shadow.define(Footprint::bursts(to, static_cast<int64_t>(row.size) * size, rows.dst_step * size,
+                                             static_cast<int64_t>(rows.size)));
+        return true;
     }
 
     Core& core;

@@ -4,6 +4,7 @@
 #include "npu/exec/pipe_names.h"
 #include "npu/isa/compute.h"
 #include "npu/isa/cube_instruction.h"
+#include "npu/isa/strided_copy.h"
 
 namespace asctune::npu {
 namespace {
@@ -83,6 +84,18 @@ void scatter_column(CubeMemory& memory, const MatrixCopy& copy, int64_t to) {
     for (int64_t i = 0; i < copy.rows; ++i) memory.shadow.copy(to + i * step, from + i * size, size, Core::site());
 }
 
+/// The columns that share a block, straight from a source that is sound.
+void transpose_columns(std::byte* to, const std::byte* from, const MatrixCopy& copy) {
+    const int64_t size = size_of(copy.type);
+    const int64_t per_block = kBlock / size;
+    for (int64_t column = 0; column < copy.columns; column += per_block, to += copy.column_blocks * kBlock) {
+        const std::array<MoveAxis, 2> axes{
+            {{static_cast<uint64_t>(std::min(per_block, copy.columns - column)), 1, copy.src_step / size},
+             {static_cast<uint64_t>(copy.rows), copy.row_blocks * per_block, 1}}};
+        copy_strided(to, from + column * copy.src_step, size, axes);
+    }
+}
+
 void copy_matrix(CubeInstruction& instruction, const MatrixCopy& copy, const Ref& dst, const Ref& src) {
     const int64_t size = size_of(copy.type);
     const int64_t lines = copy.by_columns ? copy.columns : copy.rows;
@@ -103,7 +116,10 @@ void copy_matrix(CubeInstruction& instruction, const MatrixCopy& copy, const Ref
             }
         });
     }
-    for (int64_t i = 0; i < lines && instruction.computes(); ++i) {
+    const bool at_once =
+        copy.by_columns && instruction.computes() && is_sound(*place.allocation, source.shifted(place.offset));
+    if (at_once) transpose_columns(memory.at(to), place.data(), copy);
+    for (int64_t i = 0; i < lines && !at_once && instruction.computes(); ++i) {
         read_run(memory.bytes(), CubeMemory::staging(), *place.allocation, place.offset + i * copy.src_step,
                  line_bytes);
         if (copy.by_columns) {

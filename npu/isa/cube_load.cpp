@@ -1,7 +1,8 @@
 // Loads of operands into L0A and L0B.
 #include "npu/isa/compute.h"
 #include "npu/isa/cube_instruction.h"
-#include "npu/numerics/matrix.h"
+#include "npu/isa/strided_copy.h"
+#include "npu/numerics/transpose.h"
 
 namespace asctune::npu {
 namespace {
@@ -38,6 +39,17 @@ void transpose_square(CubeMemory& memory, const FractalLoad& load, int64_t to, i
         memory.shadow.define(to + part * load.dst_part_step * kFractalBytes, kFractalBytes);
     }
     const uint32_t size = size_of(load.type);
+    if (!undefined && bits != 4) {
+        // In quarters, which are squares too.
+        const int64_t half = size == 1 ? kFractalRows : per_block;
+        const auto offset = [&](int64_t row, int64_t column, int64_t step) { return bit_of(row, column, step) / bits; };
+        const std::array<MoveAxis, 4> axes{
+            {{static_cast<uint64_t>(half), 1, per_block},
+             {static_cast<uint64_t>(half), per_block, 1},
+             {2, offset(0, half, load.dst_part_step), offset(half, 0, load.src_part_step)},
+             {2, offset(half, 0, load.dst_part_step), offset(0, half, load.src_part_step)}}};
+        return copy_strided(memory.at(to), memory.at(from), size, axes);
+    }
     const int64_t side = std::max(kFractalRows, per_block);
     for (int64_t row = 0; row < side; ++row) {
         for (int64_t column = 0; column < side; ++column) {
@@ -178,15 +190,18 @@ private:
         const bool is_plain = load_.across.filter * load_.down.filter * load_.across.stride * load_.down.stride == 1 &&
                               load_as<uint32_t>(image_.pad) == 0 && length == kBlock && registers_.boundary == 0;
         if (is_plain) return fetch(to, plane + load_.first_row * kBlock, rows_ * kBlock);
-        for (int64_t i = 0; i < rows_; ++i, to += kBlock) {
+        const bool in_rows = load_.across.stride == 1 && length == kBlock && registers_.boundary == 0;
+        for (int64_t i = 0, pixels = 1; i < rows_; i += pixels, to += pixels * kBlock) {
             const int64_t row = load_.first_row + i;
             const int64_t x =
                 row % across_ * load_.across.stride + tap % load_.across.filter * load_.across.dilation - image_.pad[0];
             const int64_t y =
                 row / across_ * load_.down.stride + tap / load_.across.filter * load_.down.dilation - image_.pad[2];
             if (x >= 0 && x < image_.width && y >= 0 && y < image_.height) {
-                fetch(to, plane + (y * image_.width + x) * width, length);
+                pixels = in_rows ? std::min({rows_ - i, across_ - row % across_, image_.width - x}) : 1;
+                fetch(to, plane + (y * image_.width + x) * width, pixels * length);
             } else {
+                pixels = 1;
                 fill_run(instruction_.memory.bytes(), to, length, registers_.pad_bits, size_of(load_.type), true);
             }
         }

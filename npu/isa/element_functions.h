@@ -12,17 +12,22 @@ namespace asctune::npu::element {
 template <class V>
 concept IntegerLanes = requires(V v) { v % v; };
 
-/// Applies a SLEEF function. Its four-lane forms have the same names on every processor.
-template <auto kFunction>
-inline constexpr auto kSleef = []<class... V>(Floats x, V... more)
-    requires std::is_invocable_v<decltype(kFunction), Vector<float, 4>, decltype(more.lo.lo)...>
+// SLEEF names each function by its lanes. The four-lane forms exist on every processor.
+#ifdef __AVX2__
+#define ASCTUNE_SLEEF(name, accuracy) element::kInPieces<8, Sleef_##name##8##accuracy>
+#else
+#define ASCTUNE_SLEEF(name, accuracy) element::kInPieces<4, Sleef_##name##4##accuracy>
+#endif
+
+template <size_t kLanes, auto kFunction>
+inline constexpr auto kInPieces = []<class... V>(Floats x, V... more)
+    requires std::is_invocable_v<decltype(kFunction), Vector<float, kLanes>, Vector<ElementOf<V>, kLanes>...>
 {
-    Floats result;
-    result.lo.lo = kFunction(x.lo.lo, more.lo.lo...);
-    result.lo.hi = kFunction(x.lo.hi, more.lo.hi...);
-    result.hi.lo = kFunction(x.hi.lo, more.hi.lo...);
-    result.hi.hi = kFunction(x.hi.hi, more.hi.hi...);
-    return result;
+    using Pieces = std::array<Vector<float, kLanes>, kFloatLanes / kLanes>;
+    auto pieces = __builtin_bit_cast(Pieces, x);
+#pragma unroll
+    for (size_t i = 0; i < pieces.size(); ++i) pieces[i] = kFunction(pieces[i], __builtin_bit_cast(Pieces, more)[i]...);
+    return __builtin_bit_cast(Floats, pieces);
 };
 
 template <class V>
@@ -31,13 +36,22 @@ V magnitude(V x) {
     return __builtin_elementwise_abs(x);
 }
 
+/// No processor divides vectors of integers, but a float with more bits has the same whole part.
+template <class V>
+V quotient_of(V a, V b) {
+    constexpr size_t kSize = sizeof(ElementOf<V>);
+    if constexpr (kSize == 8) return a / b;
+    using Reals = Vector<std::conditional_t<kSize == 4, double, float>, sizeof(V) / kSize>;
+    return lanes_as<V>(lanes_as<Reals>(a) / lanes_as<Reals>(b));
+}
+
 /// Integer division by zero gives all ones, as nothing traps on the card.
 template <class V>
 V divide(V a, V b) {
     if constexpr (IntegerLanes<V>) {
         const V ones = ~V(0);
         const auto negates = std::is_signed_v<ElementOf<V>> ? b == ones : b < 0;
-        const V quotient = a / (b == V(0) || negates ? V(1) : b);
+        const V quotient = quotient_of(a, b == V(0) || negates ? V(1) : b);
         return b == V(0) ? ones : (negates ? -a : quotient);
     } else {
         return a / b;

@@ -3,6 +3,7 @@
 
 #include "npu/isa/stream.h"
 #include "npu/numerics/float16.h"
+#include "npu/numerics/quantization.h"
 
 namespace asctune::npu {
 namespace {
@@ -112,7 +113,7 @@ private:
         const ConversionMode mode = conversion_mode(core_, out_, rounding_);
         if (work_ != DType::i32 || out_ != DType::f16) return convert(to, out_, from, work_, count, mode);
         const double scale = half_to_float(static_cast<uint16_t>(core_.registers.dequantization));
-        std::array<double, 64> scaled;  // NOLINT(*-member-init)
+        std::array<double, kVectorBytes> scaled;  // NOLINT(*-member-init)
         for (uint64_t done = 0; done < count; done += scaled.size()) {
             const auto part = std::span(scaled).first(std::min<uint64_t>(scaled.size(), count - done));
             for (size_t i = 0; i < part.size(); ++i) part[i] = load_as<int32_t>(from + 4 * (done + i)) * scale;
@@ -133,17 +134,6 @@ private:
     Stream b_;
     Stream dst_;
 };
-
-/// One lane of int16 to 8 bits. The word holds a 19-bit float scale, a 9-bit offset and whether the result is signed.
-uint8_t dequantize_lane(int16_t value, uint64_t parameters) {
-    const auto scale = std::bit_cast<float>(static_cast<uint32_t>(parameters) & 0xffffe000);
-    const auto offset = static_cast<int>(static_cast<int64_t>(parameters << 18) >> 55);
-    const float scaled = std::clamp(std::nearbyint(static_cast<float>(value) * scale), -256.0F, 255.0F);
-    const int least = ((parameters >> 46) & 1) != 0 ? INT8_MIN : 0;
-    return std::isnan(scaled)
-               ? 0
-               : static_cast<uint8_t>(std::clamp(static_cast<int>(scaled) + offset, least, least + UINT8_MAX));
-}
 
 }  // namespace
 
@@ -189,26 +179,25 @@ void dequantize(const char* name, const Operand& dst, const Operand& src, const 
     Walk blocks = walk;
     blocks.lanes = kVectorBytes;
     blocks.count = 0;
-    for (Bits* mask : {&blocks.mask, &blocks.last_mask}) {
-        const Bits lanes = std::exchange(*mask, {});
-        for (size_t lane = 0; lane < walk.lanes; ++lane) {
-            if (test(lanes, lane)) set(*mask, lane + (lane / kLanesPerBlock + (high_half ? 1 : 0)) * kLanesPerBlock);
-        }
-    }
+    const uint32_t half = high_half ? kLanesPerBlock : 0;
+    const auto in_blocks = [&](const Bits& lanes) {
+        return std::bit_cast<Bits>(lanes_as<Vector<uint32_t, 8>>(load_as<Vector<uint16_t, 8>>(&lanes)) << half);
+    };
+    blocks.mask = in_blocks(walk.mask);
+    blocks.last_mask = in_blocks(walk.last_mask);
     Stream target(instruction, dst, blocks, kDestination);
     for (uint64_t repeat = 0; instruction.allowed() && repeat < walk.repeats; ++repeat) {
+        const Quantization parameters(per_lane ? load_as<Quantization::Words>(core.ub(table)) : word);
         const std::byte* const values = source.read(repeat);
-        const Site* origin = nullptr;
-        const Bits undefined_lanes = source.undefined_lanes(repeat, origin);
         Lanes result;
-        Bits undefined{};
-        for (size_t lane = 0; lane < walk.lanes; ++lane) {
-            const size_t place = lane + (lane / kLanesPerBlock + (high_half ? 1 : 0)) * kLanesPerBlock;
-            const uint64_t parameters =
-                per_lane ? load_as<uint64_t>(core.ub(table) + 8 * (lane % kLanesPerBlock)) : word;
-            store_as(result.data() + place, dequantize_lane(load_as<int16_t>(values + 2 * lane), parameters));
-            if (test(undefined_lanes, lane)) set(undefined, place);
+        for (size_t at = 0; at < kVectorBytes; at += kBlockBytes) {
+            const Floats scaled =
+                parameters.scaled(lanes_as<Floats>(load_as<Vector<int16_t, kLanesPerBlock>>(values + at)));
+            store_as(result.data() + at + half,
+                     parameters.to_bytes(scaled) & ~lanes_as<Quantization::Bytes>(is_nan(scaled)));
         }
+        const Site* origin = nullptr;
+        const Bits undefined = in_blocks(source.undefined_lanes(repeat, origin));
         target.write(repeat, result.data(), undefined, origin);
     }
     instruction.issue(VectorWork{
@@ -218,16 +207,18 @@ void dequantize(const char* name, const Operand& dst, const Operand& src, const 
 void count_from(std::byte* lanes, DType type, uint64_t first_bits, uint64_t start, bool descending) {
     const uint32_t size = size_of(type);
     const uint32_t count = kVectorBytes / size;
-    const auto step = [&](uint32_t lane) { return start + (descending ? count - 1 - lane : lane); };
+    const int32_t first_lane = descending ? static_cast<int32_t>(count) - 1 : 0;
+    const int32_t step = descending ? -1 : 1;
     if (is_integer(type)) {
-        for (uint32_t lane = 0; lane < count; ++lane)
-            store_bits(lanes + size_t{lane} * size, size, first_bits + step(lane));
-        return;
+        return with_unsigned(size, [&]<class T>(T) {
+            for (int32_t lane = 0; lane < static_cast<int32_t>(kVectorBytes / sizeof(T)); ++lane)
+                store_as(lanes + lane * sizeof(T), static_cast<T>(first_bits + start + (first_lane + step * lane)));
+        });
     }
     const double first = to_double(first_bits, type);
     std::array<double, kVectorBytes> values;  // NOLINT(*-member-init)
-    for (uint32_t lane = 0; lane < count; ++lane)
-        values[lane] = first + static_cast<double>(static_cast<int64_t>(step(lane)));
+    for (int32_t lane = 0; lane < static_cast<int32_t>(count); ++lane)
+        values[lane] = first + (static_cast<double>(start) + (first_lane + step * lane));
     round_doubles(lanes, type, std::span(values).first(count));
 }
 

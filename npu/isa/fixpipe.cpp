@@ -1,10 +1,10 @@
 // The fixpipe, which takes results out of L0C and converts and rearranges them on the way.
 #include <fmt/core.h>
 
-#include <cmath>
-
 #include "npu/isa/compute.h"
 #include "npu/isa/cube_instruction.h"
+#include "npu/isa/strided_copy.h"
+#include "npu/numerics/quantization.h"
 
 namespace asctune::npu {
 namespace {
@@ -23,24 +23,6 @@ struct Part {
     Ref dst;
     uint32_t sub_block = 0;
 };
-
-/// A quantisation word holds a scale with 10 bits of mantissa, a shift, an offset and whether the result is signed.
-float scaled(const ResultCopy& copy, uint32_t bits, uint64_t word) {
-    auto value = std::bit_cast<float>(bits);
-    if (copy.src_type == DType::i32) {
-        const auto whole = static_cast<int32_t>(bits);
-        const bool shifts = (word >> 36 & 1) != 0;
-        value = static_cast<float>(shifts ? std::clamp(whole >> ((word >> 32 & 15) + 1), INT16_MIN, INT16_MAX) : whole);
-    }
-    return value * std::bit_cast<float>(static_cast<uint32_t>(word) & 0xffffe000);
-}
-
-uint64_t to_byte(float value, uint64_t word) {
-    const int64_t offset = static_cast<int64_t>(word << 18) >> 55;
-    const int64_t sum = (std::isnan(value) ? 0 : std::lrint(std::clamp(value, -256.0F, 255.0F))) + offset;
-    return (word >> 46 & 1) != 0 ? std::clamp<int64_t>(sum, INT8_MIN, INT8_MAX)
-                                 : std::clamp<int64_t>(sum, 0, UINT8_MAX);
-}
 
 class Fixpipe {
 public:
@@ -131,45 +113,66 @@ private:
     void stage(const Part& part, int64_t bytes) {
         memory_.shadow.define(CubeMemory::staging(), bytes);
         if (part.columns < part.width) fill_run(memory_.bytes(), CubeMemory::staging(), bytes, 0, 1, false);
+        const int64_t skipped = part.column % kFractalRows;
+        const int64_t pitch = round_up(skipped + part.columns, kFractalRows);
+        const auto width = std::min(part.width, part.columns);
+        const std::array<MoveAxis, 3> axes{
+            {{static_cast<uint64_t>(width), 1, 1},
+             {static_cast<uint64_t>(part.rows), part.width, pitch},
+             {static_cast<uint64_t>(part.columns / width), part.rows * part.width, part.width}}};
+        copy_strided(memory_.at(CubeMemory::staging()), converted(part, part.column - skipped, pitch) + skipped * size_,
+                     size_, axes);
+
         const int64_t together = std::min(part.width, kFractalRows);
         for (int64_t j = 0; j < part.columns; j += together) {
             const int64_t column = part.column + j;
             const int64_t count = std::min(together, part.columns - j);
-            const int64_t from = from_ + column / kFractalRows * copy_.src_step + column % kFractalRows * 4 +
-                                 part.row * copy_.src_row_step;
+            const int64_t from = source_of(part.row, column);
             const int64_t to =
                 CubeMemory::staging() + (j / part.width * part.rows * part.width + j % part.width) * size_;
-            const bool doubtful = part.columns < part.width || copy_.scaling == Scaling::by_column ||
-                                  memory_.shadow.any_undefined(from, (part.rows - 1) * copy_.src_row_step + count * 4);
-            for (int64_t i = 0; i < part.rows; ++i) {
-                convert_run(to + i * part.width * size_, from + i * copy_.src_row_step, column, count);
-                if (doubtful) carry_state(to + i * part.width * size_, from + i * copy_.src_row_step, column, count);
-            }
+            const bool doubtful =
+                part.columns < part.width ||
+                (copy_.scaling == Scaling::by_column && memory_.shadow.any_undefined(table_ + 8 * column, 8 * count)) ||
+                memory_.shadow.any_undefined(from, (part.rows - 1) * copy_.src_row_step + count * 4);
+            for (int64_t i = 0; doubtful && i < part.rows; ++i)
+                carry_state(to + i * part.width * size_, from + i * copy_.src_row_step, column, count);
         }
     }
 
-    void convert_run(int64_t to, int64_t from, int64_t column, int64_t count) {
-        auto words = load_as<std::array<int32_t, kFractalRows>>(memory_.at(from));
+    [[nodiscard]] int64_t source_of(int64_t row, int64_t column) const {
+        return from_ + column / kFractalRows * copy_.src_step + column % kFractalRows * 4 + row * copy_.src_row_step;
+    }
+
+    /// The part's rows in the destination's type, over `pitch` columns that are whole fractals.
+    [[nodiscard]] const std::byte* converted(const Part& part, int64_t first_column, int64_t pitch) const {
+        thread_local std::vector<std::byte> space;
+        space.resize(std::max<size_t>(space.size(), part.rows * pitch * 4));
+        std::byte* const rows = space.data();
+        const bool scales = copy_.scaling != Scaling::none;
+        const bool to_bytes = scales && is_integer(copy_.dst_type);
+        const bool from_integers = copy_.src_type == DType::i32;
         // A negative float is also negative as an integer.
-        for (int32_t& word : words) word = copy_.relu ? std::max(word, 0) : word;
-        if (copy_.scaling != Scaling::none) {
-            std::array<float, kFractalRows> values{};
-            for (int64_t i = 0; i < count; ++i) {
-                const uint64_t word = copy_.scaling == Scaling::scalar
-                                          ? copy_.quantization
-                                          : load_bits(memory_.at(table_ + 8 * (column + i)), 8);
-                values[i] = scaled(copy_, words[i], word);
-                if (is_integer(copy_.dst_type)) store_bits(memory_.at(to + i), 1, to_byte(values[i], word));
+        const Ints least = copy_.relu ? 0 : INT32_MIN;
+        const int64_t step = copy_.src_row_step;
+        for (int64_t j = 0; j < pitch; j += kFractalRows) {
+            const Quantization quantization(
+                copy_.scaling == Scaling::by_column
+                    ? load_as<Quantization::Words>(memory_.at(table_ + 8 * (first_column + j)))
+                    : copy_.quantization);
+            const std::byte* from = memory_.at(source_of(part.row, first_column + j));
+            for (int64_t at = j, end = part.rows * pitch; at < end; at += pitch, from += step) {
+                const Ints words = __builtin_elementwise_max(load_as<Ints>(from), least);
+                auto values = __builtin_bit_cast(Floats, words);
+                if (scales)
+                    values =
+                        quantization.scaled(from_integers ? lanes_as<Floats>(quantization.shifted(words)) : values);
+                to_bytes ? store_as(rows + at, quantization.to_bytes(values)) : store_as(rows + 4 * at, values);
             }
-            if (!is_integer(copy_.dst_type))
-                convert(memory_.at(to), copy_.dst_type, reinterpret_cast<const std::byte*>(values.data()), DType::f32,
-                        count, mode_);
-        } else if (copy_.dst_type == copy_.src_type) {
-            std::memcpy(memory_.at(to), words.data(), count * 4);
-        } else {
-            convert(memory_.at(to), copy_.dst_type, reinterpret_cast<const std::byte*>(words.data()), copy_.src_type,
-                    count, mode_);
         }
+        const DType held = scales ? DType::f32 : copy_.src_type;
+        if (!to_bytes && (scales || held != copy_.dst_type))
+            convert(rows, copy_.dst_type, rows, held, part.rows * pitch, mode_);
+        return rows;
     }
 
     void carry_state(int64_t to, int64_t from, int64_t column, int64_t count) {

@@ -9,7 +9,6 @@ namespace {
 
 using enum CostClass;
 using enum DType;
-using element::kSleef;
 
 constexpr TypeSet kHF = kHalfAndFloat;
 constexpr TypeSet kSigned = types(i8, i16, i32, i64);
@@ -79,14 +78,14 @@ constexpr std::array kCasts{
 
 constexpr std::array<Row, kOpCount> kInstructionTable{
     make_row<kShorts | kWords | kFloats, kEveryType, Trait::bitwise>(Op::copy, "Copy, Duplicate", move, [](auto a) { return a; }),
-    make_row<kHF, kHF | kSigned>(Op::abs, "Abs", move, [](auto a) { return element::magnitude(a); }),
-    make_row<0, kHF | kSigned>(Op::neg, "Neg", move, [](auto a) { return -a; }),
+    make_row<kHF, kHF | kSigned, Trait::on_sign>(Op::abs, "Abs", move, [](auto a) { return element::magnitude(a); }),
+    make_row<0, kHF | kSigned, Trait::on_sign>(Op::neg, "Neg", move, [](auto a) { return -a; }),
     make_row<kHF | types(i32), kHF | types(i32, i64)>(Op::relu, "Relu", move, [](auto a) { return maximum(a, decltype(a)(0)); }),
     make_row<kShorts, kBitwise | kHF, Trait::bitwise>(Op::bit_not, "Not", move, [](auto a) { return ~a; }),
-    make_row<kHF, kHF, Trait::flushes_result>(Op::exp, "Exp", CostClass::exp, [](Floats a) { return exponential(a); }),
-    make_row<kHF, kHF, kFlushes>(Op::ln, "Ln", ln, kSleef<Sleef_logf4_u10>),
-    make_row<kHF, kHF, kFlushes>(Op::log2, "Log2", ln, kSleef<Sleef_log2f4_u10>),
-    make_row<kHF, kHF, kFlushes>(Op::log10, "Log10", ln, kSleef<Sleef_log10f4_u10>),
+    make_row<kHF, kHF, Trait::flushes_result>(Op::exp, "Exp", CostClass::exp, []<float kLeast = 0.0F>(Floats a) { return exponential<kLeast>(a); }),
+    make_row<kHF, kHF, kFlushes>(Op::ln, "Ln", ln, ASCTUNE_SLEEF(logf, _u10)),
+    make_row<kHF, kHF, kFlushes>(Op::log2, "Log2", ln, ASCTUNE_SLEEF(log2f, _u10)),
+    make_row<kHF, kHF, kFlushes>(Op::log10, "Log10", ln, ASCTUNE_SLEEF(log10f, _u10)),
     make_row<kHF, kHF, kFlushes>(Op::sqrt, "Sqrt", CostClass::sqrt, [](Floats a) { return __builtin_elementwise_sqrt(a); }),
     make_row<kHF, kHF, kFlushes>(Op::rsqrt, "Rsqrt", estimate, [](Floats a) { return 1.0F / __builtin_elementwise_sqrt(a); }),
     make_row<kHF, kHF | kLongs, kFlushes>(Op::reciprocal, "Reciprocal", estimate, [](auto a) { return element::divide(decltype(a)(1), a); }),
@@ -110,7 +109,7 @@ constexpr std::array<Row, kOpCount> kInstructionTable{
     make_row<types(i16, i32), 0>(Op::shift_right_rounded, "ShiftRight with rounding", compare, [](auto a, auto b) { return element::shift_right_rounded(a, b); }),
     make_row<kHF, kHF>(Op::prelu, "Prelu, LeakyRelu", mul, [](Floats a, Floats b) { return a > 0.0F ? a : a * b; }),
     make_row<0, kHF | types(i64)>(Op::abs_sub, "AbsSub", add, [](auto a, auto b) { return element::magnitude(a - b); }),
-    make_row<0, kHF, Trait::flushes_result>(Op::exp_sub, "ExpSub", CostClass::exp, [](Floats a, Floats b) { return exponential(a - b); }),
+    make_row<0, kHF, Trait::flushes_result>(Op::exp_sub, "ExpSub", CostClass::exp, []<float kLeast = 0.0F>(Floats a, Floats b) { return exponential<kLeast>(a - b); }),
     make_row<kBasic, kBasic | kLongs>(Op::add_relu, "AddRelu, AddReluCast, AddDeqRelu", add, [](auto a, auto b) { return maximum(a + b, decltype(a)(0)); }),
     make_row<kHF | types(i16), kHF | types(i16) | kLongs>(Op::sub_relu, "SubRelu, SubReluCast", add, [](auto a, auto b) { return maximum(a - b, decltype(a)(0)); }),
     make_row<0, kWords>(Op::mul_high, "Mull", mul, [](auto a, auto b) { return element::multiply_high(a, b); }),
@@ -118,27 +117,28 @@ constexpr std::array<Row, kOpCount> kInstructionTable{
     make_row<kHF, kFloats | kLongs>(Op::mul_dst_add, "FusedMulAdd, MulDstAdd", CostClass::fma, [](auto a, auto b, auto d) { return element::multiply_add(d, a, b); }),
     make_row<kHF, kHF | kLongs>(Op::mul_dst_add_relu, "MulAddRelu", CostClass::fma, [](auto a, auto b, auto d) { return maximum(element::multiply_add(d, a, b), decltype(a)(0)); }),
 
-    library_row(Op::sin, "Sin", 28, kSleef<Sleef_sinf4_u10>),
-    library_row(Op::cos, "Cos", 28, kSleef<Sleef_cosf4_u10>),
-    library_row(Op::tan, "Tan", 32, kSleef<Sleef_tanf4_u10>),
-    library_row(Op::asin, "Asin", 40, kSleef<Sleef_asinf4_u10>),
-    library_row(Op::acos, "Acos", 42, kSleef<Sleef_acosf4_u10>),
-    library_row(Op::atan, "Atan", 48, kSleef<Sleef_atanf4_u10>),
-    library_row(Op::sinh, "Sinh", 14, kSleef<Sleef_sinhf4_u10>),
-    library_row(Op::cosh, "Cosh", 14, kSleef<Sleef_coshf4_u10>),
-    library_row(Op::tanh, "Tanh", 14, kSleef<Sleef_tanhf4_u10>),
-    library_row(Op::asinh, "Asinh", 20, kSleef<Sleef_asinhf4_u10>),
-    library_row(Op::acosh, "Acosh", 14, kSleef<Sleef_acoshf4_u10>),
-    library_row(Op::atanh, "Atanh", 12, kSleef<Sleef_atanhf4_u10>),
-    library_row(Op::erf, "Erf", 26, kSleef<Sleef_erff4_u10>),
-    library_row(Op::erfc, "Erfc", 40, kSleef<Sleef_erfcf4_u15>),
-    library_row(Op::lgamma, "Lgamma", 90, kSleef<Sleef_lgammaf4_u10>),
+    // A large neighbour changes how these three reduce a lane's range, so their pieces are the same on every host.
+    library_row(Op::sin, "Sin", 28, element::kInPieces<4, Sleef_sinf4_u10>),
+    library_row(Op::cos, "Cos", 28, element::kInPieces<4, Sleef_cosf4_u10>),
+    library_row(Op::tan, "Tan", 32, element::kInPieces<4, Sleef_tanf4_u10>),
+    library_row(Op::asin, "Asin", 40, ASCTUNE_SLEEF(asinf, _u10)),
+    library_row(Op::acos, "Acos", 42, ASCTUNE_SLEEF(acosf, _u10)),
+    library_row(Op::atan, "Atan", 48, ASCTUNE_SLEEF(atanf, _u10)),
+    library_row(Op::sinh, "Sinh", 14, ASCTUNE_SLEEF(sinhf, _u10)),
+    library_row(Op::cosh, "Cosh", 14, ASCTUNE_SLEEF(coshf, _u10)),
+    library_row(Op::tanh, "Tanh", 14, ASCTUNE_SLEEF(tanhf, _u10)),
+    library_row(Op::asinh, "Asinh", 20, ASCTUNE_SLEEF(asinhf, _u10)),
+    library_row(Op::acosh, "Acosh", 14, ASCTUNE_SLEEF(acoshf, _u10)),
+    library_row(Op::atanh, "Atanh", 12, ASCTUNE_SLEEF(atanhf, _u10)),
+    library_row(Op::erf, "Erf", 26, ASCTUNE_SLEEF(erff, _u10)),
+    library_row(Op::erfc, "Erfc", 40, ASCTUNE_SLEEF(erfcf, _u15)),
+    library_row(Op::lgamma, "Lgamma", 90, ASCTUNE_SLEEF(lgammaf, _u10)),
     library_row(Op::digamma, "Digamma", 90, [](Floats a) { return element::digamma(a); }),
     library_row(Op::sign, "Sign", 5, [](Floats a) { return a > 0.0F ? Floats(1) : (a < 0.0F ? Floats(-1) : Floats(0)); }),
     library_row(Op::frac, "Frac", 2, [](Floats a) { return a - __builtin_elementwise_trunc(a); }),
-    library_row(Op::pow, "Power", 36, kSleef<Sleef_powf4_u10>),
-    library_row(Op::fmod, "Fmod", 14, kSleef<Sleef_fmodf4>),
-    library_row(Op::hypot, "Hypot", 18, kSleef<Sleef_hypotf4_u05>),
+    library_row(Op::pow, "Power", 36, ASCTUNE_SLEEF(powf, _u10)),
+    library_row(Op::fmod, "Fmod", 14, ASCTUNE_SLEEF(fmodf, )),
+    library_row(Op::hypot, "Hypot", 18, ASCTUNE_SLEEF(hypotf, _u05)),
 };
 // clang-format on
 

@@ -15,24 +15,30 @@ constexpr Row::Inputs inputs_of() {
     return std::is_invocable_v<Function, V, V> ? Row::Inputs::two : Row::Inputs::two_and_dst;
 }
 
-enum class Trait : uint8_t { none, bitwise, flushes_result, flushes_subnormals };
+/// With `on_sign`, halves keep their other bits. With `flushes_result`, the function is told the least normal number.
+enum class Trait : uint8_t { none, bitwise, on_sign, flushes_result, flushes_subnormals };
 
 template <class Format, class Function, Row::Inputs kInputs, Trait kTrait>
 void run_lanes(std::byte* dst, const std::byte* a, const std::byte* b, size_t a_step, size_t b_step, size_t vectors) {
     const auto flushed = [](Format::Values x) {
-        if constexpr (kTrait != Trait::none) return flush_below(x, Format::kLeastNormal);
+        if constexpr (kTrait == Trait::flushes_subnormals) return flush_below(x, Format::kLeastNormal);
         return x;
     };
-    const auto source = [&](const std::byte* at) {
-        return kTrait == Trait::flushes_subnormals ? flushed(Format::load(at)) : Format::load(at);
+    const auto source = [&](const std::byte* at) { return flushed(Format::load(at)); };
+    const auto result = [&](auto... sources) {
+        if constexpr (kTrait == Trait::flushes_result) {
+            return Function{}.template operator()<Format::kLeastNormal>(sources...);
+        } else {
+            return flushed(Function{}(sources...));
+        }
     };
     for (; vectors > 0; --vectors, dst += kVectorBytes, a += a_step, b += b_step) {
         for (size_t at = 0; at < kVectorBytes; at += Format::kBytes) {
             const auto x = source(a + at);
             if constexpr (kInputs == Row::Inputs::one) {
-                Format::store(dst + at, flushed(Function{}(x)));
+                Format::store(dst + at, result(x));
             } else if constexpr (kInputs == Row::Inputs::two) {
-                Format::store(dst + at, flushed(Function{}(x, source(b + at))));
+                Format::store(dst + at, result(x, source(b + at)));
             } else {
                 Format::store(dst + at, Function{}(x, Format::load(b + at), Format::load(dst + at)));
             }
@@ -56,6 +62,7 @@ template <DType kType, Trait kTrait>
 constexpr auto format_for() {
     // clang-format off
     if constexpr (kTrait == Trait::bitwise) return PlainFormat<uint64_t>{};
+    else if constexpr (kTrait == Trait::on_sign && kType == DType::f16) return PlainFormat<_Float16>{};
     else if constexpr (kType == DType::c32) return ComplexFormat<_Float16>{};
     else if constexpr (kType == DType::c64) return ComplexFormat<float>{};
     else return format_of<kType>();

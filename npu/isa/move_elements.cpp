@@ -1,6 +1,9 @@
 // Memory-based instructions that move elements or blocks without changing them.
 #include <fmt/core.h>
 
+#include <numeric>
+
+#include "npu/isa/movement.h"
 #include "npu/isa/stream.h"
 
 namespace asctune::npu {
@@ -8,64 +11,13 @@ namespace {
 
 constexpr LegalTypes kMovable{kShorts | kWords | kFloats, kEveryType};
 
-struct Move {
-    int64_t to = 0;
-    int64_t from = 0;
-};
+using Offsets = std::vector<uint32_t>;
 
-/// Reads everything before it writes anything, so source and destination may overlap.
-template <class Element>
-void move_data(std::byte* ub, std::span<const Move> moves) {
-    const auto held = std::make_unique_for_overwrite<Element[]>(moves.size());  // NOLINT(*-avoid-c-arrays)
-    for (size_t i = 0; i < moves.size(); ++i) held[i] = load_as<Element>(ub + moves[i].from);
-    for (size_t i = 0; i < moves.size(); ++i) store_as(ub + moves[i].to, held[i]);
-}
+/// An offset this large is outside UB in any case.
+uint32_t as_offset(uint64_t bytes) { return static_cast<uint32_t>(std::min<uint64_t>(bytes, UINT32_MAX)); }
 
-ByteRange span_of(std::span<const Move> moves, int64_t Move::* side, uint32_t size) {
-    ByteRange span{INT64_MAX, INT64_MIN};
-    for (const Move& move : moves) span = {std::min(span.begin, move.*side), std::max(span.end, move.*side + size)};
-    return span;
-}
-
-void move_all(Core& core, std::span<const Move> moves, uint32_t size) {
-    if (moves.empty()) return;
-    const auto any_undefined = [&](int64_t Move::* side) {
-        const ByteRange span = span_of(moves, side, size);
-        return core.shadow.any_undefined(span.begin, span.end - span.begin);
-    };
-    std::vector<std::pair<size_t, const Site*>> tainted;
-    for (size_t i = any_undefined(&Move::from) ? 0 : moves.size(); i < moves.size(); ++i) {
-        if (core.shadow.any_undefined(moves[i].from, size))
-            tainted.emplace_back(i, core.shadow.origin(moves[i].from, Core::site()));
-    }
-    const auto mover = size == 1   ? move_data<uint8_t>
-                       : size == 2 ? move_data<uint16_t>
-                       : size == 4 ? move_data<uint32_t>
-                       : size == 8 ? move_data<uint64_t>
-                                   : move_data<Bits>;
-    mover(core.ub(), moves);
-    for (const Move& move : moves.first(any_undefined(&Move::to) ? moves.size() : 0)) core.shadow.define(move.to, size);
-    for (const auto& [i, origin] : tainted) core.shadow.undefine(moves[i].to, size, origin);
-}
-
-/// Checks the span that one side of the moves covers, and turns its offsets from `at` into offsets in UB.
-void place(Instruction& instruction, std::span<Move> moves, int64_t Move::* side, const Ref& at, uint32_t size,
-           const Use& use) {
-    if (moves.empty()) return;
-    const ByteRange span = span_of(moves, side, size);
-    const int64_t offset = instruction.local(at, {span.begin, span.end - span.begin}, use);
-    for (Move& move : moves) move.*side += offset;
-}
-
-void place_and_move(Instruction& instruction, std::span<Move> moves, const Ref& dst, const Ref& src, uint32_t size,
-                    uint32_t alignment = kBlockBytes) {
-    place(instruction, moves, &Move::from, src, size, {"source", false, alignment});
-    place(instruction, moves, &Move::to, dst, size, {"destination", true, alignment});
-    if (instruction.allowed()) move_all(instruction.core, moves, size);
-}
-
-/// Reads a byte offset, which must be a multiple of `alignment`.
-int64_t read_offset(Instruction& instruction, int64_t at, uint32_t alignment) {
+/// Checks the byte offset at `at`, which must be a multiple of `alignment`.
+uint32_t read_offset(Instruction& instruction, int64_t at, uint32_t alignment) {
     Core& core = instruction.core;
     const auto value = load_as<uint32_t>(core.ub(at));
     if (core.shadow.any_undefined(at, sizeof value)) {
@@ -80,58 +32,126 @@ int64_t read_offset(Instruction& instruction, int64_t at, uint32_t alignment) {
     return value;
 }
 
-/// `Move::to` runs over the strided operand, and `Move::from` is what the offsets say.
-std::vector<Move> indexed_moves(Instruction& instruction, const Operand& strided, const Ref& offsets,
-                                const Walk& walk) {
-    const uint32_t size = size_of(strided.type);
-    const uint64_t lanes = walk.repeats == 0 ? 0 : (walk.repeats - 1) * walk.lanes + end_of_set(walk.last_mask);
-    const int64_t table = instruction.local(offsets, Footprint::run(4 * lanes), {"offset"});
-    const uint64_t repeat_step = walk.contiguous ? kVectorBytes : strided.repeat_stride * kBlockBytes;
-    std::vector<Move> moves;
-    if (!instruction.allowed()) return moves;
-    moves.reserve(lanes);
-    const Core& core = instruction.core;
-    const bool doubtful = core.shadow.any_undefined(table, 4 * lanes);
-    for (uint64_t repeat = 0; repeat < walk.repeats; ++repeat) {
-        const Bits& mask = walk.mask_at(repeat);
-        for (uint64_t lane = 0, at = table + 4 * repeat * walk.lanes; lane < walk.lanes; ++lane, at += 4) {
-            if (!test(mask, lane)) continue;
-            const auto offset = load_as<uint32_t>(core.ub(static_cast<int64_t>(at)));
-            if (doubtful || (offset & (size - 1)) != 0) read_offset(instruction, static_cast<int64_t>(at), size);
-            moves.push_back({static_cast<int64_t>(repeat * repeat_step + lane * size), offset});
+/// The offsets of the active lanes: those that the table holds, and, unless they lie one after another, their own.
+struct IndexedLanes {
+    IndexedLanes(Instruction& instruction, const Operand& operand, const Ref& offsets, const Walk& walk) {
+        const uint32_t size = size_of(operand.type);
+        const uint64_t lanes = walk.repeats == 0 ? 0 : (walk.repeats - 1) * walk.lanes + end_of_set(walk.last_mask);
+        const int64_t table = instruction.local(offsets, Footprint::run(4 * lanes), {"offset"});
+        const uint64_t repeat_step = walk.contiguous ? kVectorBytes : operand.repeat_stride * kBlockBytes;
+        if (!instruction.allowed()) return;
+        const Core& core = instruction.core;
+        const auto* const first = reinterpret_cast<const uint32_t*>(core.ub(table));
+        const bool sound = !core.shadow.any_undefined(table, 4 * lanes) &&
+                           (std::accumulate(first, first + lanes, 0U, std::bit_or{}) & (size - 1)) == 0;
+        if (sound && walk.count > 0 && repeat_step == kVectorBytes) {
+            indexed.assign(first, first + lanes);
+            return;
+        }
+        indexed.reserve(lanes);
+        strided.reserve(lanes);
+        for (uint64_t repeat = 0; repeat < walk.repeats; ++repeat) {
+            for_each_set(walk.mask_at(repeat), [&](uint32_t lane) {
+                const auto index = static_cast<int64_t>(repeat * walk.lanes + lane);
+                indexed.push_back(sound ? first[index] : read_offset(instruction, table + 4 * index, size));
+                strided.push_back(as_offset(repeat * repeat_step + uint64_t{lane} * size));
+            });
         }
     }
-    return moves;
-}
 
-bool selects(const Core& core, const Operand& pattern, int64_t bits, uint64_t lane) {
-    if (pattern.kind != Operand::Kind::immediate)
-        return ((load_as<uint8_t>(core.ub(bits) + lane / 8) >> (lane % 8)) & 1) != 0;
-    return pattern.bits == 7 || (pattern.bits <= 2 ? lane % 2 == pattern.bits - 1 : lane % 4 == pattern.bits - 3);
-}
+    Offsets indexed;
+    Offsets strided;
+};
 
 int64_t block_offset(const Operand& operand, int64_t repeat, int64_t block) {
     return (repeat * operand.repeat_stride + block * std::max(1U, operand.block_stride)) * kBlockBytes;
 }
+
+/// One of GatherMask's fixed patterns: every `step`-th lane from `first` on.
+struct Comb {
+    explicit Comb(uint64_t pattern)
+        : first(pattern == 7 ? 0 : pattern - (pattern <= 2 ? 1 : 3)),
+          step(pattern == 7   ? 1
+               : pattern <= 2 ? 2
+                              : 4) {}
+
+    uint32_t first;
+    uint32_t step;
+};
+
+/// `word(repeat, i)` gives the bits of the `i`-th 64 lanes.
+template <class Word>
+Offsets selected_offsets(const Operand& src, uint32_t lanes, int64_t repeats, Word word) {
+    const uint32_t size = size_of(src.type);
+    Offsets offsets;
+    for (int64_t repeat = 0; repeat < repeats && offsets.size() < kLocalWindowBytes; ++repeat) {
+        for (uint32_t lane = 0; lane < lanes; lane += 64) {
+            uint64_t bits = word(repeat, lane / 64) & low_bits(lanes - lane);
+            offsets.resize(offsets.size() + std::popcount(bits));
+            for (auto next = offsets.end() - std::popcount(bits); bits != 0; bits &= bits - 1) {
+                const uint64_t byte = uint64_t{lane + std::countr_zero(bits)} * size;
+                const uint64_t block = repeat * src.repeat_stride + byte / kBlockBytes * src.block_stride;
+                *next++ = as_offset(block * kBlockBytes + byte % kBlockBytes);
+            }
+        }
+    }
+    return offsets;
+}
+
+/// One repeat of TransDataTo5HD. The rows are UB offsets.
+struct BlockRows {
+    static constexpr size_t kRows = 16;
+
+    void transpose(Core& core, uint32_t size) const {
+        const uint32_t row_bytes = size == 1 ? kRows : kBlockBytes;
+        const uint32_t columns = size == 4 ? 8 : kRows;
+        const auto is_undefined = [&](uint32_t row) { return core.shadow.any_undefined(row, row_bytes); };
+        if (size == 8 || std::ranges::any_of(from, is_undefined)) return transpose_each(core, size, columns);
+        std::array<Lanes, 2> square;
+        for (size_t row = 0; row < kRows; ++row)
+            std::memcpy(square[0].data() + row * kBlockBytes, core.ub(from[row]), kBlockBytes);
+        const std::array<MoveAxis, 2> axes{{{kRows, 1, kBlockBytes / size}, {columns, kRows, 1}}};
+        copy_strided(square[1].data(), square[0].data(), size, axes);
+        for (size_t row = 0; row < kRows; ++row) {
+            for (size_t at = 0; at < row_bytes; at += kRows)
+                std::memcpy(core.ub(to[row]) + at, square[1].data() + row * row_bytes + at, kRows);
+            core.shadow.define(to[row], row_bytes);
+        }
+    }
+
+    void transpose_each(Core& core, uint32_t size, uint32_t columns) const {
+        std::array<Offsets, 2> offsets;
+        for (uint32_t i = 0; i < kRows * columns; ++i) {
+            // Sixteen 32-bit elements fill two destination blocks.
+            offsets[0].push_back(to[i / columns] + i % columns * size);
+            offsets[1].push_back(from[i % kRows] + i / kRows * size);
+        }
+        move_in_ub(core, size, {offsets[0], offsets[1]});
+    }
+
+    std::array<uint32_t, kRows> to;
+    std::array<uint32_t, kRows> from;
+};
 
 }  // namespace
 
 void gather(const char* name, const Operand& dst, const Ref& table, const Ref& offsets, const Extent& extent) {
     Instruction instruction(name, Pipe::vec);
     instruction.require(check_type(instruction.core, name, dst.type, kMovable));
-    const Walk walk(instruction, extent, kVectorBytes / size_of(dst.type));
-    std::vector<Move> moves = indexed_moves(instruction, dst, offsets, walk);
-    place_and_move(instruction, moves, dst.at, table, size_of(dst.type), size_of(dst.type));
+    const uint32_t size = size_of(dst.type);
+    const Walk walk(instruction, extent, kVectorBytes / size);
+    const IndexedLanes lanes(instruction, dst, offsets, walk);
+    move_listed(instruction, {dst.at, table, size, size}, {lanes.strided, lanes.indexed});
     instruction.issue(VectorWork{.cost = CostClass::gather, .is_half = walk.lanes > 64, .repeats = walk.repeats});
 }
 
 void scatter(const char* name, const Ref& table, const Operand& src, const Ref& offsets, const Extent& extent) {
     Instruction instruction(name, Pipe::vec);
     instruction.require(check_type(instruction.core, name, src.type, {0, kEveryType}));
-    const Walk walk(instruction, extent, kVectorBytes / size_of(src.type));
-    std::vector<Move> moves = indexed_moves(instruction, src, offsets, walk);
-    for (Move& move : moves) std::swap(move.to, move.from);
-    place_and_move(instruction, moves, table, src.at, size_of(src.type), size_of(src.type));
+    const uint32_t size = size_of(src.type);
+    const Walk walk(instruction, extent, kVectorBytes / size);
+    const IndexedLanes lanes(instruction, src, offsets, walk);
+    move_listed(instruction, {table, src.at, size, size}, {lanes.indexed, lanes.strided});
     instruction.issue(VectorWork{.cost = CostClass::gather, .is_half = walk.lanes > 64, .repeats = walk.repeats});
 }
 
@@ -139,11 +159,12 @@ void gather_blocks(const char* name, const Operand& dst, const Ref& table, const
     Instruction instruction(name, Pipe::vec);
     if (!check_range(name, "repeat count", repeats, 0, UINT8_MAX)) return;
     const int64_t at = instruction.local(offsets, Footprint::run(repeats * kBlockBytes), {"offset"});
-    std::vector<Move> moves;
-    for (int64_t i = 0; instruction.allowed() && i < 8 * repeats; ++i) {
-        moves.push_back({block_offset(dst, i / 8, i % 8), read_offset(instruction, at + 4 * i, kBlockBytes)});
-    }
-    place_and_move(instruction, moves, dst.at, table, kBlockBytes);
+    const bool packed = block_offset(dst, 0, 1) == kBlockBytes && block_offset(dst, 1, 0) == kVectorBytes;
+    Offsets from(instruction.allowed() ? 8 * repeats : 0);
+    Offsets to(packed ? 0 : from.size());
+    for (int64_t i = 0; i < std::ssize(from); ++i) from[i] = read_offset(instruction, at + 4 * i, kBlockBytes);
+    for (int64_t i = 0; i < std::ssize(to); ++i) to[i] = as_offset(block_offset(dst, i / 8, i % 8));
+    move_listed(instruction, {dst.at, table, kBlockBytes}, {to, from});
     instruction.issue(VectorWork{.cost = CostClass::shuffle, .repeats = static_cast<uint64_t>(repeats)});
 }
 
@@ -154,18 +175,20 @@ void broadcast_blocks(const char* name, const Operand& dst, const Ref& src, int6
         return;
     const uint32_t size = size_of(dst.type);
     const int64_t from = instruction.local(src, Footprint::run(8 * repeats * size), kSource);
+    const int64_t together = dst.block_stride <= 1 ? 8 : 1;
     int64_t to = 0;
-    for (int64_t block = 0; block < 8; ++block) {
+    for (int64_t block = 0; block < 8; block += together) {
         to = instruction.local(
-            dst.at, Footprint::bursts(block_offset(dst, 0, block), kBlockBytes, block_offset(dst, 1, 0), repeats),
+            dst.at,
+            Footprint::bursts(block_offset(dst, 0, block), together * kBlockBytes, block_offset(dst, 1, 0), repeats),
             kDestination);
     }
+    const bool tainted = instruction.allowed() && core.shadow.any_undefined(from, 8 * repeats * size);
     for (int64_t i = 0; instruction.allowed() && i < 8 * repeats; ++i) {
         const int64_t element = from + i * size;
         const int64_t block = to + block_offset(dst, i / 8, i % 8);
-        const uint64_t word = repeat_in_word(load_bits(core.ub(element), size), size);
-        store_as(core.ub(block), Bits{{word, word, word, word}});
-        if (core.shadow.any_undefined(element, size)) {
+        store_as(core.ub(block), Words(repeat_in_word(load_bits(core.ub(element), size), size)));
+        if (tainted && core.shadow.any_undefined(element, size)) {
             core.shadow.undefine(block, kBlockBytes, core.shadow.origin(element, Core::site()));
         } else {
             core.shadow.define(block, kBlockBytes);
@@ -191,69 +214,65 @@ uint64_t compress(const char* name, const Ref& dst, const Operand& src, const Op
     if (!fixed && core.shadow.any_undefined(bits.shifted(bits_at)))
         core.report_undefined("a pattern", core.shadow.origin(bits_at, Core::site()));
 
-    std::vector<Move> moves;
-    for (int64_t repeat = 0; repeat < repeats && moves.size() < kLocalWindowBytes; ++repeat) {
-        for (int64_t lane = 0, byte = 0; lane < lanes; ++lane, byte += size) {
-            if (!selects(core, pattern, bits_at + repeat * bits_step, lane)) continue;
-            const int64_t block = repeat * src.repeat_stride + byte / kBlockBytes * src.block_stride;
-            moves.push_back({static_cast<int64_t>(moves.size() * size), block * kBlockBytes + byte % kBlockBytes});
-        }
+    const Comb comb(fixed ? pattern.bits : 7);
+    const uint32_t per_repeat = (lanes + comb.step - 1 - comb.first) / comb.step;
+    uint64_t kept = per_repeat * std::max<int64_t>(repeats, 0);
+    int64_t end = 0;
+    if (fixed && src.block_stride == 1 && kept < kLocalWindowBytes) {
+        const std::array<MoveAxis, 2> axes{
+            {{per_repeat, 1, comb.step},
+             {kept / std::max(per_repeat, 1U), per_repeat, int64_t{src.repeat_stride} * kBlockBytes / size}}};
+        end = move_along(instruction, {dst, src.at, size}, axes, comb.first);
+    } else {
+        const Offsets from = selected_offsets(src, lanes, repeats, [&](int64_t repeat, int64_t word) {
+            return fixed ? leading_bits(comb.step) << comb.first
+                         : load_as<uint64_t>(core.ub(bits_at + repeat * bits_step + 8 * word));
+        });
+        kept = from.size();
+        end = move_listed(instruction, {dst, src.at, size}, {.from = from});
     }
-    place_and_move(instruction, moves, dst, src.at, size);
-    if (instruction.allowed() && !moves.empty() && !core.timing_only())
-        define_to_block_end(core, moves.back().to + size);
+    if (instruction.allowed() && !core.timing_only()) define_to_block_end(core, end);
     core.registers.control &= ~control::kCounterMode;
     instruction.issue(VectorWork{.cost = CostClass::shuffle,
                                  .repeats = static_cast<uint64_t>(repeats) * ceil_div(lanes * size, kVectorBytes)});
-    return core.registers.results[static_cast<size_t>(VectorResult::kept_count)] = moves.size();
+    return core.registers.results[static_cast<size_t>(VectorResult::kept_count)] = kept;
 }
 
 void rearrange(const char* name, const Ref& dst, const Ref& src, DType type, const MoveAxis* axes, size_t axis_count) {
     Instruction instruction(name, Pipe::vec);
     const uint32_t size = size_of(type);
-    std::vector<Move> moves{{}};
+    if (!check_range(name, "number of axes", static_cast<int64_t>(axis_count), 0, kMostAxes)) return;
+    uint64_t count = 1;
     for (const MoveAxis& axis : std::span(axes, axis_count)) {
-        const size_t inner = moves.size();
-        if (!check_range(name, "number of elements", static_cast<int64_t>(inner * axis.size), 0, kLocalWindowBytes))
-            return;
-        moves.resize(inner * axis.size);
-        for (size_t i = inner; i < moves.size(); ++i) {
-            moves[i] = {moves[i - inner].to + axis.dst_step * size, moves[i - inner].from + axis.src_step * size};
-        }
+        count *= axis.size;
+        if (!check_range(name, "number of elements", static_cast<int64_t>(count), 0, kLocalWindowBytes)) return;
     }
-    place_and_move(instruction, moves, dst, src, size, size);
+    move_along(instruction, {dst, src, size, size}, {axes, axis_count});
     instruction.issue(
-        VectorWork{.cost = CostClass::shuffle, .repeats = ceil_div<uint64_t>(moves.size() * size, kVectorBytes)});
+        VectorWork{.cost = CostClass::shuffle, .repeats = ceil_div<uint64_t>(count * size, kVectorBytes)});
 }
 
 void transpose_blocks(const char* name, const BlockTranspose& transpose) {
-    constexpr int64_t kRows = 16;
     Instruction instruction(name, Pipe::vec);
-    const int64_t size = size_of(transpose.type);
+    const uint32_t size = size_of(transpose.type);
     const int64_t repeats = transpose.repeats;
     // With one repeat, the hardware applies the strides before it starts.
     const int64_t first = repeats == 1 ? 1 : 0;
-    const int64_t dst_step = int64_t{transpose.dst_repeat_stride} * kBlockBytes;
-    const int64_t src_step = int64_t{transpose.src_repeat_stride} * kBlockBytes;
-    std::array<Move, kRows> rows;
-    for (size_t row = 0; row < kRows; ++row) {
-        rows[row].from = instruction.local(
-            transpose.src[row], Footprint::bursts(first * src_step, kBlockBytes, src_step, repeats), kSource);
-        rows[row].to = instruction.local(
-            transpose.dst[row], Footprint::bursts(first * dst_step, kBlockBytes, dst_step, repeats), kDestination);
+    const uint32_t dst_step = transpose.dst_repeat_stride * kBlockBytes;
+    const uint32_t src_step = transpose.src_repeat_stride * kBlockBytes;
+    const auto claim = [&](const Ref& at, int64_t step, bool high_half, const Use& use) {
+        const int64_t offset = instruction.local(at, Footprint::bursts(first * step, kBlockBytes, step, repeats), use);
+        return static_cast<uint32_t>(offset + first * step + (size == 1 && high_half ? kBlockBytes / 2 : 0));
+    };
+    BlockRows rows{};
+    for (size_t row = 0; row < BlockRows::kRows; ++row) {
+        rows.from[row] = claim(transpose.src[row], src_step, transpose.src_high_half, kSource);
+        rows.to[row] = claim(transpose.dst[row], dst_step, transpose.dst_high_half, kDestination);
     }
-    const int64_t columns = size == 4 ? 8 : kRows;
-    const int64_t src_half = size == 1 && transpose.src_high_half ? kRows : 0;
-    const int64_t dst_half = size == 1 && transpose.dst_high_half ? kRows : 0;
-    std::vector<Move> moves(kRows * columns);
-    for (int64_t repeat = first; instruction.allowed() && repeat < first + repeats; ++repeat) {
-        for (int64_t i = 0; i < kRows * columns; ++i) {
-            // Sixteen 32-bit elements fill two destination blocks.
-            const int64_t column = i / kRows;
-            moves[i] = {rows[size == 4 ? i / 8 : column].to + repeat * dst_step + dst_half + (i & (columns - 1)) * size,
-                        rows[i % kRows].from + repeat * src_step + src_half + column * size};
-        }
-        move_all(instruction.core, moves, static_cast<uint32_t>(size));
+    for (int64_t repeat = 0; instruction.allowed() && repeat < repeats; ++repeat) {
+        rows.transpose(instruction.core, size);
+        for (uint32_t& row : rows.from) row += src_step;
+        for (uint32_t& row : rows.to) row += dst_step;
     }
     instruction.issue(VectorWork{.cost = CostClass::shuffle, .steps = 2, .repeats = transpose.repeats});
 }

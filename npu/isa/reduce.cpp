@@ -55,10 +55,21 @@ private:
         return size_of(dst_.type) * (layout_ == ReduceLayout::value ? 1 : 2);
     }
 
-    /// A repeat with its masked-off lanes made neutral.
-    void read_masked(uint64_t repeat, std::byte* into) {
-        splat(into, identity_, size_of(type_));
-        blend(into, source_.read(repeat), bytes_of(walk_.mask_at(repeat), size_of(type_)));
+    /// Whole repeats, one after another, with their masked-off lanes made neutral.
+    const std::byte* read_masked(uint64_t first, uint64_t count) {
+        if (source_.linear() && walk_.count >= (first + count) * walk_.lanes) return source_.read(first);
+        thread_local std::vector<std::byte> packed;
+        packed.resize(std::max<size_t>(packed.size(), (count + 1) * kVectorBytes));
+        Lanes neutral;
+        splat(neutral.data(), identity_of(reduction_, type_), size_of(type_));
+        for (uint64_t i = 0; i < count; ++i)
+            select_lanes(&packed[i * kVectorBytes], size_of(type_), walk_.mask_at(first + i), source_.read(first + i),
+                         neutral.data());
+        return packed.data();
+    }
+
+    [[nodiscard]] int64_t results_in(uint64_t repeat) const {
+        return ceil_div(end_of_set(walk_.mask_at(repeat)), group_);
     }
 
     void put(int64_t offset, const std::byte* value, uint64_t index, const Site* undefined_from) {
@@ -83,45 +94,59 @@ private:
         core_.registers.results_unknown |= unknown && core_.timing_only();
     }
 
+    void put_repeat(uint64_t repeat, int64_t offset, const std::byte* results, uint64_t index, bool doubtful) {
+        const Site* origin = nullptr;
+        const Bits undefined = doubtful ? source_.undefined_lanes(repeat, origin) : kNoBits;
+        const int64_t count = results_in(repeat);
+        for (int64_t i = 0; i < count; ++i) {
+            if (count > 1 && !any_in(walk_.mask_at(repeat).word, i * group_, group_)) continue;
+            put(offset + i * result_bytes(), results + i * size_of(dst_.type), index,
+                doubtful && any_in(undefined.word, i * group_, group_) ? origin : nullptr);
+        }
+        pad_block(core_, offset + count * result_bytes());
+    }
+
     void reduce_repeats() {
-        const int64_t step = int64_t{dst_.repeat_stride} * (walk_.lanes / group_) * result_bytes();
-        const auto results_in = [&](uint64_t repeat) {
-            return int64_t{ceil_div(end_of_set(walk_.mask_at(repeat)), group_)};
-        };
-        const auto last = static_cast<int64_t>(walk_.repeats - 1);
+        const int64_t size = size_of(dst_.type);
+        const int64_t per_repeat = walk_.lanes / group_;
+        const int64_t step = int64_t{dst_.repeat_stride} * per_repeat * result_bytes();
+        const auto repeats = static_cast<int64_t>(walk_.repeats);
+        const int64_t last = repeats - 1;
         const Use use{"destination", true, size_of(dst_.type)};
         instruction_.local(dst_.at, Footprint::bursts(0, results_in(0) * result_bytes(), step, last), use);
         const int64_t offset = instruction_.local(dst_.at, {last * step, results_in(last) * result_bytes()}, use);
         if (!instruction_.allowed()) return;
 
-        const uint32_t size = size_of(dst_.type);
-        Lanes extremes;
-        uint64_t extreme_index = 0;
-        bool tainted = false;
-        for (int64_t repeat = 0; repeat <= last; ++repeat) {
-            Lanes values;
-            Lanes results;
-            read_masked(repeat, values.data());
-            reduce_groups(reduction_, dst_.type, type_, results.data(), values.data(), walk_.lanes, group_);
-            const Site* origin = nullptr;
-            const Bits undefined = source_.undefined_lanes(repeat, origin);
-            tainted |= any(undefined);
-            const bool indexed = scope_ == ReduceScope::repeat && reduction_ != Reduction::sum;
-            const uint64_t index = indexed ? index_of_extreme(type_, values.data(), walk_.lanes, results.data()) : 0;
-            for (int64_t i = 0; i < results_in(repeat); ++i) {
-                if (!any_in(walk_.mask_at(repeat).word, i * group_, group_)) continue;
-                put(offset + repeat * step + i * result_bytes(), results.data() + i * size, index,
-                    any_in(undefined.word, i * group_, group_) ? origin : nullptr);
+        // All repeats are reduced at once, unless the results of one may land on what a later one reads.
+        const bool trails = source_.linear() && offset <= source_.offset() && step <= kVectorBytes;
+        const Footprint written{offset, last * step + per_repeat * result_bytes() + kBlockBytes};
+        const int64_t batch = trails || !written.overlap(source_.span()) ? repeats : 1;
+        const bool doubtful = source_.any_undefined();
+        const bool one_run = batch == repeats && !doubtful && layout_ == ReduceLayout::value && walk_.count > 0 &&
+                             dst_.repeat_stride == 1;
+        const bool indexed = scope_ == ReduceScope::repeat && reduction_ != Reduction::sum;
+        std::vector<std::byte> results(repeats * per_repeat * size);
+        std::vector<uint64_t> indices(repeats);
+        for (int64_t first = 0; first < repeats; first += batch) {
+            const std::byte* values = read_masked(first, batch);
+            reduce_groups(reduction_, dst_.type, type_, &results[first * per_repeat * size], values,
+                          batch * walk_.lanes, group_);
+            for (int64_t repeat = first; repeat < first + batch; ++repeat, values += kVectorBytes) {
+                const std::byte* const result = &results[repeat * per_repeat * size];
+                if (indexed) indices[repeat] = index_of_extreme(type_, values, walk_.lanes, result);
+                if (!one_run) put_repeat(repeat, offset + repeat * step, result, indices[repeat], doubtful);
             }
-            pad_block(core_, offset + repeat * step + results_in(repeat) * result_bytes());
-            if (scope_ != ReduceScope::repeat) continue;
-            // The unit also keeps the result over all repeats.
-            const uint64_t before = load_bits(extremes.data(), size);
-            std::memcpy(extremes.data() + (repeat == 0 ? 0 : size), results.data(), size);
-            if (repeat > 0) reduce_groups(reduction_, dst_.type, dst_.type, extremes.data(), extremes.data(), 2, 2);
-            if (repeat == 0 || load_bits(extremes.data(), size) != before) extreme_index = repeat * walk_.lanes + index;
         }
-        if (scope_ == ReduceScope::repeat) keep_in_register(extremes.data(), extreme_index, tainted);
+        if (one_run) {
+            const int64_t bytes = last * step + results_in(last) * size;
+            std::memcpy(core_.ub(offset), results.data(), bytes);
+            core_.shadow.define(offset, bytes);
+            pad_block(core_, offset + bytes);
+        }
+        if (scope_ != ReduceScope::repeat) return;
+        // The unit also keeps the result over all repeats.
+        const size_t best = fold_in_order(reduction_, dst_.type, results.data(), repeats);
+        keep_in_register(results.data(), best * walk_.lanes + indices[best], doubtful);
     }
 
     void reduce_all(const Operand& scratch) {
@@ -141,16 +166,8 @@ private:
         std::array<std::byte, 8> result{};
         uint64_t index = 0;
         if (!tainted || !core_.timing_only()) {
-            const std::byte* data = source_.data();
-            uint64_t count = walk_.count;
-            std::vector<std::byte> packed;
-            if (!source_.linear()) {
-                packed.resize((walk_.repeats + 1) * kVectorBytes);
-                for (uint64_t repeat = 0; repeat < walk_.repeats; ++repeat)
-                    read_masked(repeat, &packed[repeat * kVectorBytes]);
-                data = packed.data();
-                count = walk_.repeats * walk_.lanes;
-            }
+            const std::byte* const data = source_.linear() ? source_.data() : read_masked(0, walk_.repeats);
+            const uint64_t count = source_.linear() ? walk_.count : walk_.repeats * walk_.lanes;
             reduce_groups(reduction_, dst_.type, type_, result.data(), data, count, std::bit_ceil(count));
             if (layout_ != ReduceLayout::value) index = index_of_extreme(type_, data, count, result.data());
         }
@@ -169,7 +186,6 @@ private:
     Walk walk_;
     Stream source_;
     uint32_t group_;
-    uint64_t identity_ = source_.linear() && scope_ == ReduceScope::all ? 0 : identity_of(reduction_, type_);
 };
 
 }  // namespace

@@ -17,17 +17,17 @@ void combine_neighbours(std::byte* out, const std::byte* in, size_t pairs, Combi
 
 using Eight = Vector<float, 8>;
 
-/// Eight sums of 2^kLevels neighbours each.
-template <int kLevels>
-Eight sum_levels(const std::byte* data) {
-    if constexpr (kLevels == 0) {
-        return load_as<Eight>(data);
-    } else {
-        const Eight low = sum_levels<kLevels - 1>(data);
-        const Eight high = sum_levels<kLevels - 1>(data + (sizeof(Eight) << (kLevels - 1)));
-        return __builtin_shufflevector(low, high, 0, 2, 4, 6, 8, 10, 12, 14) +
-               __builtin_shufflevector(low, high, 1, 3, 5, 7, 9, 11, 13, 15);
-    }
+/// The sums of eight blocks. The first two levels stay within halves of the host's vectors, which is cheaper.
+Eight sum_blocks(const std::byte* data) {
+    const auto level = [](Eight a, Eight b) {
+        return __builtin_shufflevector(a, b, 0, 2, 8, 10, 4, 6, 12, 14) +
+               __builtin_shufflevector(a, b, 1, 3, 9, 11, 5, 7, 13, 15);
+    };
+    const auto block = [=](size_t index) { return load_as<Eight>(data + index * sizeof(Eight)); };
+    const Eight low = level(level(block(0), block(1)), level(block(2), block(3)));
+    const Eight high = level(level(block(4), block(5)), level(block(6), block(7)));
+    return __builtin_shufflevector(low, high, 0, 1, 2, 3, 8, 9, 10, 11) +
+           __builtin_shufflevector(low, high, 4, 5, 6, 7, 12, 13, 14, 15);
 }
 
 /// Order does not matter for an extreme, unless it is NaN or a zero of either sign. Those are left to the tree.
@@ -40,8 +40,9 @@ std::optional<float> plain_extreme(bool largest, const std::byte* data, size_t c
         best = next > best ? next : best;
         probe += next;
     }
-    float most = best[0];
-    for (size_t lane = 1; lane < kFloatLanes; ++lane) most = std::max(most, best[lane]);
+    const auto larger = [](auto a, auto b) { return a > b ? a : b; };
+    const Vector<float, 4> four = larger(larger(best.lo.lo, best.lo.hi), larger(best.hi.lo, best.hi.hi));
+    const float most = std::max({four.x, four.y, four.z, four.w});
     if (most == 0 || __builtin_reduce_or(is_nan(probe)) != 0) return std::nullopt;
     return largest ? most : -most;
 }
@@ -58,16 +59,33 @@ void climb(std::byte* work, const std::byte* data, size_t count, size_t group, C
     if (data != work) std::memcpy(work, data, count * kSize);
 }
 
-template <class V>
-void climb(Reduction reduction, bool in_half, std::byte* work, const std::byte* data, size_t count, size_t group) {
-    if (reduction == Reduction::max) return climb<V>(work, data, count, group, [](V a, V b) { return maximum(a, b); });
-    if (reduction == Reduction::min) return climb<V>(work, data, count, group, [](V a, V b) { return minimum(a, b); });
-    if constexpr (std::is_same_v<V, Floats>) {
-        if (in_half)
-            return climb<V>(work, data, count, group,
-                            [](V a, V b) { return lanes_as<V>(lanes_as<HalfFormat::Stored>(a + b)); });
-    }
-    climb<V>(work, data, count, group, [](V a, V b) { return a + b; });
+/// Reductions compute in floats or in 64-bit integers.
+DType wide_type(DType type) {
+    return !is_integer(type) ? DType::f32 : is_signed_integer(type) ? DType::i64 : DType::u64;
+}
+
+/// Calls `visit` with a vector of the wide type, and the function that combines two on the way to results of type `to`.
+template <class Visit>
+void with_combination(Reduction reduction, DType wide, DType to, Visit visit) {
+    const auto visit_as = [&]<class V>(V lanes) {
+        if (reduction == Reduction::max) return visit(lanes, [](V a, V b) { return maximum(a, b); });
+        if (reduction == Reduction::min) return visit(lanes, [](V a, V b) { return minimum(a, b); });
+        if constexpr (std::is_same_v<V, Floats>) {
+            if (to == DType::f16)
+                return visit(lanes, [](V a, V b) { return lanes_as<V>(lanes_as<HalfFormat::Stored>(a + b)); });
+        }
+        visit(lanes, [](V a, V b) { return a + b; });
+    };
+    if (wide == DType::f32) return visit_as(Floats{});
+    // Sums wrap.
+    wide == DType::i64&& reduction != Reduction::sum ? visit_as(Vector<int64_t, 8>{}) : visit_as(Vector<uint64_t, 8>{});
+}
+
+/// Room for the values in the wide type, and for whole vectors behind them.
+std::byte* work_space(DType wide, size_t count) {
+    thread_local std::vector<std::byte> scratch;
+    if (scratch.size() < count * size_of(wide) + kVectorBytes) scratch.resize(count * size_of(wide) + kVectorBytes);
+    return scratch.data();
 }
 
 }  // namespace
@@ -79,10 +97,8 @@ uint64_t identity_of(Reduction reduction, DType type) {
 
 void reduce_groups(Reduction reduction, DType to, DType from, std::byte* results, const std::byte* data, size_t count,
                    size_t group) {
-    const DType wide = !is_integer(from) ? DType::f32 : is_signed_integer(from) ? DType::i64 : DType::u64;
-    thread_local std::vector<std::byte> scratch;
-    if (scratch.size() < count * size_of(wide) + kVectorBytes) scratch.resize(count * size_of(wide) + kVectorBytes);
-    std::byte* const work = scratch.data();
+    const DType wide = wide_type(from);
+    std::byte* const work = work_space(wide, count);
     if (from != wide) {
         convert(work, wide, data, from, count);
         data = work;
@@ -96,34 +112,55 @@ void reduce_groups(Reduction reduction, DType to, DType from, std::byte* results
     }
     for (; to == DType::f32 && reduction == Reduction::sum && group >= 8 && count % 64 == 0;
          group /= 8, count /= 8, data = work) {
-        for (size_t i = 0; i < count / 64; ++i)
-            store_as(work + i * sizeof(Eight), sum_levels<3>(data + i * kVectorBytes));
+        for (size_t i = 0; i < count / 64; ++i) store_as(work + i * sizeof(Eight), sum_blocks(data + i * kVectorBytes));
     }
-    switch (wide) {
-        case DType::f32: climb<Floats>(reduction, to == DType::f16, work, data, count, group); break;
-        case DType::i64: climb<Vector<int64_t, 8>>(reduction, false, work, data, count, group); break;
-        default: climb<Vector<uint64_t, 8>>(reduction, false, work, data, count, group);
-    }
+    with_combination(reduction, wide, to,
+                     [&]<class V>(V, auto combine) { climb<V>(work, data, count, group, combine); });
     const size_t result_count = ceil_div(count, group);
     if (to == wide) {
         std::memcpy(results, work, result_count * size_of(wide));
+    } else if (result_count < kFloatLanes) {
+        // A whole vector is converted sooner than a few single elements.
+        convert(work, to, work, wide, kFloatLanes);
+        std::memcpy(results, work, result_count * size_of(to));
     } else {
         convert(results, to, work, wide, result_count);
     }
 }
 
+size_t fold_in_order(Reduction reduction, DType type, std::byte* values, size_t count) {
+    const DType wide = wide_type(type);
+    std::byte* const work = work_space(wide, count);
+    convert(work, wide, values, type, count);
+    size_t last = 0;
+    with_combination(reduction, wide, type, [&]<class V>(V, auto combine) {
+        using T = ElementOf<V>;
+        V total = load_as<T>(work);
+        for (size_t i = 1; i < count; ++i) {
+            const T before = total[0];
+            total = combine(total, V(load_as<T>(work + i * sizeof(T))));
+            const T after = total[0];
+            if (load_bits(&before, sizeof(T)) != load_bits(&after, sizeof(T))) last = i;
+        }
+        store_as<T>(work, total[0]);
+    });
+    convert(values, type, work, wide, 1);
+    return last;
+}
+
 uint64_t index_of_extreme(DType type, const std::byte* data, size_t count, const std::byte* extreme) {
-    const uint32_t size = size_of(type);
-    Lanes wanted;
-    splat(wanted.data(), load_bits(extreme, size), size);
-    const bool is_nan = test(compare_lanes(Comparison::ne, type, wanted.data(), wanted.data()), 0);
-    for (size_t lane = 0; lane < count; lane += kVectorBytes / size) {
-        const std::byte* const at = data + lane * size;
-        const Bits found = is_nan ? compare_lanes(Comparison::ne, type, at, at)
-                                  : compare_lanes(Comparison::eq, type, at, wanted.data());
-        if (any(found)) return lane + first_set(found);
-    }
-    return 0;
+    return with_format(type, [&]<class Format>(Format) -> uint64_t {
+        std::array<std::byte, Format::kBytes> first{};
+        std::memcpy(first.data(), extreme, Format::kBytes / Format::kLanes);
+        const typename Format::Values wanted = Format::load(first.data())[0];
+        for (size_t lane = 0; lane < count; lane += Format::kLanes, data += Format::kBytes) {
+            const auto values = Format::load(data);
+            const auto found =
+                lanes_as<Vector<bool, Format::kLanes>>(values == wanted || (is_nan(values) && is_nan(wanted)));
+            if (const uint64_t bits = load_bits(&found, Format::kLanes / 8)) return lane + std::countr_zero(bits);
+        }
+        return 0;
+    });
 }
 
 }  // namespace asctune::npu

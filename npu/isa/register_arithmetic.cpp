@@ -1,5 +1,6 @@
 // Register arithmetic, conversion, comparison and reduction.
 #include "npu/isa/register_common.h"
+#include "npu/numerics/lanes.h"
 
 namespace asctune::npu::reg {
 namespace {
@@ -11,14 +12,32 @@ struct Second {
     [[nodiscard]] Noted noted() const { return {source->producer, data == bytes(*source) ? nullptr : data}; }
 };
 
-[[gnu::noinline]] void apply_masked(Core& core, RegisterOp op, Register& dst, const Register& a, Second b,
-                                    const Predicate& mask) {
+template <auto kRecord>
+[[gnu::always_inline]] inline uint32_t record_step(Core& core, RegisterOp op, const Register& dst, const Register& a,
+                                                   const Register& b, const Predicate& mask) {
     const Row& row = row_of(op.op);
+    const bool keeps = row.inputs == Row::Inputs::two_and_dst || op.masking == Masking::merging;
+    return (core.vector_scope.*kRecord)(row.of(op.type).cost, a.producer, &b == &a ? 0 : b.producer, mask.producer,
+                                        keeps ? dst.producer : 0);
+}
+
+Bits undefined_of(const Row& row, const Register& dst, const Register& a, const Register& b) {
+    return a.undefined | b.undefined | (row.inputs == Row::Inputs::two_and_dst ? dst : a).undefined;
+}
+
+[[gnu::noinline]] void apply_in_full(RegisterOp op, Register& dst, const Register& a, Second b, const Predicate& mask) {
+    Core& core = Core::current();
+    const Row& row = row_of(op.op);
+    const uint32_t producer = record_step<&VectorScope::record>(core, op, dst, a, *b.source, mask);
+    if (core.prober != nullptr) [[unlikely]] {
+        note_flow(*core.prober, FlowStep::Kind::compute, static_cast<uint8_t>(op.op), op.type, {producer}, {a.producer},
+                  b.noted(), {dst.producer});
+    }
+    dst.producer = producer;
     if (!check_type(core, row.name, op.type, row.legal)) return clear(dst);
     const Bits active = spread(mask.bits, size_of(op.type));
-    const Bits undefined =
-        a.undefined | b.source->undefined | (row.inputs == Row::Inputs::two_and_dst ? dst.undefined : kNoBits);
-    if (core.timing_only() && any(undefined & active)) {
+    const Bits undefined = undefined_of(row, dst, a, *b.source);
+    if (core.timing_only() && (all(undefined) || any(undefined & active))) {
         dst.undefined = kAllBits;
         return;
     }
@@ -30,30 +49,20 @@ struct Second {
            origin_of(suspect), op.masking);
 }
 
+/// The short way is for whole registers that are all defined, or all skipped.
 [[gnu::always_inline]] inline void apply_to(RegisterOp op, Register& dst, const Register& a, Second b,
                                             const Predicate& mask) {
-    Core& core = Core::current();
+    Core* const core = unhindered_core();
     const Row& row = row_of(op.op);
-    const Row::OfType& typed = row.of(op.type);
-    const bool accumulates = row.inputs == Row::Inputs::two_and_dst;
-    const Register& third = accumulates ? dst : a;
-    const Bits undefined = a.undefined | b.source->undefined | third.undefined;
-    const uint32_t producer =
-        core.vector_scope.record(typed.cost, a.producer, b.source == &a ? 0 : b.source->producer, mask.producer,
-                                 accumulates || op.masking == Masking::merging ? dst.producer : 0);
-    if (core.prober != nullptr) [[unlikely]] {
-        note_flow(*core.prober, FlowStep::Kind::compute, static_cast<uint8_t>(op.op), op.type, {producer}, {a.producer},
-                  b.noted(), {dst.producer});
-    }
-    dst.producer = producer;
-    if (any(undefined) || !is_whole(mask, typed.register_size)) [[unlikely]] {
-        if (!all(undefined) || !core.timing_only() || typed.register_size == 0)
-            return apply_masked(core, op, dst, a, b, mask);
-        dst.undefined = kAllBits;
-        return;
-    }
-    dst.undefined = kNoBits;
-    compute(core, row, op.type, !op.keep_subnormals, bytes(dst), {bytes(a), b.data});
+    const Bits undefined = undefined_of(row, dst, a, *b.source);
+    const bool skipped = any(undefined);
+    if (core == nullptr || saturates(*core) || !is_whole(mask, row.of(op.type).register_size) ||
+        (skipped && !(core->timing_only() && all(undefined)))) [[unlikely]]
+        return apply_in_full(op, dst, a, b, mask);
+    const LaneKernel kernel = row.kernel(op.type, !op.keep_subnormals);
+    dst.producer = record_step<&VectorScope::append>(*core, op, dst, a, *b.source, mask);
+    dst.undefined = undefined;
+    if (!skipped) kernel(bytes(dst), bytes(a), b.data, 0, 0, 1);
 }
 
 void compare_to(Comparison comparison, DType type, Predicate& dst, const Register& a, Second b, const Predicate& mask) {
@@ -119,16 +128,17 @@ void iota(DType type, Register& dst, uint64_t first_bits, bool descending) {
 void add_with_carry(bool subtract, Predicate& carry, Register& dst, const Register& a, const Register& b,
                     const Predicate* carry_in, const Predicate& mask) {
     Lanes sums;
-    Bits carries{};
+    Words overflows{};
     const Bits active = spread(mask.bits, 4);
-    for (size_t at = 0; at < kVectorBytes; at += 4) {
-        const auto addend = load_as<uint32_t>(bytes(b) + at);
-        const bool carried = carry_in != nullptr ? test(carry_in->bits, at) : subtract;
-        const uint64_t sum =
-            uint64_t{load_as<uint32_t>(bytes(a) + at)} + (subtract ? ~addend : addend) + (carried ? 1 : 0);
-        store_as(sums.data() + at, static_cast<uint32_t>(sum));
-        if ((sum >> 32) != 0) set(carries, at);
+    for (size_t word = 0, at = 0; word < 4; ++word, at += sizeof(FloatBits)) {
+        const uint64_t carried = carry_in != nullptr ? carry_in->bits.word[word] : subtract ? ~uint64_t{0} : 0;
+        const auto first = load_as<FloatBits>(bytes(a) + at);
+        const FloatBits partial = first + (load_as<FloatBits>(bytes(b) + at) ^ (subtract ? ~0U : 0));
+        const FloatBits sum = partial + (__builtin_bit_cast(FloatBits, flags_of(carried)) & 1);
+        store_as(sums.data() + at, sum);
+        overflows[word] = word_of(__builtin_bit_cast(ByteFlags, partial < first || sum < partial)) & leading_bits(4);
     }
+    const Bits carries = from_words(overflows);
     const Bits undefined = smear(a.undefined | b.undefined, 4);
     dst.producer = record({CostClass::integer}, a.producer, b.producer, mask.producer,
                           carry_in != nullptr ? carry_in->producer : 0);
@@ -213,7 +223,7 @@ void reduce(Reduction reduction, ReduceScope scope, DType to, DType from, Regist
                                                                : kVectorBytes;
     const Bits active = spread(mask.bits, size);
     Lanes values;
-    splat(values.data(), all(active) ? 0 : identity_of(reduction, from), size);
+    if (!all(active)) splat(values.data(), identity_of(reduction, from), size);
     blend(values.data(), src.bytes, active);
     const Bits undefined = src.undefined & active;
     const Site* const origin = origin_of(src);

@@ -12,6 +12,12 @@ inline uint32_t record(StepCost cost, uint32_t a = 0, uint32_t b = 0, uint32_t c
     return Core::current().vector_scope.record(cost, a, b, c, d);
 }
 
+/// The core, if an instruction can go its shortest way: inside a function that has room, and with no probe watching.
+inline Core* unhindered_core() {
+    Core* const core = asctune_running.core;
+    return core != nullptr && core->vector_scope.has_room() && core->prober == nullptr ? core : nullptr;
+}
+
 /// What a probe is told of an operand: the register with this producer, a UB offset, or the number in some lanes.
 struct Noted {
     uint32_t producer = 0;
@@ -48,26 +54,7 @@ inline void commit(Register& dst, const std::byte* result, const Bits& active, c
 void widen_lanes(std::byte* lanes, const std::byte* packed, uint32_t narrow, uint32_t wide);
 void narrow_lanes(std::byte* packed, const std::byte* lanes, uint32_t narrow, uint32_t wide);
 
-/// Builds a register lane by lane. Lanes that are not taken are zero.
-class Assembly {
-public:
-    explicit Assembly(uint32_t size) : size_(size) { clear(result_); }
-
-    void take(size_t to_byte, const Register& from, size_t from_byte) {
-        store_bits(bytes(result_) + to_byte, size_, load_bits(bytes(from) + from_byte, size_));
-        if (!test(from.undefined, from_byte)) return;
-        set(result_.undefined, to_byte, size_);
-        result_.origin = origin_of(from);
-    }
-
-    void finish(Register& dst, uint32_t producer) {
-        result_.producer = producer;
-        dst = result_;
-    }
-
-private:
-    uint32_t size_;
-    Register result_;
-};
+/// Interleaves the elements of `a` and `b`, or with `inverse` takes them apart. The results have no producer yet.
+std::array<Register, 2> interleaved(bool inverse, uint32_t size, const Register& a, const Register& b);
 
 }  // namespace asctune::npu::reg

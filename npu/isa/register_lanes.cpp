@@ -1,7 +1,7 @@
 // Register instructions that move lanes, and those on predicates.
 #include "npu/abi/vector.h"
 #include "npu/isa/register_common.h"
-#include "npu/numerics/lanes.h"
+#include "npu/numerics/transpose.h"
 
 namespace asctune::npu::reg {
 namespace {
@@ -17,40 +17,77 @@ void with_widths(uint32_t narrow, uint32_t wide, Visit visit) {
     return wide == 2 ? visit(uint8_t{}, uint16_t{}) : visit(uint8_t{}, uint32_t{});
 }
 
-/// Calls `take(high, to, second, from)` for each element, in bytes of registers or bits of predicates.
-template <class Take>
-void for_each_interleaved(uint32_t size, Take take) {
-    for (size_t at = 0; at < size_t{2} * kVectorBytes; at += size) {
-        take(at / kVectorBytes, at % kVectorBytes, at / size % 2, at / size / 2 * size);
-    }
+/// Masks move as bytes of all ones or zeros, by the same code as the lanes that they describe.
+Lanes as_bytes(const Bits& bits) {
+    Lanes flags;
+    for (size_t i = 0; i < 4; ++i) store_as(flags.data() + i * sizeof(ByteFlags), flags_of(bits.word[i]));
+    return flags;
+}
+
+Bits as_bits(const std::byte* flags) {
+    Words words;
+    for (size_t i = 0; i < 4; ++i) words[i] = word_of(load_as<ByteFlags>(flags + i * sizeof(ByteFlags)));
+    return from_words(words);
+}
+
+/// `move(to, from)` rearranges elements of type T.
+template <class Move>
+Register moved(const Register& src, uint32_t size, Move move) {
+    Register result;
+    result.undefined = kNoBits;
+    result.origin = origin_of(src);
+    with_unsigned(size, [&]<class T>(T) {
+        const auto run = [&](std::byte* to, const std::byte* from) {
+            move(reinterpret_cast<T*>(to), reinterpret_cast<const T*>(from));
+        };
+        run(bytes(result), bytes(src));
+        if (!any(src.undefined)) return;
+        Lanes flags;
+        run(flags.data(), as_bytes(spread(src.undefined, size)).data());
+        result.undefined = as_bits(flags.data());
+    });
+    return result;
+}
+
+void shuffle(bool inverse, uint32_t size, std::byte* first, std::byte* second, const std::byte* a, const std::byte* b) {
+    with_unsigned(size, [&]<class T>(T) {
+        using Block = Vector<T, kBlockBytes / sizeof(T)>;
+        for (size_t at = 0; at < kVectorBytes; at += kBlockBytes) {
+            const size_t pair_at = 2 * at % kVectorBytes;
+            if (inverse) {
+                const auto pair = load_as<Vector<T, 2 * kBlockBytes / sizeof(T)>>((at < kHalfBytes ? a : b) + pair_at);
+                store_as(first + at, Block(pair.even));
+                store_as(second + at, Block(pair.odd));
+            } else {
+                std::byte* const pair = (at < kHalfBytes ? first : second) + pair_at;
+                store_as(pair, zip<false>(load_as<Block>(a + at), load_as<Block>(b + at)));
+                store_as(pair + kBlockBytes, zip<true>(load_as<Block>(a + at), load_as<Block>(b + at)));
+            }
+        }
+    });
+}
+
+std::array<Bits, 2> shuffle(bool inverse, uint32_t size, const Bits& a, const Bits& b) {
+    if (!any(a | b)) return {};
+    std::array<Lanes, 2> flags;
+    shuffle(inverse, size, flags[0].data(), flags[1].data(), as_bytes(a).data(), as_bytes(b).data());
+    return {as_bits(flags[0].data()), as_bits(flags[1].data())};
 }
 
 void shuffle(bool inverse, uint32_t size, Register& first, Register& second, const Register& a, const Register& b,
              uint32_t producer) {
-    std::array results{Assembly(size), Assembly(size)};
-    for_each_interleaved(size, [&](size_t half, size_t mixed, size_t which, size_t plain) {
-        if (inverse) return results[which].take(plain, half == 0 ? a : b, mixed);
-        results[half].take(mixed, which == 0 ? a : b, plain);
-    });
-    results[0].finish(first, producer);
-    results[1].finish(second, producer);
+    std::array results = interleaved(inverse, size, a, b);
+    results[0].producer = results[1].producer = producer;
+    first = results[0];
+    second = results[1];
 }
 
 void shuffle(bool inverse, uint32_t size, Predicate& first, Predicate& second, const Predicate& a, const Predicate& b) {
-    std::array<Predicate, 2> results;
-    const auto take = [&](Predicate& to, size_t to_bit, const Predicate& from, size_t from_bit) {
-        for (size_t i = 0; i < size; ++i) {
-            if (test(from.bits, from_bit + i)) set(to.bits, to_bit + i);
-            if (test(from.undefined, from_bit + i)) set(to.undefined, to_bit + i);
-        }
-    };
-    for_each_interleaved(size, [&](size_t half, size_t mixed, size_t which, size_t plain) {
-        if (inverse) return take(results[which], plain, half == 0 ? a : b, mixed);
-        take(results[half], mixed, which == 0 ? a : b, plain);
-    });
-    results[0].producer = results[1].producer = record(kShuffle, a.producer, b.producer);
-    first = results[0];
-    second = results[1];
+    const std::array bits = shuffle(inverse, size, a.bits, b.bits);
+    const std::array undefined = shuffle(inverse, size, a.undefined, b.undefined);
+    const uint32_t producer = record(kShuffle, a.producer, b.producer);
+    first = {bits[0], undefined[0], producer};
+    second = {bits[1], undefined[1], producer};
 }
 
 const Bits& leading_of(uint32_t size) {
@@ -80,6 +117,17 @@ void narrow_lanes(std::byte* packed, const std::byte* lanes, uint32_t narrow, ui
         constexpr size_t kLanes = kVectorBytes / sizeof(Wide);
         store_as(packed, lanes_as<Vector<Narrow, kLanes>>(load_as<Vector<Wide, kLanes>>(lanes)));
     });
+}
+
+std::array<Register, 2> interleaved(bool inverse, uint32_t size, const Register& a, const Register& b) {
+    std::array<Register, 2> results;
+    shuffle(inverse, size, bytes(results[0]), bytes(results[1]), bytes(a), bytes(b));
+    const std::array undefined = shuffle(inverse, size, spread(a.undefined, size), spread(b.undefined, size));
+    for (size_t i = 0; i < 2; ++i) {
+        results[i].undefined = undefined[i];
+        results[i].origin = origin_of(b, a);
+    }
+    return results;
 }
 
 void interleave(uint32_t size, Register& low, Register& high, const Register& a, const Register& b) {
@@ -117,9 +165,11 @@ void pack(uint32_t size, Register& dst, const Register& src, bool high_half) {
 void unpack(uint32_t size, Register& dst, const Register& src, bool high_half, bool sign_extend) {
     Register result;
     widen_lanes(bytes(result), bytes(src) + (high_half ? kHalfBytes : 0), size, 2 * size);
-    for (size_t at = 0; sign_extend && at < kVectorBytes; at += size_t{2} * size) {
-        if (result.bytes[at + size - 1] >= 0x80) store_bits(bytes(result) + at + size, size, ~uint64_t{0});
-    }
+    with_widths(size, 2 * size, [&]<class Narrow, class Wide>(Narrow, Wide) {
+        using Values = Vector<Wide, kVectorBytes / sizeof(Wide)>;
+        const Values sign = sign_extend ? Wide{1} << (8 * sizeof(Narrow) - 1) : 0;
+        store_as(result.bytes, (load_as<Values>(result.bytes) ^ sign) - sign);
+    });
     result.undefined = bytes_of(lanes_of(one_half(src.undefined, high_half), size), 2 * size);
     result.origin = origin_of(src);
     result.producer = record(kShuffle, src.producer);
@@ -127,34 +177,41 @@ void unpack(uint32_t size, Register& dst, const Register& src, bool high_half, b
 }
 
 void permute(uint32_t size, Register& dst, const Register& src, const Register& indices) {
-    Assembly result(size);
-    for (size_t at = 0; at < kVectorBytes; at += size)
-        result.take(at, src, load_bits(bytes(indices) + at, size) * size % kVectorBytes);
-    const Bits unsure = smear(indices.undefined, size);
-    const Site* const origin = origin_of(src, indices);
-    result.finish(dst, record(kShuffle, src.producer, indices.producer));
-    dst.undefined = dst.undefined | unsure;
-    dst.origin = origin;
+    Register result = moved(src, size, [&]<class T>(T* to, const T* from) {
+        constexpr size_t kLanes = kVectorBytes / sizeof(T);
+        for (size_t lane = 0; lane < kLanes; ++lane)
+            to[lane] = from[load_as<T>(bytes(indices) + lane * sizeof(T)) % kLanes];
+    });
+    result.undefined = result.undefined | smear(indices.undefined, size);
+    result.origin = origin_of(src, indices);
+    result.producer = record(kShuffle, src.producer, indices.producer);
+    dst = result;
 }
 
 void squeeze(uint32_t size, Register& dst, const Register& src, const Predicate& mask, bool count_bytes) {
     Core& core = Core::current();
     if (count_bytes && any(mask.undefined)) core.report_undefined("the mask of Squeeze", Core::site());
-    Assembly result(size);
     uint32_t kept = 0;
-    for (size_t at = 0; at < kVectorBytes; at += size) {
-        if (test(mask.bits, at)) result.take(std::exchange(kept, kept + size), src, at);
-    }
+    Register result = moved(src, size, [&]<class T>(T* to, const T* from) {
+        std::memset(to, 0, kVectorBytes);
+        T* next = to;
+        for_each_set(mask.bits & leading_of(size), [&](uint32_t at) { *next++ = from[at / sizeof(T)]; });
+        kept = (next - to) * sizeof(T);
+    });
     if (count_bytes) core.registers.last_squeeze_bytes = kept;
-    result.finish(dst, record({CostClass::shuffle, false, 2}, src.producer, mask.producer));
+    result.producer = record({CostClass::shuffle, false, 2}, src.producer, mask.producer);
+    dst = result;
 }
 
 void count_preceding(uint32_t size, Register& dst, const Predicate& mask) {
-    uint64_t count = 0;
-    for (size_t at = 0; at < kVectorBytes; at += size) {
-        store_bits(bytes(dst) + at, size, count);
-        if (test(mask.bits, at)) ++count;
-    }
+    with_unsigned(size, [&, bits = mask.bits]<class T>(T count) {
+        for (size_t word = 0; word < 4; ++word) {
+            for (size_t at = 0; at < 64; at += sizeof(T)) {
+                store_as(bytes(dst) + 64 * word + at, count);
+                count += bits.word[word] >> at & 1;
+            }
+        }
+    });
     dst.undefined = any(mask.undefined) ? ~first_bits(first_set(mask.undefined) + size) : kNoBits;
     dst.producer = record({CostClass::shuffle, false, 2}, mask.producer);
 }
@@ -163,7 +220,7 @@ void clear_squeezed_bytes() {
     Core::current().registers.results[static_cast<size_t>(VectorResult::squeezed_bytes)] = 0;
 }
 
-void set_predicate(Predicate& dst, uint32_t size, uint32_t lanes, uint32_t every) {
+[[gnu::noinline]] void set_predicate(Predicate& dst, uint32_t size, uint32_t lanes, uint32_t every) {
     Bits bits = leading_of(size);
     const bool whole = every == 1 && uint64_t{lanes} * size >= kVectorBytes;
     if (every > 1) {
@@ -176,9 +233,11 @@ void set_predicate(Predicate& dst, uint32_t size, uint32_t lanes, uint32_t every
 
 void count_down_predicate(Predicate& dst, uint32_t size, uint32_t& remaining) {
     const uint32_t lanes = kVectorBytes >> std::countr_zero(size);
-    if (remaining < lanes) return set_predicate(dst, size, std::exchange(remaining, 0));
-    remaining -= lanes;
-    const uint64_t producer = record(kPredicate);
+    Core* const core = unhindered_core();
+    const uint32_t taken = std::min(remaining, lanes);
+    remaining -= taken;
+    if (taken < lanes || core == nullptr) return set_predicate(dst, size, taken);
+    const uint64_t producer = core->vector_scope.append(kPredicate);
     dst.bits = leading_of(size);
     dst.undefined = kNoBits;
     // In one store, because the caller copies both fields with one load.

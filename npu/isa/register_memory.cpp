@@ -1,6 +1,7 @@
 // Loads and stores between registers and UB.
 #include "npu/abi/vector.h"
 #include "npu/isa/register_common.h"
+#include "npu/numerics/lanes.h"
 
 namespace asctune::npu::reg {
 namespace {
@@ -19,17 +20,21 @@ int64_t offset_of(const Core& core, const volatile void* at) { return core.offse
 }
 
 [[gnu::always_inline]] inline void read(const Core& core, Register& dst, int64_t offset) {
+    const Bits undefined = core.shadow.get(offset);
     std::memcpy(dst.bytes, core.ub(offset), kVectorBytes);
-    dst.undefined = core.shadow.get(offset);
-    if (any(dst.undefined)) dst.origin = core.shadow.origin(offset + first_set(dst.undefined), Core::site());
+    dst.undefined = undefined;
+    if (any(undefined)) [[unlikely]]
+        dst.origin = core.shadow.origin(offset + first_set(dst.undefined), Core::site());
 }
 
-/// Reads up to 32 bytes into one place of a register.
-void read_part(const Core& core, Register& dst, size_t at, int64_t offset, uint32_t size) {
-    std::memcpy(bytes(dst) + at, core.ub(offset), size);
-    const uint64_t undefined = core.shadow.get(offset).word[0] & low_bits(size);
+/// Reads an element or a block into one place of a register.
+template <class Part>
+void read_part(const Core& core, Register& dst, size_t at, int64_t offset) {
+    store_as(bytes(dst) + at, load_as<Part>(core.ub(offset)));
+    const uint64_t undefined = core.shadow.get_part(offset, sizeof(Part));
+    if (undefined == 0) return;
     dst.undefined.word[at / 64] |= undefined << (at % 64);
-    if (undefined != 0) dst.origin = core.shadow.origin(offset, Core::site());
+    dst.origin = core.shadow.origin(offset, Core::site());
 }
 
 void write(Core& core, const volatile void* at, const std::byte* data, const Bits& mask, const Register& src,
@@ -46,16 +51,28 @@ void write(Core& core, const volatile void* at, const Register& src, const Bits&
     write(core, at, bytes(src), mask, src, src.undefined, alignment);
 }
 
-/// Writes up to a block from one place of a register.
-void write_part(Core& core, const volatile void* at, const Register& src, size_t from, uint32_t mask,
-                uint32_t alignment) {
-    Lanes part;
-    std::memcpy(part.data(), bytes(src) + from, std::min<size_t>(kBlockBytes, kVectorBytes - from));
-    write(core, at, part.data(), {{mask}}, src, {{src.undefined.word[from / 64] >> (from % 64)}}, alignment);
+/// Writes the bytes that `mask` selects of an element or a block, from one place of a register.
+template <class Part>
+void write_part(Core& core, const volatile void* at, const Register& src, size_t from, uint32_t mask) {
+    const uint64_t undefined = src.undefined.word[from / 64] >> (from % 64) & mask;
+    if (mask != low_bits(sizeof(Part)) || undefined != 0) {
+        Lanes part;
+        store_as(part.data(), load_as<Part>(bytes(src) + from));
+        return write(core, at, part.data(), {{mask}}, src, {{undefined}}, sizeof(Part));
+    }
+    const int64_t offset = core.vector_scope.store(offset_of(core, at), {0, sizeof(Part)}, sizeof(Part), &src);
+    if (offset == VectorScope::kRefused) return;
+    store_as(core.ub(offset), load_as<Part>(bytes(src) + from));
+    core.shadow.define(offset, sizeof(Part));
 }
 
-[[gnu::noinline]] void store_part(Core& core, volatile void* at, const Register& src, uint32_t size,
-                                  const Predicate& mask, StoreMode mode) {
+[[gnu::noinline]] void store_in_full(volatile void* at, const Register& src, uint32_t size, const Predicate& mask,
+                                     StoreMode mode) {
+    Core& core = Core::current();
+    core.vector_scope.record({CostClass::store}, src.producer, mask.producer);
+    if (core.prober != nullptr) [[unlikely]]
+        note_flow(*core.prober, FlowStep::Kind::compute, 0, DType::other, {.offset = offset_of(core, at)},
+                  {src.producer});
     if (mode == StoreMode::normal) return write(core, at, src, spread(mask.bits, size), kBlockBytes);
     if (mode == StoreMode::first_element) return write(core, at, src, first_bits(size), size);
     const uint32_t narrow = size / (mode == StoreMode::pack4 ? 4 : 2);
@@ -69,18 +86,19 @@ void write_part(Core& core, const volatile void* at, const Register& src, size_t
     write(core, at, packed.data(), active, src, pack_bits(src.undefined), kBlockBytes);
 }
 
-/// Lane `i` of the result is element `source(i)` of the loaded registers.
-template <class Source>
-void distribute(const Core& core, Register& dst, int64_t offset, uint32_t size, Source source) {
+/// The even and the odd elements of two registers' worth.
+std::array<Register, 2> read_deinterleaved(const Core& core, int64_t offset, uint32_t size) {
     std::array<Register, 2> loaded;
     read(core, loaded[0], offset);
     read(core, loaded[1], offset + kVectorBytes);
-    Assembly result(size);
-    for (size_t lane = 0; lane < kVectorBytes / size; ++lane) {
-        const size_t from = source(lane) * size;
-        result.take(lane * size, loaded[from / kVectorBytes], from % kVectorBytes);
-    }
-    result.finish(dst, dst.producer);
+    return interleaved(true, size, loaded[0], loaded[1]);
+}
+
+/// Keeps the producer.
+void assign(Register& dst, const Register& value) {
+    const uint32_t producer = dst.producer;
+    dst = value;
+    dst.producer = producer;
 }
 
 [[gnu::noinline]] void read_distributed(const Core& core, Register& dst, int64_t offset, uint32_t size, LoadMode mode) {
@@ -92,12 +110,19 @@ void distribute(const Core& core, Register& dst, int64_t offset, uint32_t size, 
             return;
         case LoadMode::broadcast_block:
             dst.undefined = kNoBits;
-            for (size_t at = 0; at < kVectorBytes; at += kBlockBytes) read_part(core, dst, at, offset, kBlockBytes);
+            for (size_t at = 0; at < kVectorBytes; at += kBlockBytes) read_part<Words>(core, dst, at, offset);
             return;
         case LoadMode::element_to_block:
-            return distribute(core, dst, offset, size, [=](size_t lane) { return lane * size / kBlockBytes; });
-        case LoadMode::upsample: return distribute(core, dst, offset, size, [](size_t lane) { return lane / 2; });
-        case LoadMode::downsample: return distribute(core, dst, offset, size, [](size_t lane) { return lane * 2; });
+            dst.undefined = kNoBits;
+            for (size_t at = 0; at < kVectorBytes; at += kBlockBytes, offset += size) {
+                store_as(bytes(dst) + at, Words(repeat_in_word(load_bits(core.ub(offset), size), size)));
+                if (core.shadow.get_part(offset, 1) == 0) continue;
+                set(dst.undefined, at, kBlockBytes);
+                dst.origin = core.shadow.origin(offset, Core::site());
+            }
+            return;
+        case LoadMode::upsample: read(core, dst, offset); return assign(dst, interleaved(false, size, dst, dst)[0]);
+        case LoadMode::downsample: return assign(dst, read_deinterleaved(core, offset, size)[0]);
         default: break;
     }
     const uint32_t wide = size * (mode == LoadMode::unpack4 ? 4 : 2);
@@ -121,7 +146,30 @@ uint64_t indexed(Core& core, const Register& indices, size_t at, uint32_t index_
     return load_bits(bytes(indices) + at, index_size) * unit;
 }
 
+/// A gather whose indices need no look one by one: all lanes take part, and all that they span is sound to load.
+template <class Element, class Index>
+bool gather_at_once(Core& core, Register& result, int64_t table, const Register& indices, const void* target) {
+    constexpr size_t kLanes = kVectorBytes / std::max(sizeof(Element), sizeof(Index));
+    const auto each = load_as<Vector<Index, kLanes>>(indices.bytes);
+    const auto offset_at = [&](uint64_t index) {
+        return table + static_cast<int64_t>(std::min<uint64_t>(index, UINT32_MAX) * sizeof(Element));
+    };
+    const ByteRange span{offset_at(__builtin_reduce_min(each)),
+                         offset_at(__builtin_reduce_max(each)) + int64_t{sizeof(Element)}};
+    if (!core.vector_scope.may_load(span, sizeof(Element)) ||
+        core.shadow.any_undefined(span.begin, span.end - span.begin))
+        return false;
+    core.vector_scope.load(offset_at(each[0]), sizeof(Element), target);
+    const std::byte* const ub = core.ub();
+    for (size_t lane = 0; lane < kLanes; ++lane) {
+        const uint64_t index = load_as<Index>(bytes(indices) + lane * sizeof(Index));
+        store_as(bytes(result) + lane * sizeof(Element), load_as<Element>(ub + (table + index * sizeof(Element))));
+    }
+    return true;
+}
+
 void finish_held(Core& core, StoreStream& stream) {
+    if (stream.held == 0) return;
     Register held;
     std::memcpy(held.bytes, stream.bytes, sizeof stream.bytes);
     held.undefined = {{stream.undefined}};
@@ -136,15 +184,12 @@ void append(Core& core, const volatile void* at, const Register& src, uint32_t c
     const uint32_t held = std::min<uint32_t>(count, (address + count) % kBlockBytes);
     write(core, at, src, first_bits(count - held), 1);
     stream = {.end = address + count, .held = held};
-    for (uint32_t i = 0; i < held; ++i) {
-        stream.bytes[i] = src.bytes[count - held + i];
+    std::memcpy(stream.bytes, src.bytes + count - held, held);
+    for (uint32_t i = 0; i < held && any(src.undefined); ++i)
         stream.undefined |= test(src.undefined, count - held + i) ? 1U << i : 0;
-    }
 }
 
-}  // namespace
-
-void load(Register& dst, const volatile void* at, uint32_t size, LoadMode mode) {
+[[gnu::noinline]] void load_in_full(Register& dst, const volatile void* at, uint32_t size, LoadMode mode) {
     Core& core = Core::current();
     dst.producer = core.vector_scope.record({mode == LoadMode::downsample ? CostClass::wide_load : CostClass::load});
     const uint32_t alignment = mode == LoadMode::unaligned || mode == LoadMode::broadcast_element ? size
@@ -157,20 +202,24 @@ void load(Register& dst, const volatile void* at, uint32_t size, LoadMode mode) 
     read_distributed(core, dst, offset, size, mode);
 }
 
+}  // namespace
+
+void load(Register& dst, const volatile void* at, uint32_t size, LoadMode mode) {
+    Core* const core = unhindered_core();
+    if (core == nullptr || mode != LoadMode::normal) return load_in_full(dst, at, size, mode);
+    const int64_t offset = offset_of(*core, at);
+    if (!core->vector_scope.continue_loads(offset, &dst)) return load_in_full(dst, at, size, mode);
+    dst.producer = core->vector_scope.append({CostClass::load});
+    read(*core, dst, offset);
+}
+
 void load_deinterleaved(Register& even, Register& odd, const volatile void* at, uint32_t size) {
     Core& core = Core::current();
     even.producer = odd.producer = core.vector_scope.record({CostClass::wide_load});
     const int64_t offset = checked_load(core, at, kBlockBytes, &even);
-    if (size == 8 || core.shadow.any_undefined(offset, uint64_t{2} * kVectorBytes)) {
-        distribute(core, even, offset, size, [](size_t lane) { return 2 * lane; });
-        return distribute(core, odd, offset, size, [](size_t lane) { return 2 * lane + 1; });
-    }
-    for (int64_t half = 0; half < 2; ++half) {
-        narrow_lanes(bytes(even) + half * kVectorBytes / 2, core.ub(offset + half * kVectorBytes), size, 2 * size);
-        narrow_lanes(bytes(odd) + half * kVectorBytes / 2, core.ub(offset + half * kVectorBytes + size), size,
-                     2 * size);
-    }
-    even.undefined = odd.undefined = kNoBits;
+    const std::array results = read_deinterleaved(core, offset, size);
+    assign(even, results[0]);
+    assign(odd, results[1]);
 }
 
 void load_blocks(Register& dst, const volatile void* at, uint32_t block_stride, const Predicate& mask) {
@@ -181,7 +230,7 @@ void load_blocks(Register& dst, const volatile void* at, uint32_t block_stride, 
     for (size_t block = 0; block < 8; ++block) {
         if (block_of(mask.bits, block) == 0) continue;
         const int64_t offset = checked_load(core, advance(at, block * block_stride * kBlockBytes), kBlockBytes, &dst);
-        read_part(core, dst, block * kBlockBytes, offset, kBlockBytes);
+        read_part<Words>(core, dst, block * kBlockBytes, offset);
     }
 }
 
@@ -191,13 +240,20 @@ void gather(Register& dst, uint32_t lane_size, const volatile void* table, uint3
     Register result;
     clear(result);
     result.producer = core.vector_scope.record({CostClass::gather}, indices.producer, mask.producer);
-    for (size_t lane = 0; lane < kVectorBytes / std::max(lane_size, index_size); ++lane) {
-        if (!test(mask.bits, lane * lane_size)) continue;
-        const auto* const at = advance(table, indexed(core, indices, lane * index_size, index_size, size));
-        const int64_t offset = lane == 0 ? checked_load(core, at, size, &dst)
-                                         : core.vector_scope.load_lane(offset_of(core, at), size, &dst);
-        if (offset != VectorScope::kRefused) read_part(core, result, lane * lane_size, offset, size);
-    }
+    const bool plain = lane_size == size && !any(indices.undefined) && all(spread(mask.bits, size));
+    with_unsigned(size, [&]<class Element>(Element) {
+        const auto at_once = [&]<class Index>(Index) {
+            return gather_at_once<Element, Index>(core, result, offset_of(core, table), indices, &dst);
+        };
+        if (plain && with_unsigned(index_size, at_once)) return;
+        for (size_t lane = 0, lanes = kVectorBytes / std::max(lane_size, index_size); lane < lanes; ++lane) {
+            if (!test(mask.bits, lane * lane_size)) continue;
+            const auto* const at = advance(table, indexed(core, indices, lane * index_size, index_size, size));
+            const int64_t offset = lane == 0 ? checked_load(core, at, size, &dst)
+                                             : core.vector_scope.load_lane(offset_of(core, at), size, &dst);
+            if (offset != VectorScope::kRefused) read_part<Element>(core, result, lane * lane_size, offset);
+        }
+    });
     dst = result;
 }
 
@@ -210,7 +266,7 @@ void gather_blocks(Register& dst, const volatile void* table, const Register& of
         if (block_of(mask.bits, block) == 0) continue;
         const int64_t offset =
             checked_load(core, advance(table, indexed(core, offsets, 4 * block, 4, 1)), kBlockBytes, &dst);
-        read_part(core, result, block * kBlockBytes, offset, kBlockBytes);
+        read_part<Words>(core, result, block * kBlockBytes, offset);
     }
     dst = result;
 }
@@ -235,31 +291,25 @@ void prime_unaligned(const volatile void* /*at*/) { record({CostClass::load}); }
 
 void store(volatile void* at, const Register& src, DType /*type*/, uint32_t size, const Predicate& mask,
            StoreMode mode) {
-    Core& core = Core::current();
-    core.vector_scope.record({CostClass::store}, src.producer, mask.producer);
-    if (core.prober != nullptr) [[unlikely]]
-        note_flow(*core.prober, FlowStep::Kind::compute, 0, DType::other, {.offset = offset_of(core, at)},
-                  {src.producer});
-    if (mode != StoreMode::normal || !is_whole(mask, size) || (any(src.undefined) && !core.timing_only())) {
-        return store_part(core, at, src, size, mask, mode);
-    }
-    const int64_t offset = core.vector_scope.store(offset_of(core, at), {0, kVectorBytes}, kBlockBytes, &src);
-    if (offset == VectorScope::kRefused) return;
-    std::memcpy(core.ub(offset), src.bytes, kVectorBytes);
-    core.shadow.put_whole(offset, src.undefined);
+    Core* const core = unhindered_core();
+    if (core == nullptr || mode != StoreMode::normal || !is_whole(mask, size) ||
+        (any(src.undefined) && !core->timing_only()))
+        return store_in_full(at, src, size, mask, mode);
+    const int64_t offset = offset_of(*core, at);
+    if (!core->vector_scope.continue_stores(offset, &src)) return store_in_full(at, src, size, mask, mode);
+    core->vector_scope.append({CostClass::store}, src.producer, mask.producer);
+    std::memcpy(core->ub(offset), src.bytes, kVectorBytes);
+    core->shadow.put_whole(offset, src.undefined);
 }
 
 void store_interleaved(volatile void* at, const Register& even, const Register& odd, DType /*type*/, uint32_t size) {
     Core& core = Core::current();
     core.vector_scope.record({CostClass::wide_store}, even.producer, odd.producer);
-    for (size_t half = 0; half < 2; ++half) {
-        Assembly mixed(size);
-        for (size_t lane = 0; lane < kVectorBytes / size; ++lane)
-            mixed.take(lane * size, lane % 2 == 0 ? even : odd, half * kVectorBytes / 2 + lane / 2 * size);
-        Register result;
-        mixed.finish(result, 0);
-        write(core, advance(at, half * kVectorBytes), result, kAllBits, kBlockBytes);
-    }
+    const std::array mixed = interleaved(false, size, even, odd);
+    // One register for both halves, so that they make one run of stores.
+    Register result;
+    for (size_t half = 0; half < 2; ++half)
+        write(core, advance(at, half * kVectorBytes), result = mixed[half], kAllBits, kBlockBytes);
 }
 
 void store_blocks(volatile void* at, const Register& src, DType type, uint32_t block_stride, const Predicate& mask) {
@@ -268,8 +318,8 @@ void store_blocks(volatile void* at, const Register& src, DType type, uint32_t b
     core.vector_scope.record({CostClass::wide_store, false, bank_passes(block_stride, active, 1)}, src.producer,
                              mask.producer);
     for (size_t block = 0; block < 8; ++block) {
-        write_part(core, advance(at, block * block_stride * kBlockBytes), src, block * kBlockBytes,
-                   block_of(active, block), kBlockBytes);
+        write_part<Words>(core, advance(at, block * block_stride * kBlockBytes), src, block * kBlockBytes,
+                          block_of(active, block));
     }
 }
 
@@ -279,11 +329,13 @@ void scatter(volatile void* table, const Register& src, DType type, const Regist
     const uint32_t size = size_of(type);
     const uint32_t lane_size = std::max(size, index_size);
     core.vector_scope.record({CostClass::wide_store, false, 2}, src.producer, indices.producer, mask.producer);
-    for (size_t lane = 0; lane < kVectorBytes / lane_size; ++lane) {
-        if (!test(mask.bits, lane * lane_size)) continue;
-        write_part(core, advance(table, indexed(core, indices, lane * index_size, index_size, size)), src,
-                   lane * lane_size, low_bits(size), size);
-    }
+    with_unsigned(size, [&]<class Element>(Element) {
+        for (size_t at = 0, index_at = 0; at < kVectorBytes; at += lane_size, index_at += index_size) {
+            if (!test(mask.bits, at)) continue;
+            write_part<Element>(core, advance(table, indexed(core, indices, index_at, index_size, size)), src, at,
+                                low_bits(size));
+        }
+    });
 }
 
 void store_predicate(volatile void* at, const Predicate& src, bool packed) {

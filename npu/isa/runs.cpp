@@ -77,6 +77,13 @@ void read_run(LocalBytes local, int64_t to, Allocation& allocation, int64_t from
     }
 }
 
+bool is_sound(const Allocation& allocation, const Footprint& bytes) {
+    // Looking at the gaps too pays only while they are short.
+    constexpr int64_t kLongestStep = 16 << 10;
+    return bytes.step <= kLongestStep && allocation.taints.empty() &&
+           allocation.written.contains(bytes.begin, bytes.end() - bytes.begin);
+}
+
 void write_run(Core& core, Allocation& allocation, int64_t to, LocalBytes local, int64_t from, int64_t bytes,
                DType atomic) {
     if (atomic == DType::other) {
@@ -95,7 +102,10 @@ void write_run(Core& core, Allocation& allocation, int64_t to, LocalBytes local,
 
 void fill_run(LocalBytes local, int64_t at, int64_t bytes, uint64_t bits, uint32_t size, bool defined) {
     const uint64_t word = repeat_in_word(bits, size);
-    for (int64_t i = at; i < at + bytes; ++i) local.data[i] = static_cast<std::byte>(word >> (8 * (i % 8)));
+    const uint64_t turned = std::rotr(word, static_cast<int>(at % 8 * 8));
+    int64_t done = 0;
+    for (; done + 8 <= bytes; done += 8) store_as(local.data + at + done, turned);
+    for (; done < bytes; ++done) local.data[at + done] = static_cast<std::byte>(turned >> (done % 8 * 8));
     if (defined) return local.shadow.define(at, bytes);
     local.shadow.undefine(at, bytes, nullptr);
 }

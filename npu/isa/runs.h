@@ -10,6 +10,8 @@ inline Footprint footprint(const Transfer& transfer, int64_t step, uint64_t leng
 }
 
 void read_run(LocalBytes local, int64_t to, Allocation& allocation, int64_t from, int64_t bytes);
+/// Whether a copy may take all of these bytes as they are, with no look at their state run by run.
+bool is_sound(const Allocation& allocation, const Footprint& bytes);
 /// Combines with what is there, unless `atomic` is DType::other.
 void write_run(Core& core, Allocation& allocation, int64_t to, LocalBytes local, int64_t from, int64_t bytes,
                DType atomic);

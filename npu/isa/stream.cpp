@@ -39,8 +39,8 @@ Walk::Walk(Instruction& instruction, const Extent& extent, uint32_t lanes) : lan
         count = contiguous || extent.kind == Kind::strided_count ? extent.low : registers.mask_low;
         instruction.require(check_range(instruction.name, "count", static_cast<int64_t>(count), 0, INT32_MAX));
         if (!instruction.allowed()) count = 0;
-        repeats = ceil_div<uint64_t>(count, lanes);
-        last_mask = first_bits(count - (repeats - 1) * lanes) & whole;
+        repeats = (count + lanes - 1) >> std::countr_zero(lanes);
+        last_mask = count == repeats * lanes ? whole : first_bits(count - (repeats - 1) * lanes);
         mask = repeats > 1 ? whole : last_mask;
         return;
     }
@@ -50,7 +50,7 @@ Walk::Walk(Instruction& instruction, const Extent& extent, uint32_t lanes) : lan
     if (!any(mask ^ whole)) count = repeats * lanes;
 }
 
-Stream::Stream(Instruction& instruction, const Operand& operand, const Walk& walk, Use use)
+Stream::Stream(Instruction& instruction, const Operand& operand, const Walk& walk, const Use& use)
     : core_(instruction.core),
       walk_(walk),
       kind_(operand.kind),
@@ -62,8 +62,7 @@ Stream::Stream(Instruction& instruction, const Operand& operand, const Walk& wal
     if (kind_ == Operand::Kind::immediate) {
         splat(buffer_.data(), operand.bits, size_of(type_));
     } else if (kind_ == Operand::Kind::first_element) {
-        use.alignment = size_of(type_);
-        offset_ = instruction.local(operand.at, Footprint::run(size_of(type_)), use);
+        offset_ = instruction.local(operand.at, Footprint::run(size_of(type_)), {use.role, false, size_of(type_)});
         splat(buffer_.data(), load_bits(core_.ub(offset_), size_of(type_)), size_of(type_));
     } else {
         if (use.writes && block_step_ == 0) block_step_ = kBlockBytes;
@@ -132,6 +131,9 @@ bool Stream::any_undefined() const {
     if (!in_memory() || walk_.repeats == 0) return false;
     if (linear_)
         return core_.shadow.any_undefined(offset_, ceil_div<uint64_t>(walk_.count * bits_per_element(type_), 8));
+    // One look at the whole span settles most cases. The last repeat may end well before it.
+    const auto [begin, end] = span();
+    if (end <= kLocalWindowBytes && !core_.shadow.any_undefined(begin, end - begin)) return false;
     const Site* origin = nullptr;
     for (uint64_t repeat = 0; repeat < walk_.repeats; ++repeat) {
         if (any(undefined_lanes(repeat, origin))) return true;
@@ -173,6 +175,10 @@ Bits Stream::undefined_lanes(uint64_t repeat, const Site*& origin) const {
 
 void Stream::write(uint64_t repeat, const std::byte* from, const Bits& undefined_lanes, const Site* origin) {
     const Bits undefined = any(undefined_lanes) ? to_bytes(undefined_lanes) : kNoBits;
+    if (block_step_ == kBlockBytes && all(bytes_at(repeat) & ~undefined)) {
+        std::memcpy(core_.ub(offset_of(repeat)), from, kVectorBytes);
+        return core_.shadow.put_whole(offset_of(repeat), kNoBits);
+    }
     if (block_step_ == kBlockBytes) {
         blend(core_.ub(offset_of(repeat)), from, bytes_at(repeat));
         return core_.shadow.put(offset_of(repeat), undefined, bytes_at(repeat), origin);

@@ -23,13 +23,13 @@ struct Walk {
 };
 
 inline uint32_t lanes_per_repeat(DType a, DType b) {
-    return 8 * kVectorBytes / std::max(bits_per_element(a), bits_per_element(b));
+    return 8 * kVectorBytes >> std::countr_zero(std::max(bits_per_element(a), bits_per_element(b)));
 }
 
 /// An operand bound to UB. It hands out each repeat as packed bytes.
 class Stream {
 public:
-    Stream(Instruction& instruction, const Operand& operand, const Walk& walk, Use use);
+    Stream(Instruction& instruction, const Operand& operand, const Walk& walk, const Use& use);
 
     [[nodiscard]] bool in_memory() const { return kind_ == Operand::Kind::vector; }
     /// Whether the elements lie one after another, or it is the same value throughout.
@@ -38,6 +38,8 @@ public:
     [[nodiscard]] std::byte* data() { return in_memory() ? core_.ub(offset_) : buffer_.data(); }
     [[nodiscard]] size_t step() const { return in_memory() ? repeat_bytes_ : 0; }
     [[nodiscard]] BankUse banks() const;
+    /// From its first block to its last.
+    [[nodiscard]] ByteRange span() const { return {offset_, offset_of(walk_.repeats - 1, 7) + kBlockBytes}; }
 
     /// Whether one repeat of this destination lands on what a later repeat of `source` still has to read.
     [[nodiscard]] bool overtakes(const Stream& source) const;

@@ -3,25 +3,12 @@
 #include <algorithm>
 #include <array>
 
+#include "npu/numerics/convert_wide.h"
 #include "npu/numerics/float_layout.h"
-#include "npu/numerics/lanes.h"
+#include "npu/numerics/transpose.h"
 
 namespace asctune::npu {
 namespace {
-
-using Ints = Vector<int32_t, kFloatLanes>;
-
-bool is_nearest_even(Rounding rounding) { return rounding == Rounding::none || rounding == Rounding::nearest_even; }
-
-Floats to_whole(Floats x, Rounding rounding) {
-    switch (rounding) {
-        case Rounding::down: return __builtin_elementwise_floor(x);
-        case Rounding::up: return __builtin_elementwise_ceil(x);
-        case Rounding::nearest_away: return __builtin_elementwise_round(x);
-        case Rounding::towards_zero: return __builtin_elementwise_trunc(x);
-        default: return __builtin_elementwise_roundeven(x);
-    }
-}
 
 template <class T>
 Floats load_integers(const std::byte* at) {
@@ -109,11 +96,9 @@ const ByteValues& values_of(DType type) {
     return kTables[static_cast<size_t>(type)];
 }
 
-template <bool kPairs>
-Floats look_up(const ByteValues& values, const std::byte* at) {
+Floats look_up(const ByteValues& values, const std::byte* codes) {
     Floats x;
-    for (size_t i = 0; i < kFloatLanes; ++i)
-        x[i] = values[kPairs ? static_cast<size_t>(at[i / 2]) >> (i % 2 * 4) & 15 : static_cast<size_t>(at[i])];
+    for (size_t i = 0; i < kFloatLanes; ++i) x[i] = values[static_cast<size_t>(codes[i])];
     return x;
 }
 
@@ -145,11 +130,17 @@ struct Batch {
         if (to == DType::i4x2) {
             return !mode.saturate ? 0 : run(load, [=](std::byte* at, Floats x) {
                 const Floats whole = to_whole(is_nan(x) ? Floats(0) : x, mode.rounding);
-                const Floats inside = whole < -8 ? Floats(-8) : whole > 7 ? Floats(7) : whole;
+                const Floats inside = clamped(whole, Floats(-8), Floats(7));
                 store_codes(at, __builtin_bit_cast(FloatBits, lanes_as<Ints>(inside)), 4);
             });
         }
-        if (bits > 16 || is_integer(to) || to == DType::f8e8m0 || to == DType::other) return 0;
+        if (to == DType::f8e8m0) {
+            return run(load, [](std::byte* at, Floats x) {
+                const FloatBits exponent = __builtin_elementwise_min(bits_of(x) >> 23 & 0xff, FloatBits(0xfe));
+                store_codes(at, is_nan(x) ? FloatBits(0xff) : exponent, 8);
+            });
+        }
+        if (bits > 16 || is_integer(to) || to == DType::other) return 0;
         return run(load, [=, layout = layout_of(to)](std::byte* at, Floats x) {
             store_codes(at, encode(x, layout, mode), bits);
         });
@@ -182,18 +173,8 @@ struct Batch {
         }
     }
 
-    template <class To, class From>
-    [[nodiscard]] size_t between_integers(bool saturate) const {
-        using Wide = Vector<From, kFloatLanes>;
-        using Limits = std::numeric_limits<std::conditional_t<sizeof(To) < sizeof(From), To, From>>;
-        return run(load_as<Wide>, [=](std::byte* at, Wide x) {
-            if (saturate)
-                x = __builtin_elementwise_min(__builtin_elementwise_max(x, Wide(Limits::min())), Wide(Limits::max()));
-            store_as(at, lanes_as<Vector<To, kFloatLanes>>(x));
-        });
-    }
-
     [[nodiscard]] size_t vectorised(ConversionMode mode) const {
+        if (is_integer(from) && is_integer(to) && !is_four_bit(from) && !is_four_bit(to)) return 0;
         switch (from) {
             case DType::f32: return through_float([](const std::byte* at) { return load_as<Floats>(at); }, mode);
             case DType::f16: return through_float([](const std::byte* at) { return HalfFormat::load(at); }, mode);
@@ -202,22 +183,36 @@ struct Batch {
             case DType::u8: return through_float([](const std::byte* at) { return load_integers<uint8_t>(at); }, mode);
             case DType::i16: return through_float([](const std::byte* at) { return load_integers<int16_t>(at); }, mode);
             case DType::i32:
-                if (to == DType::i16) return between_integers<int16_t, int32_t>(mode.saturate);
-                if (to == DType::i64) return between_integers<int64_t, int32_t>(mode.saturate);
                 if (to != DType::f32 || !is_nearest_even(mode.rounding)) return 0;
                 return run(load_integers<int32_t>, store_as<Floats>);
-            case DType::i64: return to == DType::i32 ? between_integers<int32_t, int64_t>(mode.saturate) : 0;
             default: break;
         }
         if (std::ranges::count(kTabulated, from) == 0) return 0;
         const ByteValues& values = values_of(from);
         return through_float(
             [&, pairs = is_four_bit(from)](const std::byte* at) {
-                return pairs ? look_up<true>(values, at) : look_up<false>(values, at);
+                using Codes = Vector<uint8_t, kFloatLanes>;
+                Codes codes{};
+                if (pairs) {
+                    codes.lo = load_as<Vector<uint8_t, kFloatLanes / 2>>(at);
+                    codes = zip<false, Codes>(codes & 15, codes >> 4);
+                }
+                return look_up(values, pairs ? reinterpret_cast<const std::byte*>(&codes) : at);
             },
             mode);
     }
 };
+
+void convert_one(std::byte* dst, DType to, const std::byte* src, DType from, size_t i, ConversionMode mode) {
+    const uint64_t bits = is_four_bit(from) ? load_as<uint8_t>(src + i / 2) >> (i % 2 * 4)
+                                            : load_bits(src + i * size_of(from), size_of(from));
+    const uint64_t result = convert_element(bits, from, to, mode);
+    if (is_four_bit(to)) {
+        dst[i / 2] = i % 2 == 0 ? static_cast<std::byte>(result) : dst[i / 2] | static_cast<std::byte>(result << 4);
+    } else {
+        store_bits(dst + i * size_of(to), size_of(to), result);
+    }
+}
 
 DType part_of(DType complex) { return complex == DType::c32 ? DType::f16 : DType::f32; }
 
@@ -225,35 +220,11 @@ DType part_of(DType complex) { return complex == DType::c32 ? DType::f16 : DType
 
 void convert(std::byte* dst, DType to, const std::byte* src, DType from, size_t count, ConversionMode mode) {
     if (from == DType::c32 || from == DType::c64) return convert(dst, part_of(to), src, part_of(from), 2 * count, mode);
-    for (size_t i = Batch{dst, to, src, from, count}.vectorised(mode); i < count; ++i) {
-        const uint64_t bits = is_four_bit(from) ? load_as<uint8_t>(src + i / 2) >> (i % 2 * 4)
-                                                : load_bits(src + i * size_of(from), size_of(from));
-        const uint64_t result = convert_element(bits, from, to, mode);
-        if (is_four_bit(to)) {
-            dst[i / 2] = i % 2 == 0 ? static_cast<std::byte>(result) : dst[i / 2] | static_cast<std::byte>(result << 4);
-        } else {
-            store_bits(dst + i * size_of(to), size_of(to), result);
-        }
+    for (size_t done = Batch{dst, to, src, from, count}.vectorised(mode); done < count;) {
+        done += convert_wide(dst + done * size_of(to), to, src + done * size_of(from), from, count - done, mode);
+        for (const size_t end = std::min(count, done + kFloatLanes); done < end; ++done)
+            convert_one(dst, to, src, from, done, mode);
     }
-}
-
-void round_doubles(std::byte* dst, DType to, std::span<const double> values, bool saturate) {
-    const ConversionMode mode{.saturate = saturate};
-    // Rounding to odd keeps all that a second rounding, to fewer bits, depends on.
-    using Doubles = Vector<double, kFloatLanes>;
-    size_t done = 0;
-    for (; (to == DType::f16 || to == DType::f32) && done + kFloatLanes <= values.size(); done += kFloatLanes) {
-        const auto exact = load_as<Doubles>(&values[done]);
-        Floats x = lanes_as<Floats>(exact);
-        if (to != DType::f32) {
-            const Doubles excess = __builtin_elementwise_abs(lanes_as<Doubles>(x)) - __builtin_elementwise_abs(exact);
-            x = floats_of((bits_of(x) + lanes_as<FloatBits>(excess > 0)) |
-                          (lanes_as<FloatBits>(__builtin_elementwise_abs(excess) > 0) & 1));
-        }
-        convert(dst + done * size_of(to), to, reinterpret_cast<const std::byte*>(&x), DType::f32, kFloatLanes, mode);
-    }
-    for (; done < values.size(); ++done)
-        store_bits(dst + done * size_of(to), size_of(to), from_double(values[done], to, mode));
 }
 
 }  // namespace asctune::npu

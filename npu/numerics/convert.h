@@ -29,7 +29,9 @@ uint64_t convert_element(uint64_t bits, DType from, DType to, ConversionMode mod
 void convert(std::byte* dst, DType to, const std::byte* src, DType from, size_t count, ConversionMode mode = {});
 
 /// To the nearest, ties to even.
-void round_doubles(std::byte* dst, DType to, std::span<const double> values, bool saturate = false);
+inline void round_doubles(std::byte* dst, DType to, std::span<const double> values, bool saturate = false) {
+    convert(dst, to, std::as_bytes(values).data(), DType::f64, values.size(), {.saturate = saturate});
+}
 
 double to_double(uint64_t bits, DType type);
 uint64_t from_double(double value, DType type, ConversionMode mode = {});

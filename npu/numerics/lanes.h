@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <cstddef>
+#include <initializer_list>
 #include <limits>
 
 #include "npu/abi/types.h"
@@ -16,6 +17,7 @@ using Vector = T __attribute__((ext_vector_type(N)));
 inline constexpr size_t kFloatLanes = 16;
 using Floats = Vector<float, kFloatLanes>;
 using FloatBits = Vector<uint32_t, kFloatLanes>;
+using Ints = Vector<int32_t, kFloatLanes>;
 
 template <class V>
 using ElementOf = std::remove_cvref_t<decltype(std::declval<V>()[0])>;
@@ -28,6 +30,22 @@ To lanes_as(From from) {
 template <class V>
 auto is_nan(V values) {
     return values != values;  // NOLINT(misc-redundant-expression): vectors have no isnan.
+}
+
+template <class V>
+V clamped(V x, V least, V most) {
+    return x < least ? least : (x > most ? most : x);
+}
+
+/// Calls `visit` with an unsigned integer of `size` bytes.
+template <class Visit>
+auto with_unsigned(uint32_t size, Visit visit) {
+    switch (size) {
+        case 1: return visit(uint8_t{});
+        case 2: return visit(uint16_t{});
+        case 4: return visit(uint32_t{});
+        default: return visit(uint64_t{});
+    }
 }
 
 inline FloatBits bits_of(Floats x) { return __builtin_bit_cast(FloatBits, x); }
@@ -53,7 +71,18 @@ struct HalfFormat {
     using Values = Floats;
     using Stored = Vector<_Float16, kLanes>;
 
-    static Values load(const std::byte* at) { return lanes_as<Floats>(load_as<Stored>(at)); }
+    static Values load(const std::byte* at) {
+        auto values = lanes_as<Floats>(load_as<Stored>(at));
+#ifdef __AVX__
+        // Clang would otherwise compare and round them as halves, for which this processor has no vector instructions.
+        Vector<float, kLanes / 2> low = values.lo;
+        Vector<float, kLanes / 2> high = values.hi;
+        asm("" : "+x"(low), "+x"(high));
+        values.lo = low;
+        values.hi = high;
+#endif
+        return values;
+    }
     static void store(std::byte* at, Values values) { store_as(at, lanes_as<Stored>(values)); }
 };
 
@@ -108,12 +137,7 @@ auto with_format(DType type, Visit visit) {
         case DType::i64: return visit(FormatOf<DType::i64>{});
         default: break;
     }
-    switch (size_of(type)) {
-        case 1: return visit(FormatOf<DType::u8>{});
-        case 2: return visit(FormatOf<DType::u16>{});
-        case 4: return visit(FormatOf<DType::u32>{});
-        default: return visit(FormatOf<DType::u64>{});
-    }
+    return with_unsigned(size_of(type), [&]<class T>(T) { return visit(PlainFormat<T>{}); });
 }
 
 /// NaN wins, and +0 is greater than -0.
@@ -140,8 +164,9 @@ inline Floats flush_below(Floats x, float least) {
 }
 
 /// Within 1 ulp. It is inlined because the library's call costs as much again, and softmax is mostly this.
-inline Floats exponential(Floats x) {
-    using Ints = Vector<int32_t, kFloatLanes>;
+/// Results below `kLeast` become 0.
+template <float kLeast>
+[[gnu::always_inline]] inline Floats exponential(Floats x) {
     constexpr float kRoundingShift = 0x1.8p23F;
     const bool ordinary = __builtin_reduce_and(__builtin_elementwise_abs(x) < 87.0F) != 0;
     if (!ordinary) x = x < -105.0F ? Floats(-105.0F) : (x > 89.0F ? Floats(89.0F) : x);
@@ -153,11 +178,14 @@ inline Floats exponential(Floats x) {
     for (const float coefficient : {0x1.1239d8p-7F, 0x1.5558f2p-5F, 0x1.555492p-3F, 0x1.fffffcp-2F})
         series = fused(series, r, coefficient);
     const Floats fraction = 1.0F + fused(series, r * r, r);
-    if (ordinary) return floats_of(bits_of(fraction) + (bits_of(shifted) << 23));
+    if (ordinary) [[likely]] {
+        const Floats normal = floats_of(bits_of(fraction) + (bits_of(shifted) << 23));
+        return kLeast > std::numeric_limits<float>::min() ? flush_below(normal, kLeast) : normal;
+    }
     // In two steps, so that subnormal results and the largest ones are right.
     const auto exponent = __builtin_bit_cast(Ints, bits_of(shifted) - std::bit_cast<uint32_t>(kRoundingShift));
     const auto power = [](Ints n) { return floats_of(__builtin_bit_cast(FloatBits, n + 127) << 23); };
-    return fraction * power(exponent >> 1) * power(exponent - (exponent >> 1));
+    return flush_below(fraction * power(exponent >> 1) * power(exponent - (exponent >> 1)), kLeast);
 }
 
 }  // namespace asctune::npu

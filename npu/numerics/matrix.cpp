@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "npu/numerics/convert.h"
+#include "npu/numerics/transpose.h"
 
 namespace asctune::npu {
 namespace {

@@ -10,8 +10,9 @@ uint32_t Lines::index_of(const Site* site, const char* name, Pipe pipe) {
         return index < lines_.size() && lines_[index].site == site && lines_[index].pipe == pipe &&
                (lines_[index].name == name || std::string_view(lines_[index].name) == name);
     };
-    const uintptr_t hash = reinterpret_cast<uintptr_t>(site) / sizeof(Site) * 2 + (pipe == Pipe::scalar ? 1 : 0);
-    uint32_t& recent = recent_[hash % recent_.size()];
+    const uint64_t key =
+        reinterpret_cast<uintptr_t>(site) * 31 + reinterpret_cast<uintptr_t>(name) + static_cast<uint64_t>(pipe);
+    uint32_t& recent = recent_[(key * 0x9e3779b97f4a7c15 >> 32) % recent_.size()];
     if (matches(recent)) return recent;
     for (auto [entry, end] = by_site_.equal_range(site); entry != end; ++entry) {
         if (matches(entry->second)) return recent = entry->second;

@@ -1,6 +1,7 @@
 // Where the time goes: the cost of each source line, and the chain of waits that ends a core.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <unordered_map>
 #include <vector>
@@ -27,7 +28,7 @@ public:
 private:
     std::vector<Line> lines_;
     std::unordered_multimap<const Site*, uint32_t> by_site_;
-    std::array<uint32_t, 256> recent_{};
+    std::array<uint32_t, 1024> recent_{};
 };
 
 enum class Reason : uint8_t { busy, latency, bandwidth, other_core };
@@ -38,16 +39,18 @@ struct Moment {
     uint64_t step = 0;
 };
 
-inline Moment later(const Moment& a, const Moment& b) { return b.cycle > a.cycle ? b : a; }
+/// Field by field: a copy of both at once stalls the processor when they were just stored.
+inline Moment later(Moment a, Moment b) { return {std::max(a.cycle, b.cycle), b.cycle > a.cycle ? b.step : a.step}; }
 
 class CriticalPath {
 public:
     /// The moment at `cycle`, reached from `from` by spending the difference at `line`.
-    Moment extend(const Moment& from, double cycle, uint32_t line, Reason reason) {
+    [[gnu::always_inline]] Moment extend(Moment from, double cycle, uint32_t line, Reason reason) {
         if (cycle <= from.cycle) return from;
         if (steps_.size() == kWindow) fold(latest_);
         const auto back = static_cast<uint32_t>(from.step > folded_ ? from.step - folded_ : 0);
-        steps_.push_back({back, line * 4 + static_cast<uint32_t>(reason), static_cast<float>(cycle - from.cycle)});
+        steps_.emplace_back() = {back, line * 4 + static_cast<uint32_t>(reason),
+                                 static_cast<float>(cycle - from.cycle)};
         const Moment moment{cycle, folded_ + steps_.size()};
         latest_ = later(latest_, moment);
         return moment;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <list>
 #include <vector>
 
 #include "npu/timing/attribution.h"
@@ -25,7 +26,7 @@ struct PipeTimeline {
     [[nodiscard]] const Moment& all_done() const { return done[finished % kHistory]; }
     [[nodiscard]] const Entry& head() const { return queue[finished % kQueueDepth]; }
 
-    void finish_head(const Moment& at) {
+    void finish_head(Moment at) {
         const Moment in_order = later(all_done(), at);
         done[++finished % kHistory] = in_order;
     }
@@ -55,8 +56,9 @@ struct CoreTimeline {
         return signal < signal_count ? signals[signal % kSignalHistory] : kNotYet;
     }
 
-    std::vector<Event> events;
-    size_t next = 0;
+    std::list<std::vector<Event>> batches;  ///< As they were fed, so that no event is copied.
+    size_t next = 0;                        ///< In the first batch.
+    size_t backlog = 0;
     bool more_coming = true;
     bool issue_paid = false;  ///< The scalar cycles before the next event are already spent.
 

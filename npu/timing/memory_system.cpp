@@ -18,20 +18,21 @@ MemorySystem::Sectors MemorySystem::look_up(const Traffic& traffic) {
     const int shift = std::countr_zero(chip_.sector_bytes);
     const auto capacity = static_cast<uint32_t>(capacity_ / chip_.sector_bytes);
     const uint32_t now = admitted_;
-    std::vector<Page>& pages = pages_[traffic.buffer];
-    const uint64_t last_page =
-        ((traffic.offset + traffic.step * (traffic.bursts - 1) + traffic.length) >> shift) / kSectorsPerPage;
-    if (pages.size() <= last_page) pages.resize(last_page + 1);
+    constexpr uint64_t kPages = std::tuple_size_v<Region>;
+    Region* region = nullptr;
+    uint64_t region_index = UINT64_MAX;
     Sectors sectors;
-    const auto touch = [&](uint32_t& stamp, uint64_t count) {
+    const auto touch = [&, bypasses = traffic.bypass_l2](uint32_t& stamp, uint64_t count) {
         sectors.fresh += stamp == 0 ? count : 0;
         sectors.missed += stamp == 0 || now - stamp >= capacity ? count : 0;
-        stamp = traffic.bypass_l2 ? stamp : now;
+        stamp = bypasses ? stamp : now;
     };
     for (uint64_t burst = 0, begin = traffic.offset; burst < traffic.bursts; ++burst, begin += traffic.step) {
         const uint64_t end = ((begin + traffic.length - 1) >> shift) + 1;
         for (uint64_t sector = begin >> shift, count = 0; sector < end; sector += count) {
-            Page& page = pages[sector / kSectorsPerPage];
+            if (const uint64_t index = sector / kSectorsPerPage / kPages; index != std::exchange(region_index, index))
+                region = &regions_[uint64_t{traffic.buffer} << 32 | index];
+            Page& page = (*region)[sector / kSectorsPerPage % kPages];
             count = std::min(end - sector, kSectorsPerPage - sector % kSectorsPerPage);
             if (count == kSectorsPerPage && page.detail == 0) {
                 touch(page.stamp, count);

@@ -55,7 +55,9 @@ private:
         uint32_t detail = 0;  ///< After that, one more than its index in `details_`.
     };
     static constexpr uint64_t kSectorsPerPage = 32;
-    std::unordered_map<uint32_t, std::vector<Page>> pages_;
+    /// Made on first use, so a launch pays only for the parts of a buffer that it touches.
+    using Region = std::array<Page, 256>;
+    std::unordered_map<uint64_t, Region> regions_;
     std::deque<std::array<uint32_t, kSectorsPerPage>> details_;
     uint32_t admitted_ = 1;
     double resident_ = 0;

@@ -54,6 +54,7 @@ public:
     void summarise(LaunchRecord& record);
 
     std::vector<CoreTimeline> cores;
+    std::list<std::vector<Event>> spare_batches;
     bool watches_activities = false;
 
 private:
@@ -71,17 +72,28 @@ private:
             woken_.pop_back();
             for (bool moved = true; moved;) {
                 moved = false;
-                while (core.next < core.events.size() && dispatch(core, core.events[core.next])) {
-                    ++core.next;
-                    core.issue_paid = false;
+                while (core.backlog > 0 && dispatch(core, core.batches.front()[core.next])) {
+                    step_on(core);
                     moved = true;
                 }
                 for (size_t i = 0; i < core.used_pipes.size(); ++i) {  // NOLINT(modernize-loop-convert): it may grow.
                     while (execute(core, *core.used_pipes[i])) moved = true;
                 }
             }
-            if (core.next == core.events.size() && core.more_coming) horizon_ = std::min(horizon_, core.scalar.cycle);
+            if (core.backlog == 0 && core.more_coming) horizon_ = std::min(horizon_, core.scalar.cycle);
         }
+    }
+
+    void step_on(CoreTimeline& core) {
+        // The cores take turns event by event, which the host's prefetcher cannot follow.
+        constexpr size_t kAhead = 6;
+        const std::vector<Event>& batch = core.batches.front();
+        __builtin_prefetch(&batch[std::min(core.next + kAhead, batch.size() - 1)]);
+        --core.backlog;
+        core.issue_paid = false;
+        if (++core.next < batch.size()) return;
+        core.next = 0;
+        spare_batches.splice(spare_batches.begin(), core.batches, core.batches.begin());
     }
 
     bool dispatch(CoreTimeline& core, const Event& event) {
@@ -101,10 +113,14 @@ private:
 
         PipeTimeline& pipe = core.pipe(event.pipe);
         if (pipe.dispatched - pipe.finished == PipeTimeline::kQueueDepth) return false;
-        if (pipe.dispatched >= PipeTimeline::kQueueDepth) {
-            core.scalar = later(core.scalar, pipe.done_at(pipe.dispatched - PipeTimeline::kQueueDepth + 1));
-        }
-        pipe.queue[pipe.dispatched++ % PipeTimeline::kQueueDepth] = {event, core.scalar};
+        // Until the queue has been full, this is a moment at cycle 0.
+        const uint64_t makes_room =
+            std::max(pipe.dispatched + 1, PipeTimeline::kQueueDepth) - PipeTimeline::kQueueDepth;
+        const Moment issued = later(core.scalar, pipe.done_at(makes_room));
+        PipeTimeline::Entry& entry = pipe.queue[pipe.dispatched++ % PipeTimeline::kQueueDepth];
+        entry.event = event;
+        entry.issued = issued;
+        core.scalar = issued;
         return true;
     }
 
@@ -313,19 +329,24 @@ void Replay::feed(uint32_t core, std::vector<Event>& events, bool more_coming) {
     CoreTimeline& timeline = state_->cores[core];
     timeline.more_coming = more_coming;
     if (events.empty()) return;
-    timeline.events.erase(timeline.events.begin(), timeline.events.begin() + static_cast<ptrdiff_t>(timeline.next));
-    timeline.next = 0;
-    if (timeline.events.empty()) {
-        timeline.events.swap(events);
+    timeline.backlog += events.size();
+    // A short batch joins the last, so that a core that gives way often holds little memory.
+    if (!timeline.batches.empty() &&
+        timeline.batches.back().size() + events.size() <= timeline.batches.back().capacity()) {
+        timeline.batches.back().insert(timeline.batches.back().end(), events.begin(), events.end());
     } else {
-        timeline.events.insert(timeline.events.end(), events.begin(), events.end());
+        auto& spare = state_->spare_batches;
+        if (spare.empty()) spare.emplace_back();
+        timeline.batches.splice(timeline.batches.end(), spare, spare.begin());
+        timeline.batches.back().swap(events);
     }
     events.clear();
+    if (more_coming) events.reserve(timeline.batches.back().capacity());
 }
 
 void Replay::advance(bool force) { state_->advance(force); }
 
-size_t Replay::backlog(uint32_t core) const { return state_->cores[core].events.size() - state_->cores[core].next; }
+size_t Replay::backlog(uint32_t core) const { return state_->cores[core].backlog; }
 
 void Replay::watch_activities() { state_->watches_activities = true; }
 

@@ -43,7 +43,7 @@ double ub_cycles(const BankUse& use, double contiguous, bool writes) {
 VectorTime time_on_3510(const Chip& chip, const VectorWork& work, FusedChain& chain) {
     const InstructionCost& cost = chip.cost(work.cost, work.is_half);
     const auto repeats = static_cast<double>(work.repeats);
-    const double arithmetic = cost.interval * work.steps / (work.cost < CostClass::reduce_extreme ? 2 : 1);
+    const double arithmetic = cost.interval * work.steps * (work.cost < CostClass::reduce_extreme ? 0.5 : 1);
     const auto is_result = [&](const BankUse& use) { return use.blocks > 0 && use.offset == chain.result; };
     const bool fused = work.elementwise && chain.repeats == work.repeats && std::ranges::any_of(work.reads, is_result);
 

@@ -5,7 +5,9 @@
 #include <cstring>
 #include <span>
 
+#include "npu/isa/instruction_table.h"
 #include "npu/numerics/convert.h"
+#include "npu/numerics/integers.h"
 #include "npu/record/record.h"
 
 namespace asctune::npu {
@@ -138,6 +140,13 @@ void expect_definition(DType from, DType to, ConversionMode mode) {
     // Words with few bits set make ties, small numbers and infinities.
     for (uint64_t& word : source)
         word = random() % 2 == 0 ? random() : random() & 0xfff80000fff80000 & ~(random() & 0x0038000000380000);
+    // A vector of doubles takes a fast path only if none of them is huge, so the first half has ordinary numbers.
+    const uint32_t size = size_of(from);
+    for (size_t i = 0; size >= 4 && i < kCount / 2; ++i) {
+        const auto whole = static_cast<double>(static_cast<int64_t>(random()) >> (13 + random() % 50));
+        store_bits(reinterpret_cast<std::byte*>(source.data()) + i * size, size,
+                   from_double(is_integer(from) ? whole : std::ldexp(whole, -static_cast<int>(random() % 40)), from));
+    }
     convert(reinterpret_cast<std::byte*>(target.data()), to, reinterpret_cast<const std::byte*>(source.data()), from,
             kCount, mode);
     const auto element = [](const std::vector<uint64_t>& words, DType type, size_t index) {
@@ -161,8 +170,19 @@ TEST(Rounding, FastPathsAgreeWithTheDefinition) {
             for (const Rounding rounding : kModes) expect_definition(f32, type, {rounding, saturate});
             for (const DType wide : {f32, f16, bf16}) expect_definition(type, wide, {nearest_even, saturate});
         }
-        for (const auto& [from, to] : {std::pair{i32, i16}, {i32, i64}, {i64, i32}, {f8e8m0, f32}})
-            expect_definition(from, to, {none, saturate});
+        expect_definition(f8e8m0, f32, {none, saturate});
+    }
+}
+
+TEST(Rounding, EveryCastOfTheChipAgreesWithTheDefinition) {
+    for (const CastRow& row : cast_table()) {
+        for (size_t index = 0; index < kDTypeCount && !has(kComplex, row.from); ++index) {
+            const auto to = static_cast<DType>(index);
+            for (const char letter : has(row.to, to) ? row.on_3510 : "") {
+                for (const bool saturate : {false, true})
+                    expect_definition(row.from, to, {static_cast<Rounding>(kRoundingLetters.find(letter)), saturate});
+            }
+        }
     }
 }
 
