@@ -7,56 +7,54 @@ namespace {
 
 using Kind = Node::Kind;
 
-const Node* pipe_of(const Syntax& syntax, const Node& variable) {
-    const Node* record =
-        variable.kind != Kind::variable || contains(variable.type, "*") ? nullptr : syntax.record_of(variable);
-    for (const Node* field : record == nullptr ? Nodes() : record->children_of(Kind::field)) {
-        if (field->type.ends_with("TPipe") && !field->is_reference) return field;
-    }
-    return nullptr;
-}
+/// By the name of each class that holds a TPipe itself or through a base, the fields. Specialisations share a name.
+using Owners = std::map<std::string, std::set<const Node*>>;
 
-void move_field(const Syntax& syntax, const Node& field, Editor& editor) {
-    const std::string name = editor.variable("kernel pipe");
-    // Other kernels may use the class too.
-    for (const Node* object : syntax.root().find([&](const Node& node) { return pipe_of(syntax, node) == &field; })) {
-        need(object->parent->kind == Kind::declarations,
-             phrase("{} is not a local variable", "{} 不是局部变量", object->name));
-        editor.before(*object->parent, {"$TPipe " + name + ";"});
-    }
-    editor.replace(field, fmt::format("{}* {} = GetTPipePtr()", written_type(field), field.name));
-    for (const Node* use : syntax.root().uses_of(field)) {
-        const Node& user = *use->parent;
-        if (user.kind == Kind::member) {
-            editor.replace({use->file, user.begin + user.text.find('.', use->end - user.begin), 1}, "->");
-        } else if (user.is(Kind::unary, {"&"})) {
-            editor.replace(user, std::string(use->text));
-        } else {
-            editor.replace(*use, "*" + std::string(use->text));
+Owners owners_in(const Syntax& syntax) {
+    Owners owners;
+    // A base comes before what derives from it.
+    for (const Node* record : syntax.root().find(Kind::record)) {
+        std::set<const Node*> fields;
+        for (const Node* field : record->children_of(Kind::field)) {
+            if (field->type.ends_with("TPipe") && !field->is_reference) fields.insert(field);
         }
+        for (const std::string& word : words_in(record->text.substr(0, record->text.find('{')), " \t\r\n:,<>")) {
+            if (word != record->name && owners.contains(word)) fields.insert(owners[word].begin(), owners[word].end());
+        }
+        if (!fields.empty()) owners[record->name].merge(fields);
     }
+    return owners;
 }
 
 Proposal move_out(const Subject& subject, const Node& kernel, Editor& editor) {
-    const auto pipe_in = [&](const Node& node) { return pipe_of(subject.syntax, node); };
-    Nodes fields;
-    for (const Node* function : subject.syntax.reachable_from(kernel)) {
-        for (const Node* object : function->find(pipe_in)) {
-            if (std::ranges::count(fields, pipe_in(*object)) == 0) fields.push_back(pipe_in(*object));
-        }
-    }
-    need(!fields.empty(), {"none of its objects has a TPipe as a member", "它的对象都不以 TPipe 为成员"});
+    const Owners owners = owners_in(subject.syntax);
+    const auto holds_pipe = [&](const Node& node) {
+        const Strings words = words_in(node.type.substr(0, node.type.find('<')), ": ");
+        const bool is_object = (node.kind == Kind::variable || node.kind == Kind::field) && !node.is_reference;
+        return is_object && !words.empty() && !node.type.ends_with('*') && owners.contains(words.back());
+    };
+    need(std::ranges::any_of(subject.syntax.reachable_from(kernel),
+                             [&](const Node* function) { return !function->find(holds_pipe).empty(); }),
+         {"none of its objects has a TPipe as a member", "它的对象都不以 TPipe 为成员"});
     need_worth(mean_share(subject, [&](const Launch&) { return subject.chip.pipe_in_object_ns / 1000; }),
                {"keeping the object in memory", "把对象留在内存中的开销"});
-    Strings names;
-    for (const Node* field : fields) {
-        move_field(subject.syntax, *field, editor);
-        names.push_back(field->parent->name + "::" + field->name);
+    // Other kernels may use the classes too.
+    std::set<const Node*> scopes;
+    const std::string usual = editor.variable("kernel pipe");
+    for (const Node* object : subject.syntax.root().find(holds_pipe)) {
+        need(object->parent->kind == Kind::declarations,
+             phrase("{} is not a local variable", "{} 不是局部变量", object->name));
+        const bool is_first = scopes.insert(object->parent->parent).second;
+        editor.before(*object->parent, {"$TPipe " + (is_first ? usual : editor.variable("kernel pipe")) + ";"});
     }
-    return {.what = phrase("The kernel owns the TPipe, and {} points to it", "TPipe 改由 kernel 持有，{} 只保存指针",
-                           join(names, ", ")),
-            .argument = {"The TPipe is still made before the object and outlives it, and it gets the same calls.",
-                         "TPipe 仍先于对象构造、晚于对象析构，收到的调用不变。"}};
+    std::set<const Node*> fields;
+    for (const auto& [name, own] : owners) fields.insert(own.begin(), own.end());
+    for (const Node* field : fields)
+        editor.replace(*field, fmt::format("{}& {} = *GetTPipePtr()", written_type(*field), field->name));
+    return {
+        .what = {"The kernel owns the TPipe, and its class only refers to it", "TPipe 改由 kernel 持有，类只保存引用"},
+        .argument = {"The TPipe is still made before the object and outlives it, and it gets the same calls.",
+                     "TPipe 仍先于对象构造、晚于对象析构，收到的调用不变。"}};
 }
 
 }  // namespace

@@ -23,7 +23,8 @@ TEST_F(RewriteTest, ClassWithQueues) {
                 AllOf(HasSubstr("InitBuffer(inQueueX, QUEUE_BUFFERS,"), HasSubstr("InitBuffer(inQueueGamma, 1,")));
 
     EXPECT_GT(apply("move-pipe-out"), 1.02);
-    EXPECT_THAT(code(), AllOf(HasSubstr("AscendC::TPipe kernelPipe; KernelNorm op;"), HasSubstr("pipe->InitBuffer(")));
+    EXPECT_THAT(code(), AllOf(HasSubstr("AscendC::TPipe kernelPipe; KernelNorm op;"),
+                              HasSubstr("TPipe& pipe = *GetTPipePtr();")));
 
     const uint64_t stores = launch().counters.copies_out;
     EXPECT_GT(apply("batch-rows"), 1.02);

@@ -50,7 +50,7 @@ To ToFloat(const From& value) {
 }
 inline bfloat16_t ToBfloat16(float value) { return Cast(value); }
 
-template <typename From, typename To>
+template <typename From, typename To = uint64_t>
 To GetScalarBitcodeValue(From value) {
     return Vnpu::from_bits<To>(Vnpu::bits_of(value));
 }

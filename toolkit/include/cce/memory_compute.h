@@ -104,8 +104,14 @@ ASCTUNE_FOR_COMPARISONS(ASCTUNE_COMPARE)
 template <typename T>
 void vsel(T* dst, const T* a, const T* b, int64_t repeats, uint8_t dst_block, uint8_t a_block, uint8_t b_block,
           uint8_t dst_repeat, uint8_t a_repeat, uint8_t b_repeat, uint8_t mode = 0) {
-    if (mode != 0) npu::report_unsupported("vsel with a selector in UB");
-    cce::select("vsel", dst, a, b, Shape(repeats, dst_block, a_block, b_block, dst_repeat, a_repeat, b_repeat));
+    const Shape shape(repeats, dst_block, a_block, b_block, dst_repeat, a_repeat, b_repeat);
+    if (mode == 0) return cce::select("vsel", dst, a, b, shape);
+    if (mode == 1) return npu::report_unsupported("vsel with a scalar");
+    if (!has_memory_instructions("vsel")) return;
+    // The compare mask holds the selector's address.
+    const auto* bits = reinterpret_cast<const uint8_t*>(uintptr_t{static_cast<uint32_t>(npu::compare_mask().word[0])});
+    npu::select("vsel", shape.operand(0, dst), Shape(0).operand(0, bits), false, shape.operand(1, a),
+                shape.operand(2, b), shape.extent);
 }
 
 ASCTUNE_MEMORY_REDUCE(vcgadd, sum, block, value)
@@ -160,12 +166,9 @@ void vgatherb(T* dst, const uint32_t* offsets, uintptr_t table, uint16_t dst_rep
 template <typename T>
 void vreducev2(T* dst, const T* src, const T* bits, uint16_t repeats, uint8_t src_block, uint8_t mode,
                uint16_t src_repeat, uint8_t bits_repeat) {
-    if (!has_memory_instructions("vreducev2")) return;
-    const Shape shape(repeats, 1, src_block, 1, 8, src_repeat, bits_repeat);
     const int64_t count = npu::mask_count();
-    npu::compress("vreducev2", npu::raw(dst), shape.operand(1, src),
-                  mode == 0 ? shape.operand(2, bits) : immediate(mode), count < 0 ? 0 : count,
-                  count == 0 ? 0 : repeats);
+    cce::compress("vreducev2", dst, src, bits, mode, count < 0 ? 0 : count,
+                  Shape(count == 0 ? 0 : repeats, 1, src_block, 1, 8, src_repeat, bits_repeat));
     // GatherMask leaves counter mode, but the bare instruction does not.
     npu::set_counter_mode(count >= 0);
 }
