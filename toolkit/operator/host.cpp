@@ -91,6 +91,9 @@ void Host::describe_call(const Call& call) {
         node_.inputs.declared.push_back({node_.inputs.tensors.size(), call.inputs[index].size()});
         for (const Operand& operand : call.inputs[index]) {
             gert::Tensor& tensor = node_.inputs.tensors.emplace_back(tensor_of(types[index], operand.shape));
+            // As PyTorch passes it.
+            if (definition_.layout.names_nchw && tensor.format == ge::FORMAT_ND && operand.shape.size() == 4)
+                tensor.origin = ge::FORMAT_NCHW;
             if (definition_.inputs[index].values_are_read) tensor.data = keep(bytes_of(operand.values, tensor.type));
         }
     }

@@ -267,6 +267,7 @@ Layout find_layout(int arch, const Strings& flags) {
     const Text kernel(layout.kernel_files);
     read_kernel(kernel, layout);
     write_twins(host, kernel, layout);
+    layout.names_nchw = host.mentions("FORMAT_NCHW");
     layout.texts = short_literals(host);
     std::ranges::sort(layout.excluded);
     return layout;

@@ -35,13 +35,14 @@ struct Layout {
     std::string twins;    ///< The host's tiling data classes, for the kernel.
     /// Conditions for the preprocessor, each with the tiling struct that it selects. The first that holds counts.
     std::vector<std::pair<std::string, std::string>> tiling_structs;
-    Strings texts;  ///< The host code's short string literals: what a text attribute may be compared with.
+    bool names_nchw = false;  ///< The host code may ask what the axes of an image mean.
+    Strings texts;            ///< The host code's short string literals: what a text attribute may be compared with.
 };
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layout, arch, flags, host_sources, host_files, tiling_file, tiling_function,
                                    tiling_line, kernel_files, excluded, entry, entry_is_template, entry_parameters,
                                    has_launch, reads_parameter_block, key_header, tested_keys, type_macros, twins,
-                                   tiling_structs, texts)
+                                   tiling_structs, names_nchw, texts)
 
 /// Reads the current folder. Throws std::runtime_error if a part of the operator is missing.
 Layout find_layout(int arch, const Strings& flags);

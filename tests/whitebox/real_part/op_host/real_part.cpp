@@ -6,9 +6,11 @@ namespace ops {
 static ge::graphStatus Tile(gert::TilingContext* context) {
     const int64_t count = context->GetInputShape(0)->GetStorageShape().GetShapeSize();
     if (count > 512) return ge::GRAPH_FAILED;
+    const bool is_image = context->GetInputDesc(0)->GetOriginFormat() == ge::FORMAT_NCHW;
     context->GetTilingData<RealPartTiling>()->count = count;
     uint32_t mode = context->GetInputShape(1)->GetStorageShape().GetShapeSize() == 1 ? 0 : 2;
     if (std::isinf(*context->GetAttrs()->GetFloat(0))) mode = 1;
+    if (mode == 2 && !is_image) return ge::GRAPH_FAILED;
     context->SetBlockDim(1);
     return ASCENDC_TPL_SEL_PARAM(context, C_DT_FLOAT, mode);
 }

@@ -75,8 +75,9 @@ private:
 
 struct StorageFormat {
     ge::Format format = ge::FORMAT_ND;
+    ge::Format origin = format;
 
-    ge::Format GetOriginFormat() const { return format; }
+    ge::Format GetOriginFormat() const { return origin; }
     ge::Format GetStorageFormat() const { return format; }
 };
 
