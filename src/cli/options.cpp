@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "npu/chips/chip.h"
 #include "src/cli/commands.h"
 #include "src/cli/help.h"
 #include "src/mc2/starter.h"
@@ -22,8 +23,7 @@ void add_common(CLI::App& app, Options& options, std::string& language) {
     app.add_option("--cases", options.cases, "The cases (default: DIR/cases.csv)")->type_name("FILE");
     app.add_option("--out", options.out, "Where results go (default: DIR_asctune, beside DIR)")->type_name("DIR");
     app.add_option("--json", options.json, "Also write the result as JSON")->type_name("FILE");
-    app.add_option("--soc", options.soc, "Ascend950PR, Ascend950DT, Ascend910B1, Ascend910B2 or a chip file")
-        ->type_name("NAME");
+    app.add_option("--soc", options.soc, join(npu::chip_names(), ", ") + " or a chip file")->type_name("NAME");
     app.add_option("--on", options.on, "Where to run (default: a card if there is one)")
         ->transform(CLI::IsMember({"virtual", "board"}, CLI::ignore_case));
     app.add_option("--lang", language, "Language of the reports (default: from the locale)")
@@ -204,6 +204,11 @@ std::optional<int> parse_options(Strings words, Options& options) {
     app.add_flag_callback(
         "--completion", [&] { throw CLI::CallForVersion(completion_script(app), 0); },
         "Print a script that completes commands and options in bash or zsh");
+    if (!words.empty() && !words[0].starts_with('-') &&
+        std::ranges::count(commands(), words[0], &CommandSpec::name) == 0) {
+        fmt::print(stderr, "asctune: `{}` is not a command; `asctune --help` lists them\n", words[0]);
+        return kExitBadInput;
+    }
     try {
         std::ranges::reverse(words);
         app.parse(words);

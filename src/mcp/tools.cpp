@@ -1,5 +1,6 @@
 #include "src/mcp/tools.h"
 
+#include "npu/chips/chip.h"
 #include "src/support/error.h"
 
 namespace asctune {
@@ -30,8 +31,8 @@ Parameters operator+(Parameters a, const Parameters& b) {
 
 const std::vector<Tool>& tools() {
     using enum Type;
-    static const Parameter kChip = {"soc", string, "--soc",
-                                    "Ascend950PR (default), Ascend950DT, Ascend910B1 or Ascend910B2"};
+    static const std::string kChips = join(npu::chip_names(), ", ") + " or a chip file (default: the first)";
+    static const Parameter kChip = {"soc", string, "--soc", kChips.c_str()};
     static const Parameter kTask = {"task", string, "--task", "The folder of the CANN-Bench task to score on"};
     static const Parameter kBaselines = {"baselines", string, "--baselines", "The task's metadata/CHIP.json"};
     static const Parameters kProgram = {

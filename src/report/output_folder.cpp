@@ -67,12 +67,16 @@ void OutputFolder::require_untouched(const std::string& prefix) const {
 void OutputFolder::write(const fs::path& file, std::string_view content) {
     const std::string name = file.lexically_normal();
     require_free(name);
+    const std::string sum = digest(content);
+    const auto [first, end] = digests_.equal_range(name);
     // The entry goes first, and beside the old one: wherever a kill falls, the file is still known as ours.
-    const auto entry = digests_.emplace(name, digest(content));
-    // Its line break leads, so that it cannot join an entry that a full disk has cut short.
-    std::ofstream manifest(path_ / kManifestFile, std::ios::app);
-    if (!(manifest << '\n' << entry->second << ' ' << name << std::flush))
-        throw InputError("{}: cannot write it: {}", (path_ / kManifestFile).string(), std::strerror(errno));
+    if (std::none_of(first, end, [&](const auto& entry) { return entry.second == sum; })) {
+        // Its line break leads, so that it cannot join an entry that a full disk has cut short.
+        std::ofstream manifest(path_ / kManifestFile, std::ios::app);
+        if (!(manifest << '\n' << sum << ' ' << name << std::flush))
+            throw InputError("{}: cannot write it: {}", (path_ / kManifestFile).string(), std::strerror(errno));
+        digests_.emplace(name, sum);
+    }
     write_file(path_ / name, content);
     written_.insert(name);
 }

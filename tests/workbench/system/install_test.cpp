@@ -42,6 +42,12 @@ TEST_F(Installation, ExamplesInTheHelpUseOnlyOptionsThatItLists) {
     }
 }
 
+TEST_F(Installation, AMistypedCommandIsNamed) {
+    const Exit exit = run({kProgram, "tnue", "op"});
+    EXPECT_EQ(exit.code, 2);
+    EXPECT_THAT(exit.output, HasSubstr("`tnue` is not a command"));
+}
+
 TEST_F(Installation, NoColorLeavesATerminalWithoutControlCodes) {
     use_negation();
     const auto on_terminal = [&](const std::string& setting) {

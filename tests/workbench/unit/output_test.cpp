@@ -24,6 +24,13 @@ TEST_F(Output, ReplacesOnlyItsOwnUnchangedFiles) {
     EXPECT_EQ(read_file(path("out/ours.md")) + read_file(path("out/theirs.md")), "editedtheirs");
 }
 
+TEST_F(Output, ItsListDoesNotGrowWhenTheSameIsWrittenAgain) {
+    open().write("ours.md", "same");
+    const std::string list = read_file(path("out") / kManifestFile);
+    open().write("ours.md", "same");
+    EXPECT_EQ(read_file(path("out") / kManifestFile), list);
+}
+
 TEST_F(Output, RemovesOnlyItsOwnStaleFiles) {
     open().write("plan_B/op.asc", "old");
     open().write("plan_C/op.asc", "old");
