@@ -58,6 +58,12 @@ private:
     [[nodiscard]] bool converts_only() const { return row_.op == Op::copy && in_ != out_; }
     [[nodiscard]] bool accumulates() const { return row_.inputs == Row::Inputs::two_and_dst; }
 
+    /// Kernels run these on bytes as if they were wider elements, and the bytes beside them do not mix in.
+    [[nodiscard]] bool is_bitwise() const {
+        return in_ == out_ &&
+               (row_.op == Op::bit_not || row_.op == Op::bit_and || row_.op == Op::bit_or || row_.op == Op::bit_xor);
+    }
+
     void report_overlap() {
         Finding& finding = core_.report(
             FindingKind::api_misuse,
@@ -101,6 +107,10 @@ private:
             result = scratch[3].data();
         }
         const Site* origin = nullptr;
+        if (tainted && is_bitwise()) {
+            const Bits bytes = b_.undefined_bytes(repeat, origin) | a_.undefined_bytes(repeat, origin);
+            return dst_.write_bytes(repeat, result, bytes, origin);
+        }
         Bits undefined{};
         if (tainted) {
             undefined = b_.undefined_lanes(repeat, origin) | a_.undefined_lanes(repeat, origin);

@@ -157,6 +157,13 @@ Bits Stream::undefined_lanes(uint64_t repeat, const Site*& origin) const {
         origin = core_.shadow.origin(offset_, Core::site());
         return walk_.mask_at(repeat);
     }
+    const Bits bytes = undefined_bytes(repeat, origin);
+    if (!any(bytes)) return kNoBits;
+    return is_four_bit(type_) ? bytes_of(bytes, 2) : lanes_of(smear(bytes, size_of(type_)), size_of(type_));
+}
+
+Bits Stream::undefined_bytes(uint64_t repeat, const Site*& origin) const {
+    if (!in_memory()) return to_bytes(undefined_lanes(repeat, origin));
     Bits bytes{};
     if (block_step_ == kBlockBytes) {
         bytes = core_.shadow.get(offset_of(repeat));
@@ -168,13 +175,15 @@ Bits Stream::undefined_lanes(uint64_t repeat, const Site*& origin) const {
         }
     }
     bytes = bytes & bytes_at(repeat);
-    if (!any(bytes)) return kNoBits;
-    origin = core_.shadow.origin(offset_of(repeat, first_set(bytes) / kBlockBytes), Core::site());
-    return is_four_bit(type_) ? bytes_of(bytes, 2) : lanes_of(smear(bytes, size_of(type_)), size_of(type_));
+    if (any(bytes)) origin = core_.shadow.origin(offset_of(repeat, first_set(bytes) / kBlockBytes), Core::site());
+    return bytes;
 }
 
 void Stream::write(uint64_t repeat, const std::byte* from, const Bits& undefined_lanes, const Site* origin) {
-    const Bits undefined = any(undefined_lanes) ? to_bytes(undefined_lanes) : kNoBits;
+    write_bytes(repeat, from, any(undefined_lanes) ? to_bytes(undefined_lanes) : kNoBits, origin);
+}
+
+void Stream::write_bytes(uint64_t repeat, const std::byte* from, const Bits& undefined, const Site* origin) {
     if (block_step_ == kBlockBytes && all(bytes_at(repeat) & ~undefined)) {
         std::memcpy(core_.ub(offset_of(repeat)), from, kVectorBytes);
         return core_.shadow.put_whole(offset_of(repeat), kNoBits);

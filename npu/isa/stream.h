@@ -49,6 +49,9 @@ public:
     /// The active lanes of a repeat that hold nothing meaningful. If there are any, it sets `origin`.
     Bits undefined_lanes(uint64_t repeat, const Site*& origin) const;
     void write(uint64_t repeat, const std::byte* from, const Bits& undefined_lanes, const Site* origin);
+    /// The same two, byte by byte.
+    Bits undefined_bytes(uint64_t repeat, const Site*& origin) const;
+    void write_bytes(uint64_t repeat, const std::byte* from, const Bits& undefined, const Site* origin);
     /// Marks everything as skipped.
     void forget();
 
