@@ -80,7 +80,7 @@ public:
     template <AscendC::TPosition kFrom, AscendC::TPosition kTo>
     __aicore__ inline auto& LinkOf() {
         using AscendC::TPosition;
-        if constexpr (kFrom == TPosition::GM && kTo == TPosition::VECIN) {
+        if constexpr (kFrom == TPosition::GM && (kTo == TPosition::VECIN || kTo == TPosition::VECCALC)) {
             return in_;
         } else if constexpr (kFrom == TPosition::VECOUT && kTo == TPosition::GM) {
             return out_;

@@ -11,7 +11,7 @@ bool has_bound(const CaseResults& results, const std::vector<Bound>& bounds) {
 
 Phrase outcome_of(const Attempt& attempt, const Attempt& start) {
     if (attempt.failure == Failure::skipped) return {"not tried: the budget was spent", "未尝试：预算已用尽"};
-    if (attempt.failure != Failure::none) return phrase("refused: {}", "被否决：{}", first_line(attempt.cause));
+    if (attempt.failure != Failure::none) return phrase("refused: {}", "被否决：{}", first_error(attempt.cause));
     return phrase("tried: {:.2f}x", "已尝试：{:.2f}x", attempt.speedup / start.speedup);
 }
 
