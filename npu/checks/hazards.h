@@ -22,7 +22,7 @@ struct Access {
     uint32_t digest = 0;  ///< Of the data of a short copy to global memory or of a fill, or 0.
 
     /// Grows to include a later access from the same line.
-    bool absorb(const Access& next) {
+    [[gnu::always_inline]] bool absorb(const Access& next) {
         const bool grew = site == next.site && buffer == next.buffer && writes == next.writes &&
                           atomic == next.atomic && pipe == next.pipe && bytes.absorb(next.bytes);
         if (grew) digest = 0;

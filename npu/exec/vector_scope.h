@@ -80,6 +80,16 @@ public:
         return offset;
     }
 
+    /// As further stores up to the one at `last`, if the run that the latest belongs to has this step and may go so
+    /// far.
+    bool extend_stores(int64_t step, int64_t last, const void* source) {
+        Run& run = run_for(source, true);
+        if (run.step != step || last > run.limit) return false;
+        run.last = last;
+        note_stored({last, last + run.length});
+        return true;
+    }
+
     void memory_barrier();
     /// Reports a run of stores that leaves the buffer in which it began.
     void check_stores(const Access& access);

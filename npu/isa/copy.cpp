@@ -40,6 +40,17 @@ void note_load(Core& core, const GlobalPlace& place, int64_t to, DType type, int
             {FlowStep::Kind::copy_in, 0, type, Prober::in_ub(to), {}, allocation.index, place.offset, bytes});
 }
 
+/// Such bursts would cost more in looks at their state than in the copy itself.
+bool has_short_bursts(const Transfer& transfer) {
+    return transfer.length % kBlockBytes == 0 && transfer.length <= kVectorBytes;
+}
+
+void copy_short_bursts(std::byte* to, const std::byte* from, const Transfer& transfer) {
+    const std::array<MoveAxis, 2> axes{
+        {{transfer.length, 1, 1}, {transfer.bursts, transfer.dst_step, transfer.src_step}}};
+    copy_strided(to, from, 1, axes);
+}
+
 void copy_in_once(const char* name, const Transfer& transfer, const Padding& padding) {
     Core& core = Core::current();
     const Footprint source = footprint(transfer, transfer.src_step, transfer.length);
@@ -60,12 +71,9 @@ void copy_in_once(const char* name, const Transfer& transfer, const Padding& pad
         const Footprint target = footprint(transfer, transfer.dst_step, round_up<int64_t>(padded, kBlockBytes));
         for (int64_t i = 0; i < target.count; ++i)
             core.shadow.forget(to + target.begin + i * target.step, target.length);
-    } else if (polled == nullptr && padded == length && length % kBlockBytes == 0 && length <= kVectorBytes &&
+    } else if (polled == nullptr && padded == length && has_short_bursts(transfer) &&
                is_sound(*place.allocation, source.shifted(place.offset))) {
-        // Short bursts would cost more in looks at their state than in the copy itself.
-        const std::array<MoveAxis, 2> axes{
-            {{transfer.length, 1, 1}, {transfer.bursts, transfer.dst_step, transfer.src_step}}};
-        copy_strided(core.ub(to), place.data(), 1, axes);
+        copy_short_bursts(core.ub(to), place.data(), transfer);
         core.shadow.define(footprint(transfer, transfer.dst_step, length).shifted(to));
     } else {
         const bool one_run = packed && transfer.src_step == length;
@@ -98,8 +106,8 @@ void copy_out_once(const char* name, const Transfer& transfer) {
     Core& core = instruction.core;
     const DType atomic = atomic_type(core);
     const Footprint target = footprint(transfer, transfer.dst_step, transfer.length);
-    const int64_t from =
-        instruction.local(transfer.src, footprint(transfer, transfer.src_step, transfer.length), kSource);
+    const Footprint source = footprint(transfer, transfer.src_step, transfer.length);
+    const int64_t from = instruction.local(transfer.src, source, kSource);
     const uint32_t digest = instruction.allowed() && atomic == DType::other ? digest_of(core, from, transfer) : 0;
     const GlobalPlace place =
         instruction.global(transfer.dst, target, {"destination", true, 1, atomic != DType::other, digest});
@@ -122,6 +130,10 @@ void copy_out_once(const char* name, const Transfer& transfer) {
         allocation.holds_skipped_results = true;
     } else if (transfer.src_step == length && transfer.dst_step == length) {
         write_run(core, allocation, place.offset, core.unified(), from, target.length, atomic);
+    } else if (atomic == DType::other && has_short_bursts(transfer) && allocation.taints.empty() &&
+               !core.shadow.any_undefined(source.shifted(from))) {
+        copy_short_bursts(place.data(), core.ub(from), transfer);
+        allocation.written.add(target.shifted(place.offset));
     } else {
         for (int64_t i = 0; i < static_cast<int64_t>(transfer.bursts); ++i) {
             write_run(core, allocation, place.offset + i * transfer.dst_step, core.unified(),

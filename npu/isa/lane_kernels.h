@@ -16,7 +16,7 @@ constexpr Row::Inputs inputs_of() {
 }
 
 /// With `on_sign`, halves keep their other bits. With `flushes_result`, the function is told the least normal number.
-enum class Trait : uint8_t { none, bitwise, on_sign, flushes_result, flushes_subnormals };
+enum class Trait : uint8_t { none, bitwise, on_sign, on_parts, flushes_result, flushes_subnormals };
 
 template <class Format, class Function, Row::Inputs kInputs, Trait kTrait>
 void run_lanes(std::byte* dst, const std::byte* a, const std::byte* b, size_t a_step, size_t b_step, size_t vectors) {
@@ -46,7 +46,7 @@ void run_lanes(std::byte* dst, const std::byte* a, const std::byte* b, size_t a_
     }
 }
 
-/// Complex numbers are rare, so they go one at a time.
+/// Products and quotients of complex numbers are rare, so they go one at a time.
 template <class Part>
 struct ComplexFormat {
     static constexpr size_t kBytes = 2 * sizeof(Part);
@@ -63,6 +63,7 @@ constexpr auto format_for() {
     // clang-format off
     if constexpr (kTrait == Trait::bitwise) return PlainFormat<uint64_t>{};
     else if constexpr (kTrait == Trait::on_sign && kType == DType::f16) return PlainFormat<_Float16>{};
+    else if constexpr (kTrait == Trait::on_parts && has(kComplex, kType)) return format_of<kType == DType::c32 ? DType::f16 : DType::f32>();
     else if constexpr (kType == DType::c32) return ComplexFormat<_Float16>{};
     else if constexpr (kType == DType::c64) return ComplexFormat<float>{};
     else return format_of<kType>();

@@ -1,6 +1,7 @@
 // Loads and stores between registers and UB.
 #include "npu/abi/vector.h"
 #include "npu/isa/register_common.h"
+#include "npu/isa/strided_copy.h"
 #include "npu/numerics/lanes.h"
 
 namespace asctune::npu::reg {
@@ -168,6 +169,33 @@ bool gather_at_once(Core& core, Register& result, int64_t table, const Register&
     return true;
 }
 
+/// A scatter of all lanes, whose indices rise by one step. Returns how many lanes it has stored.
+template <class Element>
+size_t scatter_evenly(Core& core, int64_t table, const Register& src, const Register& indices) {
+    constexpr int64_t kSize = sizeof(Element);
+    constexpr int64_t kLanes = kVectorBytes / kSize;
+    const auto index = [&](int64_t lane) { return load_as<Element>(bytes(indices) + lane * kSize); };
+    const auto offset_at = [&](int64_t lane) { return table + static_cast<int64_t>(index(lane)) * kSize; };
+    const Element rise = index(1) - index(0);
+    Element uneven = 0;
+    for (int64_t lane = 1; lane < kLanes; ++lane) uneven |= static_cast<Element>(index(lane) - index(lane - 1)) ^ rise;
+    if (uneven != 0 || rise == 0 || std::max<uint64_t>(rise, index(0)) > kLargestUbBytes ||
+        index(kLanes - 1) != index(0) + uint64_t{rise} * (kLanes - 1))
+        return 0;
+    // After three stores, their run has their step.
+    constexpr int64_t kChecked = 3;
+    const auto step = static_cast<int64_t>(rise * kSize);
+    for (int64_t lane = 0; lane < kChecked; ++lane) {
+        if (core.vector_scope.store(offset_at(lane), {0, kSize}, kSize, &src) == VectorScope::kRefused) return 0;
+    }
+    const int64_t lanes = core.vector_scope.extend_stores(step, offset_at(kLanes - 1), &src) ? kLanes : kChecked;
+    const Footprint places = Footprint::bursts(offset_at(0), kSize, step, lanes);
+    const MoveAxis axis{static_cast<uint64_t>(lanes), static_cast<int64_t>(rise), 1};
+    copy_strided(core.ub(places.begin), bytes(src), kSize, {&axis, 1});
+    if (core.shadow.any_undefined(places.begin, places.end() - places.begin)) core.shadow.define(places);
+    return lanes;
+}
+
 void finish_held(Core& core, StoreStream& stream) {
     if (stream.held == 0) return;
     Register held;
@@ -329,8 +357,10 @@ void scatter(volatile void* table, const Register& src, DType type, const Regist
     const uint32_t size = size_of(type);
     const uint32_t lane_size = std::max(size, index_size);
     core.vector_scope.record({CostClass::wide_store, false, 2}, src.producer, indices.producer, mask.producer);
+    const bool plain = index_size == size && !any(src.undefined | indices.undefined) && all(spread(mask.bits, size));
     with_unsigned(size, [&]<class Element>(Element) {
-        for (size_t at = 0, index_at = 0; at < kVectorBytes; at += lane_size, index_at += index_size) {
+        const size_t done = plain ? scatter_evenly<Element>(core, offset_of(core, table), src, indices) : 0;
+        for (size_t at = done * size, index_at = at; at < kVectorBytes; at += lane_size, index_at += index_size) {
             if (!test(mask.bits, at)) continue;
             write_part<Element>(core, advance(table, indexed(core, indices, index_at, index_size, size)), src, at,
                                 low_bits(size));

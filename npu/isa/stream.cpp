@@ -99,7 +99,9 @@ void Stream::claim(Instruction& instruction, const Ref& at, const Use& use) {
     for (size_t block = 0; block < 8; ++block) {
         const uint32_t active = block_of(bytes_, block);
         const auto start = static_cast<int64_t>(block * block_step_);
-        if (active == 0) continue;
+        // Without a stride, a block that has no bytes or repeats beyond those of the first adds nothing.
+        if (active == 0 || (block_step_ == 0 && block > 0 && (active & ~block_of(bytes_ & last_bytes_, 0)) == 0))
+            continue;
         claim_bytes(start + std::countr_zero(active), start + std::bit_width(active),
                     repeats - (block_of(last_bytes_, block) == 0 ? 1 : 0));
     }

@@ -27,8 +27,12 @@ MemorySystem::Sectors MemorySystem::look_up(const Traffic& traffic) {
         sectors.missed += stamp == 0 || now - stamp >= capacity ? count : 0;
         stamp = bypasses ? stamp : now;
     };
-    for (uint64_t burst = 0, begin = traffic.offset; burst < traffic.bursts; ++burst, begin += traffic.step) {
-        const uint64_t end = ((begin + traffic.length - 1) >> shift) + 1;
+    // Gaps shorter than a sector skip none, and a second touch finds the sector in L2.
+    const bool joined = !traffic.bypass_l2 && traffic.bursts > 1 && traffic.step < traffic.length + chip_.sector_bytes;
+    const uint64_t length = traffic.length + (joined ? traffic.step * (traffic.bursts - 1) : 0);
+    for (uint64_t burst = 0, begin = traffic.offset; burst < (joined ? 1 : traffic.bursts);
+         ++burst, begin += traffic.step) {
+        const uint64_t end = ((begin + length - 1) >> shift) + 1;
         for (uint64_t sector = begin >> shift, count = 0; sector < end; sector += count) {
             if (const uint64_t index = sector / kSectorsPerPage / kPages; index != std::exchange(region_index, index))
                 region = &regions_[uint64_t{traffic.buffer} << 32 | index];

@@ -294,6 +294,19 @@ TEST_F(RegisterLanes, GatherFromRegistersAndMemory) {
     });
 }
 
+TEST_F(RegisterLanes, ScatterWithAStride) {
+    repeat({DType::f16, DType::f32, DType::i64}, [&] {
+        const int64_t lanes = kVectorBytes / size;
+        const uint32_t stride = below(9);
+        for (int64_t i = 0; i < 2 * lanes; ++i) takes(i, std::nullopt);
+        for (int64_t i = 0; i < lanes; ++i) takes(2 * lanes + i * stride, i);
+        in_function([&] {
+            for (int64_t i = 0; i < lanes; ++i) store_bits(indices.bytes + i * size, size, i * stride);
+            reg::scatter(Core::current().ub(kResults + int64_t{2} * kVectorBytes), a, type, indices, size, all);
+        });
+    });
+}
+
 TEST_F(RegisterLanes, SqueezeAndCount) {
     repeat(kWidths, [&] {
         const int64_t lanes = kVectorBytes / size;
