@@ -85,7 +85,7 @@ struct MoveAxis {
     int64_t dst_step = 0;
     int64_t src_step = 0;
 };
-/// Moves elements over up to six axes, innermost first: transposes, interleaves and broadcasts.
+/// Moves elements over up to nine axes, innermost first: transposes, interleaves and broadcasts.
 void rearrange(const char* name, const Ref& dst, const Ref& src, DType type, const MoveAxis* axes, size_t axis_count);
 
 struct BlockTranspose {

@@ -30,6 +30,15 @@ inline constexpr auto kInPieces = []<class... V>(Floats x, V... more)
     return __builtin_bit_cast(Floats, pieces);
 };
 
+/// One large lane changes how SLEEF reduces the range of its neighbours, so large ones go four at a time on every host.
+template <auto kFour, class Wide>
+constexpr auto periodic(Wide /*function*/) {
+    return [](Floats x) {
+        const bool small = __builtin_reduce_and(__builtin_elementwise_abs(x) < 125.0F) != 0;
+        return small ? Wide{}(x) : kInPieces<4, kFour>(x);
+    };
+}
+
 template <class V>
 V magnitude(V x) {
     if constexpr (IntegerLanes<V>) return x < V(0) ? -x : x;

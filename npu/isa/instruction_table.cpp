@@ -117,10 +117,9 @@ constexpr std::array<Row, kOpCount> kInstructionTable{
     make_row<kHF, kFloats | kLongs>(Op::mul_dst_add, "FusedMulAdd, MulDstAdd", CostClass::fma, [](auto a, auto b, auto d) { return element::multiply_add(d, a, b); }),
     make_row<kHF, kHF | kLongs>(Op::mul_dst_add_relu, "MulAddRelu", CostClass::fma, [](auto a, auto b, auto d) { return maximum(element::multiply_add(d, a, b), decltype(a)(0)); }),
 
-    // A large neighbour changes how these three reduce a lane's range, so their pieces are the same on every host.
-    library_row(Op::sin, "Sin", 28, element::kInPieces<4, Sleef_sinf4_u10>),
-    library_row(Op::cos, "Cos", 28, element::kInPieces<4, Sleef_cosf4_u10>),
-    library_row(Op::tan, "Tan", 32, element::kInPieces<4, Sleef_tanf4_u10>),
+    library_row(Op::sin, "Sin", 28, element::periodic<Sleef_sinf4_u10>(ASCTUNE_SLEEF(sinf, _u10))),
+    library_row(Op::cos, "Cos", 28, element::periodic<Sleef_cosf4_u10>(ASCTUNE_SLEEF(cosf, _u10))),
+    library_row(Op::tan, "Tan", 32, element::periodic<Sleef_tanf4_u10>(ASCTUNE_SLEEF(tanf, _u10))),
     library_row(Op::asin, "Asin", 40, ASCTUNE_SLEEF(asinf, _u10)),
     library_row(Op::acos, "Acos", 42, ASCTUNE_SLEEF(acosf, _u10)),
     library_row(Op::atan, "Atan", 48, ASCTUNE_SLEEF(atanf, _u10)),

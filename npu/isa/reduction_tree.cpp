@@ -83,9 +83,9 @@ void with_combination(Reduction reduction, DType wide, DType to, Visit visit) {
 
 /// Room for the values in the wide type, and for whole vectors behind them.
 std::byte* work_space(DType wide, size_t count) {
-    thread_local std::vector<std::byte> scratch;
-    if (scratch.size() < count * size_of(wide) + kVectorBytes) scratch.resize(count * size_of(wide) + kVectorBytes);
-    return scratch.data();
+    thread_local std::vector<Lanes> scratch;
+    scratch.resize(std::max(scratch.size(), ceil_div(count * size_of(wide) + kVectorBytes, sizeof(Lanes))));
+    return reinterpret_cast<std::byte*>(scratch.data());
 }
 
 }  // namespace

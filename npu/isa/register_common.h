@@ -54,7 +54,10 @@ inline void commit(Register& dst, const std::byte* result, const Bits& active, c
 void widen_lanes(std::byte* lanes, const std::byte* packed, uint32_t narrow, uint32_t wide);
 void narrow_lanes(std::byte* packed, const std::byte* lanes, uint32_t narrow, uint32_t wide);
 
-/// Interleaves the elements of `a` and `b`, or with `inverse` takes them apart. The results have no producer yet.
+/// Interleaves the elements of `a` and `b`, or with `inverse` takes them apart.
+void interleave_bytes(bool inverse, uint32_t size, std::byte* first, std::byte* second, const std::byte* a,
+                      const std::byte* b);
+/// The same with their state. The results have no producer yet.
 std::array<Register, 2> interleaved(bool inverse, uint32_t size, const Register& a, const Register& b);
 
 }  // namespace asctune::npu::reg

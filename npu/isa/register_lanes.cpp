@@ -49,28 +49,10 @@ Register moved(const Register& src, uint32_t size, Move move) {
     return result;
 }
 
-void shuffle(bool inverse, uint32_t size, std::byte* first, std::byte* second, const std::byte* a, const std::byte* b) {
-    with_unsigned(size, [&]<class T>(T) {
-        using Block = Vector<T, kBlockBytes / sizeof(T)>;
-        for (size_t at = 0; at < kVectorBytes; at += kBlockBytes) {
-            const size_t pair_at = 2 * at % kVectorBytes;
-            if (inverse) {
-                const auto pair = load_as<Vector<T, 2 * kBlockBytes / sizeof(T)>>((at < kHalfBytes ? a : b) + pair_at);
-                store_as(first + at, Block(pair.even));
-                store_as(second + at, Block(pair.odd));
-            } else {
-                std::byte* const pair = (at < kHalfBytes ? first : second) + pair_at;
-                store_as(pair, zip<false>(load_as<Block>(a + at), load_as<Block>(b + at)));
-                store_as(pair + kBlockBytes, zip<true>(load_as<Block>(a + at), load_as<Block>(b + at)));
-            }
-        }
-    });
-}
-
 std::array<Bits, 2> shuffle(bool inverse, uint32_t size, const Bits& a, const Bits& b) {
     if (!any(a | b)) return {};
     std::array<Lanes, 2> flags;
-    shuffle(inverse, size, flags[0].data(), flags[1].data(), as_bytes(a).data(), as_bytes(b).data());
+    interleave_bytes(inverse, size, flags[0].data(), flags[1].data(), as_bytes(a).data(), as_bytes(b).data());
     return {as_bits(flags[0].data()), as_bits(flags[1].data())};
 }
 
@@ -119,9 +101,28 @@ void narrow_lanes(std::byte* packed, const std::byte* lanes, uint32_t narrow, ui
     });
 }
 
+void interleave_bytes(bool inverse, uint32_t size, std::byte* first, std::byte* second, const std::byte* a,
+                      const std::byte* b) {
+    with_unsigned(size, [&]<class T>(T) {
+        using Block = Vector<T, kBlockBytes / sizeof(T)>;
+        for (size_t at = 0; at < kVectorBytes; at += kBlockBytes) {
+            const size_t pair_at = 2 * at % kVectorBytes;
+            if (inverse) {
+                const auto pair = load_as<Vector<T, 2 * kBlockBytes / sizeof(T)>>((at < kHalfBytes ? a : b) + pair_at);
+                store_as(first + at, Block(pair.even));
+                store_as(second + at, Block(pair.odd));
+            } else {
+                std::byte* const pair = (at < kHalfBytes ? first : second) + pair_at;
+                store_as(pair, zip<false>(load_as<Block>(a + at), load_as<Block>(b + at)));
+                store_as(pair + kBlockBytes, zip<true>(load_as<Block>(a + at), load_as<Block>(b + at)));
+            }
+        }
+    });
+}
+
 std::array<Register, 2> interleaved(bool inverse, uint32_t size, const Register& a, const Register& b) {
     std::array<Register, 2> results;
-    shuffle(inverse, size, bytes(results[0]), bytes(results[1]), bytes(a), bytes(b));
+    interleave_bytes(inverse, size, bytes(results[0]), bytes(results[1]), bytes(a), bytes(b));
     const std::array undefined = shuffle(inverse, size, spread(a.undefined, size), spread(b.undefined, size));
     for (size_t i = 0; i < 2; ++i) {
         results[i].undefined = undefined[i];

@@ -245,6 +245,10 @@ void load_deinterleaved(Register& even, Register& odd, const volatile void* at, 
     Core& core = Core::current();
     even.producer = odd.producer = core.vector_scope.record({CostClass::wide_load});
     const int64_t offset = checked_load(core, at, kBlockBytes, &even);
+    if (!core.shadow.any_undefined(offset, uint64_t{2} * kVectorBytes)) {
+        even.undefined = odd.undefined = kNoBits;
+        return interleave_bytes(true, size, bytes(even), bytes(odd), core.ub(offset), core.ub(offset + kVectorBytes));
+    }
     const std::array results = read_deinterleaved(core, offset, size);
     assign(even, results[0]);
     assign(odd, results[1]);
