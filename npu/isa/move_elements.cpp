@@ -255,6 +255,7 @@ void rearrange(const char* name, const Ref& dst, const Ref& src, DType type, con
 void transpose_blocks(const char* name, const BlockTranspose& transpose) {
     Instruction instruction(name, Pipe::vec);
     const uint32_t size = size_of(transpose.type);
+    if (!check_range(name, "size of an element", size, 1, 4)) return;
     const int64_t repeats = transpose.repeats;
     // With one repeat, the hardware applies the strides before it starts.
     const int64_t first = repeats == 1 ? 1 : 0;

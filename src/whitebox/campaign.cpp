@@ -183,6 +183,11 @@ private:
         level.checked = trials.size();
         for (const Fault& fault : campaign_.faults)
             level.problems.push_back(fault.smallest.test_case.id + ": " + first_error(fault.smallest.result.cause));
+        if (campaign_.faults.empty() &&
+            std::ranges::none_of(trials, [](const Trial& trial) { return trial.result.time_us > 0; })) {
+            level.checked = 0;
+            level.not_checked.emplace_back("the kernel: infershape gives every case empty outputs, so it never ran");
+        }
         campaign_.compared = std::ranges::count_if(
             trials, [](const Trial& trial) { return trial.result.precision != Precision::not_checked; });
         if (campaign_.compared == 0)

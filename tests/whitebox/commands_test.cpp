@@ -156,6 +156,25 @@ TEST_F(Registered, CasesGiveConstValuesAsAttributesAndRefusalsHaveALine) {
     EXPECT_THAT(asctune("verify op").output, HasSubstr("must give its 2 values"));
 }
 
+TEST_F(Registered, AKernelThatNeverRunsIsNotChecked) {
+    use_unjudged("scale_shift");
+    edit("= *context->GetInputShape(0);", "= {0};", kHost);
+    EXPECT_EQ(statuses(whitebox()).back(), "not-checked");
+}
+
+TEST_F(Registered, DefaultCasesGiveWorkToAnOutputThatAnAttributeSizes) {
+    use_unjudged("scale_shift");
+    edit("Attr(\"scale\")",
+         "Attr(\"scale\").AttrType(OPTIONAL).Float(2); Attr(\"shape\").ListInt({1}); Attr(\"scale\")", kHost);
+    edit("= *context->GetInputShape(0);",
+         "= {}; const auto* sizes = context->GetAttrs()->GetListInt(1);"
+         "for (size_t i = 0; i < sizes->GetSize(); ++i) context->GetOutputShape(0)->AppendDim(sizes->GetData()[i]);",
+         kHost);
+    // The kernel writes as much as it reads, which an output of the default shape could not hold.
+    const Reply reply = asctune("verify op");
+    EXPECT_EQ(reply.status, 0) << reply.output;
+}
+
 TEST_F(Registered, TuningTurnsTheConstantsOfTheTilingFunction) {
     use_unjudged("scale_shift");
     write("op/cases.csv", "input_shape,dtype\n[[4096]],float32\n[[400000]],float32\n");

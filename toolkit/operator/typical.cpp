@@ -27,7 +27,8 @@ public:
         const Sample& start = sample ? *sample : base_;
         if (const auto filled = with_named_shapes(start); filled && written_by(*filled) > written_by(start))
             return filled;
-        return sample ? sample : with_one_count();
+        if (sample && sample->call != base_.call) return sample;
+        return with_one_count();
     }
 
 private:
