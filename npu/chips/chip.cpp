@@ -6,6 +6,8 @@
 
 #include <array>
 #include <boost/algorithm/string/predicate.hpp>
+#include <cmath>
+#include <filesystem>
 #include <fstream>
 #include <sstream>
 #include <stdexcept>
@@ -31,6 +33,38 @@ std::string chip_text(const std::string& name) {
                                             name, fmt::join(chip_names(), ", ")));
 }
 
+bool is_amount(const toml::node& node) {
+    if (const toml::array* pair = node.as_array())
+        return pair->size() == 2 && std::all_of(pair->begin(), pair->end(), is_amount);
+    const double amount = node.value<double>().value_or(-1);
+    return std::isfinite(amount) && amount >= 0;
+}
+
+/// What a user's file gets wrong would otherwise be taken from the chip that it is like, in silence.
+void require_form(const std::string& file, const toml::table& given, const toml::table& model,
+                  const std::string& prefix) {
+    for (const auto& [key, node] : given) {
+        const std::string path = prefix + std::string(key.str());
+        const toml::node* const usual = model.get(key);
+        const auto refuse = [&](const char* why) {
+            throw std::invalid_argument(fmt::format("{}:{}: '{}' {}; see the chip recipe in docs/extending.md", file,
+                                                    node.source().begin.line, path, why));
+        };
+        if (path == "like" && node.is_string()) continue;
+        if (usual == nullptr) {
+            refuse("is no parameter of a chip");
+        } else if (usual->is_number() || usual->is_array()) {
+            if (!is_amount(node) || node.is_array() != usual->is_array())
+                refuse(usual->is_array() ? "must be two numbers, neither below 0"
+                                         : "must be a number, and not below 0");
+        } else if (node.type() != usual->type()) {
+            refuse(usual->is_table() ? "must be a table, such as { value = 2 }" : "has the wrong type");
+        } else if (node.is_table()) {
+            require_form(file, *node.as_table(), *usual->as_table(), path + ".");
+        }
+    }
+}
+
 /// A chip file and the files that it is `like`, nearest first.
 class ChipFiles {
 public:
@@ -44,6 +78,13 @@ public:
             } catch (const toml::parse_error& error) {
                 throw std::invalid_argument(
                     fmt::format("{}:{}: {}", next, error.source().begin.line, error.description()));
+            }
+            if (next.ends_with(".toml")) {
+                toml::table& own = tables_.back();
+                require_form(next, own, toml::parse(chip_text(default_chip_name(Arch::dav3510))), "");
+                // These two are never taken from another chip.
+                own.insert("name", std::filesystem::path(next).stem().string());
+                own.insert("validated", false);
             }
             next = tables_.back()["like"].value_or("");
         }
@@ -120,7 +161,13 @@ auto read_instructions(const ChipFiles& files) {
 
 Chip load_chip(const std::string& name) {
     const ChipFiles files(name);
-    const Arch arch = files.get<std::string>("arch") == "dav-2201" ? Arch::dav2201 : Arch::dav3510;
+    const auto arch_name = files.get<std::string>("arch");
+    if (arch_name != "dav-2201" && arch_name != "dav-3510")
+        throw std::invalid_argument(fmt::format("{}: 'arch' must be dav-2201 or dav-3510", name));
+    for (const char* path : {"cores.vector", "cores.cube", "cores.clock", "capacity.ub", "memory.sector"}) {
+        if (files.value(path) < 1) throw std::invalid_argument(fmt::format("{}: '{}' must be 1 or more", name, path));
+    }
+    const Arch arch = arch_name == "dav-2201" ? Arch::dav2201 : Arch::dav3510;
     const auto count = [&](const char* path) { return static_cast<uint32_t>(files.value(path)); };
     const auto kibibytes = [&](const char* path) { return count(path) << 10; };
     return {.name = files.get<std::string>("name"),

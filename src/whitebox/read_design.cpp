@@ -27,7 +27,8 @@ Design read_design(const fs::path& folder) {
     }
     const std::string model = folder / kModelFile;
     if (design.model.is_null()) throw InputError("{} is missing or empty; give the folder with the S2 files", model);
-    if (design.model.contains("op_name") && !design.model["op_name"].is_string())
+    if (design.model.is_object() && !design.model.contains("op_name")) design.model["op_name"] = "operator";
+    if (design.model.is_object() && !design.model["op_name"].is_string())
         throw InputError("{}: `op_name` must be text", model);
     for (const char* side : {"inputs", "outputs"}) {
         const auto is_named = [](const Json& tensor) { return field(tensor, "name").is_string(); };

@@ -50,6 +50,24 @@ TEST(Placeholders, AValueStaysOneArgument) {
     EXPECT_THAT(refusal([&] { expand("{size0}", bindings); }), HasSubstr("not a placeholder"));
 }
 
+TEST_F(Projects, AChipFileNeverPassesForTheChipThatItIsLike) {
+    const auto load = [&](const std::string& lines) {
+        write("mine.toml", "like = 'Ascend950PR'\n" + lines);
+        return npu::load_chip(path("mine.toml"));
+    };
+    const npu::Chip chip = load("cores.vector.value = 2");
+    EXPECT_THAT(std::tie(chip.name, chip.validated, chip.vector_cores), testing::FieldsAre("mine", false, 2));
+    for (const auto& [lines, message] :
+         std::map<std::string, std::string>{{"cores.vectors.value = 2", "mine.toml:2: 'cores.vectors' is no parameter"},
+                                            {"cores.vector = 2", "must be a table"},
+                                            {"cores.vector.value = '2'", "must be a number"},
+                                            {"cores.vector.value = 0", "must be 1 or more"},
+                                            {"instructions.add.latency = 4", "must be two numbers"},
+                                            {"arch = 'dav-2002'", "must be dav-2201 or dav-3510"}}) {
+        EXPECT_THAT([&] { load(lines); }, testing::ThrowsMessage<std::invalid_argument>(HasSubstr(message)));
+    }
+}
+
 TEST_F(Projects, ArgumentsAreGuessedFromTheirUse) {
     add_cases();
     write("op/op.asc",
