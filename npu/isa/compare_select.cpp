@@ -32,7 +32,11 @@ void compare(const char* name, Comparison comparison, const Operand& dst, const 
     Extent covered = extent;
     if (!core.is_3510() && to_memory) {
         // This chip ignores the mask, and compares whole repeats only.
-        if (extent.kind != Extent::Kind::contiguous) covered = {Extent::Kind::lanes, lanes, 0, extent.repeats};
+        if (extent.kind != Extent::Kind::contiguous) {
+            covered = mask_count() < 0
+                          ? Extent{Extent::Kind::lanes, lanes, 0, extent.repeats}
+                          : Extent{Extent::Kind::strided_count, static_cast<uint64_t>(extent.repeats) * lanes};
+        }
         if (extent.kind == Extent::Kind::contiguous && extent.low % lanes != 0) {
             core.report(FindingKind::api_misuse,
                         fmt::format("the count of {} is {}, which is not a whole number of 256 bytes; the last {} "

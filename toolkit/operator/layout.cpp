@@ -192,6 +192,11 @@ void read_kernel(const Text& kernel, Layout& layout) {
         }
     }
     layout.tested_keys.assign(keys.begin(), keys.end());
+    // The vendor's headers have these names only for some chips, so a kernel may bring its own.
+    for (const Tokens use : kernel.uses("using")) {
+        if (use[1].text == "complex32" || use[1].text == "complex64")
+            layout.twins += fmt::format("#define {0} own_{0}\n", use[1].text);
+    }
     layout.has_launch = kernel.mentions("<<<");
     layout.reads_parameter_block = kernel.mentions("get_para_base");
     std::set<std::string> macros;

@@ -32,7 +32,7 @@ struct Layout {
     std::string key_header;  ///< Declares the template keys.
     std::vector<uint64_t> tested_keys;
     Strings type_macros;  ///< The DTYPE_, ORIG_DTYPE_ and FORMAT_ names that the kernel mentions.
-    std::string twins;    ///< The host's tiling data classes, for the kernel.
+    std::string twins;    ///< Goes before the kernel: chiefly the host's tiling data classes.
     /// Conditions for the preprocessor, each with the tiling struct that it selects. The first that holds counts.
     std::vector<std::pair<std::string, std::string>> tiling_structs;
     bool names_nchw = false;  ///< The host code may ask what the axes of an image mean.

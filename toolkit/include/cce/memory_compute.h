@@ -102,16 +102,19 @@ ASCTUNE_FOR_COMPARISONS(ASCTUNE_COMPARE)
 #undef ASCTUNE_COMPARE
 
 template <typename T>
-void vsel(T* dst, const T* a, const T* b, int64_t repeats, uint8_t dst_block, uint8_t a_block, uint8_t b_block,
+void vsel(T* dst, const T* a, const void* b, int64_t repeats, uint8_t dst_block, uint8_t a_block, uint8_t b_block,
           uint8_t dst_repeat, uint8_t a_repeat, uint8_t b_repeat, uint8_t mode = 0) {
     const Shape shape(repeats, dst_block, a_block, b_block, dst_repeat, a_repeat, b_repeat);
-    if (mode == 0) return cce::select("vsel", dst, a, b, shape);
-    if (mode == 1) return npu::report_unsupported("vsel with a scalar");
+    const auto* values = static_cast<const T*>(b);
+    if (mode == 0) return cce::select("vsel", dst, a, values, shape);
     if (!has_memory_instructions("vsel")) return;
-    // The compare mask holds the selector's address.
-    const auto* bits = reinterpret_cast<const uint8_t*>(uintptr_t{static_cast<uint32_t>(npu::compare_mask().word[0])});
-    npu::select("vsel", shape.operand(0, dst), Shape(0).operand(0, bits), false, shape.operand(1, a),
-                shape.operand(2, b), shape.extent);
+    // The compare mask holds the scalar in mode 1, where `b` is the selector, and the selector's address in mode 2.
+    const uint64_t held = npu::compare_mask().word[0];
+    const void* bits = mode == 1 ? b : reinterpret_cast<const void*>(uintptr_t{static_cast<uint32_t>(held)});
+    T scalar;
+    __builtin_memcpy(static_cast<void*>(&scalar), &held, sizeof scalar);
+    npu::select("vsel", shape.operand(0, dst), Shape(0).operand(0, static_cast<const uint8_t*>(bits)), false,
+                shape.operand(1, a), mode == 1 ? immediate(scalar) : shape.operand(2, values), shape.extent);
 }
 
 ASCTUNE_MEMORY_REDUCE(vcgadd, sum, block, value)
