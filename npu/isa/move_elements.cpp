@@ -106,7 +106,7 @@ struct BlockRows {
         const uint32_t row_bytes = size == 1 ? kRows : kBlockBytes;
         const uint32_t columns = size == 4 ? 8 : kRows;
         const auto is_undefined = [&](uint32_t row) { return core.shadow.any_undefined(row, row_bytes); };
-        if (size == 8 || std::ranges::any_of(from, is_undefined)) return transpose_each(core, size, columns);
+        if (std::ranges::any_of(from, is_undefined)) return transpose_each(core, size, columns);
         std::array<Lanes, 2> square;
         for (size_t row = 0; row < kRows; ++row)
             std::memcpy(square[0].data() + row * kBlockBytes, core.ub(from[row]), kBlockBytes);

@@ -3,7 +3,7 @@
 #include "src/restructure/catalogue.h"
 #include "src/restructure/common/offers.h"
 #include "src/rewrite/tokens.h"
-#include "src/support/embedded.h"
+#include "src/shelf/catalogue.h"
 
 namespace asctune {
 namespace {
@@ -22,9 +22,8 @@ constexpr auto kAllowed =
     "MulAddDst MulAddRelu MulCast Muls Not Or PairReduceSum PipeBarrier Reciprocal ReduceDataBlock ReducePairElem "
     "ReduceRepeat Relu ResetMask Rsqrt Select SetAtomicAdd SetAtomicMax SetAtomicMin SetAtomicNone SetCmpMask "
     "SetDeqScale SetFlag SetMaskCount SetMaskNorm SetPadValue SetSysWorkspace SetVectorMask ShiftLeft ShiftRight "
-    "Sort32 "
-    "Sqrt Sub SubRelu SubReluCast ToBfloat16 ToFloat Transpose WaitFlag WholeReduceMax WholeReduceMin WholeReduceSum "
-    "AlignUp Ceil CeilDivision DivCeil GetVecLen";
+    "Sort32 Sqrt Sub SubRelu SubReluCast ToBfloat16 ToFloat Transpose WaitFlag WholeReduceMax WholeReduceMin "
+    "WholeReduceSum AlignUp CeilDivision DivCeil GetVecLen";
 constexpr auto kAlsoOn3510 =
     "AbsSub Ands CreateVecIndex DeInterleave Divs FusedExpSub Interleave Mull MulsCast Neg Ors Prelu Scatter Subs "
     "SyncAll Truncate VF_CALL";
@@ -116,7 +115,7 @@ Proposal replace_pipe(const Subject& subject, Editor& /*editor*/) {
                  "用静态 Tensor 和普通事件取代 TPipe、TQue 和 TBuf"},
         .argument = {"The buffers lie where they did, each queue orders the same pipes, and no call needs a TPipe.",
                      "buffer 地址不变，各队列同步的流水不变，且没有调用依赖 TPipe。"},
-        .edits = {{fs::path(kShelfFolder) / kHeader, 0, 0, std::string(embedded::shelf_files().at(kHeader))}}};
+        .edits = {{fs::path(kShelfFolder) / kHeader, 0, 0, shelf_file(kHeader)}}};
     for (const auto& [file, text] : subject.syntax.sources()) {
         if (is_source_file(file) && !is_shelf_template(file))
             std::ranges::move(renamed_in(file, text), std::back_inserter(proposal.edits));

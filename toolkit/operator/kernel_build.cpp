@@ -77,8 +77,8 @@ __attribute__((annotate("asctune.kernel"))) {cores} void {name}({parameters}GM_A
 }}
 }}
 
-extern "C" void {function}(uint32_t blocks, uint32_t local_memory, void* stream, uint8_t* const* addresses) {{
-    asctune_entry::{name}<<<blocks, local_memory, stream>>>({addresses}addresses[{count}], addresses[{count} + 1]);
+extern "C" void {function}(uint32_t blocks, uint8_t* const* addresses) {{
+    asctune_entry::{name}<<<blocks, 0, nullptr>>>({addresses}addresses[{count}], addresses[{count} + 1]);
 }}
 )text";
 

@@ -6,7 +6,7 @@
 namespace asctune::runner {
 
 /// The library defines this function under this name.
-using LaunchFunction = void(uint32_t blocks, uint32_t local_memory, void* stream, uint8_t* const* addresses);
+using LaunchFunction = void(uint32_t blocks, uint8_t* const* addresses);
 inline constexpr auto kLaunchFunction = "asctune_launch_operator";
 
 /// Returns the library. Throws std::runtime_error with the compiler's errors.

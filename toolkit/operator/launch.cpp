@@ -168,8 +168,7 @@ private:
         addresses_.insert(addresses_.end(), {has_system_part ? workspace : nullptr, block});
 
         void* library = open_library(build_kernel(definition_, types_, plan_.key));
-        reinterpret_cast<LaunchFunction*>(::dlsym(library, kLaunchFunction))(plan_.blocks, 0, nullptr,
-                                                                             addresses_.data());
+        reinterpret_cast<LaunchFunction*>(::dlsym(library, kLaunchFunction))(plan_.blocks, addresses_.data());
         if (!files_.branches.empty()) {
             const driver::FileLock lock(files_.branches.string() + ".lock");
             std::ofstream(files_.branches, std::ios::app) << branches_json(branches_of(library)) << "\n";
