@@ -158,7 +158,8 @@ Proposal batch_loop(const Subject& subject, Editor& editor, const Trace& trace, 
                            "{} 的循环每次搬运至多 {} 字节的多行数据", name_of_loop(*loop.node), kBytesPerCopy),
             .argument = {"The rows follow each other in GM, each keeps as much UB as it had, and the kernel does not "
                          "read what the loop writes.",
-                         "各行在 GM 中首尾相接，每行占用的 UB 与原来相同，且 kernel 不读取循环写出的数据。"}};
+                         "各行在 GM 中首尾相接，每行占用的 UB 与原来相同，且 kernel 不读取循环写出的数据。"},
+            .needs_separate_buffers = true};
 }
 
 }  // namespace

@@ -41,7 +41,9 @@ Proposal double_queues(const Subject& subject, Editor& editor, const Trace& trac
     return {.what = {fmt::format("{} get two buffers each{}", join(names, ", "), room.en),
                      fmt::format("{} 各使用两块 buffer{}", join(names, ", "), room.zh)},
             .argument = {"A queue orders every use of each of its buffers, however many it has.",
-                         "无论有几块 buffer，队列都保证每块的使用顺序。"}};
+                         "无论有几块 buffer，队列都保证每块的使用顺序。"},
+            // A load may now overtake a store that the single buffers made it wait for.
+            .needs_separate_buffers = may_get_shifted_buffers(subject, trace)};
 }
 
 }  // namespace

@@ -73,7 +73,8 @@ public:
                 .argument = phrase(
                     "The address and length are the same in every iteration, the kernel never writes {}, and nothing "
                     "else in the loop writes the buffers that hold it.",
-                    "每次迭代的地址和长度相同，kernel 从不写 {}，循环中也没有其他操作写入存放它的 buffer。", names)};
+                    "每次迭代的地址和长度相同，kernel 从不写 {}，循环中也没有其他操作写入存放它的 buffer。", names),
+                .needs_separate_buffers = true};
     }
 
 private:

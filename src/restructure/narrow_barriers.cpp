@@ -148,7 +148,8 @@ Proposal narrow_full_barriers(const Subject& subject, Editor& editor, const Trac
                                                    "第 {} 行：跨越它的冲突只需要 {}", node->line, events));
     }
     return {.what = phrase("Full barriers dropped or narrowed: {}", "删除或收窄的全流水屏障：{} 个", reviews.size()),
-            .argument = join(arguments)};
+            .argument = join(arguments),
+            .needs_separate_buffers = may_get_shifted_buffers(subject, trace)};
 }
 
 }  // namespace

@@ -41,7 +41,8 @@ public:
                 .argument = {"Each iteration fills these buffers before it reads them. Within it, flags order load, "
                              "computation and store; a set is reused only after the flags of its last use.",
                              "每次迭代都先写满这些 buffer 再读取。迭代内由标志保证搬入、计算、搬出的顺序；一组 buffer "
-                             "要等到上次使用的标志后才会复用。"}};
+                             "要等到上次使用的标志后才会复用。"},
+                .needs_separate_buffers = may_get_shifted_buffers(subject_, trace_)};
     }
 
 private:

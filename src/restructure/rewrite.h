@@ -22,6 +22,8 @@ struct Proposal {
     Phrase what;
     Phrase argument;  ///< Why the results stay the same.
     std::vector<Edit> edits;
+    /// The argument holds only if no buffer that the launch writes overlaps another of its pointer arguments.
+    bool needs_separate_buffers = false;
 };
 
 struct Offer {

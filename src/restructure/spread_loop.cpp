@@ -165,10 +165,11 @@ Proposal spread(const Subject& subject, Editor& editor, const Trace& trace, cons
                      "写出地址随循环前进，竞争检查未发现重叠。"};
     return {.what = phrase("The loop over {} is shared among {} cores", "{} 的循环分给 {} 个核",
                            name_of_loop(*loop.node), subject.chip.vector_cores),
-            .argument = {
-                "No variable, buffer or queue carries a value between iterations, and none reads another's output. " +
-                    stores.en,
-                "没有变量、buffer 或队列在迭代间传值，也没有迭代读取其他迭代的输出。" + stores.zh}};
+            .argument =
+                {"No variable, buffer or queue carries a value between iterations, and none reads another's output. " +
+                     stores.en,
+                 "没有变量、buffer 或队列在迭代间传值，也没有迭代读取其他迭代的输出。" + stores.zh},
+            .needs_separate_buffers = true};
 }
 
 }  // namespace

@@ -140,6 +140,11 @@ uint64_t ub_in_use(const Subject& subject) {
     return most;
 }
 
+bool may_get_shifted_buffers(const Subject& subject, const Trace& trace) {
+    return std::ranges::any_of(subject.syntax.launches(),
+                               [&](const LaunchSite& site) { return site.kernel->name == trace.kernel->name; });
+}
+
 std::vector<LaunchSite> launches_of(const Subject& subject, const Trace& trace) {
     std::vector<LaunchSite> sites = subject.syntax.launches();
     std::erase_if(sites, [&](const LaunchSite& site) { return site.kernel->name != trace.kernel->name; });

@@ -46,6 +46,9 @@ void need_busy_vector_unit(const Subject& subject);
 void need_busy_registers(const Subject& subject);
 /// The most that a case allocates.
 uint64_t ub_in_use(const Subject& subject);
+/// Whether a caller may hand it an output that is a shifted part of an input. The framework of a registered operator
+/// does not.
+bool may_get_shifted_buffers(const Subject& subject, const Trace& trace);
 std::vector<LaunchSite> launches_of(const Subject& subject, const Trace& trace);
 
 }  // namespace asctune
