@@ -9,7 +9,8 @@ file(CONFIGURE OUTPUT bundled_chips.inc CONTENT "${bundled}" @ONLY)
 
 # What the workbench shares with the device.
 add_library(npu_common STATIC
-  chips/chip.cpp record/probe.cpp record/record.cpp record/record_json.cpp record/recorder.cpp record/settings.cpp)
+  chips/chip.cpp record/experiment.cpp record/probe.cpp record/record.cpp record/record_json.cpp record/recorder.cpp
+  record/settings.cpp)
 target_include_directories(npu_common PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_options(npu_common PRIVATE -Wno-deprecated-declarations) # See below.
 target_link_libraries(npu_common PUBLIC fmt::fmt nlohmann_json::nlohmann_json PRIVATE tomlplusplus::tomlplusplus)

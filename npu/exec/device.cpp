@@ -7,6 +7,7 @@
 
 #include "npu/exec/core.h"
 #include "npu/exec/crashes.h"
+#include "npu/exec/experimenter.h"
 #include "npu/exec/scheduler.h"
 #include "npu/ranks/rank_launch.h"
 
@@ -123,6 +124,7 @@ struct Device::State {
     VectorFunctionModel vector_functions{chip};
     CorePool pool;
     std::optional<Prober> prober;
+    Experimenter experimenter{settings.experiment_dir};
     std::set<std::string> kernel_names;
     std::set<std::pair<FindingKind, Location>> reported;
     std::set<uint32_t> copied_back;
@@ -143,6 +145,8 @@ const Chip& Device::chip() const { return state_->chip; }
 void* Device::allocate(size_t bytes, const Site* site) {
     const std::scoped_lock lock(state_->mutex);
     if (bytes > state_->chip.memory_bytes - state_->memory.allocated_bytes()) return nullptr;
+    if (Allocation* const shared = state_->experimenter.shared_allocation(state_->memory, bytes))
+        return shared->memory.data();
     try {
         return state_->memory.allocate(bytes, site).memory.data();
     } catch (const std::bad_alloc&) {
@@ -159,6 +163,7 @@ bool Device::release(void* address, const Site* site) {
                         .fix = "free each pointer from aclrtMalloc once, and host memory with aclrtFreeHost"});
         return false;
     }
+    if (state_->experimenter.keeps(*allocation)) return true;
     state_->report_unread_taints(*allocation);
     state_->memory.release(*allocation);
     return true;
@@ -167,6 +172,24 @@ bool Device::release(void* address, const Site* site) {
 bool Device::owns(const void* address) const {
     const std::scoped_lock lock(state_->mutex);
     return state_->memory.find(reinterpret_cast<uintptr_t>(address)) != nullptr;
+}
+
+std::pair<uint32_t, int64_t> Device::place_of(const void* address) const {
+    const std::scoped_lock lock(state_->mutex);
+    const auto at = reinterpret_cast<uintptr_t>(address);
+    const Allocation& allocation = *state_->memory.find(at);
+    return {allocation.index, static_cast<int64_t>(at - allocation.base())};
+}
+
+std::optional<uint32_t> Device::buffer_starting_with(const void* host, size_t bytes) const {
+    const std::scoped_lock lock(state_->mutex);
+    const Allocation* smallest = nullptr;
+    for (const auto& allocation : state_->memory.allocations()) {
+        const bool holds = std::cmp_greater_equal(allocation->bytes, bytes) &&
+                           std::memcmp(allocation->memory.data(), host, bytes) == 0;
+        if (holds && (smallest == nullptr || allocation->bytes < smallest->bytes)) smallest = allocation.get();
+    }
+    return smallest == nullptr ? std::nullopt : std::optional(smallest->index);
 }
 
 size_t Device::allocated_bytes() const {
@@ -233,6 +256,10 @@ bool Device::launch(const Launch& launch) {
     const uint32_t at_once =
         std::min(launch.blocks,
                  kernel.cube_cores_per_block > 0 ? chip.cube_cores : chip.vector_cores / kernel.vector_cores_per_block);
+    for (const auto& [allocation, bytes] : state_->experimenter.next_fills(state_->memory)) {
+        state_->write(allocation->memory.data(), bytes.size(), launch.site);
+        std::memcpy(allocation->memory.data(), bytes.data(), bytes.size());
+    }
     const bool is_probed = state_->prober && state_->prober->begin_launch(state_->memory);
     std::optional<RankLaunch> ranks;
     if (state_->rank.joined()) ranks.emplace(state_->rank);

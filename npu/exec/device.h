@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "npu/chips/chip.h"
 #include "npu/exec/kernel.h"
@@ -28,6 +29,10 @@ public:
     void* allocate(size_t bytes, const Site* site);
     bool release(void* address, const Site* site);
     [[nodiscard]] bool owns(const void* address) const;
+    /// The number of the allocation, and the offset in it, of an address that this card owns.
+    [[nodiscard]] std::pair<uint32_t, int64_t> place_of(const void* address) const;
+    /// The number of the smallest allocation that starts with a copy of these bytes of the host.
+    [[nodiscard]] std::optional<uint32_t> buffer_starting_with(const void* host, size_t bytes) const;
     [[nodiscard]] size_t allocated_bytes() const;
 
     bool copy_to_device(void* device, const void* host, size_t bytes, const Site* site);

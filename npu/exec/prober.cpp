@@ -23,7 +23,6 @@ void scramble(Allocation& allocation, DType type, int32_t exponent) {
 bool Prober::begin_launch(GlobalMemory& memory) {
     if (launches_++ != request_.launch) return false;
     for (const auto& allocation : memory.allocations()) {
-        reply_.addresses[allocation->index] = allocation->base();
         if (!request_.inputs.contains(allocation->index)) continue;
         const DType type = request_.inputs.at(allocation->index);
         const auto fill = size_of(type) == 1   ? scramble<uint8_t>

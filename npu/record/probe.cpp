@@ -8,7 +8,7 @@ namespace asctune::npu {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbeRequest, launch, exponent, inputs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FlowStep, kind, code, type, target, sources, buffer, offset, bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbeReply, addresses, samples, flow)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbeReply, samples, flow)
 
 double probe_value(uint32_t level, DType type, int32_t exponent) {
     switch (type) {

@@ -29,7 +29,6 @@ struct FlowStep {
 };
 
 struct ProbeReply {
-    std::map<uint32_t, uint64_t> addresses;
     /// The bits of each output's elements at sample_position(0), (1), ...
     std::map<uint32_t, std::vector<uint64_t>> samples;
     std::vector<FlowStep> flow;

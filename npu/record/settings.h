@@ -15,6 +15,7 @@ struct Settings {
     std::string record_file;      ///< Launches and findings are appended here. Empty: findings go to stderr.
     std::string capture_dir;      ///< If set, each buffer that the program copies back is saved here.
     std::string probe_dir;        ///< If set, it holds a ProbeRequest, and takes the reply.
+    std::string experiment_dir;   ///< If set, it holds an Experiment, and takes what a surveyed program reports.
     bool timing_only = false;     ///< Skip the arithmetic and large copies. Outputs are then meaningless.
     bool warm_l2 = false;         ///< Time each launch as if it had just run. By default L2 starts flushed.
     uint32_t threads = 0;         ///< 0: one for each processor. Results do not depend on it.

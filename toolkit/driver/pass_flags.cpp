@@ -86,7 +86,9 @@ Arguments object_flags(Pass pass, const Sources& sources, const Options& options
     append(flags, include_flags(options));
     if (!copy_folder().empty()) flags.push_back("-ffile-prefix-map=" + copy_folder() + "=");
     if (!options.debug) flags.emplace_back("-gline-tables-only");
-    if (options.branch_coverage) flags.emplace_back("-fno-discard-value-names");
+    // Only the project's own build knows its flags, so the tuner asks for a survey through the environment.
+    const bool surveys = std::getenv("ASCTUNE_SURVEY") != nullptr;
+    if (options.branch_coverage || surveys) flags.emplace_back("-fno-discard-value-names");
     if (pass == Pass::host) {
         append(flags, {options.optimization, "-Wno-unused", "-Wno-unused-parameter", "-Wno-pass-failed"});
     } else {
@@ -107,6 +109,7 @@ Arguments object_flags(Pass pass, const Sources& sources, const Options& options
     tell_plugin("mixed-by-default", uses_cube_instructions(sources));
     tell_plugin("keep-debug-info", options.debug);
     tell_plugin("branch-coverage", options.branch_coverage);
+    tell_plugin("survey", surveys);
     return flags;
 }
 

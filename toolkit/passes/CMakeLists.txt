@@ -2,7 +2,7 @@
 add_library(asctune_passes MODULE
   branch_coverage.cpp
   emit.cpp fold_logarithms.cpp isolate.cpp kernels.cpp loop_iterations.cpp origin.cpp plugin.cpp raw_access.cpp
-  scalar_work.cpp sites.cpp storage.cpp)
+  scalar_work.cpp sites.cpp storage.cpp survey.cpp)
 target_include_directories(asctune_passes SYSTEM PRIVATE ${llvm_root}/include)
 target_compile_definitions(asctune_passes PRIVATE NDEBUG)
 target_compile_options(asctune_passes PRIVATE -O1 -fno-sanitize=all -fno-exceptions)

@@ -12,15 +12,6 @@ using namespace llvm;
 
 constexpr uint32_t kMostArms = 32;
 
-/// Clang branches by itself for destructors, arrays and static variables, and names those values.
-bool is_written_by_user(const Value& condition) {
-    if (isa<Constant>(condition)) return false;
-    const auto* instruction = dyn_cast<Instruction>(&condition);
-    if (instruction != nullptr && calls(*instruction, "asctune_is_null")) return false;
-    const std::initializer_list<StringRef> prefixes{"cleanup", "guard", "array", "isnull", "isempty", "new.isnull"};
-    return none_of(prefixes, [&](StringRef prefix) { return condition.getName().starts_with(prefix); });
-}
-
 class Instrumenter {
 public:
     explicit Instrumenter(bool on_host) : on_host_(on_host) {}

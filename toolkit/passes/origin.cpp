@@ -1,5 +1,7 @@
 #include "toolkit/passes/origin.h"
 
+#include "toolkit/passes/emit.h"
+
 namespace asctune::passes {
 namespace {
 
@@ -23,6 +25,15 @@ const llvm::DILocation* user_location(const llvm::Instruction& instruction, cons
         if (author != Author::system) return author == Author::user ? at : nullptr;
     }
     return nullptr;
+}
+
+bool is_written_by_user(const llvm::Value& condition) {
+    using namespace llvm;
+    if (isa<Constant>(condition)) return false;
+    const auto* instruction = dyn_cast<Instruction>(&condition);
+    if (instruction != nullptr && calls(*instruction, "asctune_is_null")) return false;
+    const std::initializer_list<StringRef> prefixes{"cleanup", "guard", "array", "isnull", "isempty", "new.isnull"};
+    return none_of(prefixes, [&](StringRef prefix) { return condition.getName().starts_with(prefix); });
 }
 
 }  // namespace asctune::passes

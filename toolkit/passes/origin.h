@@ -14,4 +14,7 @@ Author author_of(const llvm::Function& function, const Job& job);
 /// whoever it was inlined into.
 const llvm::DILocation* user_location(const llvm::Instruction& instruction, const Job& job);
 
+/// Clang branches by itself for destructors, arrays and static variables, and names those values.
+bool is_written_by_user(const llvm::Value& condition);
+
 }  // namespace asctune::passes

@@ -25,6 +25,7 @@ const cl::opt<bool, true> kFusionOption("asctune-vf-fusion", cl::location(job.vf
 const cl::opt<bool, true> kMixedOption("asctune-mixed-by-default", cl::location(job.mixed_by_default));
 const cl::opt<bool, true> kDebugOption("asctune-keep-debug-info", cl::location(job.keep_debug_info));
 const cl::opt<bool, true> kCoverageOption("asctune-branch-coverage", cl::location(job.branch_coverage));
+const cl::opt<bool, true> kSurveyOption("asctune-survey", cl::location(job.survey));
 
 class Steps : public PassInfoMixin<Steps> {
 public:
@@ -60,12 +61,12 @@ ModuleInlinerWrapperPass inline_and_promote() {
 void add_first_steps(ModulePassManager& pipeline, OptimizationLevel level) {
     if (job.pass == "host") {
         pipeline.addPass(Steps{apply_annotations, make_launch_stubs, count_loop_iterations, store_host_sites,
-                               report_branches, strip_lines});
+                               add_survey, report_branches, strip_lines});
         pipeline.addPass(GlobalDCEPass());
         return;
     }
     pipeline.addPass(Steps{apply_annotations, make_kernel_entries, isolate_device_code, place_block_locals,
-                           count_loop_iterations, store_device_sites, report_branches, bracket_vector_functions});
+                           count_loop_iterations, store_device_sites, add_survey, report_branches, bracket_vector_functions});
     if (level != OptimizationLevel::O0) pipeline.addPass(inline_and_promote());
     pipeline.addPass(Steps{hook_raw_accesses});
 }

@@ -16,6 +16,7 @@ struct Job {
     bool mixed_by_default = false;  ///< Whether a kernel that names no kind of core also runs on the cube core.
     bool keep_debug_info = false;
     bool branch_coverage = false;
+    bool survey = false;
 };
 
 // The annotations of dialect/keywords.h.
@@ -54,6 +55,7 @@ void hook_raw_accesses(llvm::Module& module, const Job& job);
 void add_stack_tests(llvm::Module& module, const Job& job);
 
 void report_branches(llvm::Module& module, const Job& job);
+void add_survey(llvm::Module& module, const Job& job);
 void fold_logarithms(llvm::Module& module, const Job& job);
 
 void count_scalar_work(llvm::Module& module, const Job& job);

@@ -1,5 +1,5 @@
 add_library(ascendcl SHARED
-  block_product.cpp shmem.cpp
+  block_product.cpp shmem.cpp survey.cpp
   data_types.cpp devices.cpp errors.cpp launch.cpp memory.cpp platform.cpp process.cpp profiling.cpp streams.cpp
   high_level/filling.cpp high_level/formula.cpp high_level/math.cpp high_level/normalization.cpp
   high_level/reduction.cpp high_level/softmax.cpp high_level/sorting.cpp high_level/tiles.cpp)

@@ -11,6 +11,7 @@
 
 #include "dialect/launch.h"
 #include "npu/ranks/family.h"
+#include "npu/record/experiment.h"
 
 namespace asctune::runtime {
 namespace {
@@ -64,7 +65,12 @@ void start_afresh() {
 npu::Chip load_configured_chip() {
     const std::string& name = process().settings.soc;
     try {
-        return npu::load_chip(name.empty() ? npu::default_chip_name(program_arch) : name);
+        npu::Chip chip = npu::load_chip(name.empty() ? npu::default_chip_name(program_arch) : name);
+        if (const uint32_t cores = npu::read_experiment(process().settings.experiment_dir).vector_cores; cores > 0) {
+            chip.cube_cores = chip.cube_cores * cores / chip.vector_cores;
+            chip.vector_cores = cores;
+        }
+        return chip;
     } catch (const std::invalid_argument& error) {
         std::fprintf(stderr, "asctune: ASCTUNE_SOC: %s\n", error.what());
         std::_Exit(kExitBadUsage);
@@ -92,6 +98,8 @@ void fail_after_findings(int status, void* /*unused*/) {
 }
 
 }  // namespace
+
+const npu::Settings& settings() { return process().settings; }
 
 const npu::Chip& chip() {
     static const auto* const kChip = new npu::Chip(load_configured_chip());

@@ -7,6 +7,8 @@ namespace asctune::runtime {
 
 inline constexpr int32_t kCardCount = 8;
 
+const npu::Settings& settings();
+
 /// The chip of every card: the one in the settings, or the default for the program's architecture.
 const npu::Chip& chip();
 

@@ -1,45 +1,36 @@
 // What the tuner puts before a launch in a private copy, to learn the values of the host's expressions there.
 #pragma once
 
-#include <cstdio>
-#include <cstdlib>
-#include <string>
 #include <type_traits>
 
 #include "ascendc/builtins.h"
+#include "npu/abi/survey.h"
 
 namespace asctune::dialect {
 
-/// Each pass of a launch site replaces the notes of the one before.
-class Notes {
-public:
-    explicit Notes(int site)
-        : file_(std::fopen((std::string(std::getenv("ASCTUNE_PROBE")) + "/notes.txt").c_str(), "w")) {
-        std::fprintf(file_, "%d\n", site);
+template <typename T>
+void note_value(uint32_t id, const T& value) {
+    using npu::NoteKind;
+    if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {
+        asctune_note_pointer(id, (const void*)value);  // NOLINT: it may point into any address space, or to a function.
+    } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
+        asctune_note_number(id, NoteKind::integer, static_cast<double>(static_cast<int64_t>(value)));
+    } else if constexpr (std::is_floating_point_v<T> || std::is_same_v<T, half> || std::is_same_v<T, bfloat16_t>) {
+        asctune_note_number(id, NoteKind::real, static_cast<float>(value));
+    } else {
+        asctune_note_number(id, NoteKind::opaque, 0);
     }
-    ~Notes() { std::fclose(file_); }
-    Notes(const Notes&) = delete;
-    Notes& operator=(const Notes&) = delete;
+}
 
-    template <typename T>
-    void value(int id, const T& value) {
-        if constexpr (std::is_pointer_v<T>) {
-            std::fprintf(file_, "%d pointer %zu\n", id, reinterpret_cast<size_t>(value));
-        } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
-            std::fprintf(file_, "%d integer %lld\n", id, static_cast<long long>(value));
-        } else if constexpr (std::is_floating_point_v<T> || std::is_same_v<T, half> || std::is_same_v<T, bfloat16_t>) {
-            std::fprintf(file_, "%d real %.17g\n", id, static_cast<double>(static_cast<float>(value)));
-        }
-    }
+template <typename T>
+void note_structure(uint32_t id, const T& value) {
+    asctune_note_structure(id, &value, sizeof(T));
+}
 
-    template <typename T>
-    void type(int id) {
-        constexpr npu::DType kType = api::type_of<T>();
-        if (kType != npu::DType::other) std::fprintf(file_, "%d type %d\n", id, static_cast<int>(kType));
-    }
-
-private:
-    std::FILE* file_;
-};
+template <typename T>
+void note_type(uint32_t id) {
+    constexpr npu::DType kType = api::type_of<T>();
+    if (kType != npu::DType::other) asctune_note_number(id, npu::NoteKind::type, static_cast<int>(kType));
+}
 
 }  // namespace asctune::dialect
