@@ -54,6 +54,28 @@ void ByteSet::add(const Footprint& bytes) {
     for (int64_t i = 0; i < bytes.count; ++i) add(bytes.begin + i * bytes.step, bytes.length);
 }
 
+void ByteSet::remove(ByteRange bytes) {
+    for (uint64_t begin = bytes.begin, end = bytes.end; begin < end;) {
+        const uint64_t part = std::min(end, round_up(begin + 1, kPageBytes)) - begin;
+        if (page_at(begin) == Page::full) {
+            std::fill_n(bits_ + begin / kPageBytes * kPageBytes / 64, kPageBytes / 64, ~uint64_t{0});
+            page_of(begin) = Page::partial;
+        }
+        if (page_at(begin) == Page::partial)
+            for_each_word(bits_, begin, part, [](uint64_t& word, uint64_t mask) { word &= ~mask; });
+        begin += part;
+    }
+}
+
+std::vector<ByteRange> ByteSet::gaps(ByteRange bytes) const {
+    std::vector<ByteRange> runs;
+    for (int64_t at = bytes.begin, end = 0; at < bytes.end; at = end) {
+        end = static_cast<int64_t>(end_of_run(at, bytes.end));
+        if (!contains(at, 1)) runs.push_back({at, end});
+    }
+    return runs;
+}
+
 bool ByteSet::contains(uint64_t begin, uint64_t length) const {
     for (const uint64_t end = begin + length; begin < end;) {
         const uint64_t part = std::min(end, round_up(begin + 1, kPageBytes)) - begin;

@@ -18,6 +18,10 @@ public:
 
     void add(uint64_t begin, uint64_t length);
     void add(const Footprint& bytes);
+    /// Only while no other thread uses the set.
+    void remove(ByteRange bytes);
+    /// The runs of `bytes` that are outside the set, in order.
+    [[nodiscard]] std::vector<ByteRange> gaps(ByteRange bytes) const;
     [[nodiscard]] bool contains(uint64_t begin, uint64_t length) const;
     /// The end of the run from `begin` that is wholly inside or wholly outside the set, at most `limit`.
     [[nodiscard]] uint64_t end_of_run(uint64_t begin, uint64_t limit) const;

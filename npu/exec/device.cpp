@@ -80,6 +80,30 @@ struct Device::State {
         }
     }
 
+    /// Padding follows data, and only the host knows whether it uses it. A long gap before all data is no padding.
+    void report_gaps(const Range& copied, const std::vector<ByteRange>& gaps, const Site* site) {
+        constexpr int64_t kWidestAlignment = 512;
+        if (gaps.empty() || suspect_launch) return;
+        const Site* const store = copied.allocation->store_site;
+        const ByteRange first = gaps.front();
+        const bool leads =
+            store != nullptr && first.begin == 0 && first.end >= kWidestAlignment && first.end < copied.bytes.end;
+        int64_t bytes = 0;
+        for (const ByteRange gap : gaps) bytes += gap.end - gap.begin;
+        const Finding finding{
+            .kind = FindingKind::uninitialized,
+            .where = Location::of(store != nullptr ? store : site),
+            .message = fmt::format("the host copies back {} bytes that no kernel or host call wrote", bytes),
+            .fix = "write every element of the output, or clear it with aclrtMemset; fresh device memory is not zero",
+            .other = store != nullptr ? Location::of(site) : Location{},
+            .buffer = copied.allocation->name(),
+            .first_byte = first.begin,
+            .end_byte = first.end,
+            .if_used = !leads};
+        if (leads) return report(finding);
+        if (with_gaps.insert(copied.allocation->index).second) recorder.add(finding);
+    }
+
     /// A buffer that nobody has read back is an output all the same; one that a kernel has is a workspace.
     void report_unread_taints(Allocation& allocation) {
         if (copied_back.contains(allocation.index)) return;
@@ -128,6 +152,7 @@ struct Device::State {
     std::set<std::string> kernel_names;
     std::set<std::pair<FindingKind, Location>> reported;
     std::set<uint32_t> copied_back;
+    std::set<uint32_t> with_gaps;
     bool suspect_launch = false;  ///< A fault has left results unwritten, which is not a second fault.
     size_t captures = 0;
     double elapsed_us = 0;
@@ -208,7 +233,7 @@ bool Device::fill(void* device, uint8_t value, size_t bytes, const Site* site) {
     const std::scoped_lock lock(state_->mutex);
     const auto range = state_->locate(device, bytes, "writes", site);
     if (!range) return false;
-    // Memory that nobody has written is zero already, and costs nothing while it is untouched.
+    // The mapping is zero where nobody has written, and costs nothing while it is untouched.
     const auto& [allocation, place] = *range;
     const bool is_zero = !allocation->share.is_symmetric() && !allocation->written.contains(place.begin, 1) &&
                          allocation->written.end_of_run(place.begin, place.end) == static_cast<uint64_t>(place.end);
@@ -225,8 +250,15 @@ bool Device::copy_to_host(void* host, const void* device, size_t bytes, const Si
     state_->copied_back.insert(allocation.index);
     state_->rank.add_host_access(allocation, range->bytes, false, site);
     state_->report_taints(allocation, allocation.taints.within(range->bytes));
-    if (!allocation.holds_skipped_results) std::memcpy(host, device, bytes);
-    state_->capture(allocation, device, bytes);
+    if (allocation.holds_skipped_results) return true;
+    std::memcpy(host, device, bytes);
+    const std::vector<ByteRange> gaps = allocation.written.gaps(range->bytes);
+    for (const ByteRange gap : gaps) {
+        std::memset(static_cast<std::byte*>(host) + (gap.begin - range->bytes.begin), state_->settings.fresh_byte(),
+                    gap.end - gap.begin);
+    }
+    state_->report_gaps(*range, gaps, site);
+    state_->capture(allocation, host, bytes);
     return true;
 }
 
@@ -236,11 +268,16 @@ bool Device::copy_on_device(void* to, const void* from, size_t bytes, const Site
     if (!source) return false;
     state_->rank.add_host_access(*source->allocation, source->bytes, false, site);
     const std::vector<Taint> taints = source->allocation->taints.within(source->bytes, true);
+    const std::vector<ByteRange> gaps = source->allocation->written.gaps(source->bytes);
     if (!state_->write(to, bytes, site)) return false;
     std::memmove(to, from, bytes);
     const State::Range target = *state_->locate(to, bytes, "writes", site);
     if (source->allocation->holds_skipped_results) target.allocation->holds_skipped_results = true;
     const int64_t shift = target.bytes.begin - source->bytes.begin;
+    for (const ByteRange gap : gaps) {
+        target.allocation->written.remove({gap.begin + shift, gap.end + shift});
+        std::memset(target.allocation->memory.data() + gap.begin + shift, 0, gap.end - gap.begin);
+    }
     for (Taint taint : taints) {
         taint.bytes = {taint.bytes.begin + shift, taint.bytes.end + shift};
         target.allocation->taints.add(taint);

@@ -29,13 +29,22 @@ struct Allocation {
     /// A card rounds every allocation up to whole blocks, so a copy may read that far.
     [[nodiscard]] int64_t readable_bytes() const { return (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes; }
     [[nodiscard]] std::string name() const;
+    /// Keeps the earliest line, so that the order of cores does not matter.
+    void note_store(const Site* at) {
+        const Site* known = store_site.load(std::memory_order_relaxed);
+        while (at != nullptr && (known == nullptr || at->line < known->line) &&
+               !store_site.compare_exchange_weak(known, at))
+            continue;
+    }
 
     uint32_t index;
     int64_t bytes;
     const Site* site;
     Share share;
     Mapping memory;
-    ByteSet written;  ///< Ever, by the host or a kernel.
+    /// By the host or a kernel. The rest of `memory` stays untouched, and whoever reads it gets kFreshByte instead.
+    ByteSet written;
+    std::atomic<const Site*> store_site = nullptr;  ///< Of a kernel's stores.
     Taints taints;
     std::atomic<DType> stored_type = DType::other;  ///< Of a kernel's last store.
     std::atomic<DType> loaded_type = DType::other;  ///< Of a kernel's last copy into UB.

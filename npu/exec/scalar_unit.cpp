@@ -130,6 +130,7 @@ void* ScalarUnit::global(const Request& request) {
             store_streak_ = streak;
         }
         allocation.written.add(place->offset, request.bytes);
+        allocation.note_store(Core::site());
         allocation.taints.erase({place->offset, place->offset + bytes.length});
         if (request.type != DType::other) allocation.stored_type.store(request.type, std::memory_order_relaxed);
     } else {

@@ -66,10 +66,11 @@ void read_run(LocalBytes local, int64_t to, Allocation& allocation, int64_t from
     fetch(local.data + to, allocation.memory.data() + from, bytes);
     local.shadow.define(to, bytes);
     const int64_t end = from + bytes;
-    for (int64_t at = allocation.written.contains(from, bytes) ? end : from; at < end;) {
-        const auto run_end = static_cast<int64_t>(allocation.written.end_of_run(at, end));
-        if (!allocation.written.contains(at, 1)) local.shadow.undefine(to + at - from, run_end - at, Core::site());
-        at = run_end;
+    if (!allocation.written.contains(from, bytes)) {
+        for (const ByteRange gap : allocation.written.gaps({from, end})) {
+            std::memset(local.data + to + gap.begin - from, kFreshByte, gap.end - gap.begin);
+            local.shadow.undefine(to + gap.begin - from, gap.end - gap.begin, Core::site());
+        }
     }
     if (allocation.taints.empty()) return;
     for (const Taint& taint : allocation.taints.within({from, end}, true)) {
@@ -124,6 +125,7 @@ void pad_burst(const Core& core, LocalBytes local, int64_t at, int64_t length, D
 void issue_copy(Instruction& instruction, const GlobalPlace& place, const Footprint& bytes, const Ref& at, bool writes,
                 double least_cycles) {
     const Share& share = place.allocation->share;
+    if (writes) place.allocation->note_store(Core::site());
     Counters& counters = instruction.core.run().counters;
     ++(writes ? counters.copies_out : counters.copies_in);
     (writes ? counters.bytes_out : counters.bytes_in) += bytes.bytes();

@@ -50,7 +50,8 @@ struct Finding {
     std::string buffer;
     int64_t first_byte = 0;  ///< The bytes of `buffer` concerned; an empty range if there are none.
     int64_t end_byte = 0;
-    int32_t rank = -1;  ///< Among several cards.
+    int32_t rank = -1;     ///< Among several cards.
+    bool if_used = false;  ///< Bytes that nobody wrote were copied back. They are a fault only if the host uses them.
 };
 
 /// Distinct bytes of one device allocation that a launch touched.
@@ -187,6 +188,7 @@ struct RunRecord {
     std::vector<LaunchRecord> launches;
     std::vector<Finding> findings;
     std::vector<Capture> captures;
+    std::vector<Finding> unwritten;  ///< Those with `if_used`.
 };
 
 }  // namespace asctune::npu

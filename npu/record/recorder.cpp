@@ -40,7 +40,9 @@ private:
 class StderrRecorder final : public Recorder {
 public:
     void add(const LaunchRecord& /*launch*/) override {}
-    void add(const Finding& finding) override { std::fputs(describe(finding).c_str(), stderr); }
+    void add(const Finding& finding) override {
+        if (!finding.if_used) std::fputs(describe(finding).c_str(), stderr);
+    }
     void add(const Capture& /*capture*/) override {}
 };
 
@@ -72,7 +74,10 @@ RunRecord read_record(const std::string& path) {
     for (std::string line; std::getline(file, line) && !file.eof();) {
         const auto entry = nlohmann::json::parse(line);
         if (entry.contains("launch")) record.launches.push_back(entry["launch"].get<LaunchRecord>());
-        if (entry.contains("finding")) record.findings.push_back(entry["finding"].get<Finding>());
+        if (entry.contains("finding")) {
+            const auto finding = entry["finding"].get<Finding>();
+            (finding.if_used ? record.unwritten : record.findings).push_back(finding);
+        }
         if (entry.contains("capture")) record.captures.push_back(entry["capture"].get<Capture>());
     }
     merge_ranks(record);

@@ -68,7 +68,8 @@ Execution run_project(const Options& options, Project& project, Target& target) 
     return execution;
 }
 
-void show(const CaseResult& result, const npu::Chip& chip, const Target& target, Language language) {
+void show(const CaseResult& result, const std::vector<npu::Finding>& unwritten, const npu::Chip& chip,
+          const Target& target, Language language) {
     Document document(language);
     add_launches(document, result.launches, chip.vector_cores);
     if (result.ok()) {
@@ -81,6 +82,7 @@ void show(const CaseResult& result, const npu::Chip& chip, const Target& target,
     }
     for (const npu::Finding& warning : warnings_of(result.launches))
         document.field({"Warning", "警告"}, verbatim(one_line(warning)));
+    for (const npu::Finding& gap : unwritten) document.field({"Warning", "警告"}, verbatim(one_line(gap)));
     for (const npu::Finding& finding : result.findings) document.add(Code{"", npu::describe(finding)});
     if (result.ok()) {
         document.paragraph(
@@ -114,10 +116,11 @@ int command_run(const Options& options, Json& json) {
             {"findings", Json::array()}};
     Execution execution = project ? run_project(options, *project, *target) : run_file(options, chip, *target);
     json["exit_code"] = execution.exit.code;
+    const std::vector<npu::Finding> unwritten = std::move(execution.unwritten);
     const CaseResult result = result_of(std::move(execution), on_board);
     json.update(result_json(result, chip.vector_cores, true));
     json["bound_rule"] = kBoundRuleName;
-    show(result, chip, *target, options.language);
+    show(result, unwritten, chip, *target, options.language);
     if (!options.trace.empty()) write_file(options.trace, perfetto_trace(result.launches));
     return result.ok() ? kExitFine : kExitOperatorFailed;
 }

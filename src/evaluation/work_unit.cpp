@@ -3,6 +3,7 @@
 #include "npu/record/recorder.h"
 #include "src/camodel/dumps.h"
 #include "src/evaluation/data_path.h"
+#include "src/evaluation/unwritten.h"
 #include "src/support/error.h"
 
 namespace asctune {
@@ -106,7 +107,10 @@ CaseResult result_of(Execution execution, bool needs_kernel) {
     return result;
 }
 
-Outcome run_work_unit(const WorkUnit& unit, const Project& project, Workspace& workspace, Target& target) {
+namespace {
+
+Outcome run_once(const WorkUnit& unit, const Project& project, Workspace& workspace, Target& target,
+                 bool fresh_is_zero) {
     const Config& config = project.config;
     Outcome outcome{.result = {.id = unit.test_case.id}};
     const Build& build = workspace.build(unit.candidate, unit.test_case);
@@ -133,11 +137,15 @@ Outcome run_work_unit(const WorkUnit& unit, const Project& project, Workspace& w
                                       .mode = unit.mode,
                                       .folder = tree,
                                       .capture = checks && (files.empty() || !output_dtype(project, unit.test_case, 0)),
-                                      .probe = unit.probe});
+                                      .probe = unit.probe,
+                                      .fresh_is_zero = fresh_is_zero});
     require_room_in(tree);
     if (!unit.probe.empty()) return outcome;
     workspace.restore_paths(execution);
     outcome.has_outputs = checks && execution.exit.ok();
+    outcome.has_output_files = !files.empty();
+    outcome.unwritten = std::move(execution.unwritten);
+    if (!outcome.unwritten.empty()) outcome.printed = workspace.with_user_paths(execution.exit.output);
     for (const npu::Capture& capture : execution.captures) {
         if (!capture.dtype.empty())
             outcome.outputs.push_back({capture.file, parse_dtype(capture.dtype).value_or(DType::u8)});
@@ -162,6 +170,28 @@ Outcome run_work_unit(const WorkUnit& unit, const Project& project, Workspace& w
         }
     }
     if (target.measures()) add_missing_floor(project, unit.test_case, outcome.result);
+    return outcome;
+}
+
+/// Further runs must tell, so only what no other check would notice or explain gets them.
+bool may_use_unwritten(const Outcome& outcome, const WorkUnit& unit, const Project& project) {
+    const CaseResult& result = outcome.result;
+    if (outcome.unwritten.empty() || unit.mode == Mode::timing) return false;
+    if (!result.ok())
+        return unit.candidate.empty() && result.failure != Failure::finding && result.failure != Failure::timeout;
+    // These judges may leave parts of an output aside.
+    const CheckConfig& check = project.config.check;
+    if (project.examiner || !check.command.empty()) return false;
+    const bool is_reference = unit.candidate.empty() && check.golden.empty() && check.expected.empty();
+    return is_reference || (outcome.has_output_files && holds_fresh_bytes(outcome));
+}
+
+}  // namespace
+
+Outcome run_work_unit(const WorkUnit& unit, const Project& project, Workspace& workspace, Target& target) {
+    const auto run = [&](bool fresh_is_zero) { return run_once(unit, project, workspace, target, fresh_is_zero); };
+    Outcome outcome = run(false);
+    if (may_use_unwritten(outcome, unit, project)) check_unwritten(outcome, run);
     return outcome;
 }
 

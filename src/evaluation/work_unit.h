@@ -20,6 +20,9 @@ struct Outcome {
     bool has_outputs = false;  ///< The program ran to its end, whatever the checks found.
     std::vector<TensorFile> outputs;
     std::shared_ptr<ScratchFolder> folder;  ///< Keeps the outputs alive.
+    bool has_output_files = false;          ///< Else the outputs are the buffers that it copied back.
+    std::string printed;
+    std::vector<npu::Finding> unwritten;  ///< See npu::RunRecord.
 };
 
 Outcome run_work_unit(const WorkUnit& unit, const Project& project, Workspace& workspace, Target& target);

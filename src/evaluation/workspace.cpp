@@ -155,10 +155,12 @@ void Workspace::restore_paths(Execution& execution) const {
     const auto restore = [&](npu::Location& place) {
         if (!place.file.empty()) place.file = (project_.snapshot.root / with_user_paths(place.file)).lexically_normal();
     };
-    for (npu::Finding& finding : execution.findings) {
-        restore(finding.where);
-        restore(finding.other);
-        for (std::string* text : {&finding.message, &finding.buffer, &finding.fix}) *text = with_user_paths(*text);
+    for (auto* findings : {&execution.findings, &execution.unwritten}) {
+        for (npu::Finding& finding : *findings) {
+            restore(finding.where);
+            restore(finding.other);
+            for (std::string* text : {&finding.message, &finding.buffer, &finding.fix}) *text = with_user_paths(*text);
+        }
     }
     for (Launch& launch : execution.launches) {
         for (npu::PathStep& step : launch.critical_path) restore(step.where);

@@ -114,9 +114,4 @@ std::vector<fs::path> files_under(const fs::path& folder) {
     return files;
 }
 
-void copy_file_to(const fs::path& from, const fs::path& to) {
-    write_file(to, read_file(from));
-    fs::permissions(to, fs::status(from).permissions() | fs::perms::owner_write);
-}
-
 }  // namespace asctune

@@ -47,7 +47,5 @@ private:
 
 /// The files under `folder`, by their paths from there.
 std::vector<fs::path> files_under(const fs::path& folder);
-/// Makes the parent folders, and keeps the permissions.
-void copy_file_to(const fs::path& from, const fs::path& to);
 
 }  // namespace asctune

@@ -12,6 +12,12 @@ namespace fs = std::filesystem;
 std::string read_file(const fs::path& path);
 /// Makes the parent folders, and replaces the file in one step, so that a kill leaves no half of it.
 void write_file(const fs::path& path, std::string_view content);
+/// Makes the parent folders, replaces `to` in one step, and keeps the permissions, with the owner's right to write.
+void copy_file_to(const fs::path& from, const fs::path& to);
+/// As `digest` of the content, which need not fit in memory.
+std::string digest_of_file(const fs::path& path);
+/// Throws InputError if `output`, of a command that failed, tells of a full disk. That is no fault of the operator.
+void blame_full_disk(std::string_view output);
 [[nodiscard]] bool is_inside(const fs::path& path, const fs::path& folder);
 
 std::string environment_variable(const char* name);

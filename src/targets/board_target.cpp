@@ -33,7 +33,7 @@ public:
     Execution run(const RunRequest& request) override {
         const std::scoped_lock one_at_a_time(card_);
         Command command = request.command;
-        command.environment = environment_;
+        command.environment.insert(environment_.begin(), environment_.end());
         // The profiler hides the program's exit status, so a plain run comes first. It is also the warm-up.
         Execution execution{.exit = run_command(command), .source = TimeSource::board};
         if (!execution.exit.ok()) return execution;

@@ -21,9 +21,10 @@ enum class Mode : uint8_t {
 struct RunRequest {
     Command command;
     Mode mode = Mode::full;
-    fs::path folder;       ///< For the target's own files.
-    bool capture = false;  ///< Keep the buffers that the program copies back, if the target can.
-    fs::path probe;        ///< The folder of a ProbeRequest, which only the virtual NPU takes.
+    fs::path folder;             ///< For the target's own files.
+    bool capture = false;        ///< Keep the buffers that the program copies back, if the target can.
+    fs::path probe;              ///< The folder of a ProbeRequest, which only the virtual NPU takes.
+    bool fresh_is_zero = false;  ///< See npu::Settings.
 };
 
 struct Execution {
@@ -32,6 +33,7 @@ struct Execution {
     std::vector<Launch> launches;
     std::vector<npu::Finding> findings;
     std::vector<npu::Capture> captures;
+    std::vector<npu::Finding> unwritten;             ///< See npu::RunRecord.
     std::map<std::string, std::string> raw_profile;  ///< The profiler's own files, by name.
 };
 

@@ -62,15 +62,17 @@ public:
                                      .timing_only = request.mode == Mode::timing,
                                      .warm_l2 = options_.warm_l2,
                                      .threads = options_.threads,
-                                     .spans_per_core = request.mode == Mode::detail ? options_.spans_per_core : 0};
+                                     .spans_per_core = request.mode == Mode::detail ? options_.spans_per_core : 0,
+                                     .fresh_is_zero = request.fresh_is_zero};
         Command command = request.command;
-        command.environment = settings.to_environment();
+        command.environment.merge(settings.to_environment());
         command.environment.insert(environment_.begin(), environment_.end());
         Execution execution{.exit = run_command(command)};
         npu::RunRecord record = npu::read_record(settings.record_file);
         for (npu::LaunchRecord& launch : record.launches)
             execution.launches.push_back(Launch::from_record(std::move(launch)));
         execution.findings = std::move(record.findings);
+        execution.unwritten = std::move(record.unwritten);
         execution.captures = std::move(record.captures);
         for (npu::Capture& capture : execution.captures) capture.file = request.folder / capture.file;
         return execution;
