@@ -10,11 +10,18 @@
 namespace asctune {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ValueRange, low, high)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TensorSpec, shape, dtype, range, present, list)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TensorSpec, shape, dtype, range, present, list, values)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Attribute, argument, json, is_default)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Case, id, inputs, attributes, note)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Case, id, inputs, attributes, note, outputs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order::Unit, candidate, test_case, mode, timeout_s)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, settings, identity, candidates, cases, units, tasks)
+
+/// Stops compiling when one of these gains a field, which must then be listed above too.
+[[maybe_unused]] static void count_fields(const Case& test_case, const TensorSpec& tensor, const WorkUnit& unit) {
+    [[maybe_unused]] const auto& [id, inputs, attributes, note, outputs] = test_case;
+    [[maybe_unused]] const auto& [shape, dtype, range, present, list, values] = tensor;
+    [[maybe_unused]] const auto& [candidate, of_case, mode, timeout_s, local_probe] = unit;
+}
 
 void Order::add(const WorkUnit& unit) {
     const size_t candidate = std::ranges::find(candidates, unit.candidate) - candidates.begin();

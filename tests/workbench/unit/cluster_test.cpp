@@ -31,6 +31,17 @@ TEST_F(Orders, HoldEachCandidateAndCaseOnceAndInAnyEncoding) {
     EXPECT_EQ(read.unit(1).mode, Mode::timing);
 }
 
+TEST_F(Orders, KeepConstInputsAndDeclaredOutputs) {
+    const Case tile{.inputs = {{.shape = {2}, .dtype = DType::i64, .values = {3, 5}}},
+                    .outputs = {{.shape = {15}, .dtype = DType::bf16, .list = 0}}};
+    Order order;
+    order.add({Candidate(), tile});
+    write_order(path("order"), order);
+    const Case read = read_order(path("order")).cases.at(0);
+    EXPECT_EQ(read.key(), tile.key());
+    EXPECT_EQ(read.outputs.at(0).shape, tile.outputs[0].shape);
+}
+
 TEST_F(Orders, ResultsKeepWhatOnlyAProfilerGives) {
     CaseResult measured{.launches = {{.pipe_share = {{"vec", 0.5}}, .metrics = {{"l2_hit_percent", 80}}}},
                         .raw_profile = {{"summary.csv", "a,b"}}};
