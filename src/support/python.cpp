@@ -16,7 +16,8 @@ std::optional<std::string> find_python(const std::string& module) {
     }
     for (const fs::path folder : split(environment_variable("PATH"), ":")) {
         std::string python = folder / "python3";
-        if (fs::exists(python) && has_module(python)) return python;
+        std::error_code unreadable;
+        if (fs::exists(python, unreadable) && has_module(python)) return python;
     }
     return std::nullopt;
 }
