@@ -1,6 +1,7 @@
 // A document as one self-contained page.
 #include "src/report/document.h"
 #include "src/support/embedded.h"
+#include "src/support/encoding.h"
 
 namespace asctune {
 namespace {
@@ -72,8 +73,9 @@ std::string to_html(const Document& document) {
 {}</body>
 </html>
 )",
-                       document.tr({"en", "zh-CN"}), escape_html(std::get<Heading>(document.blocks().front()).text),
-                       embedded::kReportStyle, body);
+                       document.tr({"en", "zh-CN"}),
+                       escape_html(as_utf8(std::get<Heading>(document.blocks().front()).text)), embedded::kReportStyle,
+                       as_utf8(body));
 }
 
 }  // namespace asctune

@@ -1,5 +1,6 @@
 // A document as Markdown.
 #include "src/report/document.h"
+#include "src/support/encoding.h"
 
 namespace asctune {
 namespace {
@@ -61,7 +62,7 @@ struct Renderer {
 std::string to_markdown(const Document& document) {
     std::string text;
     for (const Block& block : document.blocks()) text += std::visit(Renderer{}, block);
-    return trim(text) + "\n";
+    return as_utf8(trim(text)) + "\n";
 }
 
 }  // namespace asctune

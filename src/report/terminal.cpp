@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "src/report/document.h"
+#include "src/support/encoding.h"
 
 namespace asctune {
 namespace {
@@ -49,7 +50,7 @@ struct Renderer {
 std::string to_terminal(const Document& document) {
     std::string text;
     for (const Block& block : document.blocks()) text += std::visit(Renderer{}, block);
-    return without_controls(text);
+    return without_controls(as_utf8(text));
 }
 
 }  // namespace asctune

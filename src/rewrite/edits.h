@@ -17,7 +17,8 @@ struct Edit {
     std::string text;
 };
 
-/// The files that the edits change. Of two edits at one place, the first counts.
+/// The files that the edits change. Of two edits at one place, the first counts. New text takes the file's line
+/// endings and encoding.
 Sources apply_edits(const Sources& sources, std::vector<Edit> edits);
 
 /// A unified diff that `git apply` and `patch -p1` take in the project's folder.
