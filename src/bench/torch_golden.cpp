@@ -63,7 +63,8 @@ public:
 
     void check(Outcome& outcome, const Case& test_case, const fs::path& inputs, const CheckConfig& rule) override {
         json request = {{"do", "golden"}, {"output_dtypes", json::array()}};
-        for (const DType type : rule.output_dtypes) request["output_dtypes"].push_back(npu::name_of(type));
+        for (const DType type : stated_output_dtypes(rule, test_case))
+            request["output_dtypes"].push_back(npu::name_of(type));
         const json& golden = cached(request, test_case, inputs);
         Reference reference{files_in(golden.at("outputs"), golden.at("folder")), {}, golden.at("ignored")};
         reference.peer = [&](size_t index) {
@@ -131,7 +132,7 @@ private:
 void judge_by_task(Project& project, const Task& task, uint64_t seed, double timeout_s) {
     CheckConfig& check = project.config.check;
     check.thresholds = task.thresholds;
-    check.tolerance.reset();
+    check.rtol = check.atol = {};
     project.task_key = task.key;
     if (const auto python = task.golden.empty() ? std::nullopt : python_with_torch()) {
         project.examiner = std::make_shared<TorchGolden>(task, *python, seed, timeout_s);

@@ -66,6 +66,7 @@ int command_verify(const Options& options, Json& json) {
     Job job(options);
     job.profile_baseline();
     json = cases_json(job.study, false);
+    json["verified"] = job.study.ok() && is_checked(job.study.baseline);
     print(verify_summary(job.study, options.language));
     return status_of(job.study);
 }

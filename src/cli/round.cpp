@@ -108,7 +108,7 @@ int command_round(const Options& options, Json& json) {
         throw InputError("{}: no rounds yet; start with `asctune round DIR --hypothesis baseline`", place.string());
     const OutputFolder out(place, root);
     Progress progress(options.quiet);
-    const LogLock lock(out.path(), progress);
+    const FolderLock lock(out.path() / ".rounds.lock", "Waiting for another round on this log to end", progress);
     RoundLog log(out.path());
     const Series& series = log.series;
     if (judges) {
@@ -127,9 +127,16 @@ int command_round(const Options& options, Json& json) {
         document.paragraph(verbatim(page));
     } else if (options.rollback) {
         const Round& round = chosen_round(series, *options.rollback);
-        const std::optional<fs::path> kept = roll_back(log, round, root);
-        json = {{"round", round.number}, {"replaced_dir", kept ? Json(*kept) : Json()}};
-        document.paragraph(phrase("{} is as it was in round {}.", "{} 已回退到第 {} 轮。", options.path, round.number));
+        const auto [kept, outside] = roll_back(log, round, root);
+        json = {{"round", round.number}, {"replaced_dir", kept ? Json(*kept) : Json()}, {"left_alone", outside}};
+        if (outside.empty()) {
+            document.paragraph(
+                phrase("{} is as it was in round {}.", "{} 已回退到第 {} 轮。", options.path, round.number));
+        } else {
+            document.paragraph(phrase("{} is as it was in round {}, but for files that a link leads out of it: {}",
+                                      "{} 已回退到第 {} 轮，但经链接位于工程之外的文件未改动：{}", options.path,
+                                      round.number, join(outside, ", ")));
+        }
         if (kept) document.field({"What it replaced", "被替换的文件"}, verbatim(*kept));
     } else {
         if (is_inside(fs::weakly_canonical(fs::absolute(options.export_to)), root))

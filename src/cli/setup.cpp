@@ -25,15 +25,6 @@ std::unique_ptr<Target> make_target(const Project& project, const Options& optio
                                                       : options.trace_spans.value_or(kSpansPerCore)});
 }
 
-/// Headers outside the project can change unseen, so results that may depend on them are not kept.
-fs::path results_folder(const Project& project) {
-    const BuildConfig& build = project.config.build;
-    const auto is_outside = [&](const std::string& path) {
-        return !is_inside(project.snapshot.root / path, project.snapshot.root);
-    };
-    return std::ranges::any_of(build.include_dirs, is_outside) ? fs::path() : cache_folder() / "results";
-}
-
 }  // namespace
 
 Project open_project(const Options& options) {
@@ -90,7 +81,8 @@ void print(const Document& document) { fmt::print("{}", to_terminal(document)); 
 Bench::Bench(const Project& project, const Options& options, bool on_board, Progress& progress)
     : target(make_target(project, options, on_board)),
       evaluator(project, *target,
-                {options.jobs, options.seed, options.timeout_s, options.repeats, results_folder(project)}, progress) {}
+                {options.jobs, options.seed, options.timeout_s, options.repeats, cache_folder() / "results"},
+                progress) {}
 
 Job::Job(const Options& options)
     : options(options),
@@ -119,9 +111,13 @@ void Job::settle_reference() {
     require_sound_baseline(bench.evaluator, study);
 }
 
-OutputFolder Job::open_output() const {
+OutputFolder Job::open_output() {
     const fs::path& root = project.snapshot.root;
-    return {output_path(options, root), root};
+    const fs::path path = OutputFolder(output_path(options, root), root).path();
+    lock_.emplace(path / ".asctune-lock", fmt::format("Waiting for another command that writes to {}", path.string()),
+                  progress);
+    // Its list of files is read anew, as the other command may have added to it.
+    return {path, root};
 }
 
 size_t Job::max_cases() const { return max_cases_of(options, bench.target->measures()); }

@@ -4,6 +4,7 @@
 #include "src/cli/options.h"
 #include "src/report/document.h"
 #include "src/report/output_folder.h"
+#include "src/support/folder_lock.h"
 #include "src/tuning/study.h"
 
 namespace asctune {
@@ -39,7 +40,8 @@ public:
     void profile_baseline();
     /// As require_sound_baseline. A program whose own data differs from run to run is judged on made-up data instead.
     void settle_reference();
-    [[nodiscard]] OutputFolder open_output() const;
+    /// Waits for any other job that writes there, and keeps the next one waiting while this one lives.
+    [[nodiscard]] OutputFolder open_output();
     [[nodiscard]] size_t max_cases() const;
     [[nodiscard]] Budget budget() const { return {options.budget, options.time_limit_s}; }
 
@@ -48,6 +50,9 @@ public:
     Progress progress;
     Bench bench;
     Study study;
+
+private:
+    std::optional<FolderLock> lock_;
 };
 
 }  // namespace asctune

@@ -7,6 +7,7 @@
 #include "src/report/publish.h"
 #include "src/report/reports.h"
 #include "src/support/error.h"
+#include "src/support/interrupt.h"
 #include "src/tuning/implement.h"
 #include "src/tuning/workflow.h"
 
@@ -14,6 +15,7 @@ namespace asctune {
 namespace {
 
 constexpr size_t kRoundsForGoal = 10;
+constexpr auto kConfirmJson = "confirm/confirm.json";
 
 void plan_with(Evaluator& evaluator, Job& job) {
     if (!job.options.plan.empty()) {
@@ -52,8 +54,10 @@ void tune_on_board(Job& job) {
     confirm_on(job.bench.evaluator, job.study);
 }
 
-/// Runs `work`, and then `publish` whatever its outcome, so that a failure or Ctrl-C leaves a usable folder.
-int finish(Job& job, Json& json, const std::function<void()>& work, const std::function<void()>& publish) {
+/// Runs `work`, and then `publish` whatever its outcome, so that a failure or Ctrl-C leaves a usable folder. A finished
+/// `result` of an earlier run gives way only to another finished one.
+int finish(Job& job, Json& json, OutputFolder& out, const fs::path& result, const std::function<void()>& work,
+           const std::function<void()>& publish) {
     std::exception_ptr failure;
     try {
         work();
@@ -63,7 +67,12 @@ int finish(Job& job, Json& json, const std::function<void()>& work, const std::f
         job.study.winner.reset();
     }
     json = tuning_json(job.study);
-    publish();
+    if (failure && is_finished(out.path() / result)) {
+        job.progress.say(fmt::format("{} still holds the result of an earlier run", out.path().string()));
+    } else {
+        const InterruptShield shield;
+        out.all_at_once(publish);
+    }
     if (failure) std::rethrow_exception(failure);
     print(tuning_digest(job.study, job.options.language));
     return kExitFine;
@@ -113,7 +122,8 @@ int command_tune(const Options& options, Json& json) {
             search_with(job.bench.evaluator, job);
         }
     };
-    const int status = finish(job, json, work, [&] { publish_tuning(out, job.study, options.language); });
+    const int status =
+        finish(job, json, out, kTuningJson, work, [&] { publish_tuning(out, job.study, options.language); });
     fmt::print("{}\n", (out.path() / kReportPage).string());
     if (!options.task.empty()) return score_tuning(options, out.path(), json["cann_bench"]);
     return status;
@@ -138,9 +148,10 @@ int command_confirm(const Options& options, Json& json) {
         publish_profiles(out, job.study, "confirm/perf_per_case");
         out.write("confirm/" + report_file_name(options.language), to_markdown(report));
         out.write(fs::path("confirm") / kReportPage, to_html(report));
-        out.write("confirm/confirm.json", to_text(document_json(job.study.ok(), json), 1));
+        out.write(kConfirmJson, to_text(document_json(job.study.ok(), json), 1));
     };
-    const int status = finish(job, json, [&] { confirm_on(job.bench.evaluator, job.study); }, publish);
+    const int status =
+        finish(job, json, out, kConfirmJson, [&] { confirm_on(job.bench.evaluator, job.study); }, publish);
     fmt::print("{}\n", (out.path() / "confirm" / kReportPage).string());
     return status;
 }

@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "src/evaluation/examiner.h"
-#include "src/evaluation/result_cache.h"
 #include "src/precision/golden.h"
 #include "src/support/error.h"
 
@@ -42,11 +41,10 @@ Evaluator::Evaluator(const Project& project, Target& target, const EvaluatorOpti
       options_(options),
       progress_(progress),
       measures_(target.measures() || project.config.run.times_itself()),
-      identity_(fmt::format("{} {} {} {} {} {}", target.identity(), project.snapshot.key, project.chip.text,
-                            options.seed, project.task_key, join(project.templates(), "\n"))),
-      workspace_(project, target, options.seed, options.timeout_s) {
-    if (!options.cache.empty()) prune_results(options.cache);
-}
+      identity_(fmt::format("{} {} {} {} {} {} {}", target.identity(), project.snapshot.key, project.chip.text,
+                            options.seed, project.task_key, join(project.templates(), "\n"),
+                            join(project.config.build.include_dirs, "\n"))),
+      workspace_(project, target, options.seed, options.timeout_s) {}
 
 CaseResults Evaluator::baseline(std::span<const Case> cases) {
     if (cluster_) send_baselines_ahead(trials_of(cases, Mode::detail));
@@ -100,22 +98,22 @@ ProbeResult Evaluator::probe(const Candidate& candidate, const Case& test_case, 
     const ScratchFolder folder(workspace_.path());
     const fs::path notes = folder.path() / "notes.txt";
     const fs::path reply = folder.path() / "reply.json";
-    const auto kept = [&](const fs::path& file) {
-        return cache_entry(options_.cache,
-                           fmt::format("{} {} {} {} {} {}", file.filename().string(), identity_, key_of(candidate),
-                                       test_case.key(), request.launch, request.exponent));
+    const auto description = [&](const fs::path& file) {
+        return fmt::format("{} {} {} {} {} {}", file.filename().string(), identity_, key_of(candidate), test_case.key(),
+                           request.launch, request.exponent);
     };
-    if (!options_.cache.empty() && fs::exists(kept(notes)) && fs::exists(kept(reply))) {
-        fs::copy_file(kept(reply), reply);
-        return {npu::read_probe_reply(folder.path()), read_file(kept(notes))};
+    const auto kept_notes = cache_.find(description(notes));
+    if (const auto kept_reply = cache_.find(description(reply)); kept_reply && kept_notes) {
+        write_file(reply, *kept_reply);
+        return {npu::read_probe_reply(folder.path()), *kept_notes};
     }
     npu::write_probe_request(folder.path(), request);
     write_file(notes, "");
     const WorkUnit unit{candidate, test_case, Mode::full, options_.timeout_s, folder.path()};
     const CaseResult run = run_work_unit(unit, project_, workspace_, target_).result;
     ProbeResult result{npu::read_probe_reply(folder.path()), read_file(notes), run.cause};
-    if (options_.cache.empty() || result.reply.samples.empty()) return result;
-    for (const fs::path& file : {notes, reply}) write_file(kept(file), read_file(file));
+    if (result.reply.samples.empty()) return result;
+    for (const fs::path& file : {notes, reply}) cache_.keep(description(file), read_file(file));
     return result;
 }
 
@@ -175,16 +173,16 @@ std::string Evaluator::describe(const WorkUnit& unit) const {
                        static_cast<int>(unit.mode), baseline_is_reference());
 }
 
-fs::path Evaluator::cache_file(const WorkUnit& unit) const {
-    return measures_ || options_.cache.empty() ? fs::path() : cache_entry(options_.cache, describe(unit));
+std::optional<CaseResult> Evaluator::cached(const WorkUnit& unit) {
+    const auto stored = measures_ ? std::nullopt : cache_.find(describe(unit));
+    return stored ? decode_result(*stored) : std::nullopt;
 }
 
 void Evaluator::send_ahead(std::span<const WorkUnit> units) {
     const std::scoped_lock lock(delivery_);
     std::vector<WorkUnit> missing;
-    std::ranges::copy_if(units, std::back_inserter(missing), [&](const WorkUnit& unit) {
-        return !delivered_.contains(describe(unit)) && !fs::exists(cache_file(unit));
-    });
+    std::ranges::copy_if(units, std::back_inserter(missing),
+                         [&](const WorkUnit& unit) { return !delivered_.contains(describe(unit)) && !cached(unit); });
     CaseResults results = cluster_(missing, 1);
     for (size_t i = 0; i < missing.size(); ++i) delivered_[describe(missing[i])] = std::move(results[i]);
 }
@@ -206,14 +204,13 @@ std::optional<CaseResult> Evaluator::take_delivered(const WorkUnit& unit) {
 
 CaseResult Evaluator::result_for(const WorkUnit& unit) {
     if (auto delivered = take_delivered(unit)) return std::move(*delivered);
-    const fs::path file = cache_file(unit);
-    if (auto stored = load_result(file)) return std::move(*stored);
+    if (auto stored = cached(unit)) return std::move(*stored);
     if (cluster_) return cluster_({&unit, 1}, 1).front();
     CaseResult result = carry_out(unit);
     // These can come from the machine rather than the candidate, so they get another chance.
     const bool may_pass_later =
         result.failure == Failure::timeout || result.failure == Failure::build || result.failure == Failure::run;
-    if (!file.empty() && !may_pass_later) store_result(file, result);
+    if (!measures_ && !may_pass_later) cache_.keep(describe(unit), encode_result(result));
     return result;
 }
 
@@ -280,15 +277,9 @@ const std::vector<TensorFile>& Evaluator::golden(const Case& test_case, DType fl
     const std::string key = golden_key(test_case, float_type);
     return goldens_.get(key, [&] {
         const Stage& stage = workspace_.stage(test_case);
-        const Bindings bindings{.input_folder = stage.inputs};
-        GoldenRequest request{.script = project_.snapshot.root_under(stage.tree) / project_.config.check.golden,
-                              .output_dtypes = project_.config.check.output_dtypes,
-                              .float_type = float_type,
-                              .folder = stage.inputs / ("golden-" + key),
-                              .timeout_s = options_.timeout_s};
-        if (!test_case.outputs.empty()) request.output_dtypes.clear();
-        for (const TensorSpec& output : test_case.outputs) request.output_dtypes.push_back(output.dtype);
-        for (size_t i = 0; i < test_case.inputs.size(); ++i) request.inputs.push_back(bindings.input(i));
+        GoldenRequest request = workspace_.golden_request(test_case, stage);
+        request.float_type = float_type;
+        request.folder = stage.inputs / ("golden-" + key);
         try {
             return run_golden(request, test_case);
         } catch (const InputError& error) {
@@ -300,6 +291,18 @@ const std::vector<TensorFile>& Evaluator::golden(const Case& test_case, DType fl
 bool Evaluator::baseline_is_reference() const {
     const CheckConfig& check = project_.config.check;
     return check.against_baseline && check.golden.empty() && check.expected.empty() && !project_.examiner;
+}
+
+std::optional<Phrase> unused_golden(const Project& project) {
+    const CheckConfig& check = project.config.check;
+    if (project.examiner || !check.golden.empty() || !check.expected.empty() || !check.command.empty())
+        return std::nullopt;
+    for (const fs::path& file : project.snapshot.files) {
+        if (file.extension() != ".py" || !contains(lower(file.stem().string()), "golden")) continue;
+        return phrase("{0} lies unused: set golden = \"{0}\" under [check] in asctune.toml",
+                      "{0} 未被使用：请在 asctune.toml 的 [check] 下设置 golden = \"{0}\"", file.string());
+    }
+    return std::nullopt;
 }
 
 Phrase reference_of(const Project& project) {
@@ -318,7 +321,9 @@ Phrase reference_of(const Project& project) {
     } else if (check.against_baseline) {
         parts.push_back({"the baseline's output", "基线的输出"});
     }
-    return parts.empty() ? Phrase{"only the program's exit status", "仅程序的退出码"} : join(parts);
+    if (parts.empty()) parts.push_back({"only the program's exit status", "仅程序的退出码"});
+    if (const auto unused = unused_golden(project)) parts.push_back(*unused);
+    return join(parts);
 }
 
 }  // namespace asctune

@@ -6,6 +6,7 @@
 
 #include "npu/record/probe.h"
 #include "src/evaluation/guards.h"
+#include "src/evaluation/result_cache.h"
 #include "src/support/progress.h"
 
 namespace asctune {
@@ -80,8 +81,7 @@ private:
     const CaseResult& baseline_result(const Case& test_case);
     const Outcome& baseline_outcome(const Case& test_case);
     [[nodiscard]] std::string describe(const WorkUnit& unit) const;
-    /// Empty if results are not kept.
-    [[nodiscard]] fs::path cache_file(const WorkUnit& unit) const;
+    std::optional<CaseResult> cached(const WorkUnit& unit);
     void send_ahead(std::span<const WorkUnit> units);
     std::optional<CaseResult> take_delivered(const WorkUnit& unit);
     CaseResult carry_out(WorkUnit unit);
@@ -101,6 +101,7 @@ private:
     bool measures_;
     std::string identity_;
     Workspace workspace_;
+    ResultCache cache_{options_.cache, project_.snapshot};
     std::atomic<bool> timing_mode_works_ = true;
     Cluster cluster_;
     std::mutex delivery_;
@@ -111,6 +112,8 @@ private:
     Memo<std::vector<TensorFile>> goldens_;
 };
 
+/// Names a golden file of a project that has no reference.
+std::optional<Phrase> unused_golden(const Project& project);
 /// What a project's outputs are compared with, for reports.
 Phrase reference_of(const Project& project);
 

@@ -44,7 +44,7 @@ TensorFile in_parts(TensorFile file) {
 }
 
 void check_output(Outcome& outcome, size_t index, const Reference& reference, const CheckConfig& rule) {
-    const std::optional<Tolerance>& tolerance = rule.tolerance;
+    const std::optional<Tolerance> tolerance = rule.tolerance_of(index, reference.outputs);
     CaseResult& result = outcome.result;
     const TensorFile expected = in_parts(reference.outputs[index]);
     const fs::path& actual = outcome.outputs[index].path;

@@ -31,6 +31,11 @@ const CaseResult* first_failure(const CaseResults& results) {
     return found == results.end() ? nullptr : &*found;
 }
 
+bool is_checked(const CaseResults& results) {
+    return std::ranges::any_of(results,
+                               [](const CaseResult& result) { return result.precision != Precision::not_checked; });
+}
+
 double speedup(const CaseResult& baseline, const CaseResult& result) {
     if (baseline.time_us <= 0 || result.time_us <= 0) return 1;
     const double ratio = baseline.time_us / result.time_us;

@@ -56,6 +56,8 @@ using CaseResults = std::vector<CaseResult>;
 
 /// The first result that failed for a reason of its own, or null.
 const CaseResult* first_failure(const CaseResults& results);
+/// Whether any was compared with a reference.
+bool is_checked(const CaseResults& results);
 /// Baseline time over new time. 1 if the difference is within the noise, or a time is missing.
 double speedup(const CaseResult& baseline, const CaseResult& result);
 /// Over the first `count` cases.

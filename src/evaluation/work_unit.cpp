@@ -84,8 +84,7 @@ void require_room_in(const fs::path& folder) {
 }  // namespace
 
 std::optional<DType> output_dtype(const Project& project, const Case& test_case, size_t index) {
-    if (index < test_case.outputs.size()) return test_case.outputs[index].dtype;
-    const std::vector<DType>& stated = project.config.check.output_dtypes;
+    const std::vector<DType> stated = stated_output_dtypes(project.config.check, test_case);
     if (!stated.empty()) return stated[std::min(index, stated.size() - 1)];
     return test_case.inputs.empty() ? std::nullopt : std::optional(test_case.inputs.front().dtype);
 }
@@ -122,7 +121,7 @@ Outcome run_once(const WorkUnit& unit, const Project& project, Workspace& worksp
 
     outcome.folder = std::make_shared<ScratchFolder>(workspace.path());
     const fs::path& tree = outcome.folder->path();
-    fs::copy(stage.tree, tree, fs::copy_options::recursive | fs::copy_options::copy_symlinks);
+    workspace.copies().duplicate(stage.tree, tree);
     for (const auto& [file, text] : unit.candidate) write_file(project.snapshot.root_under(tree) / file, text);
     const Bindings bindings{&unit.test_case, build.executable, stage.inputs, tree};
     std::vector<fs::path> files = output_files(project, bindings, workspace.workdir(tree));
@@ -133,6 +132,7 @@ Outcome run_once(const WorkUnit& unit, const Project& project, Workspace& worksp
 
     Execution execution = target.run({.command = {.arguments = expand(config.run.command, bindings),
                                                   .folder = workspace.workdir(tree),
+                                                  .environment = workspace.hooks(),
                                                   .timeout_s = unit.timeout_s},
                                       .mode = unit.mode,
                                       .folder = tree,
@@ -140,6 +140,8 @@ Outcome run_once(const WorkUnit& unit, const Project& project, Workspace& worksp
                                       .probe = unit.probe,
                                       .fresh_is_zero = fresh_is_zero});
     require_room_in(tree);
+    if (!execution.exit.ok()) blame_full_disk(execution.exit.output);
+    workspace.copies().require_intact();
     if (!unit.probe.empty()) return outcome;
     workspace.restore_paths(execution);
     outcome.has_outputs = checks && execution.exit.ok();

@@ -6,6 +6,7 @@
 #include "src/project/file_kinds.h"
 #include "src/rewrite/constants.h"
 #include "src/support/error.h"
+#include "src/support/file_hooks.h"
 #include "src/support/python.h"
 
 namespace asctune {
@@ -55,12 +56,13 @@ BuildConfig Workspace::build_config(const Candidate& candidate, const Case& test
 
 Build Workspace::build_in(const fs::path& base, const Candidate& files, const BuildConfig& config,
                           Environment environment) const {
-    environment.insert(target_.environment().begin(), target_.environment().end());
+    environment.merge(command_environment());
     Build build = build_program({.config = config,
-                                 .root = project_.snapshot.copy_under(base, files),
+                                 .root = copies_.make(base, files),
                                  .output = base,
                                  .chip = project_.chip,
                                  .environment = environment});
+    copies_.require_intact();
     build.error = with_user_paths(build.error);
     return build;
 }
@@ -100,7 +102,7 @@ Stage Workspace::make_stage(const Case& test_case) const {
     const std::string key = test_case.key();
     Stage stage{.inputs = path() / ("inputs-" + digest(key)), .tree = path() / digest(key)};
     const Bindings bindings{.test_case = &test_case, .input_folder = stage.inputs};
-    project_.snapshot.copy_under(stage.tree, {});
+    copies_.make(stage.tree, {});
     const fs::path folder = workdir(stage.tree);
     fs::create_directories(folder);
     fs::create_directories(stage.inputs);
@@ -109,7 +111,7 @@ Stage Workspace::make_stage(const Case& test_case) const {
         write_input(test_case.inputs[i], seed_from(fmt::format("{} {} {}", seed_, test_case.id, i)), bindings.input(i));
         fs::permissions(bindings.input(i), fs::perms::owner_read);
     }
-    if (project_.examiner) project_.examiner->adjust_inputs(test_case, stage.inputs);
+    shape_inputs(test_case, stage);
     for (const Strings& files : {run.inputs, run.outputs}) {
         for (const std::string& file : expand(files, bindings)) fs::create_directories((folder / file).parent_path());
     }
@@ -127,6 +129,38 @@ Stage Workspace::make_stage(const Case& test_case) const {
     return stage;
 }
 
+void Workspace::shape_inputs(const Case& test_case, const Stage& stage) const {
+    if (project_.examiner) return project_.examiner->adjust_inputs(test_case, stage.inputs);
+    if (project_.config.check.golden.empty() || test_case.inputs.empty() || !may_shape_inputs_) return;
+    GoldenRequest request = golden_request(test_case, stage);
+    request.folder = stage.inputs / "shaped";
+    try {
+        may_shape_inputs_ = run_get_input(request, test_case, seed_from(fmt::format("{} {}", seed_, test_case.id)));
+    } catch (const InputError& error) {
+        throw InputError("{}", with_user_paths(error.what()));
+    }
+}
+
+GoldenRequest Workspace::golden_request(const Case& test_case, const Stage& stage) const {
+    GoldenRequest request{.script = project_.snapshot.root_under(stage.tree) / project_.config.check.golden,
+                          .output_dtypes = stated_output_dtypes(project_.config.check, test_case),
+                          .timeout_s = timeout_s_};
+    const Bindings bindings{.input_folder = stage.inputs};
+    for (size_t i = 0; i < test_case.inputs.size(); ++i) request.inputs.push_back(bindings.input(i));
+    return request;
+}
+
+Environment Workspace::hooks() const {
+    // Measured results are not cached, so nobody asks what they have read.
+    return target_.measures() && !project_.snapshot.is_large() ? Environment() : hooked_environment();
+}
+
+Environment Workspace::command_environment() const {
+    Environment environment = hooks();
+    environment.insert(target_.environment().begin(), target_.environment().end());
+    return environment;
+}
+
 fs::path Workspace::workdir(const fs::path& tree) const {
     return project_.snapshot.root_under(tree) / project_.config.run.workdir;
 }
@@ -136,10 +170,13 @@ Exit Workspace::run_script(const Strings& command, const Bindings& bindings, con
     Strings arguments = expand(command, bindings);
     std::string& program = arguments.front();
     if (program == "python3" || program == "python") program = python_with_numpy().value_or(program);
-    return run_command({.arguments = arguments,
-                        .folder = workdir(tree),
-                        .environment = target_.environment(),
-                        .timeout_s = timeout_s_});
+    Exit exit = run_command({.arguments = arguments,
+                             .folder = workdir(tree),
+                             .environment = command_environment(),
+                             .timeout_s = timeout_s_});
+    if (!exit.ok()) blame_full_disk(exit.output);
+    copies_.require_intact();
+    return exit;
 }
 
 std::string Workspace::with_user_paths(std::string text) const {

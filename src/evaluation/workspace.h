@@ -1,6 +1,10 @@
 // The private copies in which candidates are built and cases are prepared. Each is made once, when first needed.
 #pragma once
 
+#include <atomic>
+
+#include "src/precision/golden.h"
+#include "src/project/copies.h"
 #include "src/project/placeholders.h"
 #include "src/project/project.h"
 #include "src/support/parallel.h"
@@ -34,6 +38,11 @@ public:
     void release(const Case& test_case);
 
     [[nodiscard]] const fs::path& path() const { return scratch_.path(); }
+    [[nodiscard]] const Copies& copies() const { return copies_; }
+    /// What every command of the project needs, beside the target's environment. See support/file_hooks.h.
+    [[nodiscard]] Environment hooks() const;
+    /// For the project's golden function on a stage's inputs.
+    [[nodiscard]] GoldenRequest golden_request(const Case& test_case, const Stage& stage) const;
     /// The folder that a case's commands run in, in the copy under `tree`.
     [[nodiscard]] fs::path workdir(const fs::path& tree) const;
     /// Runs one of the project's scripts. `python3` means an interpreter that has numpy.
@@ -48,12 +57,16 @@ private:
     [[nodiscard]] Build build_in(const fs::path& base, const Candidate& files, const BuildConfig& config,
                                  Environment environment) const;
     [[nodiscard]] Stage make_stage(const Case& test_case) const;
+    void shape_inputs(const Case& test_case, const Stage& stage) const;
+    [[nodiscard]] Environment command_environment() const;
 
     const Project& project_;
     const Target& target_;
     uint64_t seed_;
     double timeout_s_;
     ScratchFolder scratch_;
+    Copies copies_{project_.snapshot, path() / "shared"};
+    mutable std::atomic<bool> may_shape_inputs_ = true;
     Memo<Build> builds_;
     Memo<std::shared_ptr<Syntax>> syntaxes_;
     Memo<Stage> stages_;

@@ -5,6 +5,7 @@
 #include "src/cases/elements.h"
 #include "src/support/embedded.h"
 #include "src/support/error.h"
+#include "src/support/file_hooks.h"
 #include "src/support/python.h"
 #include "src/support/python_worker.h"
 
@@ -69,11 +70,13 @@ private:
         const std::scoped_lock lock(mutex_);
         if (idle_.empty()) {
             // Below these sizes malloc keeps freed arrays. Mapping their pages anew takes longer than the arithmetic.
+            Environment environment = {{"OPENBLAS_NUM_THREADS", "1"},
+                                       {"MALLOC_MMAP_THRESHOLD_", "33554432"},
+                                       {"MALLOC_TRIM_THRESHOLD_", "268435456"}};
+            environment.insert(hooked_environment().begin(), hooked_environment().end());
             return std::make_unique<PythonWorker>(
                 Command{.arguments = {*python_with_numpy(), "-B", "-c", std::string(embedded::kGoldenWorker)},
-                        .environment = {{"OPENBLAS_NUM_THREADS", "1"},
-                                        {"MALLOC_MMAP_THRESHOLD_", "33554432"},
-                                        {"MALLOC_TRIM_THRESHOLD_", "268435456"}}});
+                        .environment = environment});
         }
         std::unique_ptr<PythonWorker> worker = std::move(idle_.back());
         idle_.pop_back();
@@ -84,10 +87,15 @@ private:
     std::vector<std::unique_ptr<PythonWorker>> idle_;
 };
 
-json ask_python(const GoldenRequest& request, const Case& test_case) {
+json ask_python(const GoldenRequest& request, const Case& test_case, const json& more) {
+    if (!python_with_numpy())
+        throw InputError("the golden function needs numpy: install python3-numpy, or set ASCTUNE_PYTHON");
+    fs::create_directories(request.folder);
+    json text = request_json(request, test_case);
+    text.update(more);
     static Interpreters interpreters;
     try {
-        return interpreters.ask(request_json(request, test_case), request.timeout_s);
+        return interpreters.ask(text, request.timeout_s);
     } catch (const InputError& error) {
         throw InputError("{}: on case {} it {}", request.script.filename().string(), test_case.id, error.what());
     }
@@ -96,12 +104,19 @@ json ask_python(const GoldenRequest& request, const Case& test_case) {
 }  // namespace
 
 std::vector<TensorFile> run_golden(const GoldenRequest& request, const Case& test_case) {
-    if (!python_with_numpy())
-        throw InputError("the golden function needs numpy: install python3-numpy, or set ASCTUNE_PYTHON");
-    fs::create_directories(request.folder);
     std::vector<TensorFile> outputs;
-    for (const json& output : ask_python(request, test_case)) outputs.push_back(rounded(output));
+    for (const json& output : ask_python(request, test_case, {{"do", "golden"}})) outputs.push_back(rounded(output));
     return outputs;
+}
+
+bool run_get_input(const GoldenRequest& request, const Case& test_case, uint64_t seed) {
+    const json shaped = ask_python(request, test_case, {{"do", "get_input"}, {"seed", static_cast<uint32_t>(seed)}});
+    for (const json& input : shaped) {
+        const fs::path& file = request.inputs.at(input.at("index"));
+        fs::rename(rounded(input).path, file);
+        fs::permissions(file, fs::perms::owner_read);
+    }
+    return !shaped.is_null();
 }
 
 }  // namespace asctune

@@ -17,4 +17,7 @@ struct GoldenRequest {
 /// The outputs, rounded to their types. Throws InputError if the function fails.
 std::vector<TensorFile> run_golden(const GoldenRequest& request, const Case& test_case);
 
+/// Replaces the inputs by what the script's `get_input` makes of them. Returns false if it has no such function.
+bool run_get_input(const GoldenRequest& request, const Case& test_case, uint64_t seed);
+
 }  // namespace asctune

@@ -1,8 +1,12 @@
 """Runs a project's golden function on one case after another, as a PythonWorker. An exception ends it."""
 
+from __future__ import annotations
+
+import inspect
 import itertools
 import json
 import os
+import random
 import runpy
 import sys
 from pathlib import Path
@@ -50,17 +54,54 @@ def save(output: Any, path: Path, dtype: str, stated: bool) -> dict[str, Any]:
     return {"path": str(path), "shape": values.shape, "stored": stored, "dtype": dtype}
 
 
-def answer(request: dict[str, Any]) -> list[dict[str, Any]]:
+def attributes_of(request: dict[str, Any]) -> dict[str, Any]:
+    return {name: json.loads(text) for name, text in request["attributes"].items()}
+
+
+def shape_inputs(request: dict[str, Any], get_input: Any) -> list[dict[str, Any]]:
+    """The function need not take the attributes, and may change the arrays in place."""
+    parameters = inspect.signature(get_input).parameters
+    takes_all = any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters.values())
+    attributes = {name: value for name, value in attributes_of(request).items() if takes_all or name in parameters}
+    random.seed(request["seed"])
+    np.random.seed(request["seed"])
+    given = arguments(request)
+    result = get_input(*given, **attributes)
+    if result is None:
+        result = given
+    elif not isinstance(result, (tuple, list)) or (len(given) == 1 and isinstance(result, type(given[0]))):
+        result = [result]
+    if len(result) != len(given):
+        sys.exit(f"get_input() must return its {len(given)} inputs, but it returned {len(result)}")
+    tensors: list[Any] = []
+    for old, new in zip(given, result, strict=True):
+        kept = old if new is None else new
+        if isinstance(old, list) and len(kept) != len(old):
+            sys.exit(f"get_input() must keep the {len(old)} members of a list, but it returned {len(kept)}")
+        tensors += list(kept) if isinstance(old, list) else [kept]
+    shaped = []
+    for index, (spec, tensor) in enumerate(zip(request["inputs"], tensors, strict=True)):
+        if spec["path"] is None:
+            continue
+        if list(np.shape(tensor)) != spec["shape"]:
+            sys.exit(f"get_input() gives input {index} the shape {list(np.shape(tensor))}, not {spec['shape']}")
+        shaped.append({"index": index, **save(tensor, Path(request["folder"]) / f"{index}.bin", spec["dtype"], True)})
+    return shaped
+
+
+def answer(request: dict[str, Any]) -> list[dict[str, Any]] | None:
     folder = Path(request["folder"])
     names = runpy.run_path(request["golden"])
+    if request["do"] == "get_input":
+        with np.errstate(all="ignore"):
+            return shape_inputs(request, names["get_input"]) if "get_input" in names else None
     # The vendor's test kit names the function in a table.
     golden = names.get(next(iter(names.get("__golden__", {}).get("kernel", {}).values()), "golden"))
     if golden is None:
         sys.exit("it defines no function golden(*inputs, **attrs)")
-    attributes = {name: json.loads(text) for name, text in request["attributes"].items()}
     types = request["output_dtypes"]
     with np.errstate(all="ignore"):
-        result = golden(*arguments(request), **attributes)
+        result = golden(*arguments(request), **attributes_of(request))
         return [
             save(output, folder / f"wide{index}.bin", types[min(index, len(types) - 1)], request["stated"])
             for index, output in enumerate(result if isinstance(result, (tuple, list)) else [result])
@@ -73,7 +114,7 @@ def comes_from(module: Any, prefix: str) -> bool:
     return any(str(place).startswith(prefix) for place in places)
 
 
-def answer_afresh(request: dict[str, Any], scratch: Path) -> list[dict[str, Any]]:
+def answer_afresh(request: dict[str, Any], scratch: Path) -> list[dict[str, Any]] | None:
     """Each case has its own copy of the project under `scratch`, so only the libraries stay loaded."""
     path, loaded = list(sys.path), set(sys.modules)
     os.chdir(Path(request["golden"]).parent)

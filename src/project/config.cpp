@@ -54,23 +54,26 @@ RunConfig read_run(Section section) {
     return run;
 }
 
+Limit read_limit(Section& section, const std::string& key) {
+    const std::vector<std::optional<double>> values = section.numbers_or(key, "default");
+    if (std::ranges::any_of(values, [](const auto& value) { return value && !(*value >= 0); }))
+        section.fail(key, "must be 0 or more");
+    return section.is_list(key) || values.empty() ? Limit{.of_each = values} : Limit{.of_all = values.front()};
+}
+
 CheckConfig read_check(Section section) {
     CheckConfig check{.golden = section.text("golden"),
                       .task = section.text("task"),
                       .expected = section.list("expected"),
                       .command = read_command(section, "command"),
+                      .output_dtypes = section.list("output_dtypes"),
+                      .rtol = read_limit(section, "rtol"),
+                      .atol = read_limit(section, "atol"),
                       .against_baseline = section.value<bool>("against_baseline").value_or(true)};
-    for (const std::string& name : section.list("output_dtypes")) {
-        const auto dtype = parse_dtype(name);
-        if (!dtype)
-            section.fail("output_dtypes", fmt::format("has `{}`; expected a type such as float16 or int32", name));
-        check.output_dtypes.push_back(*dtype);
-    }
-    const auto relative = section.value<double>("rtol");
-    const auto absolute = section.value<double>("atol");
-    if (relative || absolute) check.tolerance = Tolerance{relative.value_or(0), absolute.value_or(0)};
-    for (const auto& [key, value] : {std::pair{"rtol", relative}, {"atol", absolute}}) {
-        if (value && !(*value >= 0)) section.fail(key, "must be 0 or more");
+    for (const std::string& name : check.output_dtypes) {
+        if (parse_dtype(name) || (name.starts_with('{') && name.ends_with('}'))) continue;
+        section.fail("output_dtypes",
+                     fmt::format("has `{}`; expected a type such as float16, int32 or {{dtype1}}", name));
     }
     section.reject_other_keys();
     return check;
@@ -103,6 +106,19 @@ RoundConfig read_round(Section section) {
 }
 
 }  // namespace
+
+std::optional<Tolerance> CheckConfig::tolerance_of(size_t index, const std::vector<TensorFile>& outputs) const {
+    const auto is_integer = [](const TensorFile& output) { return !is_float(part_of(output.dtype)); };
+    std::optional<double> relative = rtol.at(index);
+    std::optional<double> absolute = atol.at(index);
+    // Whole steps are what rounding to integers needs. They would let any scale beside those integers pass.
+    if (atol.of_all >= 1 && !is_integer(outputs[index]) && std::ranges::any_of(outputs, is_integer)) {
+        absolute.reset();
+        if (rtol.of_all == 0) relative.reset();
+    }
+    if (!relative && !absolute) return std::nullopt;
+    return Tolerance{relative.value_or(0), absolute.value_or(0)};
+}
 
 Config parse_config(std::string_view text, const fs::path& origin) {
     const toml::table table = parse_toml(text, origin);

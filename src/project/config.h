@@ -36,15 +36,29 @@ struct RunConfig {
     [[nodiscard]] bool times_itself() const { return !time_command.empty() || !dumps.empty(); }
 };
 
+/// `rtol` or `atol`: one value for all outputs, or a list with one for each.
+struct Limit {
+    std::optional<double> of_all;
+    std::vector<std::optional<double>> of_each;
+
+    [[nodiscard]] std::optional<double> at(size_t index) const {
+        return index < of_each.size() ? of_each[index] : of_all;
+    }
+};
+
 struct CheckConfig {
     std::string golden;
     std::string task;
     Strings expected;
     Strings command;
-    std::vector<DType> output_dtypes;
-    std::optional<Tolerance> tolerance;
+    Strings output_dtypes;  ///< With placeholders. See stated_output_dtypes.
+    Limit rtol;
+    Limit atol;
     std::map<DType, double> thresholds;  ///< A task's own, in place of CANN-Bench's usual ones.
     bool against_baseline = true;
+
+    /// Nothing if the usual rule judges that output.
+    [[nodiscard]] std::optional<Tolerance> tolerance_of(size_t index, const std::vector<TensorFile>& outputs) const;
 };
 
 struct TuneConfig {

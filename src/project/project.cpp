@@ -117,6 +117,7 @@ void set_cases(Project& project, std::vector<Case> cases) {
     for (const Case& test_case : project.cases) {
         cases_differ = sees(test_case) != first || cases_differ;
         require_files_inside(project, test_case);
+        stated_output_dtypes(project.config.check, test_case);
     }
     if (project.cases.size() > 1 && !cases_differ) {
         throw InputError(
@@ -127,6 +128,21 @@ void set_cases(Project& project, std::vector<Case> cases) {
     if (!project.config.check.golden.empty() && project.cases_file.empty()) {
         throw InputError("check.golden needs inputs: add {} or pass --cases", kCasesFile);
     }
+}
+
+std::vector<DType> stated_output_dtypes(const CheckConfig& check, const Case& test_case) {
+    std::vector<DType> types;
+    for (const TensorSpec& output : test_case.outputs) types.push_back(output.dtype);
+    if (!types.empty()) return types;
+    for (const std::string& text : check.output_dtypes) {
+        const std::string name = expand(text, {.test_case = &test_case});
+        const auto type = parse_dtype(name);
+        if (!type)
+            throw InputError("{}: check.output_dtypes has {}, which for case {} is `{}`, and no type", kConfigFile,
+                             text, test_case.id, name);
+        types.push_back(*type);
+    }
+    return types;
 }
 
 npu::Chip choose_chip(const std::string& soc, const std::string& arch) {

@@ -37,6 +37,9 @@ void load_cases(Project& project);
 /// The same, for cases that were read elsewhere.
 void set_cases(Project& project, std::vector<Case> cases);
 
+/// The types that the case declares, or else check.output_dtypes for it. The last one repeats.
+std::vector<DType> stated_output_dtypes(const CheckConfig& check, const Case& test_case);
+
 /// The chip named by `soc`, or else the default for `arch`, which may be empty too.
 npu::Chip choose_chip(const std::string& soc, const std::string& arch);
 

@@ -44,8 +44,8 @@ private:
         const bool is_code = is_source_file(file) || is_build_file(file);
         if ((!inside && !is_code && file.extension() != ".py") || !snapshot_.files.insert(file).second) return;
         const uintmax_t size = fs::file_size(path);
-        bytes_ += size;
-        if (snapshot_.files.size() > kMostFiles || bytes_ > kMostBytes) {
+        snapshot_.bytes += size;
+        if (snapshot_.files.size() > kMostFiles || snapshot_.bytes > kMostBytes) {
             throw InputError("{}: a project is limited to {} files and {} GB; point at the operator's own folder",
                              snapshot_.root.string(), kMostFiles, kMostBytes >> 30);
         }
@@ -56,6 +56,7 @@ private:
         }
         const std::string text = read_file(path);
         states_[file] = digest(text);
+        if (!contains(text, std::string_view("\0", 1))) snapshot_.variables.merge(variables_named_in(text));
         if (is_code && inside) snapshot_.sources[file] = text;
         if (is_code && contains(text, "../")) add_references(path.parent_path(), text);
     }
@@ -77,7 +78,6 @@ private:
     Snapshot snapshot_;
     std::map<std::string, std::string> states_;
     std::set<fs::path> referenced_;
-    uintmax_t bytes_ = 0;
 };
 
 }  // namespace
@@ -96,9 +96,7 @@ fs::path Snapshot::copy_under(const fs::path& base, const Sources& changed) cons
             write_file(target, text->second);
             continue;
         }
-        fs::create_directories(target.parent_path());
-        fs::copy_file(root / file, target);
-        fs::permissions(target, fs::perms::owner_write, fs::perm_options::add);
+        copy_file_to(root / file, target);
     }
     for (const auto& [file, text] : changed) write_file(copy / file, text);
     return copy;

@@ -13,6 +13,11 @@ struct Snapshot {
     std::set<fs::path> files;  ///< Relative to the root. Those that it refers to in other folders start with "..".
     Sources sources;           ///< The source and build files inside the root.
     std::string key;           ///< Changes with any file that can change a result.
+    std::map<std::string, std::string> variables;  ///< Those of our environment that its files name.
+    uintmax_t bytes = 0;
+
+    /// Whether copies of it share their files, so that disk use does not grow with their number.
+    [[nodiscard]] bool is_large() const { return bytes > (uintmax_t{4} << 20); }
 
     /// `chosen`, or if that is empty the project's own cases, if it has any.
     [[nodiscard]] fs::path cases_file(const fs::path& chosen) const;

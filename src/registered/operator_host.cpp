@@ -72,6 +72,7 @@ void OperatorHost::run(const Strings& arguments) const {
     const Exit exit =
         run_command({.arguments = arguments, .folder = root_, .environment = environment_, .timeout_s = kMostSeconds});
     if (exit.ok()) return;
+    blame_full_disk(exit.output);
     throw OperatorError(fmt::format("{}: the operator's host code {}: it {}", user_root_.string(),
                                     arguments[1] == "build" ? "does not build" : "fails",
                                     replace_all(exit.describe(), root_.string(), user_root_.string())));

@@ -37,7 +37,7 @@ OutputFolder::OutputFolder(const fs::path& path, const fs::path& project_root)
 bool OutputFolder::is_ours(const std::string& file) const {
     const auto [first, end] = digests_.equal_range(file);
     if (first == end || !fs::is_regular_file(fs::symlink_status(path_ / file))) return false;
-    const std::string present = digest(read_file(path_ / file));
+    const std::string present = digest_of_file(path_ / file);
     return std::any_of(first, end, [&](const auto& entry) { return entry.second == present; });
 }
 
@@ -64,10 +64,8 @@ void OutputFolder::require_untouched(const std::string& prefix) const {
     }
 }
 
-void OutputFolder::write(const fs::path& file, std::string_view content) {
-    const std::string name = file.lexically_normal();
+fs::path OutputFolder::claim(const std::string& name, const std::string& sum) {
     require_free(name);
-    const std::string sum = digest(content);
     const auto [first, end] = digests_.equal_range(name);
     // The entry goes first, and beside the old one: wherever a kill falls, the file is still known as ours.
     if (std::none_of(first, end, [&](const auto& entry) { return entry.second == sum; })) {
@@ -77,11 +75,54 @@ void OutputFolder::write(const fs::path& file, std::string_view content) {
             throw InputError("{}: cannot write it: {}", (path_ / kManifestFile).string(), std::strerror(errno));
         digests_.emplace(name, sum);
     }
-    write_file(path_ / name, content);
     written_.insert(name);
+    if (!pending_) return path_ / name;
+    pending_->files.push_back(name);
+    return pending_->folder / name;
+}
+
+void OutputFolder::write(const fs::path& file, std::string_view content) {
+    write_file(claim(file.lexically_normal(), digest(content)), content);
+}
+
+void OutputFolder::copy(const fs::path& file, const fs::path& from, bool shares) {
+    const std::string name = file.lexically_normal();
+    if (written_.contains(name)) return;
+    if (const auto twin = shared_.find(from); twin != shared_.end()) {
+        const fs::path place = claim(name, twin->second.sum);
+        fs::create_directories(place.parent_path());
+        fs::remove(place);
+        return link_file_to(twin->second.place, place);
+    }
+    const std::string sum = digest_of_file(from);
+    const fs::path place = claim(name, sum);
+    copy_file_to(from, place);
+    if (shares) shared_[from] = {place, sum};
+}
+
+void OutputFolder::all_at_once(const std::function<void()>& changes) {
+    // Hidden, so that a folder which a kill leaves behind is not taken for part of a project, and is gone next time.
+    const fs::path parent = path_ / ".asctune-unfinished";
+    fs::remove_all(parent);
+    fs::create_directory(parent);
+    Pending done;
+    {
+        const ScratchFolder folder(parent);
+        pending_ = {folder.path()};
+        changes();
+        done = *std::exchange(pending_, std::nullopt);
+        shared_.clear();
+        for (const std::string& name : done.files) fs::create_directories((path_ / name).parent_path());
+        for (const std::string& name : done.files) {
+            if (fs::exists(done.folder / name)) fs::rename(done.folder / name, path_ / name);
+        }
+    }
+    fs::remove(parent);
+    for (const std::string& prefix : done.stale_prefixes) remove_stale(prefix);
 }
 
 void OutputFolder::remove_stale(const std::string& prefix) {
+    if (pending_) return pending_->stale_prefixes.push_back(prefix);
     std::error_code not_empty;
     for (const auto& [file, content] : digests_) {
         if (!file.starts_with(prefix) || written_.contains(file) || is_in_project(file) || !is_ours(file)) continue;

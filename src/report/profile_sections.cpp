@@ -40,7 +40,7 @@ Strings with_diagnosis_cells(Strings row, const Launch& launch, const Diagnosis&
 
 std::string verdict_of(const CaseResult& result, const Document& document) {
     if (!result.ok()) return fmt::format("FAIL ({})", name_of(result.failure));
-    return result.precision == Precision::pass ? "PASS" : document.tr({"ran, not checked", "已运行，未校验"});
+    return result.precision == Precision::pass ? "PASS" : document.tr({"NOT CHECKED", "未校验"});
 }
 
 }  // namespace
@@ -63,24 +63,26 @@ void add_precision(Document& document, const Project& project, const CaseResults
     std::vector<Strings> rows;
     for (size_t i = 0; i < results.size(); ++i) {
         const CaseResult& result = results[i];
-        Strings& row = rows.emplace_back(
-            Strings{result.id, project.cases[i].shapes(), project.cases[i].dtype(), verdict_of(result, document)});
-        if (!result.outputs.empty()) {
-            const OutputCheck worst = std::ranges::max(result.outputs, {}, [](const OutputCheck& check) {
-                return std::pair(!check.passed, check.max_relative_error);
-            });
+        const Strings head = {result.id, project.cases[i].shapes(), project.cases[i].dtype(),
+                              verdict_of(result, document)};
+        if (result.outputs.empty()) rows.push_back(head);
+        for (size_t index = 0; index < result.outputs.size(); ++index) {
+            const OutputCheck& check = result.outputs[index];
+            Strings& row = rows.emplace_back(index == 0 ? head : Strings(head.size()));
             row.insert(
                 row.end(),
-                {fmt::format("{:.1e}", worst.mean_relative_error), fmt::format("{:.1e}", worst.max_relative_error),
-                 worst.threshold > 0 ? fmt::format("{:.1e} / {:.1e}", worst.threshold, 10 * worst.threshold) : "-",
-                 document.tr(worst.place)});
+                {fmt::format("{} ({})", index, check.dtype), fmt::format("{:.1e}", check.mean_relative_error),
+                 fmt::format("{:.1e}", check.max_relative_error),
+                 check.threshold > 0 ? fmt::format("{:.1e} / {:.1e}", check.threshold, 10 * check.threshold) : "-",
+                 document.tr(check.place)});
         }
-        row.resize(8);
     }
+    for (Strings& row : rows) row.resize(9);
     document.table({{"Case", "Case"},
                     {"Shape", "Shape"},
                     {"dtype", "dtype"},
                     {"Verdict", "结论"},
+                    {"Output", "输出"},
                     {"Mean error", "平均相对误差"},
                     {"Max error", "最大相对误差"},
                     {"Limits", "阈值"},

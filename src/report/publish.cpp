@@ -43,8 +43,9 @@ void publish_project(OutputFolder& out, const Project& project, const fs::path& 
         const fs::path from = (snapshot.root / file).lexically_normal();
         const fs::path to = (out.path() / folder / file).lexically_normal();
         if (texts.contains(file) || !is_inside(to, out.path()) || to == from) continue;
-        out.write(folder / file, read_file(from));
-        fs::permissions(to, fs::status(from).permissions() | fs::perms::owner_write);
+        // Scripts stay files of their own, as people edit them.
+        constexpr uintmax_t kLargestScript = 64 << 10;
+        out.copy(folder / file, from, snapshot.is_large() && fs::file_size(from) > kLargestScript);
     }
 }
 
@@ -86,6 +87,12 @@ void publish_tuning(OutputFolder& out, const Study& study, Language language) {
     out.write(report_file_name(language), to_markdown(report));
     out.write(kReportPage, to_html(report));
     out.write(kTuningJson, to_text(document_json(study.ok(), tuning_json(study)), 1));
+}
+
+bool is_finished(const fs::path& result) {
+    if (!fs::is_regular_file(result)) return false;
+    const Json json = Json::parse(read_file(result), nullptr, /*allow_exceptions=*/false);
+    return field(json, "status") == "ok";
 }
 
 Json read_tuning(const fs::path& folder) {

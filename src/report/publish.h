@@ -21,6 +21,8 @@ void publish_projects(OutputFolder& out, const Study& study);
 
 /// Everything that `tune` leaves behind. It also serves a study that stopped early.
 void publish_tuning(OutputFolder& out, const Study& study, Language language);
+/// Whether `result` is the JSON of a command that succeeded.
+bool is_finished(const fs::path& result);
 /// What a finished `tune` left in `folder`. Throws InputError if there is none.
 Json read_tuning(const fs::path& folder);
 /// Fails now, rather than at the end of the search, if that would overwrite someone's work.

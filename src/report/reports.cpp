@@ -22,11 +22,12 @@ Phrase analysis_stage() { return {"profiling and analysis", "性能数据采集�
 
 Phrase pass_count(const Study& study) {
     const auto ran = std::ranges::count_if(study.baseline, &CaseResult::ok);
-    const bool checked = std::ranges::any_of(
-        study.baseline, [](const CaseResult& result) { return result.precision != Precision::not_checked; });
-    return checked ? phrase("{} of {} cases pass.", "{1} 个 case 中 {0} 个通过。", ran, study.baseline.size())
-                   : phrase("{} of {} cases ran without a finding; their precision is not checked.",
-                            "{1} 个 case 中 {0} 个运行无误；精度未校验。", ran, study.baseline.size());
+    if (is_checked(study.baseline))
+        return phrase("{} of {} cases pass.", "{1} 个 case 中 {0} 个通过。", ran, study.baseline.size());
+    if (ran == 0) return phrase("None of {} cases ran cleanly.", "{} 个 case 均未正常运行。", study.baseline.size());
+    return phrase(
+        "NOT VERIFIED: there is no reference, so the outputs may be wrong. {} of {} cases ran without a finding.",
+        "未验证：没有精度基准，输出可能有误。{1} 个 case 中 {0} 个运行时未发现问题。", ran, study.baseline.size());
 }
 
 void add_charts(Document& document, const Study& study) {
@@ -140,6 +141,13 @@ Document verify_summary(const Study& study, Language language) {
     Document document(language);
     add_precision(document, *study.project, study.baseline);
     document.paragraph(pass_count(study));
+    if (study.ok() && !is_checked(study.baseline)) {
+        document.field(
+            {"Reference", "精度基准"},
+            unused_golden(*study.project)
+                .value_or(Phrase{"none; set check.golden, check.expected or check.command in asctune.toml",
+                                 "无；请在 asctune.toml 中设置 check.golden、check.expected 或 check.command"}));
+    }
     return document;
 }
 

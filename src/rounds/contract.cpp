@@ -86,7 +86,7 @@ Terms terms_of(const Project& project) {
     for (const fs::path& file : snapshot.files) {
         const fs::path path = (snapshot.root / file).lexically_normal();
         if (file == kConfigFile || file == kCasesFile || role_of(file, project.config) != FileRole::contract) continue;
-        terms[file_term(file)] = fs::exists(path) ? digest(read_file(path)) : "";
+        terms[file_term(file)] = fs::exists(path) ? digest_of_file(path) : "";
     }
     return terms;
 }

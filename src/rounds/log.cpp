@@ -1,14 +1,7 @@
 #include "src/rounds/log.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
-#include <cstring>
-
 #include "src/evaluation/workspace.h"
 #include "src/support/error.h"
-#include "src/support/interrupt.h"
 
 namespace asctune {
 
@@ -92,18 +85,6 @@ void RoundLog::append(Round round, const Sources& source, const std::string& dif
     json["format"] = kFormat;
     write_file(out_ / kLogFile, json.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
 }
-
-LogLock::LogLock(const fs::path& out, Progress& progress)
-    : descriptor_(open((out / ".rounds.lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
-    for (bool told = false; flock(descriptor_, LOCK_EX | LOCK_NB) != 0; told = true) {
-        if (errno != EWOULDBLOCK) throw InputError("{}: cannot lock the log: {}", out.string(), std::strerror(errno));
-        if (!told) progress.say("Waiting for another round on this log to end");
-        std::this_thread::sleep_for(std::chrono::milliseconds(50));
-        throw_if_interrupted();
-    }
-}
-
-LogLock::~LogLock() { close(descriptor_); }
 
 std::vector<fs::path> files_under(const fs::path& folder) {
     std::vector<fs::path> files;

@@ -33,18 +33,6 @@ private:
     fs::path out_;
 };
 
-/// Waits until no other process writes to the log in `out`. The system releases it when a process dies.
-class LogLock {
-public:
-    LogLock(const fs::path& out, Progress& progress);
-    ~LogLock();
-    LogLock(const LogLock&) = delete;
-    LogLock& operator=(const LogLock&) = delete;
-
-private:
-    int descriptor_;
-};
-
 /// The files under `folder`, by their paths from there.
 std::vector<fs::path> files_under(const fs::path& folder);
 

@@ -16,7 +16,7 @@ std::map<fs::path, fs::path> kept_files(const RoundLog& log, const Round& round)
 
 }  // namespace
 
-std::optional<fs::path> roll_back(const RoundLog& log, const Round& round, const fs::path& root) {
+Rollback roll_back(const RoundLog& log, const Round& round, const fs::path& root) {
     std::map<fs::path, fs::path> restored = kept_files(log, round);
     // The folder's own configuration may be what the user wants to be rid of.
     const auto kept_config = restored.find(kConfigFile);
@@ -29,10 +29,21 @@ std::optional<fs::path> roll_back(const RoundLog& log, const Round& round, const
     }
     std::erase_if(restored, [&](const auto& entry) {
         if (!fs::exists(root / entry.first)) return false;
-        if (read_file(root / entry.first) == read_file(entry.second)) return true;
+        if (digest_of_file(root / entry.first) == digest_of_file(entry.second)) return true;
         displaced.insert(entry.first);
         return false;
     });
+
+    std::set<std::string> outside;
+    const auto leaves_project = [&](const fs::path& file) {
+        if (is_inside(fs::weakly_canonical(root / file), root) &&
+            is_inside(fs::weakly_canonical((root / file).parent_path()), root))
+            return false;
+        outside.insert(file);
+        return true;
+    };
+    std::erase_if(displaced, leaves_project);
+    std::erase_if(restored, [&](const auto& entry) { return leaves_project(entry.first); });
 
     fs::path attic;
     for (size_t n = 1; attic.empty() || fs::exists(attic); ++n)
@@ -42,10 +53,10 @@ std::optional<fs::path> roll_back(const RoundLog& log, const Round& round, const
         if (!restored.contains(file)) fs::remove(root / file);
     }
     for (const auto& [file, from] : restored) {
-        copy_file_to(from, root / file);
+        copy_file_to(from, fs::weakly_canonical(root / file));
         if (displaced.contains(file)) fs::permissions(root / file, fs::status(attic / file).permissions());
     }
-    return displaced.empty() ? std::nullopt : std::optional(attic);
+    return {displaced.empty() ? std::nullopt : std::optional(attic), {outside.begin(), outside.end()}};
 }
 
 void export_round(const RoundLog& log, const Round& round, const fs::path& folder) {

@@ -5,9 +5,13 @@
 
 namespace asctune {
 
-/// Makes `root` what it was in `round`. What it replaces or removes goes to a new folder of the log, which it returns:
-/// nothing if there was no such file.
-std::optional<fs::path> roll_back(const RoundLog& log, const Round& round, const fs::path& root);
+struct Rollback {
+    std::optional<fs::path> attic;  ///< A new folder of the log, with what was replaced or removed, if anything was.
+    Strings left_alone;             ///< Files that differ, but lie outside the project, behind a link.
+};
+
+/// Makes `root` what it was in `round`.
+Rollback roll_back(const RoundLog& log, const Round& round, const fs::path& root);
 
 /// Writes the round's whole project. Throws InputError unless `folder` is new or empty.
 void export_round(const RoundLog& log, const Round& round, const fs::path& folder);

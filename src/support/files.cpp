@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
+#include <set>
 
 #include "src/support/error.h"
 #include "src/support/text.h"
@@ -56,6 +57,10 @@ void copy_file_to(const fs::path& from, const fs::path& to) {
     fs::rename(partial, to);
 }
 
+void link_file_to(const fs::path& from, const fs::path& to) {
+    if (link(from.c_str(), to.c_str()) != 0) copy_file_to(from, to);
+}
+
 std::string digest_of_file(const fs::path& path) {
     constexpr size_t kBlockBytes = size_t{1} << 20;
     if (!fs::is_regular_file(path) || fs::file_size(path) <= kBlockBytes) return digest(read_file(path));
@@ -88,12 +93,30 @@ std::string environment_variable(const char* name) {
     return value == nullptr ? "" : value;
 }
 
+std::map<std::string, std::string> variables_named_in(std::string_view text) {
+    // These differ from shell to shell, and commands get values of their own.
+    static const std::set<std::string> kReplaced = {"_", "PWD", "OLDPWD", "SHLVL", "TMPDIR"};
+    const auto in_name = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+    std::map<std::string, std::string> variables;
+    for (size_t at = 0; at < text.size(); ++at) {
+        if (text[at] != '$' && text[at] != '{' && text[at] != '(' && text[at] != '"' && text[at] != '\'') continue;
+        const std::string name(text.begin() + at + 1, std::find_if_not(text.begin() + at + 1, text.end(), in_name));
+        const char* value = name.empty() ? nullptr : std::getenv(name.c_str());
+        if (value != nullptr && !kReplaced.contains(name)) variables[name] = value;
+    }
+    return variables;
+}
+
 fs::path cache_folder() { return driver::cache_root(); }
 
 fs::path toolkit_folder() { return fs::canonical("/proc/self/exe").parent_path().parent_path() / "lib/asctune"; }
 
+std::string ScratchFolder::prefix(const fs::path& parent) {
+    return fs::weakly_canonical(parent) / fmt::format("asctune-{}-", getpid());
+}
+
 ScratchFolder::ScratchFolder(const fs::path& parent) {
-    std::string name = parent / "asctune-XXXXXX";
+    std::string name = prefix(parent) + "XXXXXX";
     if (mkdtemp(name.data()) == nullptr) {
         throw InputError("{}: cannot make a scratch folder: {}; set TMPDIR", parent.string(), std::strerror(errno));
     }

@@ -53,6 +53,25 @@ public:
 
     [[nodiscard]] bool is_text(const std::string& key) const { return table_[key].is_string(); }
 
+    [[nodiscard]] bool is_list(const std::string& key) const { return table_[key].is_array(); }
+
+    /// As `list`, with nothing for each item that is `word`.
+    std::vector<std::optional<double>> numbers_or(const std::string& key, const std::string& word) {
+        std::vector<std::optional<double>> items;
+        const auto add = [&](const toml::node& item) {
+            items.push_back(item.value<double>());
+            if (!items.back() && item.value<std::string>() != word)
+                fail(key, fmt::format("takes numbers, or \"{}\"", word));
+        };
+        const toml::node* node = find(key);
+        if (is_list(key)) {
+            for (const toml::node& item : *node->as_array()) add(item);
+        } else if (node != nullptr) {
+            add(*node);
+        }
+        return items;
+    }
+
     /// The tables of `[[key]]`.
     std::vector<Section> sections(const std::string& key) {
         const toml::node* node = find(key);

@@ -17,6 +17,7 @@ std::string run_step(const BuildRequest& request, const Strings& arguments) {
                                    .folder = request.root,
                                    .environment = request.environment,
                                    .timeout_s = kBuildTimeoutSeconds});
+    if (!exit.ok()) blame_full_disk(exit.output);
     return exit.ok() ? "" : fmt::format("{} {}", arguments.front(), exit.describe());
 }
 

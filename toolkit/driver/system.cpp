@@ -10,6 +10,7 @@
 #include <llvm/Support/xxhash.h>
 #include <llvm/TargetParser/Host.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 
 namespace asctune::driver {
 namespace {
@@ -38,9 +39,14 @@ void write_file(const fs::path& path, std::string_view text) {
 }
 
 std::string stamp_of(const fs::path& path) {
-    llvm::sys::fs::file_status status;
-    if (llvm::sys::fs::status(path.string(), status)) return "";
-    return fmt::format("{}:{}", status.getSize(), status.getLastModificationTime().time_since_epoch().count());
+    struct stat status{};
+    if (::stat(path.c_str(), &status) != 0) return "";
+    const std::string stamp = fmt::format("{}:{}.{}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+    // `cp -p` keeps the time of a file, but not that of its inode. That of a system's file differs from node to node.
+    for (const char* system : {"/usr/", "/lib/", "/lib64/", "/etc/"}) {
+        if (path.native().starts_with(system)) return stamp;
+    }
+    return fmt::format("{}:{}.{}", stamp, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 
 std::string hash_of(const Arguments& parts) {

@@ -13,6 +13,24 @@ protected:
     [[nodiscard]] OutputFolder open() const { return {path("out"), path("op")}; }
 };
 
+TEST_F(Output, ChangesThatFailHalfWayLeaveTheOldFiles) {
+    open().write("a", "old");
+    open().write("b", "old");
+    const auto publish = [&](bool fails) {
+        OutputFolder out = open();
+        out.all_at_once([&] {
+            out.write("a", "new");
+            out.remove_stale("");
+            if (fails) throw InputError("full");
+        });
+    };
+    EXPECT_EQ(refusal([&] { publish(true); }), "full");
+    EXPECT_EQ(read_file(path("out/a")) + read_file(path("out/b")), "oldold");
+    publish(false);
+    EXPECT_EQ(read_file(path("out/a")), "new");
+    EXPECT_FALSE(fs::exists(path("out/b")));
+}
+
 TEST_F(Output, ReplacesOnlyItsOwnUnchangedFiles) {
     write("out/theirs.md", "theirs");
     open().write("ours.md", "first");
