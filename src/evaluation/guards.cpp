@@ -1,6 +1,7 @@
 #include "src/evaluation/guards.h"
 
 #include "src/evaluation/data_path.h"
+#include "src/evaluation/unwritten.h"
 
 namespace asctune {
 namespace {
@@ -79,7 +80,10 @@ void check_output(Outcome& outcome, size_t index, const Reference& reference, co
     check.passed_officially = check.passed || (!tolerance && passes_officially(differences, expected.dtype, peer));
     if (!check.passed) {
         check.place = place_of(differences.mismatches, differences.elements, main_launch(result.launches).blocks);
-        result.fail(Failure::precision, describe(check, differences.mismatches, index));
+        const bool is_fresh = !outcome.unwritten.empty() && holds_fresh_bytes(outcome);
+        result.fail(Failure::precision,
+                    describe(check, differences.mismatches, index) +
+                        (is_fresh ? "; the outputs hold device memory that no kernel or host call wrote" : ""));
     }
     result.outputs.push_back(std::move(check));
 }

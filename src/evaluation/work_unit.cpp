@@ -175,17 +175,15 @@ Outcome run_once(const WorkUnit& unit, const Project& project, Workspace& worksp
     return outcome;
 }
 
-/// Further runs must tell, so only what no other check would notice or explain gets them.
+/// Only further runs can tell. A candidate needs none, as such bytes differ from any reference that has passed.
 bool may_use_unwritten(const Outcome& outcome, const WorkUnit& unit, const Project& project) {
     const CaseResult& result = outcome.result;
-    if (outcome.unwritten.empty() || unit.mode == Mode::timing) return false;
-    if (!result.ok())
-        return unit.candidate.empty() && result.failure != Failure::finding && result.failure != Failure::timeout;
+    if (outcome.unwritten.empty() || unit.mode == Mode::timing || !unit.candidate.empty()) return false;
+    if (!result.ok()) return result.failure != Failure::finding && result.failure != Failure::timeout;
     // These judges may leave parts of an output aside.
     const CheckConfig& check = project.config.check;
     if (project.examiner || !check.command.empty()) return false;
-    const bool is_reference = unit.candidate.empty() && check.golden.empty() && check.expected.empty();
-    return is_reference || (outcome.has_output_files && holds_fresh_bytes(outcome));
+    return (check.golden.empty() && check.expected.empty()) || holds_fresh_bytes(outcome);
 }
 
 }  // namespace
