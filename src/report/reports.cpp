@@ -22,9 +22,8 @@ Phrase analysis_stage() { return {"profiling and analysis", "性能数据采集�
 
 Phrase pass_count(const Study& study) {
     const auto ran = std::ranges::count_if(study.baseline, &CaseResult::ok);
-    if (is_checked(study.baseline))
+    if (ran == 0 || is_checked(study.baseline))
         return phrase("{} of {} cases pass.", "{1} 个 case 中 {0} 个通过。", ran, study.baseline.size());
-    if (ran == 0) return phrase("None of {} cases ran cleanly.", "{} 个 case 均未正常运行。", study.baseline.size());
     return phrase(
         "NOT VERIFIED: there is no reference, so the outputs may be wrong. {} of {} cases ran without a finding.",
         "未验证：没有精度基准，输出可能有误。{1} 个 case 中 {0} 个运行时未发现问题。", ran, study.baseline.size());

@@ -144,15 +144,16 @@ Artifact Compiler::precompiled_header(Pass pass, const fs::path& source) const {
 
 Artifact Compiler::run_clang(Arguments command, const std::string& output) const {
     const fs::path file = scratch_ / output;
-    const fs::path errors = scratch_ / (output + ".errors");
-    const fs::path includes = scratch_ / (output + ".includes");
+    // On a full disk, the one would lose the error that says so, and the other some of the headers.
+    const MemoryFile errors;
+    const MemoryFile includes;
     append(command,
-           {"-o", file, "-Xclang", "-sys-header-deps", "-Xclang", "-header-include-file", "-Xclang", includes});
-    const bool succeeded = run(command, errors) == 0;
-    Artifact artifact{.diagnostics = read_file(errors)};
+           {"-o", file, "-Xclang", "-sys-header-deps", "-Xclang", "-header-include-file", "-Xclang", includes.path()});
+    const bool succeeded = run(command, errors.path()) == 0;
+    Artifact artifact{.diagnostics = read_file(errors.path())};
     if (!succeeded) return artifact;
     artifact.file = file;
-    std::istringstream lines(read_file(includes));
+    std::istringstream lines(read_file(includes.path()));
     for (std::string header; std::getline(lines, header);) artifact.headers[header] = stamp_of(header);
     return artifact;
 }

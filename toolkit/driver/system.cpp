@@ -10,7 +10,9 @@
 #include <llvm/Support/xxhash.h>
 #include <llvm/TargetParser/Host.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 namespace asctune::driver {
 namespace {
@@ -62,7 +64,7 @@ int run(const Arguments& command, const fs::path& errors) {
     const std::vector<llvm::StringRef> words(command.begin(), command.end());
     std::vector<std::optional<llvm::StringRef>> streams;
     if (!errors.empty()) {
-        fs::remove(errors);
+        if (!fs::is_symlink(errors)) fs::remove(errors);
         streams = {std::nullopt, std::nullopt, errors.native()};
     }
     std::string failure;
@@ -99,6 +101,14 @@ ScratchFolder::~ScratchFolder() {
     std::error_code ignored;
     fs::remove_all(path_, ignored);
 }
+
+MemoryFile::MemoryFile() : descriptor_(::memfd_create("bisheng", MFD_CLOEXEC)) {
+    if (descriptor_ < 0) check({errno, std::generic_category()}, "create", "a file in memory");
+}
+
+MemoryFile::~MemoryFile() { ::close(descriptor_); }
+
+fs::path MemoryFile::path() const { return fmt::format("/proc/{}/fd/{}", ::getpid(), descriptor_); }
 
 FileLock::FileLock(const fs::path& path) {
     check(llvm::sys::fs::openFileForWrite(path.string(), descriptor_), "create", path);

@@ -46,6 +46,20 @@ private:
     fs::path path_;
 };
 
+/// A file that child processes can write to though the disk is full.
+class MemoryFile {
+public:
+    MemoryFile();
+    ~MemoryFile();
+    MemoryFile(const MemoryFile&) = delete;
+    MemoryFile& operator=(const MemoryFile&) = delete;
+
+    [[nodiscard]] fs::path path() const;
+
+private:
+    int descriptor_;
+};
+
 /// Waits until no other process holds the file's lock, and holds it.
 class FileLock {
 public:
