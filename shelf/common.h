@@ -158,7 +158,5 @@ __aicore__ inline __ubuf__ T* AddressOf(const LocalTensor<T>& tensor) {
 
 template <typename A, typename B>
 constexpr bool kSame = AscendC::IsSameType<A, B>::value;
-template <typename T, typename... Types>
-constexpr bool kIsOneOf = (kSame<T, Types> || ...);
 
 }  // namespace asctune_shelf

@@ -35,7 +35,7 @@ embed(kCoveragePage ../docs/coverage.md)
 file(CONFIGURE OUTPUT embedded.cpp CONTENT "#include \"src/support/embedded.h\"\n@embedded@" @ONLY)
 
 # The loops over tensors are vectorised. The rest is built for a quick build.
-set(hot cases/elements.cpp cases/inputs.cpp precision/compare.cpp)
+set(hot cases/elements.cpp cases/inputs.cpp cases/unusual_values.cpp evaluation/agreement.cpp precision/compare.cpp)
 add_library(workbench_loops OBJECT ${hot})
 target_compile_options(workbench_loops PRIVATE -march=${ASCTUNE_CPU} -fno-math-errno)
 

@@ -44,7 +44,7 @@ Phrase measure_of(const Plan& plan) {
                               : Phrase{"Agent, from " + plan.describe(), "Agent（基于 " + plan.describe() + "）"};
 }
 
-/// The agent's version as a plan that has passed every case and the neighbouring shapes, or else its failure.
+/// The agent's version as a plan that has passed every case and been held to the original, or else its failure.
 std::optional<Plan> vet(const Version& version, Errand& errand, Judge& judge) {
     judge.budget = Budget(1, 0);
     const Attempt attempt = judge.weigh({version}).front();
@@ -55,14 +55,18 @@ std::optional<Plan> vet(const Version& version, Errand& errand, Judge& judge) {
     Study trial{
         .project = judge.study.project, .timed_cases = judge.study.timed_cases, .baseline = judge.study.baseline};
     trial.plans = {plan_of(attempt, 0, {"a coding agent's version", "编码 agent 的版本"}, *trial.project)};
-    const std::optional<Case> against = verify_plans(judge.evaluator, trial, judge.progress);
-    if (!against) return trial.plans.front();
-    const CaseResult failed =
-        judge.evaluator.evaluate({&version.candidate, 1}, trials_of({&*against, 1}, Mode::full)).front().front();
+    const std::vector<Objection> objections = verify_plans(trial, judge);
+    if (objections.empty()) return trial.plans.front();
+    const Objection& objection = objections.front();
+    const std::optional<Case>& input = objection.counterexample;
+    const Failure failure = input
+                                ? judge.evaluator.evaluate({&version.candidate, 1}, trials_of({&*input, 1}, Mode::full))
+                                      .front()
+                                      .front()
+                                      .failure
+                                : Failure::none;
     Attempt& entry = judge.study.attempts.back();
-    entry = {version, failed.ok() ? Failure::run : failed.failure,
-             fmt::format("{} {}: {}", against->dtype(), against->shapes(),
-                         failed.ok() ? "it fails now and then" : failed.cause)};
+    entry = {version, failure == Failure::none ? Failure::refused : failure, objection.reason.en};
     errand.failures = {fmt::format("{}: {}", name_of(entry.failure), entry.cause)};
     return std::nullopt;
 }
@@ -93,7 +97,12 @@ void delegate_plans(const AgentOptions& options, Judge& judge) {
     std::erase_if(study.plans, [](const Plan& plan) { return !plan.passed(); });
     study.winner.reset();
     std::deque<Errand> errands;
-    for (const Plan& plan : study.plans) errands.emplace_back(plan, project);
+    for (Plan plan : study.plans) {
+        // The agent's version gets a condition of its own.
+        plan.candidate = plan.unguarded;
+        plan.diff = unified_diff(project.snapshot.sources, plan.candidate);
+        errands.emplace_back(std::move(plan), project);
+    }
     if (errands.empty()) errands.emplace_back(Plan{.results = study.baseline}, project);
 
     const Seal seal(project);
@@ -125,7 +134,7 @@ void delegate_plans(const AgentOptions& options, Judge& judge) {
     constexpr size_t kMostPlans = 3;
     study.plans.resize(std::min(study.plans.size(), kMostPlans));
     for (size_t i = 0; i < study.plans.size(); ++i) study.plans[i].id = std::string(1, static_cast<char>('A' + i));
-    verify_plans(judge.evaluator, study, judge.progress);
+    verify_plans(study, judge);
 }
 
 }  // namespace asctune

@@ -105,7 +105,8 @@ std::optional<Version> Errand::take_turn(const AgentOptions& options, const Stud
     }
     Strings files;
     for (const auto& [file, text] : changed) files.push_back(file);
-    const Phrase verified = {"verified on every case and on neighbouring shapes", "已在全部 case 及邻近 shape 上验证"};
+    const Phrase verified = {"verified on every case, and compared with the original on other inputs",
+                             "已在全部 case 上验证，并在其他输入上与原 kernel 比对"};
     return plan_.then(std::move(changed),
                       {.kind = Step::Kind::agent,
                        .name = fs::path(options.command.front()).filename(),

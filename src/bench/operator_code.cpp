@@ -196,8 +196,8 @@ private:
         const size_t number =
             place_in(formulas_, formula_code(formula, {"@", fields, fields, on_integers, chip_.arch}));
         const std::string call =
-            strided_ ? "Strided(kSettings, stream, formula, y, x);"
-                     : fmt::format("Elementwise(kSettings, stream, formula, elements(y.shape), y.data, {});",
+            strided_ ? "Strided(CardSettings(), stream, formula, y, x);"
+                     : fmt::format("Elementwise(CardSettings(), stream, formula, elements(y.shape), y.data, {});",
                                    join(each(used.size(), "x[{}].data"), ", "));
         constexpr auto kSameShapes =
             "    for (const View& input : x) {\n        if (input.shape != y.shape) return {};\n    }\n";

@@ -5,6 +5,14 @@
 #include "src/support/text.h"
 
 namespace asctune {
+namespace {
+
+std::string data_key(const TensorSpec& spec) {
+    return fmt::format("|{} {} {} {} {}|{} {}", npu::name_of(spec.dtype), spec.range.low, spec.range.high, spec.list,
+                       fmt::join(spec.values, " "), fmt::underlying(spec.kind), fmt::join(spec.landmarks, " "));
+}
+
+}  // namespace
 
 int64_t TensorSpec::elements() const {
     return present ? std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies()) : 0;
@@ -43,12 +51,14 @@ std::string Case::dtype() const { return inputs.empty() ? "-" : std::string(npu:
 
 std::string Case::key() const {
     std::string key = id + shapes();
-    for (const TensorSpec& input : inputs) {
-        key += fmt::format("|{} {} {} {}", npu::name_of(input.dtype), input.range.low, input.range.high, input.list);
-        for (const double value : input.values) key += fmt::format(" {}", value);
-    }
+    for (const TensorSpec& input : inputs) key += data_key(input);
     for (const TensorSpec& output : outputs) key += npu::name_of(output.dtype);
     for (const auto& [name, value] : attributes) key += fmt::format("|{}={}", name, value.json);
+    if (!variation) return key;
+    key += fmt::format("|{} {} {} {}", fmt::underlying(variation->kind), variation->has_new_attributes,
+                       variation->vector_cores, fmt::join(variation->shared, " "));
+    for (const Variation::Fill& fill : variation->fills)
+        key += fmt::format("|{} {} {}{}", fill.launch, fill.buffer, fill.data.elements(), data_key(fill.data));
     return key;
 }
 

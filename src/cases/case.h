@@ -19,6 +19,26 @@ struct ValueRange {
     double high = 1;
 };
 
+/// Data that the cases seldom hold. unusual_values.h makes it from the seeded data.
+enum class Values : uint8_t {
+    ordinary,
+    mixed,  ///< Each element is any of the special numbers.
+    rows,   ///< Each row is of one of the kinds below.
+    zeros,  ///< Of both signs.
+    constant,
+    some_nan,
+    some_infinite,
+    masked,  ///< Minus infinity, in whole rows and in parts of rows.
+    tiny,
+    small,
+    large,
+    huge,
+    negative,
+    positive,
+    offset,    ///< Far from 0, and close together.
+    landmarks  ///< At and around the numbers that the kernel compares with.
+};
+
 struct TensorSpec {
     Shape shape;
     DType dtype = DType::f32;
@@ -26,6 +46,8 @@ struct TensorSpec {
     bool present = true;         ///< False for an optional input that the case leaves out.
     int list = -1;               ///< The members of one tensor list share a number.
     std::vector<double> values;  ///< If there are any, they replace the seeded data.
+    Values kind = Values::ordinary;
+    std::vector<double> landmarks;
 
     [[nodiscard]] int64_t elements() const;
     [[nodiscard]] int64_t bytes() const { return elements() * npu::size_of(dtype); }
@@ -37,6 +59,27 @@ struct Attribute {
     bool is_default = false;  ///< The case leaves it out, and the operator's schema gives it.
 };
 
+/// What makes a case a variant: an input that asctune has made up, to compare a version with the original on it.
+struct Variation {
+    enum class Kind : uint8_t { sizes, attributes, values, filled_outputs, in_place, fewer_cores };
+
+    /// Data for an allocation, which replaces the host's just before a launch. Both are counted from 0.
+    struct Fill {
+        uint32_t launch = 0;
+        uint32_t buffer = 0;
+        TensorSpec data;
+    };
+
+    Kind kind = Kind::sizes;
+    bool has_new_attributes = false;  ///< Or new types. The golden function may not know what they mean.
+    std::vector<Fill> fills;
+    std::vector<uint32_t> shared;  ///< As in npu::Experiment.
+    uint32_t vector_cores = 0;
+
+    /// Whether the device gets other data than the host meant, so that the host's own checks say nothing.
+    [[nodiscard]] bool deceives_host() const { return !fills.empty() || !shared.empty(); }
+};
+
 /// A program that takes no cases is one case without inputs.
 struct Case {
     std::string id = "1";
@@ -44,6 +87,7 @@ struct Case {
     std::map<std::string, Attribute> attributes;
     std::string note;
     std::vector<TensorSpec> outputs;  ///< Only a registered operator declares them.
+    std::optional<Variation> variation;
 
     /// Of the largest input.
     [[nodiscard]] int64_t elements() const;

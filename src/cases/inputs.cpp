@@ -5,20 +5,14 @@
 #include <limits>
 
 #include "src/cases/elements.h"
+#include "src/cases/seeded.h"
+#include "src/cases/unusual_values.h"
 #include "src/support/interrupt.h"
 
 namespace asctune {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
-/// SplitMix64 as a function of the index: no element waits for the one before, so the loop vectorises.
-double unit_at(uint64_t seed, uint64_t index) {
-    uint64_t bits = seed + (index + 1) * 0x9e3779b97f4a7c15;
-    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-    return static_cast<double>(static_cast<int64_t>((bits ^ (bits >> 31)) >> 11)) * 0x1p-53;
-}
 
 bool asks_for_nan(ValueRange range) { return std::isnan(range.low) || std::isnan(range.high); }
 bool asks_for_infinity(ValueRange range) { return std::isinf(range.low) || std::isinf(range.high); }
@@ -53,7 +47,9 @@ void add_special_values(const TensorSpec& spec, uint64_t seed, int64_t first, st
 void write_input(const TensorSpec& spec, uint64_t seed, const fs::path& path) {
 #pragma clang fp contract(off)  // A fused multiply-add would give other values on other processors.
     if (part_of(spec.dtype) != spec.dtype)
-        return write_input({{spec.elements(), 2}, part_of(spec.dtype), spec.range}, seed, path);
+        return write_input(
+            {.shape = {spec.elements(), 2}, .dtype = part_of(spec.dtype), .range = spec.range, .kind = spec.kind}, seed,
+            path);
     const auto [low, high] = drawn_range(spec);
     const double half_width = high / 2 - low / 2;  // The whole width can overflow.
     const int64_t total = spec.elements();
@@ -71,6 +67,7 @@ void write_input(const TensorSpec& spec, uint64_t seed, const fs::path& path) {
         } else {
             for (double& value : block) value = std::min(std::floor(value), high - 1);
         }
+        if (spec.kind != Values::ordinary) make_unusual(spec, seed, first, block);
         if (std::ssize(spec.values) == total) std::copy_n(spec.values.begin() + first, block.size(), block.begin());
         writer.append(block);
     }

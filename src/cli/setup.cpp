@@ -36,6 +36,7 @@ Project open_project(const Options& options) {
                 "a registered operator runs only on the virtual NPU; `asctune whitebox` writes tests for a card");
         const OperatorHost host(project, options.soc);
         project.cases = operator_cases(project, host);
+        if (options.command == "tune") project.suggested = suggested_cases(host, options.seed);
         return project;
     }
     const CheckConfig& check = project.config.check;

@@ -3,6 +3,7 @@
 #include "src/cli/commands.h"
 #include "src/cli/score.h"
 #include "src/cli/setup.h"
+#include "src/equivalence/validity.h"
 #include "src/report/json.h"
 #include "src/report/publish.h"
 #include "src/report/reports.h"
@@ -18,12 +19,12 @@ constexpr size_t kRoundsForGoal = 10;
 constexpr auto kConfirmJson = "confirm/confirm.json";
 
 void plan_with(Evaluator& evaluator, Job& job) {
+    Judge judge(evaluator, job.budget(), job.study, job.progress);
     if (!job.options.plan.empty()) {
-        implement_plans(read_plans(job.options.plan), evaluator, job.study);
-        if (verify_plans(evaluator, job.study, job.progress)) throw OperatorError(job.study.notes.back().en);
+        implement_plans(read_plans(job.options.plan), judge);
+        if (!verify_plans(job.study, judge).empty()) throw OperatorError(job.study.notes.back().en);
         return;
     }
-    Judge judge(evaluator, job.budget(), job.study, job.progress);
     find_winner(judge, {job.options.rounds.value_or(job.options.goal > 0 ? kRoundsForGoal : 1), job.options.goal});
 }
 
@@ -90,6 +91,7 @@ void restore_finalists(const Json& tuning, const fs::path& folder, Study& study)
         Plan plan{{.steps = steps_from_json(entry.at("steps"))}};
         plan.id = entry.at("id");
         plan.goal = verbatim(entry.at("goal"));
+        plan.comparison = comparison_from_json(entry, tuning);
         plan.predicted_us = entry.value("predicted_us", entry.at("case_us")).get<std::vector<double>>();
         plan.candidate = take_snapshot(folder / entry.at("dir").get<std::string>()).sources;
         std::erase_if(plan.candidate, [&](const auto& file) {
@@ -99,7 +101,7 @@ void restore_finalists(const Json& tuning, const fs::path& folder, Study& study)
         if (entry.at("dir") == tuning.at("best_dir")) study.winner = study.plans.size();
         study.plans.push_back(std::move(plan));
     }
-    study.neighbours = tuning.at("neighbours_verified");
+    if (tuning.value("unreached", Json()).is_array()) study.unreached = tuning.at("unreached").get<Strings>();
 }
 
 }  // namespace
@@ -107,6 +109,7 @@ void restore_finalists(const Json& tuning, const fs::path& folder, Study& study)
 int command_tune(const Options& options, Json& json) {
     Job job(options);
     Space(job.project, {}).declare(job.project.config.tune.knobs);  // A mistake in them stops the run at once.
+    require_valid_cases(job.project);
     job.study.follows_plan = !options.plan.empty();
     if (job.study.follows_plan) read_plans(options.plan);
     if (!options.agent.empty()) agent_command(options.agent);

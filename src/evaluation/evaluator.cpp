@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "npu/record/experiment.h"
 #include "src/evaluation/examiner.h"
 #include "src/precision/golden.h"
 #include "src/support/error.h"
@@ -94,9 +95,26 @@ std::vector<CaseResults> Evaluator::evaluate(std::span<const Candidate> candidat
     return results;
 }
 
+CaseResults Evaluator::compare(const Candidate& candidate, std::span<const Case> variants) {
+    const std::vector<Trial> trials = trials_of(variants, Mode::full);
+    if (cluster_) {
+        send_baselines_ahead(trials);
+        std::vector<WorkUnit> units;
+        for (const Trial& trial : trials) units.push_back(unit_for(candidate, trial));
+        send_ahead(units);
+    }
+    CaseResults results(trials.size());
+    std::atomic<size_t> done = 0;
+    parallel_for(trials.size(), jobs(), [&](size_t i) {
+        results[i] = judge(candidate, trials[i]);
+        progress_.count(++done, trials.size());
+    });
+    return results;
+}
+
 ProbeResult Evaluator::probe(const Candidate& candidate, const Case& test_case, const npu::ProbeRequest& request) {
     const ScratchFolder folder(workspace_.path());
-    const fs::path notes = folder.path() / "notes.txt";
+    const fs::path notes = folder.path() / npu::kNotesFile;
     const fs::path reply = folder.path() / "reply.json";
     const auto description = [&](const fs::path& file) {
         return fmt::format("{} {} {} {} {} {}", file.filename().string(), identity_, key_of(candidate), test_case.key(),
@@ -149,6 +167,12 @@ CaseResult Evaluator::rerun_baseline(const Case& test_case) {
 }
 
 WorkUnit Evaluator::baseline_unit(const Case& test_case) const {
+    // A made-up size or attribute can send the original into a very long loop. A registered kernel builds in its run.
+    constexpr double kSecondsForVariant = 20;
+    const bool is_hurried = !measures_ && !project_.is_registered;
+    if (test_case.variation)
+        return {surveyed_, test_case, Mode::full,
+                is_hurried ? std::min(options_.timeout_s, kSecondsForVariant) : options_.timeout_s};
     return {unchanged(), test_case, Mode::detail, options_.timeout_s};
 }
 
@@ -215,6 +239,7 @@ CaseResult Evaluator::result_for(const WorkUnit& unit) {
 }
 
 CaseResult Evaluator::carry_out(WorkUnit unit) {
+    if (unit.test_case.variation) return carry_out_variant(unit);
     if (unit.candidate.empty() && unit.mode == Mode::detail && baseline_is_reference())
         return baseline_outcome(unit.test_case).result;
     if (unit.mode != Mode::timing) return run_and_compare(unit);
@@ -239,7 +264,9 @@ WorkUnit Evaluator::unit_for(const Candidate& candidate, Trial trial) {
 
 CaseResult Evaluator::judge(const Candidate& candidate, Trial trial) {
     CaseResult result = result_for(unit_for(candidate, trial));
-    check_work(result, baseline_result(*trial.test_case), *trial.test_case);
+    // Where outputs were compared on a variant, they are the better evidence: small sizes upset the counts of bytes.
+    if (!trial.test_case->variation || result.precision == Precision::not_checked)
+        check_work(result, baseline_result(*trial.test_case), *trial.test_case);
     return result;
 }
 

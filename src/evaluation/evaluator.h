@@ -5,8 +5,8 @@
 #include <set>
 
 #include "npu/record/probe.h"
-#include "src/evaluation/guards.h"
 #include "src/evaluation/result_cache.h"
+#include "src/evaluation/variants.h"
 #include "src/support/progress.h"
 
 namespace asctune {
@@ -27,7 +27,7 @@ std::vector<Trial> trials_of(std::span<const Case> cases, Mode mode);
 
 struct ProbeResult {
     npu::ProbeReply reply;
-    std::string notes;  ///< What dialect/probe.h wrote.
+    std::string notes;  ///< As in Trail.
     std::string error;  ///< Of the build.
 };
 
@@ -49,6 +49,9 @@ public:
     [[nodiscard]] unsigned jobs() const { return measures_ ? 1 : options_.jobs; }
 
     const Syntax& syntax(const Candidate& candidate) { return workspace_.syntax(candidate); }
+    [[nodiscard]] std::string with_user_paths(const std::string& text) const {
+        return workspace_.with_user_paths(text);
+    }
     /// Empty if the candidate builds for the first case.
     std::string build_error(const Candidate& candidate) {
         return workspace_.build(candidate, project_.cases.front()).error;
@@ -57,6 +60,11 @@ public:
 
     /// Verifies the baseline on one of many cases, and keeps neither its data nor its result.
     CaseResult check_once(const Case& test_case);
+
+    /// From now on this stands for the original on variants. It is the original with notes, and has kSurveyFile.
+    void survey_with(Candidate surveyed) { surveyed_ = std::move(surveyed); }
+    /// The candidate's result on each variant, which is a failure if it does not give what the original gives.
+    CaseResults compare(const Candidate& candidate, std::span<const Case> variants);
 
     /// One list for each candidate, in the order of `trials`. A candidate's first failure skips its other trials.
     std::vector<CaseResults> evaluate(std::span<const Candidate> candidates, std::span<const Trial> trials);
@@ -90,6 +98,9 @@ private:
     void send_baselines_ahead(std::span<const Trial> trials);
     CaseResult judge(const Candidate& candidate, Trial trial);
     CaseResult run_and_compare(const WorkUnit& unit);
+    CaseResult carry_out_variant(const WorkUnit& unit);
+    const Outcome& original_on(const Case& variant, const Candidate& original);
+    VariantCheck check_for(const Case& variant);
     Reference reference(const Case& test_case);
     const std::vector<TensorFile>& golden(const Case& test_case, DType float_type);
     [[nodiscard]] bool baseline_is_reference() const;
@@ -103,6 +114,7 @@ private:
     Workspace workspace_;
     ResultCache cache_{options_.cache, project_.snapshot};
     std::atomic<bool> timing_mode_works_ = true;
+    Candidate surveyed_;
     Cluster cluster_;
     std::mutex delivery_;
     std::map<std::string, CaseResult> delivered_;

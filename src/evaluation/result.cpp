@@ -8,7 +8,7 @@ namespace asctune {
 
 std::string_view name_of(Failure failure) {
     constexpr std::array kNames = {"none",      "build",     "run",       "timeout", "finding",
-                                   "no-kernel", "precision", "less-work", "skipped"};
+                                   "no-kernel", "precision", "less-work", "skipped", "refused"};
     return kNames.at(static_cast<size_t>(failure));
 }
 

@@ -6,7 +6,7 @@
 
 namespace asctune {
 
-enum class Failure : uint8_t { none, build, run, timeout, finding, no_kernel, precision, less_work, skipped };
+enum class Failure : uint8_t { none, build, run, timeout, finding, no_kernel, precision, less_work, skipped, refused };
 enum class Precision : uint8_t { not_checked, pass, fail };
 
 /// "build", "no-kernel", ...
@@ -27,6 +27,12 @@ struct OutputCheck {
     Phrase place;          ///< Of the mismatches, if it failed.
 };
 
+/// What the run of a surveyed program leaves, as text. src/equivalence reads it.
+struct Trail {
+    std::string notes;  ///< The host's values at each launch.
+    std::string sites;  ///< Which ways its code took.
+};
+
 struct CaseResult {
     std::string id;
     Failure failure = Failure::none;
@@ -44,6 +50,7 @@ struct CaseResult {
     /// The inputs and outputs, such as "input 0", whose data the host passes on as it is. See data_path.h.
     Strings passed_as_is;
     bool has_data_path = false;
+    Trail trail;
     int64_t cycles = 0;  ///< Only from a simulator's dumps.
     npu::VectorDemand simulated_demand;
 

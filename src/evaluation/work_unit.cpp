@@ -3,6 +3,7 @@
 #include "npu/record/recorder.h"
 #include "src/camodel/dumps.h"
 #include "src/evaluation/data_path.h"
+#include "src/evaluation/experiment_folder.h"
 #include "src/evaluation/unwritten.h"
 #include "src/support/error.h"
 
@@ -130,20 +131,25 @@ Outcome run_once(const WorkUnit& unit, const Project& project, Workspace& worksp
         for (const fs::path& file : files) fs::create_symlink("/dev/null", file);
     }
 
+    const ExperimentFolder experiment(unit, tree);
     Execution execution = target.run({.command = {.arguments = expand(config.run.command, bindings),
                                                   .folder = workspace.workdir(tree),
-                                                  .environment = workspace.hooks(),
+                                                  .environment = experiment.with_survey(workspace.hooks()),
                                                   .timeout_s = unit.timeout_s},
                                       .mode = unit.mode,
                                       .folder = tree,
                                       .capture = checks && (files.empty() || !output_dtype(project, unit.test_case, 0)),
                                       .probe = unit.probe,
+                                      .experiment = experiment.path(),
                                       .fresh_is_zero = fresh_is_zero});
     require_room_in(tree);
     if (!execution.exit.ok()) blame_full_disk(execution.exit.output);
     workspace.copies().require_intact();
     if (!unit.probe.empty()) return outcome;
     workspace.restore_paths(execution);
+    const bool deceives_host = unit.test_case.variation && unit.test_case.variation->deceives_host();
+    // A program that checks its results against its own data must now find them wrong.
+    if (deceives_host && execution.exit.signal == 0 && !execution.exit.timed_out) execution.exit.code = 0;
     outcome.has_outputs = checks && execution.exit.ok();
     outcome.has_output_files = !files.empty();
     outcome.unwritten = std::move(execution.unwritten);
@@ -154,15 +160,16 @@ Outcome run_once(const WorkUnit& unit, const Project& project, Workspace& worksp
     }
     outcome.result = result_of(std::move(execution), !config.run.times_itself());
     outcome.result.id = unit.test_case.id;
+    outcome.result.trail = experiment.trail();
     // A program that is told the layout decides how many outputs it has.
     while (contains(join(config.run.command, " "), "{layout}") && fs::exists(bindings.output(files.size())))
         files.push_back(bindings.output(files.size()));
     if (outcome.has_outputs) collect_outputs(files, project, unit.test_case, outcome);
-    if (outcome.has_outputs && !config.check.command.empty()) {
+    if (outcome.has_outputs && !deceives_host && !config.check.command.empty()) {
         apply_check_command(workspace.run_script(config.check.command, bindings, tree), outcome.result);
     }
     if (outcome.has_outputs) trace_data_path(bindings, outcome);
-    if (outcome.result.ok() && config.run.times_itself()) {
+    if (outcome.result.ok() && config.run.times_itself() && !unit.test_case.variation) {
         const Exit exit = workspace.run_script(config.run.time_command, bindings, tree);
         if (config.run.dumps.empty()) {
             apply_time_command(exit, outcome.result);

@@ -73,7 +73,8 @@ const Build& Workspace::build(const Candidate& candidate, const Case& test_case)
     std::string key = key_of(files);
     for (const Strings& list : {config.defines, config.flags, config.cmake_options, config.command})
         key = digest(key + join(list, "\n"));
-    return builds_.get(key, [&] { return build_in(path() / key, files, config, {}); });
+    const Environment environment = candidate.contains(kSurveyFile) ? kSurveyEnvironment : Environment();
+    return builds_.get(key, [&] { return build_in(path() / key, files, config, environment); });
 }
 
 const Syntax& Workspace::syntax(const Candidate& candidate) {

@@ -17,6 +17,9 @@ namespace asctune {
 /// A version of the project: the files that differ. The baseline has none.
 using Candidate = Sources;
 std::string key_of(const Candidate& candidate);
+/// A candidate with this file is built to leave a Trail.
+inline constexpr auto kSurveyFile = "asctune.survey";
+inline const Environment kSurveyEnvironment = {{"ASCTUNE_SURVEY", "1"}};
 
 /// A case's data, shared by all candidates.
 struct Stage {

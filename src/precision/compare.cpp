@@ -148,6 +148,10 @@ bool is_close(const Differences& differences) {
 
 double threshold_of(DType type) { return limits_of(type).threshold; }
 
+Tolerance usual_tolerance(DType type) {
+    return {.relative = kMaxOverMean * limits_of(type).threshold, .absolute = limits_of(type).small_error};
+}
+
 Differences measure_differences(const fs::path& output, const TensorFile& reference,
                                 const std::optional<Tolerance>& tolerance, std::optional<double> threshold) {
     TensorReader outputs(output, reference.dtype);

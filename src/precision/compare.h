@@ -39,6 +39,9 @@ struct Differences {
 /// CANN-Bench's limit on the mean relative error. 0 for types that must match exactly.
 double threshold_of(DType type);
 
+/// The most that CANN-Bench lets one element be off.
+Tolerance usual_tolerance(DType type);
+
 /// Both files hold `reference.dtype` and have the same size. `threshold` replaces that of the type; for integers
 /// it is the largest difference.
 Differences measure_differences(const fs::path& output, const TensorFile& reference,

@@ -80,7 +80,8 @@ CheckConfig read_check(Section section) {
 }
 
 TuneConfig read_tune(Section section) {
-    TuneConfig tune{.constraints = section.list("constraints"), .frozen = section.list("frozen")};
+    TuneConfig tune{
+        .constraints = section.list("constraints"), .frozen = section.list("frozen"), .valid = section.list("valid")};
     Section knobs = section.section("knobs");
     for (const std::string& name : knobs.keys()) {
         const auto& values = tune.knobs[name] = knobs.list<int64_t>(name);

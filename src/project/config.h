@@ -65,6 +65,7 @@ struct TuneConfig {
     std::map<std::string, std::vector<int64_t>> knobs;
     Strings constraints;
     Strings frozen;
+    Strings valid;
     bool discover = true;
     bool rewrites = true;
     bool shelf = true;

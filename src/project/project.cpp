@@ -78,6 +78,10 @@ bool Project::takes_our_inputs() const {
 
 bool Project::builds_per_case() const { return mentions_shapes(build_templates(config.build)); }
 
+std::string Project::build_key(const Case& test_case) const {
+    return join(expand(build_templates(config.build), {.test_case = &test_case}), "\n");
+}
+
 Project load_project(const fs::path& folder, const std::string& soc, const fs::path& cases_file) {
     Project project{.snapshot = take_snapshot(folder)};
     project.cases_file = project.snapshot.cases_file(cases_file);

@@ -15,6 +15,8 @@ struct Project {
     npu::Chip chip;
     fs::path cases_file;  ///< Empty for a program that takes no cases.
     std::vector<Case> cases;
+    /// For tuning a registered operator: calls that take its tiling code down each of its paths.
+    std::vector<Case> suggested;
     std::string task_key;                ///< Changes with the CANN-Bench task that judges it, if one does.
     std::shared_ptr<Examiner> examiner;  ///< That task's golden function. It replaces the project's reference.
 
@@ -27,6 +29,8 @@ struct Project {
     /// Whether the program reads the seeded inputs, rather than making its own.
     [[nodiscard]] bool takes_our_inputs() const;
     [[nodiscard]] bool builds_per_case() const;
+    /// The same for cases that run the same build.
+    [[nodiscard]] std::string build_key(const Case& test_case) const;
 };
 
 /// Without an asctune.toml, the configuration is the one that `init` would write. The project has no cases yet.

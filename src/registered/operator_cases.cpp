@@ -135,6 +135,32 @@ std::vector<Case> operator_cases(const Project& project, const OperatorHost& hos
     return project.cases_file.empty() ? typical_cases(host) : read_operator_cases(project.cases_file, host);
 }
 
+std::vector<Case> suggested_cases(const OperatorHost& host, uint64_t seed) {
+    constexpr size_t kMostForKey = 16;
+    constexpr int64_t kMostElements = 4 << 20;
+    // Each combination of types is a build of its own. Of those with the same sizes, the first stands for all.
+    std::map<std::string, std::string> types_by_sizes;
+    std::map<std::string, size_t> counts;
+    std::vector<Case> cases;
+    const Json found = host.ask("explore", seed);
+    for (const Json& plan : found.at("cases")) {
+        const std::optional<Case> next = case_of(host, plan, "suggested");
+        if (!next || next->elements() > kMostElements) continue;
+        std::string types;
+        std::string sizes = plan.at("key").dump();
+        for (const auto* tensors : {&next->inputs, &next->outputs}) {
+            for (const TensorSpec& tensor : *tensors) {
+                if (!tensor.present || tensor.list >= 0) continue;
+                types += npu::name_of(tensor.dtype);
+                sizes += fmt::format(" {}{}", npu::size_of(tensor.dtype), is_float(tensor.dtype));
+            }
+        }
+        if (types_by_sizes.try_emplace(sizes, types).first->second == types && ++counts[sizes] <= kMostForKey)
+            cases.push_back(*next);
+    }
+    return cases;
+}
+
 std::optional<Case> case_of(const OperatorHost& host, const Json& plan, const std::string& id) {
     Case test_case{.id = id};
     int index = 0;

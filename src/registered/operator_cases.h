@@ -8,6 +8,9 @@ namespace asctune {
 /// The cases of the project's file, or else typical ones. Throws InputError for a case that the operator refuses.
 std::vector<Case> operator_cases(const Project& project, const OperatorHost& host);
 
+/// Calls that the white-box search has found, for each key and each size of type, and that are quick to run.
+std::vector<Case> suggested_cases(const OperatorHost& host, uint64_t seed);
+
 /// A call and its outputs as a case, with the usual range of data. Empty if it has a type that cases cannot hold.
 std::optional<Case> case_of(const OperatorHost& host, const Json& plan, const std::string& id);
 

@@ -130,6 +130,14 @@ Json tuned_case_json(const Study& study, size_t index) {
     return json;
 }
 
+Json comparison_json(const Comparison& comparison) {
+    return {{"inputs", comparison.inputs},
+            {"shapes", comparison.shapes},
+            {"varied", array_of(comparison.varied, &Phrase::en)},
+            {"conditions", comparison.conditions},
+            {"remarks", array_of(comparison.remarks, &Phrase::en)}};
+}
+
 }  // namespace
 
 Json findings_json(const std::vector<npu::Finding>& findings) { return array_of(findings, finding_json); }
@@ -188,6 +196,18 @@ Json cases_json(const Study& study, bool with_launches) {
     return json;
 }
 
+Comparison comparison_from_json(const Json& plan, const Json& tuning) {
+    // The first release compared only the winner, and only on other shapes.
+    const size_t shapes = plan.at("dir") == tuning.at("best_dir") ? tuning.at("neighbours_verified").get<size_t>() : 0;
+    if (!plan.contains("compared")) return {shapes, shapes};
+    const Json& json = plan.at("compared");
+    Comparison comparison{
+        .inputs = json.at("inputs"), .shapes = json.at("shapes"), .conditions = json.at("conditions")};
+    for (const std::string text : json.at("varied")) comparison.varied.push_back(verbatim(text));
+    for (const std::string text : json.at("remarks")) comparison.remarks.push_back(verbatim(text));
+    return comparison;
+}
+
 Json plans_json(const Study& study) {
     const auto probe_json = [](const Probe& probe) -> Json {
         return {{"name", probe.name},
@@ -213,6 +233,7 @@ Json plans_json(const Study& study) {
                      {"steps", array_of(plan.steps, plan_step_json)},
                      {"conformity", array_of(plan.conformity, &Phrase::en)},
                      {"case_us", array_of(plan.latest(), &CaseResult::time_us)}};
+        if (plan.passed()) json["compared"] = comparison_json(plan.comparison);
         if (!plan.predicted_us.empty()) json["predicted_us"] = plan.predicted_us;
         return json;
     };
@@ -254,7 +275,8 @@ Json tuning_json(const Study& study) {
                  {"baseline_dir", study.folder_of(nullptr)},
                  {"name", study.project->config.name},
                  {"defines", study.project->config.build.defines},
-                 {"neighbours_verified", study.neighbours},
+                 {"neighbours_verified", study.winner ? study.best_plan()->comparison.shapes : 0},
+                 {"unreached", study.unreached ? Json(*study.unreached) : Json()},
                  {"cases", Json::array()}});
     if (study.source() == TimeSource::model && !study.baseline.empty()) {
         json["model_error"] = model_error(main_launch(study.baseline.front().launches));

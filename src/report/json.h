@@ -16,6 +16,7 @@ Json result_json(const CaseResult& result, uint32_t cores, bool with_launches);
 Json cases_json(const Study& study, bool with_launches);
 Json plans_json(const Study& study);
 /// For `tune` and `confirm`.
+Comparison comparison_from_json(const Json& plan, const Json& tuning);
 std::vector<Step> steps_from_json(const Json& list);
 Json tuning_json(const Study& study);
 

@@ -77,11 +77,9 @@ void add_winner(Document& document, const Study& study) {
     document.field({"Changes", "修改"}, verbatim(study.best_plan()->describe()));
     if (study.rounds.size() > 1)
         document.field({"Rounds", "各轮加速比"}, verbatim(fmt::format("{:.2f}x", fmt::join(study.rounds, "x, "))));
-    document.field({"Other shapes", "其他 shape"},
-                   study.neighbours > 0 ? phrase("also right on {} neighbouring shapes",
-                                                 "另在 {} 个相邻 shape 上验证通过", study.neighbours)
-                                        : Phrase{"none could be tried, so the result holds for the given shapes only",
-                                                 "无法尝试其他 shape，结论仅对给定 shape 成立"});
+    add_held_to(document, *study.best_plan());
+    if (study.unreached && !study.unreached->empty())
+        document.field({"Branches that no run reached", "从未运行到的分支"}, verbatim(join(*study.unreached, ", ")));
 }
 
 }  // namespace

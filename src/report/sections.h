@@ -22,6 +22,8 @@ void add_barriers(Document& document, const Launch& launch, const fs::path& root
 void add_probes(Document& document, const Study& study);
 /// Each rewrite and the shelf, with what it gained or why it was left.
 void add_considered(Document& document, const Study& study);
+/// On what inputs a plan was compared with the original, and under which condition it runs.
+void add_held_to(Document& document, const Plan& plan);
 void add_plan(Document& document, const Study& study, const Plan& plan);
 /// Each case's bottleneck, plan, times and speed-up, in the columns that the tuning workflow prescribes.
 void add_case_coverage(Document& document, const Study& study, const Plan* plan);

@@ -75,7 +75,10 @@ void add_template_use(Document& document, const Study& study, const Plan& plan) 
     const Step* step = plan.shelf_step();
     if (step == nullptr) {
         document.field({"Template use", "模板使用情况"}, {"none", "未使用模板"});
-        document.field({"Branch condition", "模板分支条件"}, {"none: it applies to every case", "无：适用于全部 case"});
+        document.field({"Branch condition", "模板分支条件"},
+                       plan.comparison.conditions.empty()
+                           ? Phrase{"none: it applies to every case", "无：适用于全部 case"}
+                           : verbatim(join(plan.comparison.conditions, "; ")));
         return;
     }
     const TemplateUse& use = step->use;
@@ -83,9 +86,7 @@ void add_template_use(Document& document, const Study& study, const Plan& plan) 
                    phrase("copied unchanged: {}", "原样拷贝：{}", join(use.files, ", ")));
     if (!use.repairs.empty()) document.field({"Compile repairs", "编译修复"}, verbatim(join(use.repairs, "; ")));
     document.field({"Branch condition", "模板分支条件"},
-                   use.conditions.back() == "true" ? Phrase{"always", "总是"}
-                                                   : phrase("{}; otherwise your own kernel runs",
-                                                            "{}；否则运行原 kernel", join(use.conditions, " || ")));
+                   phrase("{}; otherwise your own kernel runs", "{}；否则运行原 kernel", join(use.conditions, " || ")));
     std::vector<Strings> rows;
     for (const Form& form : use.forms) {
         Strings cases;
@@ -118,11 +119,30 @@ void add_probes(Document& document, const Study& study) {
     document.table({{"Constant", "常量"}, {"Place", "位置"}, {"Value", "原值"}, {"What it does", "作用"}}, rows);
 }
 
+void add_held_to(Document& document, const Plan& plan) {
+    const Comparison& comparison = plan.comparison;
+    std::vector<Phrase> clauses = comparison.varied;
+    if (comparison.shapes == 0) {
+        clauses.push_back({"no other shape could be tried, so the result holds for the given shapes only",
+                           "无法尝试其他 shape，结论仅对给定 shape 成立"});
+    }
+    const Phrase span = join(clauses);
+    document.field({"Compared with the original", "与原 kernel 比对"},
+                   {fmt::format("on {} beyond the cases: {}", counted(comparison.inputs, "input"), span.en),
+                    fmt::format("case 之外的 {} 组输入：{}", comparison.inputs, span.zh)});
+    if (!comparison.conditions.empty()) {
+        document.field({"Runs if", "启用条件"}, phrase("{}; otherwise your own kernel runs", "{}；否则运行原 kernel",
+                                                       join(comparison.conditions, "; ")));
+    }
+    if (!comparison.remarks.empty()) document.field({"Remarks", "说明"}, join(comparison.remarks));
+}
+
 void add_plan(Document& document, const Study& study, const Plan& plan) {
     document.heading(3, name_of(plan));
     document.field({"Goal", "优化目标"}, plan.goal);
     document.field({"Speed-up", "几何平均加速比"}, verbatim(format_ratio(plan.speedup)));
     if (plan.passed()) document.field({"Project", "代码目录"}, verbatim(study.folder_of(&plan) + "/"));
+    if (plan.passed()) add_held_to(document, plan);
     add_steps(document, plan);
     add_template_use(document, study, plan);
     if (!plan.conformity.empty()) document.field({"Checked against the plan", "方案符合性检查"}, join(plan.conformity));

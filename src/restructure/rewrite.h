@@ -39,6 +39,8 @@ struct Rewrite {
     Turn turn = Turn::after_knobs;  ///< One that gains nothing before the knobs are set is tried again after.
     std::vector<Bound> relieves;    ///< It is tried only if a case has one of these bounds. Empty: always.
     Offer (*propose)(const Subject& subject) = nullptr;
+    /// Its argument does not depend on what the kernel computes, and so covers branches that no run has reached.
+    bool ignores_paths = false;
 };
 
 /// In the order in which they are tried.

@@ -72,4 +72,9 @@ size_t Tokens::expression_end(size_t first) const {
     return index;
 }
 
+size_t start_of_code(const std::string& source) {
+    const Tokens tokens(source);
+    return tokens.size() == 0 ? source.size() : tokens[0].offset;
+}
+
 }  // namespace asctune

@@ -44,4 +44,7 @@ private:
     std::vector<Token> tokens_;
 };
 
+/// Where the first line of code starts, after any comments.
+size_t start_of_code(const std::string& source);
+
 }  // namespace asctune

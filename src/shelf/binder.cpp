@@ -1,6 +1,7 @@
 #include "src/shelf/binder.h"
 
-#include "src/shelf/formula_code.h"
+#include "src/equivalence/overlap.h"
+#include "src/equivalence/pins.h"
 
 namespace asctune {
 namespace {
@@ -8,9 +9,7 @@ namespace {
 using Kind = Noted::Kind;
 using Source = Quantity::Source;
 
-double value_of(const Observation& observation, size_t quantity) {
-    return observation.notes.contains(quantity) ? observation.notes.at(quantity).value : std::nan("");
-}
+double value_of(const Observation& observation, size_t quantity) { return observation.notes.value_of(quantity); }
 
 /// A scalar of a 16-bit instruction has been rounded on its way there.
 bool is_same_scalar(double host, double device, DType type) {
@@ -37,36 +36,26 @@ constexpr auto kArithmetic = std::to_array<Arithmetic>({
 
 }  // namespace
 
-Binder::Binder(const Site& site, std::vector<Evidence> group, const ArgumentBindings& declared)
-    : site_(site), group_(std::move(group)), declared_(declared) {
+Binder::Binder(const BindingContext& context, std::vector<Evidence> group)
+    : site_(context.site), group_(std::move(group)), declared_(context.declared), syntax_(context.syntax) {
     for (Evidence& evidence : group_) std::ranges::stable_sort(evidence.readings, {}, &Reading::misfit);
     // The largest has the fewest readings, so it goes first and rules out most.
     std::ranges::stable_sort(group_, std::greater(), [](const Evidence& evidence) {
         return evidence.readings.front().tensors[1].second.elements;
     });
     branch_.reading = group_.front().readings.front();
+    branch_.example = group_.front().observation->notes;
+    for (const Evidence& evidence : group_) launches_.push_back(&evidence.observation->notes);
 }
 
 std::vector<size_t> Binder::quantities(Kind kind, const std::string& for_argument) const {
     std::vector<size_t> found;
     for (size_t id = 0; id < site_.quantities.size(); ++id) {
-        const auto is_noted = [&](const Evidence& evidence) {
-            return evidence.observation->notes.contains(id) && evidence.observation->notes.at(id).kind == kind;
-        };
         const bool is_wanted =
             !declared_.contains(for_argument) || declared_.at(for_argument) == site_.quantities[id].expression;
-        if (is_wanted && std::ranges::all_of(group_, is_noted)) found.push_back(id);
+        if (is_wanted && is_always(id, kind, launches_)) found.push_back(id);
     }
     return found;
-}
-
-std::set<double> Binder::values_of(size_t quantity) const {
-    std::set<double> values;
-    for (const Evidence& evidence : group_) {
-        const double value = value_of(*evidence.observation, quantity);
-        values.insert(std::isnan(value) ? std::numeric_limits<double>::max() : value);
-    }
-    return values;
 }
 
 bool Binder::offer(std::map<std::string, HostExpression>& bound, const std::string& name,
@@ -87,14 +76,14 @@ bool Binder::bind_tensor(size_t index) {
     const auto by_pointer = [&](size_t id) {
         return offer(branch_.arguments, name, {"{}", {id}},
                      [&](const Observation& observation, const Reading& reading) {
-                         return value_of(observation, id) == reading.tensors[index].second.buffer;
+                         return observation.notes.values.at(id) ==
+                                Noted{Kind::buffer, static_cast<double>(reading.tensors[index].second.buffer)};
                      });
     };
     const auto by_type_name = [&](size_t id) {
-        return offer(branch_.types, name, {"{}", {id}, Kind::type},
-                     [&](const Observation& observation, const Reading& reading) {
-                         return value_of(observation, id) == static_cast<int>(reading.tensors[index].second.type);
-                     });
+        return offer(branch_.types, name, {"{}", {id}}, [&](const Observation& observation, const Reading& reading) {
+            return value_of(observation, id) == static_cast<int>(reading.tensors[index].second.type);
+        });
     };
     if (std::ranges::none_of(quantities(Kind::buffer, name), by_pointer)) return false;
     const DType type = group_.front().readings.front().tensors[index].second.type;
@@ -141,9 +130,9 @@ bool Binder::bind_scalar(const std::string& name) {
         });
     };
     const auto by_quantity = [&](size_t id) {
-        const bool changes = values_of(id).size() > 1;
+        const bool changes = values_of(id, launches_).size() > 1;
         return (changes || site_.quantities[id].source <= Source::field) &&
-               by({"{}", {id}, kind}, [&](const Observation& observation) { return value_of(observation, id); });
+               by({"{}", {id}}, [&](const Observation& observation) { return value_of(observation, id); });
     };
     if (std::ranges::any_of(quantities(kind, name), by_quantity)) return true;
     // A tiny number explains the outputs no better than 0 does, but the kernel spells it out for a reason.
@@ -161,55 +150,36 @@ bool Binder::bind_scalar(const std::string& name) {
     });
 }
 
-bool Binder::is_used(size_t quantity) const {
-    const auto uses = [&](const auto& entry) { return std::ranges::count(entry.second.quantities, quantity) > 0; };
-    return std::ranges::any_of(branch_.arguments, uses) || std::ranges::any_of(branch_.types, uses);
+HostExpression Binder::bytes_of(size_t tensor) const {
+    const HostExpression& type = branch_.types.at(branch_.reading.tensors[tensor].first);
+    HostExpression bytes{"sizeof(" + type.pattern + ")", type.quantities};
+    for (const std::string& factor : branch_.reading.factors_of(tensor)) {
+        const HostExpression size =
+            branch_.arguments.contains(factor) ? branch_.arguments.at(factor) : HostExpression{factor};
+        if (size.pattern != "1")
+            bytes.pattern += contains(size.pattern, "/") ? " * (" + size.pattern + ")" : " * " + size.pattern;
+        std::ranges::copy(size.quantities, std::back_inserter(bytes.quantities));
+    }
+    return bytes;
 }
 
-void Binder::allow_only(size_t quantity, const std::set<double>& values) {
-    const Kind kind = group_.front().observation->notes.at(quantity).kind;
-    Strings parts;
-    for (const double value : values) {
-        parts.push_back(kind == Kind::type
-                            ? type_name(static_cast<DType>(value))
-                            : "{0} == " + (kind == Kind::real ? float_literal(value)
-                                                              : fmt::format("{}", static_cast<int64_t>(value))));
+bool Binder::add_condition() {
+    Pinning pinning;
+    for (const auto* bound : {&branch_.arguments, &branch_.types}) {
+        for (const auto& [name, expression] : *bound)
+            pinning.known.insert(expression.quantities.begin(), expression.quantities.end());
     }
-    if (kind == Kind::type) {
-        branch_.type_guards.push_back({"kIsOneOf<{}, " + join(parts, ", ") + ">", {quantity}, kind});
-    } else {
-        branch_.guards.push_back(
-            {parts.size() == 1 ? parts.front() : "(" + join(parts, " || ") + ")", {quantity}, kind});
+    std::optional<Condition> pins = pins_for(site_, launches_, pinning, syntax_, opaque_);
+    if (!pins) return false;
+    branch_.condition = std::move(*pins);
+    std::vector<Region> regions;
+    for (size_t index = 0; index < branch_.reading.tensors.size(); ++index) {
+        const size_t pointer = branch_.arguments.at(branch_.reading.tensors[index].first).quantities.front();
+        if (std::ranges::count(regions, pointer, &Region::pointer) == 0)
+            regions.push_back({pointer, bytes_of(index), index == 0});
     }
-    tests_.emplace_back(
-        [=](const Observation& observation) { return values.contains(value_of(observation, quantity)); });
-}
-
-void Binder::add_guards() {
-    const Source reaching = group_.front().observation->reads_more ? Source::field : Source::template_argument;
-    for (const Kind kind : {Kind::type, Kind::integer, Kind::real}) {
-        const std::vector<size_t> all = quantities(kind);
-        for (const size_t id : all) {
-            const Source source = site_.quantities[id].source;
-            if (source == Source::declared || (source > reaching && !is_used(id))) continue;
-            const std::set<double> values = values_of(id);
-            if (kind == Kind::type || values.size() == 1 || (kind == Kind::real && site_.compares_floats)) {
-                allow_only(id, values);
-                continue;
-            }
-            // Of two that were always equal, the kernel may use the one that we did not bind.
-            const auto twin = std::ranges::find_if(all, [&](size_t other) {
-                return is_used(other) && std::ranges::all_of(group_, [&](const Evidence& evidence) {
-                           return value_of(*evidence.observation, id) == value_of(*evidence.observation, other);
-                       });
-            });
-            if (twin == all.end() || is_used(id)) continue;
-            branch_.guards.push_back({"{} == {}", {id, *twin}, kind});
-            tests_.emplace_back([id, other = *twin](const Observation& observation) {
-                return value_of(observation, id) == value_of(observation, other);
-            });
-        }
-    }
+    branch_.condition.push_back(apart(regions, launches_));
+    return true;
 }
 
 bool Binder::bind() {
@@ -223,12 +193,15 @@ bool Binder::bind() {
     for (const auto& [name, scalar] : reading.scalars) {
         if (unbound_.empty() && !bind_scalar(name)) unbound_ = name;
     }
-    if (unbound_.empty()) add_guards();
-    return unbound_.empty();
+    return unbound_.empty() && add_condition();
 }
 
 Phrase Binder::problem() const {
     const std::string& name = branch_.reading.name;
+    if (!opaque_.empty()) {
+        return phrase("it computes {}, but the launch also passes `{}`, which no condition can pin",
+                      "计算与 {} 一致，但启动还传入了 `{}`，无法用条件固定", name, opaque_);
+    }
     if (declared_.contains(unbound_)) {
         return phrase("it computes {}, but `{}` is not its `{}` in every case",
                       "计算与 {0} 一致，但 `{1}` 并非在每个 case 中都等于其 `{2}`", name, declared_.at(unbound_),
@@ -237,10 +210,6 @@ Phrase Binder::problem() const {
     return phrase("it computes {0}, but nothing at the launch gives its `{1}`; set tune.bindings.{1} in asctune.toml",
                   "计算与 {0} 一致，但启动处找不到其 `{1}`；请在 asctune.toml 中设置 tune.bindings.{1}", name,
                   unbound_);
-}
-
-bool Binder::admits(const Observation& observation) const {
-    return std::ranges::all_of(tests_, [&](const auto& test) { return test(observation); });
 }
 
 }  // namespace asctune

@@ -1,7 +1,5 @@
 #include "src/shelf/binding.h"
 
-#include <fmt/args.h>
-
 #include "src/shelf/binder.h"
 
 namespace asctune {
@@ -53,19 +51,7 @@ std::string with_scalars(const Reading& reading) {
 
 }  // namespace
 
-std::string HostExpression::text(const std::function<std::string(size_t)>& name_of) const {
-    fmt::dynamic_format_arg_store<fmt::format_context> names;
-    for (const size_t quantity : quantities) names.push_back(name_of(quantity));
-    return fmt::vformat(pattern, names);
-}
-
-std::string type_name(DType type) {
-    if (type == DType::f16) return "half";
-    if (type == DType::f32) return "float";
-    return type == DType::boolean ? "bool" : std::string(npu::name_of(type)) + "_t";
-}
-
-Dispatch bind_branches(const Site& site, std::vector<Evidence> evidence, const ArgumentBindings& declared) {
+Dispatch bind_branches(const BindingContext& context, std::vector<Evidence> evidence) {
     constexpr size_t kMostBranches = 8;
     Dispatch dispatch{.why_not = {"it computes nothing that a template does", "其计算不属于任何模板"}};
     const std::array<std::function<std::string(const Reading&)>, 3> keys = {&Reading::signature, with_types,
@@ -77,12 +63,12 @@ Dispatch bind_branches(const Site& site, std::vector<Evidence> evidence, const A
         const auto is_in_group = [&](const Evidence& each) {
             return std::ranges::count(group, each.observation, &Evidence::observation) > 0;
         };
-        Binder binder(site, group, declared);
+        Binder binder(context, group);
         const bool is_bound = binder.bind();
-        const bool takes_others =
-            is_bound && std::ranges::any_of(evidence, [&](const Evidence& each) {
-                return !is_in_group(each) && !each.readings.empty() && binder.admits(*each.observation);
-            });
+        const bool takes_others = is_bound && std::ranges::any_of(evidence, [&](const Evidence& each) {
+                                      return !is_in_group(each) && !each.readings.empty() &&
+                                             holds(binder.branch().condition, each.observation->notes);
+                                  });
         if (!is_bound || takes_others) {
             if (key++ > 0) continue;
             dispatch.why_not = is_bound ? Phrase{"no launch argument tells apart what it computes in different cases",

@@ -1,27 +1,19 @@
 // Binding a template's arguments to the host's quantities, by their values over many cases.
 #pragma once
 
+#include "src/equivalence/clause.h"
 #include "src/shelf/reading.h"
 #include "src/shelf/template_use.h"
 
 namespace asctune {
-
-/// C++ in which each `{}` stands for one of the site's quantities.
-struct HostExpression {
-    std::string pattern;
-    std::vector<size_t> quantities;
-    Noted::Kind kind = Noted::Kind::integer;  ///< Of the quantities.
-
-    [[nodiscard]] std::string text(const std::function<std::string(size_t)>& name_of) const;
-};
 
 /// One call of a template, and when it may replace the user's kernel.
 struct Branch {
     Reading reading;
     std::map<std::string, HostExpression> arguments;
     std::map<std::string, HostExpression> types;  ///< Of the tensors.
-    std::vector<HostExpression> type_guards;
-    std::vector<HostExpression> guards;
+    Condition condition;
+    LaunchNotes example;  ///< One that it takes, which tells the kinds of the quantities.
 };
 
 /// An observation with all that explains it.
@@ -35,10 +27,13 @@ struct Dispatch {
     Phrase why_not;                ///< If there are none.
 };
 
-/// The guards keep to what the evidence shows: an argument that never changed must keep its value.
-Dispatch bind_branches(const Site& site, std::vector<Evidence> evidence, const ArgumentBindings& declared);
+struct BindingContext {
+    const Site& site;
+    const ArgumentBindings& declared;
+    const Syntax& syntax;
+};
 
-/// "half", "int32_t", ...
-std::string type_name(DType type);
+/// Each argument of the launch is one of the template's, follows from those, or is pinned by the branch's condition.
+Dispatch bind_branches(const BindingContext& context, std::vector<Evidence> evidence);
 
 }  // namespace asctune

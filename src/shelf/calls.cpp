@@ -21,13 +21,13 @@ std::string reduction_call(const Reading& reading, const TextByName& arguments, 
     const std::string& length = arguments.at("length");
     const std::string weights =
         types.contains("gamma") ? fmt::format(", {}, {}", tensors.size() - 2, types.at("gamma")) : "";
-    return fmt::format("ReductionLaunch<Reduction<Op::{}, {}{}>>(kSettings, stream, {}, {}, {})\n    .Over({}, {}{});",
-                       shelf_template(reading.name)->operation, types.at("x"), weights,
-                       reading.averages
-                           ? fmt::format(fmt::runtime(contains(length, " ") ? "1.0f / ({})" : "1.0f / {}"), length)
-                           : "1.0f",
-                       arguments.contains("epsilon") ? arguments.at("epsilon") : "0.0f", join(tensors, ", "),
-                       arguments.at("outer"), length, arguments.at("inner") == "1" ? "" : ", " + arguments.at("inner"));
+    return fmt::format(
+        "ReductionLaunch<Reduction<Op::{}, {}{}>>(CardSettings(), stream, {}, {}, {})\n    .Over({}, {}{});",
+        shelf_template(reading.name)->operation, types.at("x"), weights,
+        reading.averages ? fmt::format(fmt::runtime(contains(length, " ") ? "1.0f / ({})" : "1.0f / {}"), length)
+                         : "1.0f",
+        arguments.contains("epsilon") ? arguments.at("epsilon") : "0.0f", join(tensors, ", "), arguments.at("outer"),
+        length, arguments.at("inner") == "1" ? "" : ", " + arguments.at("inner"));
 }
 
 }  // namespace
@@ -46,7 +46,8 @@ std::string template_call(const Reading& reading, const TextByName& arguments, c
     const auto call = [&](const std::string& head, const std::string& first, const Strings& sizes) {
         Strings parts;
         for (const std::string& size : sizes) parts.push_back(arguments.at(size));
-        return fmt::format("{}(kSettings, stream, {}{}, {});", head, first, join(parts, ", "), join(tensors, ", "));
+        return fmt::format("{}(CardSettings(), stream, {}{}, {});", head, first, join(parts, ", "),
+                           join(tensors, ", "));
     };
     const std::string object = replace_all(formula, "<{}>", "<" + join(type_names, ", ") + ">") + ", ";
     if (reading.name == "elementwise") return call("Elementwise", object, {"count"});
@@ -71,18 +72,21 @@ Sources shelf_sources(const std::set<std::string>& templates, const std::string&
             included.insert(names.emplace_back("registers.h"));
         for (const std::string& file : names) files[fs::path(kShelfFolder) / file] = shelf_file(file);
     }
+    for (const char* file : {"guards.h", "platform.h"})
+        files[fs::path(kShelfFolder) / *included.insert(file).first] = shelf_file(file);
     std::string text;
     for (const std::string& file : included) text += fmt::format("#include \"shelf/{}\"\n", file);
     text += "\nnamespace asctune_shelf {\n\n";
     for (const auto& [name, values] : shelf_knobs())
         text += fmt::format("constexpr uint32_t {} = {};\n", name, values.front());
     text += fmt::format(
-        "// The vector cores, UB, L2 and L0C of the {}.\n"
-        "constexpr Settings kSettings{{{}, {} * 1024, {}ULL << 20, kShelfTileBytes, kShelfSlots, "
-        "kShelfStartupBytes, {} * 1024}};\n"
+        "\n// The card tells its cores and its UB. L2 and L0C are those of the {}.\n"
+        "inline const Settings& CardSettings() {{\n"
+        "    static const Settings settings{{VectorCores(), UbBytes(), {}ULL << 20, kShelfTileBytes, kShelfSlots,\n"
+        "                                   kShelfStartupBytes, {} * 1024}};\n"
+        "    return settings;\n}}\n"
         "{}\n}}  // namespace asctune_shelf\n",
-        chip.name, chip.vector_cores, chip.ub_bytes >> 10, static_cast<uint64_t>(chip.l2_bytes) >> 20,
-        chip.l0c_bytes >> 10, code);
+        chip.name, static_cast<uint64_t>(chip.l2_bytes) >> 20, chip.l0c_bytes >> 10, code);
     files[kDispatchFile] = fmt::format("// {}\n#pragma once\n\n{}", purpose, text);
     return files;
 }

@@ -1,5 +1,7 @@
 #include "src/shelf/catalogue.h"
 
+#include "src/project/file_kinds.h"
+#include "src/rewrite/tokens.h"
 #include "src/support/embedded.h"
 
 namespace asctune {
@@ -74,6 +76,23 @@ const std::map<std::string, std::vector<int64_t>>& shelf_knobs() {
     static const std::map<std::string, std::vector<int64_t>> kKnobs = {
         {"kShelfTileBytes", {32768, 16384}}, {"kShelfSlots", {4, 3}}, {"kShelfStartupBytes", {512, 256}}};
     return kKnobs;
+}
+
+void include_host_headers(Sources& files) {
+    static const std::map<std::string, std::regex> kUses = {
+        {"guards.h", std::regex("asctune_shelf::(Apart|kIsOneOf)")},
+        {"platform.h", std::regex("asctune_shelf::(VectorCores|CubeCores|UbBytes)")}};
+    for (const auto& [header, use] : kUses) {
+        const std::filesystem::path copy = std::filesystem::path(kShelfFolder) / header;
+        std::vector<Edit> edits;
+        for (const auto& [file, text] : files) {
+            if (is_shelf_template(file) || contains(text, "shelf/" + header) || !std::regex_search(text, use)) continue;
+            const std::string path = copy.lexically_relative(std::filesystem::path(file).parent_path());
+            edits.push_back({file, start_of_code(text), 0, fmt::format("#include \"{}\"\n", path)});
+        }
+        for (auto& [file, text] : apply_edits(files, edits)) files[file] = std::move(text);
+        if (!edits.empty()) files[copy] = shelf_file(header);
+    }
 }
 
 }  // namespace asctune

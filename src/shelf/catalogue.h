@@ -24,4 +24,7 @@ std::string shelf_file(const std::string& name);
 /// The constants of the file that calls a template, and the values that are worth trying. The first is the default.
 const std::map<std::string, std::vector<int64_t>>& shelf_knobs();
 
+/// Includes the shelf's guards.h and platform.h wherever the files use them, and adds those two if so.
+void include_host_headers(Sources& files);
+
 }  // namespace asctune

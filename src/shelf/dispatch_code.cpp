@@ -25,6 +25,7 @@ public:
     Function(const Site& site, std::string name, npu::Arch arch) : site_(site), name_(std::move(name)), arch_(arch) {}
 
     void add(const Branch& branch, int64_t least_elements, TemplateUse& use) {
+        kinds_ = branch.example;
         TextByName arguments;
         TextByName types;
         for (const auto& [role, tensor] : branch.reading.tensors) {
@@ -39,30 +40,34 @@ public:
             template_call(branch.reading, arguments, types, add_formula(branch, arguments)) + "\nreturn true;";
 
         Strings conditions;
-        for (const HostExpression& guard : branch.guards) conditions.push_back(text_of(guard));
+        Strings type_conditions;
+        for (const Clause& clause : branch.condition)
+            (clause.is_on_types ? type_conditions : conditions)
+                .push_back(replace_all(text_of(clause), "asctune_shelf::", ""));
         std::erase(sizes, "1");
         if (least_elements > 0 && !sizes.empty())
             conditions.push_back(fmt::format("({}) >= {}", join(sizes, ") * ("), least_elements));
-        Strings type_conditions;
-        for (const HostExpression& guard : branch.type_guards) type_conditions.push_back(text_of(guard));
         code = inside("if constexpr", type_conditions, inside("if", conditions, code));
         body_ += indented(code) + "\n";
-        is_exhaustive_ = conditions.empty() && type_conditions.empty();
         std::ranges::copy(conditions, std::back_inserter(type_conditions));
-        use.conditions.push_back(is_exhaustive_ ? "true" : join(type_conditions, " && "));
+        use.conditions.push_back(join(type_conditions, " && "));
     }
 
     [[nodiscard]] std::string definition() const {
         const Strings types = list(true, [](const Parameter& each) { return "typename " + each.name; });
         const Strings values = list(false, [](const Parameter& each) { return each.type + " " + each.name; });
         return fmt::format(
-            "{}\n// Returns whether it has launched a template.\n{}inline bool {}(void* stream, {}) {{\n{}{}}}\n",
-            formulas_, types.empty() ? "" : "template <" + join(types, ", ") + ">\n", name_, join(values, ", "), body_,
-            is_exhaustive_ ? "" : "    return false;\n");
+            "{}\n// Returns whether it has launched a template.\n{}inline bool {}(void* stream, {}) {{\n{}    return "
+            "false;\n}}\n",
+            formulas_, types.empty() ? "" : "template <" + join(types, ", ") + ">\n", name_, join(values, ", "), body_);
     }
 
     [[nodiscard]] std::string call() const {
-        const auto expression = [&](const Parameter& each) { return site_.quantities[each.quantity].expression; };
+        const auto expression = [&](const Parameter& each) {
+            const Quantity& quantity = site_.quantities[each.quantity];
+            const bool converts = quantity.is_plain || each.type == "const void*";
+            return converts ? quantity.expression : fmt::format("static_cast<{}>({})", each.type, quantity.expression);
+        };
         const Strings types = list(true, expression);
         const std::vector<Edit>& settings = site_.launch.settings;
         return fmt::format("asctune_shelf::{}{}({}, {})", name_, types.empty() ? "" : "<" + join(types, ", ") + ">",
@@ -102,12 +107,13 @@ private:
     }
 
     std::string text_of(const HostExpression& expression) {
-        const char* type = expression.kind == Noted::Kind::type   ? "typename"
-                           : expression.kind == Noted::Kind::real ? "float"
-                                                                  : "int64_t";
         return expression.text([&](size_t quantity) {
             const std::string& spelled = site_.quantities[quantity].expression;
-            return parameter(quantity, type, expression.kind == Noted::Kind::type ? spelled : name_from(spelled));
+            if (kinds_.has(quantity, Noted::Kind::type)) return parameter(quantity, "typename", spelled);
+            const char* type = kinds_.has(quantity, Noted::Kind::buffer) ? "const void*"
+                               : kinds_.has(quantity, Noted::Kind::real) ? "float"
+                                                                         : "int64_t";
+            return parameter(quantity, type, name_from(spelled));
         });
     }
 
@@ -135,7 +141,7 @@ private:
     std::string formulas_;
     size_t formula_count_ = 0;
     std::string body_;
-    bool is_exhaustive_ = false;
+    LaunchNotes kinds_;
 };
 
 /// Beside the toolkit's header, before the user's macros can reach ours. Failing that, after all that precedes the

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "src/equivalence/clause.h"
+
 namespace asctune {
 namespace {
 
@@ -171,13 +173,6 @@ bool can_write(const Formula& formula, bool on_integers, npu::Arch arch) {
     const size_t inputs = formula.count(Kind::input);
     return inputs >= 1 && inputs <= kMostInputs && formula.terms().size() <= kMostTerms &&
            (on_registers || !on_integers) && std::ranges::all_of(formula.terms(), is_written);
-}
-
-std::string float_literal(double value) {
-    if (std::isnan(value)) return R"(__builtin_nanf(""))";
-    if (std::isinf(value)) return value > 0 ? "__builtin_inff()" : "-__builtin_inff()";
-    const std::string digits = fmt::format("{}", static_cast<float>(value));
-    return digits + (digits.find_first_of(".e") == std::string::npos ? ".0f" : "f");
 }
 
 }  // namespace asctune

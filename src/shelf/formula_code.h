@@ -20,7 +20,4 @@ std::string formula_code(const Formula& formula, const FormulaStyle& style);
 
 [[nodiscard]] bool can_write(const Formula& formula, bool on_integers, npu::Arch arch);
 
-/// A C++ literal that gives this float exactly.
-std::string float_literal(double value);
-
 }  // namespace asctune

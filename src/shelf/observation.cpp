@@ -3,29 +3,6 @@
 #include "src/cases/elements.h"
 
 namespace asctune {
-namespace {
-
-void read_notes(const ProbeResult& result, Observation& observation) {
-    const Strings words = words_in(result.notes);
-    observation.site = words.empty() ? SIZE_MAX : std::stoul(words.front());
-    for (size_t at = 1; at + 2 < words.size(); at += 3) {
-        const std::string& kind = words[at + 1];
-        Noted noted{kind == "real"   ? Noted::Kind::real
-                    : kind == "type" ? Noted::Kind::type
-                                     : Noted::Kind::integer,
-                    parse_number(words[at + 2]).value_or(std::nan(""))};
-        if (kind == "pointer") {
-            const auto& addresses = result.reply.addresses;
-            const auto start = std::ranges::find(addresses, std::stoull(words[at + 2]),
-                                                 [](const auto& entry) { return entry.second; });
-            if (start == addresses.end()) continue;
-            noted = {Noted::Kind::buffer, static_cast<double>(start->first)};
-        }
-        observation.notes[std::stoul(words[at])] = noted;
-    }
-}
-
-}  // namespace
 
 std::optional<Observation> observation_of(const Case& test_case, const CaseResult& result, const std::string& kernel) {
     const auto stem = [](const std::string& name) { return name.substr(0, name.find('<')); };
@@ -51,7 +28,7 @@ std::optional<Observation> observation_of(const Case& test_case, const CaseResul
             observation.inputs.push_back(input);
             observation.request.inputs[use.index] = input.type;
         }
-        observation.reads_more |= use.bytes_read > 0 && !is_data;
+        if (use.bytes_read > 0 && !is_data) observation.settings.push_back(use.index);
     }
     return observation;
 }
@@ -67,7 +44,9 @@ std::string probe(Observation& observation, int32_t exponent, const Candidate& c
             widen(output.type, std::as_bytes(std::span(&bits, 1)).data(), {&samples.values.emplace_back(), 1});
         observation.samples[output.buffer].push_back(std::move(samples));
     }
-    read_notes(result, observation);
+    // The program ends after the launch that is probed.
+    if (const std::vector<LaunchNotes> notes = read_notes(result.notes); !notes.empty())
+        observation.notes = notes.back();
     observation.flow = std::move(result.reply.flow);
     return "";
 }

@@ -1,18 +1,10 @@
 // What one case's main launch did on made-up data, and what the host's quantities were at that moment.
 #pragma once
 
+#include "src/equivalence/notes.h"
 #include "src/evaluation/evaluator.h"
 
 namespace asctune {
-
-struct Noted {
-    enum class Kind : uint8_t { integer, real, type, buffer };
-
-    Kind kind = Kind::integer;
-    double value = 0;  ///< For a type its DType, and for a pointer the allocation that it starts.
-
-    bool operator==(const Noted&) const = default;
-};
 
 struct Tensor {
     uint32_t buffer = 0;
@@ -31,10 +23,9 @@ struct Observation {
     npu::ProbeRequest request;
     std::vector<Tensor> inputs;
     std::vector<Tensor> outputs;
-    bool reads_more = false;  ///< It also reads an allocation that is no tensor, such as its tiling.
+    std::vector<uint32_t> settings;  ///< The allocations that it reads, but that are no tensors, such as its tiling.
 
-    size_t site = 0;
-    std::map<size_t, Noted> notes;  ///< By the quantity's place.
+    LaunchNotes notes;
     std::vector<npu::FlowStep> flow;
     std::map<uint32_t, std::vector<Samples>> samples;  ///< For each output, from each probe so far.
 

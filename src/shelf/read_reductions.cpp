@@ -18,7 +18,7 @@ public:
     Reader(const Observation& observation, const Site& site, const Tensor& x)
         : observation_(observation), x_(x), y_(observation.outputs.front()) {
         epsilons_.insert(site.numbers.begin(), site.numbers.end());
-        for (const auto& [id, noted] : observation.notes) {
+        for (const auto& [id, noted] : observation.notes.values) {
             if (noted.kind == Noted::Kind::real && std::isfinite(noted.value)) epsilons_.insert(noted.value);
         }
         std::erase_if(epsilons_, [](double value) { return value < 0 || value > 0.25; });

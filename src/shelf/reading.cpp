@@ -9,9 +9,24 @@ std::string Reading::signature() const {
     return text;
 }
 
+Strings Reading::factors_of(size_t tensor) const {
+    const std::string& role = tensors.at(tensor).first;
+    if (name == "matmul") return role == "y" ? Strings{"m", "n"} : role == "a" ? Strings{"m", "k"} : Strings{"k", "n"};
+    if (role == "gamma" || role == "beta") return {"length"};
+    if (role == "y" && (name == "sum" || name == "max" || name == "min")) return {"outer", "inner"};
+    Strings all;
+    for (const auto& [size, value] : sizes) all.push_back(size);
+    const Pattern pattern = name == "broadcast" && tensor > 0 ? patterns.at(tensor - 1) : Pattern::whole;
+    if (pattern == Pattern::first_half || pattern == Pattern::second_half) all.emplace_back("2");
+    return pattern == Pattern::one      ? Strings()
+           : pattern == Pattern::row    ? Strings{"columns"}
+           : pattern == Pattern::column ? Strings{"rows"}
+                                        : all;
+}
+
 std::set<uint64_t> likely_divisors(const Observation& observation, uint64_t whole) {
     std::set<uint64_t> single = {1, whole};
-    for (const auto& [id, noted] : observation.notes) {
+    for (const auto& [id, noted] : observation.notes.values) {
         if (noted.kind == Noted::Kind::integer && noted.value >= 1 && noted.value <= static_cast<double>(whole))
             single.insert(static_cast<uint64_t>(noted.value));
     }

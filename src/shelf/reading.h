@@ -1,9 +1,9 @@
 // Recognising an operator by what it does: each way in which a template explains an observation.
 #pragma once
 
+#include "src/equivalence/site.h"
 #include "src/shelf/formula.h"
 #include "src/shelf/observation.h"
-#include "src/shelf/site.h"
 
 namespace asctune {
 
@@ -24,6 +24,8 @@ struct Reading {
 
     /// The same for readings that differ only in their types, sizes and scalars.
     [[nodiscard]] std::string signature() const;
+    /// The sizes, by name, and the numbers whose product is the number of a tensor's elements.
+    [[nodiscard]] Strings factors_of(size_t tensor) const;
     [[nodiscard]] bool on_integers() const { return !is_float(tensors.front().second.type); }
 };
 

@@ -64,6 +64,25 @@ std::vector<size_t> worth_a_closer_look(const std::vector<Evidence>& evidence) {
     return chosen;
 }
 
+/// What a launch does or reads that neither its outputs on made-up data nor the host's values show.
+std::optional<Phrase> hidden_part(const Site& site, const Observation& observation, const Syntax& syntax) {
+    static const std::regex kAtomic("(Set|asc_set_|set_|asc_)?[aA]tomic(?!_?[nN]one).*");
+    for (const Node* function : syntax.reachable_from(*site.launch.kernel)) {
+        for (const Node* call : function->find(Node::Kind::call)) {
+            if (!std::regex_match(call->name, kAtomic)) continue;
+            return phrase("line {} stores atomically, and a template overwrites its output",
+                          "第 {} 行使用原子写，而模板会覆盖输出", call->line);
+        }
+    }
+    const auto is_copy_of_structure = [&](uint32_t buffer) {
+        const Noted copy{Noted::Kind::copy, static_cast<double>(buffer)};
+        return std::ranges::count(observation.notes.values, copy, [](const auto& entry) { return entry.second; }) > 0;
+    };
+    if (std::ranges::all_of(observation.settings, is_copy_of_structure)) return std::nullopt;
+    return Phrase{"the kernel reads settings from device memory that no structure at the launch holds",
+                  "kernel 从设备内存读取参数，而启动处没有对应的结构体"};
+}
+
 class Recogniser {
 public:
     Recogniser(const Candidate& version, Evaluator& evaluator) : version_(version), evaluator_(evaluator) {}
@@ -95,7 +114,7 @@ public:
                                  [](const Observation& each) { return each.inputs.front().elements; });
         if (const std::string error = add_notes(syntax.sources()); !error.empty())
             return {.why_not = phrase("its launch could not be probed: {}", "无法探测其启动：{}", first_error(error))};
-        return bind_all(gather_evidence(), declared);
+        return bind_all(gather_evidence(), declared, syntax);
     }
 
 private:
@@ -114,9 +133,9 @@ private:
         std::vector<Evidence> evidence(observations_.size());
         const auto read = [&](size_t i) {
             const Observation& observation = observations_[i];
-            if (observation.site < sites_.size())
-                evidence[i] = {&observation,
-                               readings_of(observation, sites_[observation.site], evaluator_.project().chip.arch)};
+            if (observation.notes.site < sites_.size())
+                evidence[i] = {&observation, readings_of(observation, sites_[observation.notes.site],
+                                                         evaluator_.project().chip.arch)};
         };
         parallel_for(evidence.size(), evaluator_.jobs(), [&](size_t i) {
             if (i == 0 || probe(observations_[i], 0, noting_, evaluator_).empty()) read(i);
@@ -134,21 +153,18 @@ private:
         return is_refuted ? std::vector<Evidence>() : evidence;
     }
 
-    Recognition bind_all(const std::vector<Evidence>& evidence, const ArgumentBindings& declared) {
+    Recognition bind_all(const std::vector<Evidence>& evidence, const ArgumentBindings& declared,
+                         const Syntax& syntax) {
         Recognition recognition{sites_};
         for (size_t site = 0; site < sites_.size(); ++site) {
             std::vector<Evidence> own;
             std::ranges::copy_if(evidence, std::back_inserter(own), [&](const Evidence& each) {
-                return each.observation != nullptr && each.observation->site == site;
+                return each.observation != nullptr && each.observation->notes.site == site;
             });
-            const bool hides_arguments =
-                !own.empty() && own.front().observation->reads_more &&
-                std::ranges::count(sites_[site].quantities, Quantity::Source::field, &Quantity::source) == 0;
-            recognition.dispatches.push_back(
-                hides_arguments ? Dispatch{.why_not = {"the kernel reads settings from device memory that no structure "
-                                                       "at the launch holds",
-                                                       "kernel 从设备内存读取参数，而启动处没有对应的结构体"}}
-                                : bind_branches(sites_[site], own, declared));
+            const std::optional<Phrase> hidden =
+                own.empty() ? std::nullopt : hidden_part(sites_[site], *own.front().observation, syntax);
+            recognition.dispatches.push_back(hidden ? Dispatch{.why_not = *hidden}
+                                                    : bind_branches({sites_[site], declared, syntax}, own));
             if (!own.empty() || site == 0) recognition.why_not = recognition.dispatches.back().why_not;
         }
         return recognition;

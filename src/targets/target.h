@@ -24,6 +24,7 @@ struct RunRequest {
     fs::path folder;             ///< For the target's own files.
     bool capture = false;        ///< Keep the buffers that the program copies back, if the target can.
     fs::path probe;              ///< The folder of a ProbeRequest, which only the virtual NPU takes.
+    fs::path experiment;         ///< The same for an Experiment.
     bool fresh_is_zero = false;  ///< See npu::Settings.
 };
 

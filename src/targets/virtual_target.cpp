@@ -59,9 +59,10 @@ public:
                                      .record_file = request.folder / "record.jsonl",
                                      .capture_dir = request.capture ? request.folder.string() : "",
                                      .probe_dir = request.probe,
+                                     .experiment_dir = request.experiment,
                                      .timing_only = request.mode == Mode::timing,
                                      .warm_l2 = options_.warm_l2,
-                                     .threads = options_.threads,
+                                     .threads = request.experiment.empty() ? options_.threads : 1,
                                      .spans_per_core = request.mode == Mode::detail ? options_.spans_per_core : 0,
                                      .fresh_is_zero = request.fresh_is_zero};
         Command command = request.command;

@@ -28,7 +28,8 @@ CaseResults evidence_for(const Version& version, Evaluator& evaluator) {
     return evaluator.evaluate({&version.candidate, 1}, trials_of(cases, Mode::full)).front();
 }
 
-Version apply_rewrite(const Version& version, const WrittenStep& written, Evaluator& evaluator) {
+Version apply_rewrite(const Version& version, const WrittenStep& written, Judge& judge) {
+    Evaluator& evaluator = judge.evaluator;
     const Step& step = written.step;
     const Rewrite* rewrite = rewrite_named(step.name);
     if (rewrite == nullptr)
@@ -50,7 +51,8 @@ Version apply_rewrite(const Version& version, const WrittenStep& written, Evalua
     return next;
 }
 
-Version apply_template(const Version& version, const WrittenStep& written, Evaluator& evaluator) {
+Version apply_template(const Version& version, const WrittenStep& written, Judge& judge) {
+    Evaluator& evaluator = judge.evaluator;
     const Step& step = written.step;
     if (shelf_template(step.name) == nullptr) {
         throw InputError("{}: there is no template `{}`; there are {}", written.place, step.name,
@@ -58,7 +60,7 @@ Version apply_template(const Version& version, const WrittenStep& written, Evalu
     }
     ArgumentBindings bindings = step.use.bindings;
     bindings.insert(evaluator.project().config.tune.bindings.begin(), evaluator.project().config.tune.bindings.end());
-    const Recognition recognition = recognise_version(version.candidate, bindings, evaluator);
+    const Recognition recognition = recognise_version(version.candidate, bindings, judge);
     if (recognition.template_name() != step.name) {
         throw InputError("{}: the template {} does not fit: {}", written.place, step.name,
                          recognition.template_name().empty() ? recognition.why_not.en
@@ -81,7 +83,8 @@ std::optional<size_t> constant_for(const Change& change, const std::vector<Const
     return best;
 }
 
-Version apply_constants(const Version& version, const WrittenStep& written, Evaluator& evaluator) {
+Version apply_constants(const Version& version, const WrittenStep& written, Judge& judge) {
+    Evaluator& evaluator = judge.evaluator;
     const Space space(evaluator.project(), version.candidate);
     Assignment assignment;
     for (const Change& change : written.step.changes) {
@@ -137,14 +140,16 @@ std::vector<Phrase> check_conformity(const Plan& plan, Evaluator& evaluator) {
     return items;
 }
 
-void implement_plans(const std::vector<WrittenPlan>& written, Evaluator& evaluator, Study& study) {
+void implement_plans(const std::vector<WrittenPlan>& written, Judge& judge) {
+    Evaluator& evaluator = judge.evaluator;
+    Study& study = judge.study;
     for (const WrittenPlan& plan : written) {
         Version version;
         for (const WrittenStep& step : plan.steps) {
             const auto apply = step.step.kind == Step::Kind::rewrite ? apply_rewrite
                                : step.step.kind == Step::Kind::shelf ? apply_template
                                                                      : apply_constants;
-            version = apply(version, step, evaluator);
+            version = apply(version, step, judge);
         }
         if (version.steps.empty()) throw InputError("{}: this plan changes nothing", plan.steps.front().place);
         study.plans.push_back(plan_of({version}, study.plans.size(), plan.goal, evaluator.project()));

@@ -1,7 +1,6 @@
 #include "src/tuning/judge.h"
 
 #include "src/shelf/recognise.h"
-#include "src/tuning/usable_neighbours.h"
 
 namespace asctune {
 namespace {
@@ -33,9 +32,7 @@ Judge::Judge(Evaluator& evaluator, Budget budget, Study& study, Progress& progre
       progress(progress),
       timed_(std::span(evaluator.project().cases).first(study.timed_cases)),
       screen_(screening_cases(timed_)),
-      typical_(screen_.size()) {
-    for (const Case& test_case : longest_rows(evaluator)) add_guard(test_case);
-}
+      typical_(screen_.size()) {}
 
 Attempt Judge::baseline() const {
     Attempt attempt{.speedup = 1, .results = evaluator.baseline(timed_)};
@@ -43,10 +40,20 @@ Attempt Judge::baseline() const {
     return attempt;
 }
 
-bool Judge::add_guard(const Case& test_case) {
-    const bool is_new = std::ranges::find(screen_, test_case.id, &Case::id) == screen_.end();
-    if (is_new) screen_.push_back(test_case);
-    return is_new;
+bool Judge::heed(const Objection& objection) {
+    const size_t known = screen_.size() + banned_.size();
+    const std::optional<Case>& input = objection.counterexample;
+    if (input && std::ranges::count(screen_, input->key(), &Case::key) == 0) screen_.push_back(*input);
+    for (const std::string& measure : objection.culprits) banned_.emplace(measure, objection.reason);
+    return screen_.size() + banned_.size() > known;
+}
+
+Exploration& Judge::exploration() {
+    if (!exploration_) {
+        progress.say("Looking for other inputs that the original takes");
+        exploration_ = std::make_unique<Exploration>(evaluator);
+    }
+    return *exploration_;
 }
 
 double Judge::least_gain() const {
@@ -71,6 +78,13 @@ std::vector<Attempt> Judge::weigh(std::vector<Version> versions) {
     std::vector<Attempt> attempts;
     std::vector<Candidate> candidates;
     for (Version& version : versions) {
+        const std::set<std::string> measures = version.measures();
+        const auto ban =
+            std::ranges::find_if(banned_, [&](const auto& entry) { return measures.contains(entry.first); });
+        if (ban != banned_.end()) {
+            attempts.push_back({std::move(version), Failure::refused, ban->second.en});
+            continue;
+        }
         const bool is_paid = budget.spend(version.candidate);
         if (is_paid) candidates.push_back(version.candidate);
         attempts.push_back({std::move(version), is_paid ? Failure::none : Failure::skipped});
@@ -78,7 +92,7 @@ std::vector<Attempt> Judge::weigh(std::vector<Version> versions) {
     std::vector<Trial> trials = trials_of(screen_, Mode::full);
     std::vector<size_t> trial_of_case;
     for (const Case& test_case : timed_) {
-        const size_t screened = std::ranges::find(screen_, test_case.id, &Case::id) - screen_.begin();
+        const size_t screened = std::ranges::find(screen_, test_case.key(), &Case::key) - screen_.begin();
         trial_of_case.push_back(screened < screen_.size() ? screened : trials.size());
         if (screened == screen_.size()) trials.push_back({&test_case, Mode::timing});
     }
@@ -86,13 +100,16 @@ std::vector<Attempt> Judge::weigh(std::vector<Version> versions) {
     std::vector<CaseResults> all_results = evaluator.evaluate(candidates, trials);
     auto next = all_results.begin();
     for (Attempt& attempt : attempts) {
-        if (attempt.failure == Failure::skipped) continue;
+        if (attempt.failure != Failure::none) continue;
         CaseResults& results = *next++;
         if (first_failure(results) == nullptr) check_on_made_up_data(attempt, results.front());
         if (const CaseResult* failed = first_failure(results)) {
             attempt.failure = failed->failure;
-            attempt.cause = fmt::format("case {}: {}", failed->id, failed->cause);
-            progress.say(fmt::format("  {:>7}  {} ({})", "failed", attempt.describe(), name_of(attempt.failure)));
+            const Case& input = *trials[failed - results.data()].test_case;
+            attempt.cause = fmt::format(
+                "{}: {}", input.variation ? "on " + describe_variant(input) : "case " + input.id, failed->cause);
+            progress.say(fmt::format("  {:>7}  {} ({}; {})", "failed", attempt.describe(), name_of(attempt.failure),
+                                     first_error(attempt.cause)));
         } else {
             for (const size_t trial : trial_of_case) {
                 attempt.total_us += results[trial].time_us;

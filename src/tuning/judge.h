@@ -1,7 +1,7 @@
 // Weighs versions within a budget: each runs in full on a few cases, and is then timed on all.
 #pragma once
 
-#include "src/tuning/study.h"
+#include "src/tuning/holding.h"
 
 namespace asctune {
 
@@ -12,8 +12,11 @@ public:
     [[nodiscard]] Attempt baseline() const;
     /// Enters each in the study. One that the budget does not cover comes back as skipped.
     std::vector<Attempt> weigh(std::vector<Version> versions);
-    /// From now on every version must also pass `test_case`, in full. Returns false if that was so already.
-    bool add_guard(const Case& test_case);
+    /// From now on every version must also pass the counterexample, in full, or do without the culprits. Returns false
+    /// if that was so already.
+    bool heed(const Objection& objection);
+    /// The search for inputs, which runs when it is first needed.
+    Exploration& exploration();
     /// A smaller gain is not a step forward.
     [[nodiscard]] bool is_better(const Attempt& attempt, const Attempt& than) const;
     [[nodiscard]] double least_gain() const;
@@ -33,6 +36,8 @@ private:
     std::span<const Case> timed_;
     std::vector<Case> screen_;
     size_t typical_;
+    std::map<std::string, Phrase> banned_;  ///< Measures, each with the reason.
+    std::unique_ptr<Exploration> exploration_;
 };
 
 }  // namespace asctune

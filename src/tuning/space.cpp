@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "src/project/file_kinds.h"
+#include "src/rewrite/constraint.h"
 #include "src/support/error.h"
-#include "src/tuning/constraint.h"
 
 namespace asctune {
 namespace {

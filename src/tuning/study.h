@@ -6,11 +6,22 @@
 
 namespace asctune {
 
+/// What a plan was held to, beyond the listed cases.
+struct Comparison {
+    size_t inputs = 0;           ///< On which the plan's own code gave what the original gave.
+    size_t shapes = 0;           ///< Among those, that no case has.
+    std::vector<Phrase> varied;  ///< What they span.
+    Strings conditions;          ///< Under which a launch takes the plan's code. None if all always do.
+    std::vector<Phrase> remarks;
+};
+
 struct Plan : Version {
     std::string id;  ///< "A", "B" or "C".
     Phrase goal;
     std::string diff;
-    std::vector<Phrase> conformity;    ///< What was checked of each step, before the plan was built.
+    std::vector<Phrase> conformity;  ///< What was checked of each step, before the plan was built.
+    Comparison comparison;
+    Candidate unguarded;               ///< As the search left it, once `candidate` has been held to the original.
     CaseResults expected;              ///< From the search, for the timed cases.
     CaseResults results;               ///< From verifying every case. Empty until then.
     double speedup = 1;                ///< The geometric mean of `results`, or else of `expected`.
@@ -41,7 +52,7 @@ struct Study {
     std::vector<double> rounds;  ///< The winner's speed-up after each round.
     std::vector<Plan> plans;     ///< Best first.
     std::optional<size_t> winner;
-    size_t neighbours = 0;  ///< Unlisted shapes on which the winner was verified too.
+    std::optional<Strings> unreached;  ///< The branches that no run took, where that can be seen.
     std::vector<Phrase> notes;
     std::string failure;  ///< Why the study stopped early.
 

@@ -79,7 +79,9 @@ Version rewritten(const Version& start, const Rewrite& rewrite, const Proposal& 
                        .target = proposal.target,
                        .title = rewrite.title,
                        .what = proposal.what,
-                       .argument = proposal.argument});
+                       .argument = proposal.argument,
+                       .needs_separate_buffers = proposal.needs_separate_buffers,
+                       .ignores_paths = rewrite.ignores_paths});
 }
 
 Attempt try_rewrites(Attempt start, Rewrite::Turn turn, Judge& judge) {

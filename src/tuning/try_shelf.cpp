@@ -4,7 +4,6 @@
 #include "src/shelf/catalogue.h"
 #include "src/shelf/repairs.h"
 #include "src/tuning/turn_knobs.h"
-#include "src/tuning/usable_neighbours.h"
 
 namespace asctune {
 namespace {
@@ -19,9 +18,10 @@ Step step_for(const Recognition& recognition, TemplateUse use) {
             .title = kShelf,
             .what = {fmt::format("{} gives way to the template for {}", kernel, chosen.summary.en),
                      fmt::format("用模板（{}）替换 {}", chosen.summary.zh, kernel)},
-            .argument = {"on made-up data the kernel gave the template's results in every case; for arguments that no "
-                         "case had, it still runs",
-                         "在构造数据上，原 kernel 在每个 case 的结果都与模板一致；case 未覆盖的参数仍运行原 kernel"},
+            .argument = {"on made-up data the kernel gave the template's results; every argument of the launch is one "
+                         "of the template's, follows from those, or is pinned by the branch condition",
+                         "在构造数据上原 kernel "
+                         "的结果与模板一致；启动的每个参数要么是模板的参数，要么由其推出，要么被分支条件固定"},
             .use = std::move(use)};
 }
 
@@ -54,7 +54,7 @@ double room_for_both(const Attempt& own, const Attempt& shelf) {
 
 std::optional<Attempt> attempt_on(const Attempt& start, int64_t least_elements, Judge& judge) {
     const Project& project = judge.evaluator.project();
-    const Recognition recognition = recognise_version(start.candidate, project.config.tune.bindings, judge.evaluator);
+    const Recognition recognition = recognise_version(start.candidate, project.config.tune.bindings, judge);
     if (recognition.template_name().empty()) {
         judge.study.consider(kShelf, recognition.why_not);
         return std::nullopt;
@@ -76,12 +76,10 @@ std::optional<Attempt> attempt_on(const Attempt& start, int64_t least_elements, 
 
 }  // namespace
 
-Recognition recognise_version(const Candidate& version, const ArgumentBindings& declared, Evaluator& evaluator) {
-    constexpr size_t kMostNeighbours = 8;
-    std::vector<Case> cases = usable_neighbours(evaluator);
-    cases.resize(std::min(cases.size(), kMostNeighbours));
-    std::ranges::copy(evaluator.project().cases, std::back_inserter(cases));
-    return recognise(version, cases, declared, evaluator);
+Recognition recognise_version(const Candidate& version, const ArgumentBindings& declared, Judge& judge) {
+    std::vector<Case> cases = judge.exploration().other_shapes();
+    std::ranges::copy(judge.evaluator.project().cases, std::back_inserter(cases));
+    return recognise(version, cases, declared, judge.evaluator);
 }
 
 bool repair_template(Version& version, Evaluator& evaluator) {

@@ -12,8 +12,8 @@ std::optional<Attempt> try_shelf(const Attempt& start, Judge& judge);
 /// If each of the two is the faster on some cases, tries one version that dispatches between them.
 void try_together(const Attempt& own, const Attempt& shelf, Judge& judge);
 
-/// Recognition on the project's cases and on neighbouring shapes.
-Recognition recognise_version(const Candidate& version, const ArgumentBindings& declared, Evaluator& evaluator);
+/// Recognition on the project's cases and on a few other shapes.
+Recognition recognise_version(const Candidate& version, const ArgumentBindings& declared, Judge& judge);
 
 /// If a version with a template does not build, makes repairs until it does or none is left, and returns true.
 bool repair_template(Version& version, Evaluator& evaluator);

@@ -2,6 +2,19 @@
 
 namespace asctune {
 
+std::set<std::string> Step::measures() const {
+    std::set<std::string> names;
+    if (kind != Kind::constants) names.insert(name);
+    for (const Change& change : changes) names.insert(change.name);
+    return names;
+}
+
+std::set<std::string> Version::measures() const {
+    std::set<std::string> names;
+    for (const Step& step : steps) names.merge(step.measures());
+    return names;
+}
+
 Version Version::then(Candidate files, Step step) const {
     Version next{std::move(files), steps};
     next.candidate.insert(candidate.begin(), candidate.end());

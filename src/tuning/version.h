@@ -1,6 +1,8 @@
 // A version of the project, and the steps that lead to it from the baseline.
 #pragma once
 
+#include <set>
+
 #include "src/evaluation/result.h"
 #include "src/shelf/template_use.h"
 #include "src/tuning/space.h"
@@ -18,6 +20,11 @@ struct Step {
     Phrase argument;  ///< Why the results stay the same.
     std::vector<Change> changes;
     TemplateUse use;
+    bool needs_separate_buffers = false;  ///< As in Proposal.
+    bool ignores_paths = false;           ///< As in Rewrite.
+
+    /// What a search can do without: the names of its constants, or else its own.
+    [[nodiscard]] std::set<std::string> measures() const;
 };
 
 struct Version {
@@ -27,6 +34,7 @@ struct Version {
     /// This version with `files` in place of its own, and one more step.
     [[nodiscard]] Version then(Candidate files, Step step) const;
     [[nodiscard]] std::vector<Change> changes() const;
+    [[nodiscard]] std::set<std::string> measures() const;
     /// Null if it uses no template.
     [[nodiscard]] const Step* shelf_step() const;
     /// "spread-loop row, kTile 256 -> 4096"

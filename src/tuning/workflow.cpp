@@ -3,7 +3,6 @@
 #include "src/analysis/model_error.h"
 #include "src/support/error.h"
 #include "src/tuning/try_shelf.h"
-#include "src/tuning/usable_neighbours.h"
 
 namespace asctune {
 namespace {
@@ -21,21 +20,32 @@ std::vector<double> times_of(const CaseResults& results) {
     return times;
 }
 
-/// A case on which one of the finalists is wrong, with the reason noted in the study.
-std::optional<Case> counterexample(const Plan& plan, const CaseResults& results, std::span<const Case> cases,
-                                   Study& study) {
-    const CaseResult* failed = first_failure(results);
-    if (failed == nullptr) return std::nullopt;
-    study.notes.push_back(phrase("Rejected: {}. Case {}: {}", "被否决：{}。Case {}：{}", plan.describe(), failed->id,
-                                 first_line(failed->cause)));
-    return cases[failed - results.data()];
+void note_rejection(const Plan& plan, const Objection& objection, Study& study) {
+    study.notes.push_back({fmt::format("Rejected: {}: {}", plan.describe(), objection.reason.en),
+                           fmt::format("被否决：{}：{}", plan.describe(), objection.reason.zh)});
 }
 
-std::optional<Case> try_neighbours(const Plan& plan, Evaluator& evaluator, Study& study) {
-    const std::vector<Case> neighbours = usable_neighbours(evaluator);
-    study.neighbours = neighbours.size();
-    return counterexample(plan, evaluator.evaluate({&plan.candidate, 1}, trials_of(neighbours, Mode::full)).front(),
-                          neighbours, study);
+/// Why a plan that has been measured cannot go out. `guarded_for` is what its condition answers, if it has one.
+std::optional<Objection> objection_to(const Plan& plan, const std::optional<Objection>& guarded_for,
+                                      const Study& study) {
+    constexpr double kLeastShareKept = 0.8;
+    const double expected =
+        plan.expected.empty() ? 0 : geomean_speedup(study.baseline, plan.expected, study.timed_cases);
+    const CaseResult* failed = first_failure(plan.results);
+    // The condition may not have carried all of the plan's host code along.
+    if (guarded_for && (failed != nullptr || plan.speedup < kLeastShareKept * expected)) return guarded_for;
+    if (failed == nullptr) return std::nullopt;
+    return Objection{phrase("case {}: {}", "Case {}：{}", failed->id, first_line(failed->cause)),
+                     study.project->cases[failed - plan.results.data()]};
+}
+
+void choose_winner(const Evaluator& evaluator, Study& study) {
+    study.winner.reset();
+    for (size_t i = 0; i < study.plans.size(); ++i) {
+        // The plans come in the order of preference, which a difference that the model cannot vouch for leaves alone.
+        const double margin = !study.winner ? kLeastGain : evaluator.measures() ? 0 : kComparisonError;
+        if (study.plans[i].speedup > study.speedup() * (1 + margin)) study.winner = i;
+    }
 }
 
 }  // namespace
@@ -72,44 +82,65 @@ void measure_plans(Evaluator& evaluator, Study& study) {
     candidates.emplace_back();
     all.push_back(&study.baseline);
     evaluator.repeat_measurements(candidates, all, study.timed_cases);
-    study.winner.reset();
-    for (size_t i = 0; i < study.plans.size(); ++i) {
-        Plan& plan = study.plans[i];
+    for (Plan& plan : study.plans)
         plan.speedup = plan.passed() ? geomean_speedup(study.baseline, plan.results, study.timed_cases) : 1;
-        // The plans come in the order of preference, which a difference that the model cannot vouch for leaves alone.
-        const double margin = !study.winner ? kLeastGain : evaluator.measures() ? 0 : kComparisonError;
-        if (plan.speedup > study.speedup() * (1 + margin)) study.winner = i;
-    }
+    choose_winner(evaluator, study);
 }
 
-std::optional<Case> verify_plans(Evaluator& evaluator, Study& study, Progress& progress) {
-    if (!study.plans.empty())
-        progress.say(fmt::format("Verifying {} on every case", counted(study.plans.size(), "plan")));
-    measure_plans(evaluator, study);
-    const std::optional<size_t> winner = std::exchange(study.winner, std::nullopt);
-    for (const Plan& plan : study.plans) {
-        if (auto against = counterexample(plan, plan.results, study.project->cases, study)) return against;
+std::vector<Objection> verify_plans(Study& study, Judge& judge, const std::function<bool(const Objection&)>& gives_up) {
+    std::vector<Objection> objections;
+    std::map<std::string, std::optional<Objection>> guarded_for;
+    bool has_given_up = false;
+    const auto rejects = [&](const Plan& plan, const std::optional<Objection>& objection) {
+        if (!objection) return false;
+        note_rejection(plan, objections.emplace_back(*objection), study);
+        judge.progress.say("  " + study.notes.back().en);
+        has_given_up |= gives_up && gives_up(*objection);
+        return true;
+    };
+    study.winner.reset();
+    std::vector<Plan> held;
+    for (Plan& plan : study.plans) {
+        if (has_given_up) break;
+        if (plan.unguarded.empty()) {
+            Exploration& exploration = judge.exploration();
+            judge.progress.say(fmt::format("Comparing plan {} with the original", plan.id));
+            Holding holding = hold_to_original(plan, exploration, judge.evaluator);
+            if (exploration.survey.is_virtual()) study.unreached = unreached_branches(exploration.survey);
+            if (!holding.candidate && rejects(plan, holding.objection)) continue;
+            plan.unguarded = std::exchange(plan.candidate, std::move(holding.candidate).value_or(Candidate()));
+            plan.diff = unified_diff(study.project->snapshot.sources, plan.candidate);
+            plan.comparison = std::move(holding.comparison);
+            guarded_for[plan.id] = holding.objection;
+        }
+        held.push_back(plan);
     }
-    if (!winner) return std::nullopt;
-    progress.say("Verifying the winner on neighbouring shapes");
-    std::optional<Case> against = try_neighbours(study.plans[*winner], evaluator, study);
-    if (!against) study.winner = winner;
-    return against;
+    study.plans = has_given_up ? std::vector<Plan>() : std::move(held);
+    if (study.plans.empty()) return objections;
+    judge.progress.say(fmt::format("Verifying {} on every case", counted(study.plans.size(), "plan")));
+    measure_plans(judge.evaluator, study);
+    std::erase_if(study.plans,
+                  [&](const Plan& plan) { return rejects(plan, objection_to(plan, guarded_for[plan.id], study)); });
+    if (has_given_up) study.plans.clear();
+    choose_winner(judge.evaluator, study);
+    return objections;
 }
 
 namespace {
 
 void run_round(const Attempt& start, Judge& judge) {
+    constexpr int kMostSearches = 8;
     Study& study = judge.study;
     const std::vector<Attempt> earlier = study.attempts;
-    // Each counterexample screens all later candidates, so a wrong finalist cannot come back, and this ends.
-    while (true) {
+    // Each objection screens all later versions, so a wrong finalist cannot come back.
+    for (int searches = 1;; ++searches) {
         study.winner.reset();
         make_plans(start, judge);
-        const std::optional<Case> against = verify_plans(judge.evaluator, study, judge.progress);
-        if (!against) return;
-        judge.progress.say("  " + study.notes.back().en);
-        if (!judge.add_guard(*against)) return;  // It passed there before, so the program is not repeatable.
+        bool searches_again = false;
+        verify_plans(study, judge, [&](const Objection& objection) {
+            return searches_again |= searches < kMostSearches && judge.heed(objection);
+        });
+        if (!searches_again) return;
         study.attempts.clear();
         judge.weigh({earlier.begin(), earlier.end()});
     }
@@ -120,13 +151,17 @@ void run_round(const Attempt& start, Judge& judge) {
 void find_winner(Judge& judge, const Rounds& rounds) {
     Study& study = judge.study;
     Attempt start = judge.baseline();
+    // With no launch to put a condition at, a version must take the largest sizes itself.
+    if (judge.exploration().survey.sites().empty()) {
+        for (const Case& input : judge.exploration().largest()) judge.heed({.counterexample = input});
+    }
     while (true) {
         run_round(start, judge);
         study.rounds.push_back(study.speedup());
         const bool goal_is_met = rounds.goal > 0 && study.speedup() >= rounds.goal;
         if (goal_is_met) return;
         if (study.rounds.size() == rounds.most || study.speedup() < start.speedup * (1 + kLeastGain)) break;
-        start = *std::ranges::find(study.attempts, study.best_plan()->candidate, &Attempt::candidate);
+        start = *std::ranges::find(study.attempts, study.best_plan()->unguarded, &Attempt::candidate);
         judge.budget.renew();
         judge.progress.say(fmt::format("Round {}, from {:.2f}x", study.rounds.size() + 1, start.speedup));
     }
@@ -138,18 +173,13 @@ void confirm_on(Evaluator& board, Study& study) {
         study.predicted_us = times_of(study.baseline);
         for (Plan& plan : study.plans) plan.predicted_us = times_of(plan.results);
     }
-    const std::optional<size_t> verified = std::exchange(study.winner, std::nullopt);
+    study.winner.reset();
     study_baseline(board, study.timed_cases, study);
     require_sound_baseline(board, study);
     for (Plan& plan : study.plans) {
         if (repair_template(plan, board)) plan.diff = unified_diff(study.project->snapshot.sources, plan.candidate);
     }
     measure_plans(board, study);
-    if (study.winner == verified || !study.winner) return;
-    // The card prefers another plan, which has not seen the neighbouring shapes yet.
-    if (try_neighbours(study.plans[*study.winner], board, study)) {
-        study.winner = verified && study.plans[*verified].speedup > 1 + kLeastGain ? verified : std::nullopt;
-    }
 }
 
 }  // namespace asctune

@@ -14,8 +14,10 @@ void require_sound_baseline(Evaluator& evaluator, const Study& study);
 /// Verifies and times the study's plans on every case, and picks the winner.
 void measure_plans(Evaluator& evaluator, Study& study);
 
-/// Verifies the study's plans on every case and the winner on neighbouring shapes. Returns a case on which one failed.
-std::optional<Case> verify_plans(Evaluator& evaluator, Study& study, Progress& progress);
+/// Holds each of the study's plans to the original, measures those that stand, and drops the others. If `gives_up`
+/// says so of an objection, it drops them all, as the search will run again.
+std::vector<Objection> verify_plans(Study& study, Judge& judge,
+                                    const std::function<bool(const Objection&)>& gives_up = {});
 
 struct Rounds {
     size_t most = 1;

@@ -6,9 +6,9 @@
 #include "src/cases/cases_csv.h"
 #include "src/project/config.h"
 #include "src/project/placeholders.h"
+#include "src/rewrite/constraint.h"
 #include "src/support/csv.h"
 #include "src/targets/msprof.h"
-#include "src/tuning/constraint.h"
 #include "src/tuning/plan_file.h"
 #include "toolkit/driver/rewrite.h"
 

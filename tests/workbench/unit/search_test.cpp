@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "src/tuning/constraint.h"
+#include "src/rewrite/constraint.h"
 #include "tests/workbench/scratch_test.h"
 
 namespace asctune {

@@ -1,10 +1,11 @@
-#include "src/tuning/constraint.h"
+#include "src/rewrite/constraint.h"
 
 #include <cmath>
 #include <functional>
 
 #include "src/rewrite/tokens.h"
 #include "src/support/error.h"
+#include "src/support/text.h"
 
 namespace asctune {
 namespace {
@@ -38,7 +39,8 @@ const Operator* operator_for(std::string_view symbol) {
 
 class Parser {
 public:
-    Parser(const std::string& text, const std::map<std::string, int64_t>& values) : text_(text), values_(values) {}
+    Parser(const std::string& text, const std::map<std::string, int64_t>& values, const ConstraintOrigin& origin)
+        : text_(text), values_(values), origin_(origin) {}
 
     Number whole() {
         constexpr size_t kMostTokens = 1000;
@@ -50,7 +52,8 @@ public:
 
 private:
     [[noreturn]] void fail(const std::string& problem) const {
-        throw InputError("asctune.toml: tune.constraints: in `{}`, {}", text_, problem);
+        throw InputError("asctune.toml: {}: in `{}`, {}", origin_.key,
+                         origin_.as_written.empty() ? text_ : origin_.as_written, problem);
     }
 
     Number expression(int least_precedence) {
@@ -66,6 +69,9 @@ private:
     Number operand() {
         const size_t at = next_++;
         if (const auto number = tokens_.integer(at)) return static_cast<Number>(*number);
+        if (const auto number = parse_number(tokens_[at].text);
+            number && !values_.contains(std::string(tokens_[at].text)))
+            return *number;
         if (tokens_.is(at, {"-"})) return -operand();
         if (tokens_.is(at, {"!"})) return operand() == 0 ? 1 : 0;
         if (tokens_.is(at, {"("})) {
@@ -75,20 +81,22 @@ private:
         }
         if (!tokens_.is_name(at)) fail("a number or a name is missing");
         const auto found = values_.find(std::string(tokens_[at].text));
-        if (found == values_.end()) fail(fmt::format("{} is not an integer constant of the sources", tokens_[at].text));
+        if (found == values_.end()) fail(fmt::format("{} is not {}", tokens_[at].text, origin_.names));
         return static_cast<Number>(found->second);
     }
 
     const std::string& text_;
     const std::map<std::string, int64_t>& values_;
+    const ConstraintOrigin& origin_;
     Tokens tokens_{text_};
     size_t next_ = 0;
 };
 
 }  // namespace
 
-bool satisfies(const std::string& constraint, const std::map<std::string, int64_t>& values) {
-    return Parser(constraint, values).whole() != 0;
+bool satisfies(const std::string& constraint, const std::map<std::string, int64_t>& values,
+               const ConstraintOrigin& origin) {
+    return Parser(constraint, values, origin).whole() != 0;
 }
 
 }  // namespace asctune

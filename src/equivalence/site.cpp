@@ -1,4 +1,4 @@
-#include "src/shelf/site.h"
+#include "src/equivalence/site.h"
 
 namespace asctune {
 namespace {
@@ -10,6 +10,14 @@ bool is_number_type(const std::string& type) {
     static const std::regex kNumber(
         "((un)?signed |long |short )*(int|long|short|char|bool|float|double|_Float16|__bf16)");
     return std::regex_match(type, kNumber);
+}
+
+/// Whether the host can name every field of a record, and so compare all of it.
+bool is_open(const Node& record) {
+    const std::string_view head = record.text.substr(0, record.text.find('{'));
+    const bool has_base = replace_all(std::string(head), "::", "").find(':') != std::string::npos;
+    const bool is_public = contains(head, "struct") || contains(record.text, "public");
+    return is_public && !has_base && !contains(record.text, "private") && !contains(record.text, "protected");
 }
 
 bool has_effects(const Node& call) {
@@ -47,8 +55,10 @@ public:
         for (const std::string& expression : declared) add({expression, Source::declared});
         for (const Node& argument : call.arguments()) {
             if (argument.bare().kind != Kind::literal)
-                add_value(std::string(argument.text), argument, Source::argument);
+                add_value({std::string(argument.text), Source::argument}, argument);
         }
+        const std::string& blocks = site_.launch.settings.front().text;
+        if (!parse_number(blocks)) add({.expression = blocks, .source = Source::blocks});
         add_variables_around(call);
         for (const std::string& macro : macros) add({.expression = macro, .is_macro = true});
         const Strings template_arguments = split(call[0].text, "<>, \t\r\n");
@@ -63,22 +73,44 @@ public:
 
 private:
     void add(Quantity quantity) {
-        const auto known = std::ranges::find(site_.quantities, quantity.expression, &Quantity::expression);
-        if (known == site_.quantities.end() && !quantity.expression.empty())
+        if (const std::optional<size_t> known = site_.find(quantity.expression)) {
+            Quantity& first = site_.quantities[*known];
+            first.is_passed |= quantity.source == Source::argument;
+            if (first.structure.empty()) first.structure = quantity.structure;
+        } else if (!quantity.expression.empty()) {
             site_.quantities.push_back(std::move(quantity));
+        }
     }
 
-    void add_value(const std::string& expression, const Node& node, Source source) {
-        const Node* record = node.type.find_first_of("*[") == std::string::npos ? syntax_.record_of(node) : nullptr;
-        if (record == nullptr) {
-            if (source == Source::argument || is_number_type(node.type)) add({expression, source});
-        } else if (contains(record->text, "struct") && !contains(record->text, "private") &&
-                   !contains(record->text, "protected")) {
+    void add_value(Quantity quantity, const Node& node) { add_value(std::move(quantity), node, node.type); }
+
+    /// A structure or an array is added as its parts. An argument that has none is noted as opaque.
+    void add_value(Quantity quantity, const Node& node, const std::string& type) {
+        constexpr int64_t kMostElements = 64;
+        static const std::regex kArray(R"(([^\[]*?) ?\[(\d+)\](.*))");
+        const bool is_passed = quantity.source == Source::argument;
+        const auto part = [&](const std::string& selector) {
             const bool needs_parentheses =
                 node.kind == Kind::unary || node.kind == Kind::choice || node.kind == Kind::cast;
-            for (const Node* field : record->children_of(Kind::field))
-                add_value((needs_parentheses ? "(" + expression + ")." : expression + ".") + field->name, *field,
-                          std::min(source, Source::field));
+            const std::string whole = needs_parentheses ? "(" + quantity.expression + ")" : quantity.expression;
+            return Quantity{.expression = whole + selector,
+                            .source = std::min(quantity.source, Source::field),
+                            .structure = quantity.structure};
+        };
+        const Node* record = type.find('*') == std::string::npos ? syntax_.record_of(node) : nullptr;
+        if (std::smatch array; node.kind == Kind::field && std::regex_match(type, array, kArray) &&
+                               std::stoll(array[2]) <= kMostElements) {
+            for (int64_t index = 0; index < std::stoll(array[2]); ++index)
+                add_value(part(fmt::format("[{}]", index)), node, array.str(1) + array.str(3));
+        } else if (record != nullptr && !contains(type, "[") && is_open(*record)) {
+            if (quantity.source == Source::variable) {
+                quantity.structure = quantity.expression;
+                add({.expression = quantity.expression, .is_structure = true});
+            }
+            for (const Node* field : record->children_of(Kind::field)) add_value(part("." + field->name), *field);
+        } else if (is_passed || quantity.source == Source::field || is_number_type(type)) {
+            quantity.is_plain = is_number_type(type) && !contains(type, "_");
+            add(std::move(quantity));
         }
     }
 
@@ -93,7 +125,7 @@ private:
         const bool is_value =
             node.kind == Kind::variable || node.kind == Kind::parameter || node.kind == Kind::value_parameter;
         if (is_value && with_variables && node.children_of(Kind::type_parameter).empty())
-            add_value(node.name, node, Source::variable);
+            add_value({node.name, Source::variable}, node);
     }
 
     /// The nearest come first. A lambda may not have captured the variables around it.
@@ -127,12 +159,23 @@ private:
 
 }  // namespace
 
+std::optional<size_t> Site::find(const std::string& expression) const {
+    const auto found = std::ranges::find(quantities, expression, &Quantity::expression);
+    return found == quantities.end() ? std::nullopt : std::optional<size_t>(found - quantities.begin());
+}
+
+std::string Quantity::as_operand() const {
+    static const std::regex kPostfix(R"([\w.:\[\]]+(\(\))?)");
+    return std::regex_match(expression, kPostfix) ? expression : "(" + expression + ")";
+}
+
 std::vector<Site> find_sites(const Syntax& syntax, const std::string& kernel, const Strings& declared,
                              const Strings& macros) {
     std::vector<Site> sites;
     for (const LaunchSite& launch : syntax.launches()) {
         const Strings words = split(replace_all(kernel.substr(0, kernel.find('<')), "::", " "), " ");
-        if (launch.kernel->name == words.back() && is_statement(*launch.call) && !has_effects(*launch.call))
+        if ((kernel.empty() || launch.kernel->name == words.back()) && is_statement(*launch.call) &&
+            !has_effects(*launch.call))
             sites.push_back(Collector(syntax, launch).run(declared, macros));
     }
     return sites;
@@ -156,19 +199,23 @@ std::vector<Edit> surround(const Site& site, const Sources& sources, const std::
 Sources with_notes(const std::vector<Site>& sites, const Sources& sources, bool plain) {
     std::vector<Edit> edits;
     for (const Site& site : sites) {
-        std::string notes = fmt::format("{{ {{ ::asctune::dialect::Notes asctune_notes({});\n", &site - sites.data());
+        std::string notes = fmt::format("{{ asctune_note_launch({});\n", &site - sites.data());
         for (const Quantity& quantity : site.quantities) {
             const auto id = &quantity - site.quantities.data();
-            if (plain && quantity.source > Source::template_argument) continue;
-            const std::string note = quantity.is_type
-                                         ? fmt::format("asctune_notes.type<{}>({});\n", quantity.expression, id)
-                                         : fmt::format("asctune_notes.value({}, {});\n", id, quantity.expression);
+            if (plain && quantity.source > Source::blocks) continue;
+            const std::string note =
+                quantity.is_type ? fmt::format("::asctune::dialect::note_type<{}>({});\n", quantity.expression, id)
+                                 : fmt::format("::asctune::dialect::note_{}({}, {});\n",
+                                               quantity.is_structure ? "structure" : "value", id, quantity.expression);
             notes += quantity.is_macro ? fmt::format("#ifdef {}\n{}#endif\n", quantity.expression, note) : note;
         }
-        std::ranges::move(surround(site, sources, notes + "}", "}"), std::back_inserter(edits));
-        const std::string& file = site.launch.call->file;
+        // Branches are reported by their lines, which so stay as they were.
+        const Node& call = *site.launch.call;
+        const std::string& text = sources.at(call.file);
+        edits.push_back({call.file, call.begin, 0, fmt::format("{}#line {}\n", notes, call.line)});
+        edits.push_back({call.file, text.find(';', call.end) + 1, 0, "}"});
         edits.push_back(
-            {file, sources.at(file).starts_with("\xEF\xBB\xBF") ? 3U : 0U, 0, "#include <dialect/probe.h>\n"});
+            {call.file, text.starts_with("\xEF\xBB\xBF") ? 3U : 0U, 0, "#include <dialect/probe.h>\n#line 1\n"});
     }
     return apply_edits(sources, edits);
 }

@@ -1,4 +1,4 @@
-// What the host can name where it launches a kernel, and so what a template's arguments can be bound to.
+// What the host can name where it launches a kernel: what conditions can test, and a template's arguments be bound to.
 #pragma once
 
 #include "src/syntax/syntax.h"
@@ -7,12 +7,19 @@ namespace asctune {
 
 struct Quantity {
     /// In the order of preference.
-    enum class Source : uint8_t { declared, argument, template_argument, field, variable };
+    enum class Source : uint8_t { declared, argument, template_argument, blocks, field, variable };
 
     std::string expression;
     Source source = Source::variable;
     bool is_type = false;
     bool is_macro = false;  ///< It may not be defined there.
+    bool is_structure = false;
+    bool is_passed = false;  ///< To the kernel, although the user has declared it too.
+    bool is_plain = true;    ///< It compares and converts as a number, as an enumeration or a half may not.
+    std::string structure;   ///< The variable that it is a part of.
+
+    /// With parentheses, if it needs them.
+    [[nodiscard]] std::string as_operand() const;
 };
 
 struct Site {
@@ -21,9 +28,13 @@ struct Site {
     std::vector<double> numbers;   ///< The floats that the kernel's code spells out.
     std::vector<double> limits;    ///< Those of them that its scalar code compares with, or clamps to.
     bool compares_floats = false;  ///< So the kernel may do something else for values that no case has.
+
+    /// The place of a quantity.
+    [[nodiscard]] std::optional<size_t> find(const std::string& expression) const;
 };
 
-/// The launches of one kernel that are statements of their own. `declared` are the user's own expressions.
+/// The launches of one kernel, or with an empty name of all, that are statements of their own. `declared` are the
+/// user's own expressions.
 std::vector<Site> find_sites(const Syntax& syntax, const std::string& kernel, const Strings& declared,
                              const Strings& macros);
 

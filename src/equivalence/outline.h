@@ -1,0 +1,24 @@
+// A program as its declarations and macros outside functions, and those of them that a plan changes.
+#pragma once
+
+#include "src/equivalence/host_flow.h"
+
+namespace asctune {
+
+struct Declaration {
+    std::string file;
+    size_t begin = 0;
+    size_t end = 0;
+    std::string_view text;
+    Names names;            ///< That it declares. A member defined outside its class has that of the class.
+    bool launches = false;  ///< It is `main`, or launches a kernel, or uses a declaration that does.
+};
+
+/// In the order of each file.
+std::vector<Declaration> outline_of(const Syntax& syntax);
+
+/// The names that mean something else in the plan: those of changed declarations, and of all that use one, up to the
+/// host code that launches.
+Names changed_names(const std::vector<Declaration>& original, const std::vector<Declaration>& plan);
+
+}  // namespace asctune

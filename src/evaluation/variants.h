@@ -1,0 +1,26 @@
+// The verdict on a variant, which is an input that asctune has made up. The original is the reference there, as long as
+// it takes that input itself.
+#pragma once
+
+#include "src/evaluation/guards.h"
+
+namespace asctune {
+
+/// The outputs of the golden function, or of the project's own scripts. Nothing if they refuse the input.
+using GoldenOutputs = std::function<std::optional<Reference>()>;
+
+struct VariantCheck {
+    const Case& variant;
+    const CheckConfig& rule;
+    GoldenOutputs golden;      ///< Empty if the project has none.
+    const CaseResult& listed;  ///< Of the original, on the listed case that is most like it.
+};
+
+/// Fails the original's run unless its outputs are right. With no golden function they must at least be complete, if
+/// those of the listed case are.
+void check_original(Outcome& original, const VariantCheck& check);
+
+/// How a version's outputs differ from the original's. Empty if they agree.
+std::string difference_from(const Outcome& original, const Outcome& version, const VariantCheck& check);
+
+}  // namespace asctune
