@@ -71,13 +71,14 @@ std::string OutsideReads::environment() const {
 std::string OutsideReads::outside_part(const std::string& access) const {
     static const std::string kPrivate = ScratchFolder::prefix();
     static const Strings kCovered = {"/proc/", "/sys/", toolkit_folder() / "", cache_folder() / "builds/"};
-    const std::string path = fs::path(access.substr(1)).lexically_normal();
+    const std::string path =
+        contains(access, "/.") ? fs::path(access.substr(1)).lexically_normal().string() : access.substr(1);
     const auto is_above = [&](const std::string& folder) { return (path + "/").starts_with(folder); };
     if (!path.starts_with(kPrivate)) return std::ranges::any_of(kCovered, is_above) ? "" : access;
     // The snapshot's key leaves these out, as a command seldom reads them.
+    if (!path.ends_with(".md") && !path.ends_with(kCasesFile)) return "";
     const size_t root = path.find(snapshot_.root / "", kPrivate.size());
-    const bool is_left_out = path.ends_with(".md") || fs::path(path).filename() == kCasesFile;
-    return is_left_out && root != std::string::npos ? access.front() + path.substr(root) : "";
+    return root == std::string::npos ? "" : access.front() + path.substr(root);
 }
 
 const std::string& OutsideReads::state_of(const std::string& access) {

@@ -15,6 +15,8 @@
 namespace asctune {
 namespace {
 
+std::string own_name() { return fmt::format("asctune-{}-", getpid()); }
+
 fs::path partial_name(const fs::path& path) { return fmt::format("{}.{}.partial", path.string(), gettid()); }
 
 }  // namespace
@@ -111,12 +113,10 @@ fs::path cache_folder() { return driver::cache_root(); }
 
 fs::path toolkit_folder() { return fs::canonical("/proc/self/exe").parent_path().parent_path() / "lib/asctune"; }
 
-std::string ScratchFolder::prefix(const fs::path& parent) {
-    return fs::weakly_canonical(parent) / fmt::format("asctune-{}-", getpid());
-}
+std::string ScratchFolder::prefix(const fs::path& parent) { return fs::weakly_canonical(parent) / own_name(); }
 
 ScratchFolder::ScratchFolder(const fs::path& parent) {
-    std::string name = prefix(parent) + "XXXXXX";
+    std::string name = parent / (own_name() + "XXXXXX");
     if (mkdtemp(name.data()) == nullptr) {
         throw InputError("{}: cannot make a scratch folder: {}; set TMPDIR", parent.string(), std::strerror(errno));
     }

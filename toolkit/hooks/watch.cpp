@@ -64,14 +64,19 @@ bool copy_content(int to, const char* path) {
 
 /// The loader opens the program and its libraries without the C library.
 [[gnu::constructor, gnu::destructor]] void note_program() {
+    static constinit size_t noted = 0;
     Path program{};
-    if (readlink("/proc/self/exe", program.data(), PATH_MAX) > 0) note(Access::file, AT_FDCWD, program.data());
+    if (noted == 0 && readlink("/proc/self/exe", program.data(), PATH_MAX) > 0)
+        note(Access::file, AT_FDCWD, program.data());
+    size_t seen = 0;
     dl_iterate_phdr(
-        [](dl_phdr_info* image, size_t, void*) {
-            if (std::strchr(image->dlpi_name, '/') != nullptr) note(Access::file, AT_FDCWD, image->dlpi_name);
+        [](dl_phdr_info* image, size_t, void* count) {
+            const bool is_new = ++*static_cast<size_t*>(count) > noted;
+            if (is_new && std::strchr(image->dlpi_name, '/') != nullptr) note(Access::file, AT_FDCWD, image->dlpi_name);
             return 0;
         },
-        nullptr);
+        &seen);
+    noted = seen;
 }
 
 }  // namespace
