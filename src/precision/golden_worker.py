@@ -64,7 +64,7 @@ def shape_inputs(request: dict[str, Any], get_input: Any) -> list[dict[str, Any]
     takes_all = any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters.values())
     attributes = {name: value for name, value in attributes_of(request).items() if takes_all or name in parameters}
     random.seed(request["seed"])
-    np.random.seed(request["seed"])
+    np.random.seed(request["seed"])  # noqa: NPY002 - users' functions draw from this generator.
     given = arguments(request)
     result = get_input(*given, **attributes)
     if result is None:

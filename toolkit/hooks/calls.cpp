@@ -21,7 +21,6 @@ bool look(int folder, const char* path, Access access = Access::file) {
 bool prepare(int folder, const char* path, int flags) {
     const bool is_emptied = (flags & O_TRUNC) != 0;
     if ((flags & O_ACCMODE) != O_WRONLY && !is_emptied) look(folder, path);
-    if ((flags & O_DIRECTORY) != 0 && (flags & O_PATH) == 0) look(folder, path, Access::listing);
     return (flags & O_ACCMODE) == O_RDONLY || unshare(folder, path, !is_emptied);
 }
 
@@ -64,6 +63,7 @@ ASCTUNE_HOOKS(int, truncate, (const char* path, off_t length), (path, length), u
 ASCTUNE_HOOKS(void*, fopen, (const char* path, const char* mode), (path, mode), prepare(path, mode))
 ASCTUNE_HOOKS(void*, freopen, (const char* path, const char* mode, void* file), (path, mode, file), prepare(path, mode))
 ASCTUNE_HOOK(void*, opendir, (const char* path), (path), look(AT_FDCWD, path, Access::listing))
+ASCTUNE_HOOK(void*, fdopendir, (int folder), (folder), look(folder, ".", Access::listing))
 ASCTUNE_HOOKS(int, stat, (const char* path, void* status), (path, status), look(AT_FDCWD, path))
 ASCTUNE_HOOKS(int, lstat, (const char* path, void* status), (path, status), look(AT_FDCWD, path))
 ASCTUNE_HOOKS(int, fstatat, (int at, const char* path, void* status, int flags), (at, path, status, flags),

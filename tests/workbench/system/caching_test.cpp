@@ -108,5 +108,16 @@ TEST_F(Caching, SeesTheModulesAndDataOfTheGoldenFunctionAndOfScripts) {
     }
 }
 
+TEST_F(Caching, SeesANewFileInAListedFolderButNotInOneThatIsPassedThrough) {
+    include("\"../shared/factor.h\"");
+    write("marks/first", "");
+    write("op/check.sh",
+          fmt::format("mkdir -p \"$PWD/a/b\" && test -z \"$(find '{}' -name bad)\"", path("marks").string()));
+    configure("build.sources = 'op.asc'\ncheck.command = 'sh check.sh'");
+    expect_cached_pass();
+    write("marks/bad", "");
+    EXPECT_EQ(verify(), 1);
+}
+
 }  // namespace
 }  // namespace asctune
