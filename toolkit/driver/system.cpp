@@ -43,7 +43,7 @@ void write_file(const fs::path& path, std::string_view text) {
 std::string stamp_of(const fs::path& path) {
     struct stat status{};
     if (::stat(path.c_str(), &status) != 0) return "";
-    const std::string stamp = fmt::format("{}:{}.{}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+    std::string stamp = fmt::format("{}:{}.{}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
     // `cp -p` keeps the time of a file, but not that of its inode. That of a system's file differs from node to node.
     for (const char* system : {"/usr/", "/lib/", "/lib64/", "/etc/"}) {
         if (path.native().starts_with(system)) return stamp;
