@@ -51,19 +51,19 @@ public:
           statements_(syntax.root().find(
               [](const Node& node) { return is_in_block(node) || node.kind == Kind::branch || node.is_loop(); })),
           data_(syntax) {
-        for (const auto& [place, reach] : coverage.places()) {
-            if (place.kind == CodePlace::Kind::work && reach.taken == 0) idle_.push_back(&place);
+        for (const auto& [place, seen] : coverage.places()) {
+            if (place.kind == CodePlace::Kind::work && seen.taken == 0) idle_.push_back(&place);
         }
     }
 
-    Gap gap_at(const CodePlace& place, const Reach& reach) {
-        const bool has_fixed_side = reach.left.is_point() || reach.right.is_point();
+    Gap gap_at(const CodePlace& place, const Sighting& seen) {
+        const bool has_fixed_side = seen.left.is_point() || seen.right.is_point();
         const auto& [fixed, moving] =
-            reach.right.is_point() ? std::tie(reach.right, reach.left) : std::tie(reach.left, reach.right);
+            seen.right.is_point() ? std::tie(seen.right, seen.left) : std::tie(seen.left, seen.right);
         Gap gap{.place = place,
-                .missing_outcome = reach.taken == 1,
-                .follows_sizes = reach.varies(),
-                .lies_beyond = reach.varies() && has_fixed_side && fixed.least >= moving.most};
+                .missing_outcome = seen.taken == 1,
+                .follows_sizes = seen.varies(),
+                .lies_beyond = seen.varies() && has_fixed_side && fixed.least >= moving.most};
         const Node* statement = statement_at(place);
         const auto is_behind = [&](const CodePlace* idle) {
             if (idle->on_device != place.on_device) return false;
@@ -113,22 +113,22 @@ Coverage::Coverage(const std::string& text, const std::function<std::string(cons
             rest = end;
         }
         const auto whole = [&](size_t index) { return static_cast<uint32_t>(numbers.at(index)); };
-        Reach& reach = places_[{relative(trim(rest)), whole(2), whole(3), whole(4),
+        Sighting& seen = places_[{relative(trim(rest)), whole(2), whole(3), whole(4),
                                 static_cast<CodePlace::Kind>(whole(1)), whole(0) != 0}];
-        reach.taken |= whole(5);
-        reach.left.add({numbers[6], numbers[7]});
-        reach.right.add({numbers[8], numbers[9]});
+        seen.taken |= whole(5);
+        seen.left.add({numbers[6], numbers[7]});
+        seen.right.add({numbers[8], numbers[9]});
     }
 }
 
 bool Coverage::add(const Coverage& other) {
     bool is_new = false;
     for (const auto& [place, more] : other.places_) {
-        Reach& reach = places_[place];
-        is_new |= (more.taken & ~reach.taken) != 0;
-        reach.taken |= more.taken;
-        reach.left.add(more.left);
-        reach.right.add(more.right);
+        Sighting& seen = places_[place];
+        is_new |= (more.taken & ~seen.taken) != 0;
+        seen.taken |= more.taken;
+        seen.left.add(more.left);
+        seen.right.add(more.right);
     }
     return is_new;
 }
@@ -136,8 +136,8 @@ bool Coverage::add(const Coverage& other) {
 std::vector<Gap> gaps_of(const Coverage& coverage, const Syntax& syntax) {
     GapReader reader(coverage, syntax);
     std::vector<Gap> gaps;
-    for (const auto& [place, reach] : coverage.places()) {
-        if (reach.is_one_sided(place)) gaps.push_back(reader.gap_at(place, reach));
+    for (const auto& [place, seen] : coverage.places()) {
+        if (seen.is_one_sided(place)) gaps.push_back(reader.gap_at(place, seen));
     }
     return gaps;
 }

@@ -61,13 +61,13 @@ const Node* Fork::counterpart_of(const Node& call) const {
         .call;
 }
 
-const Declaration* Fork::counterpart_of(const Declaration& declaration) const {
-    const auto is_namesake = [&](const Declaration& other) {
+const TopLevel* Fork::counterpart_of(const TopLevel& declaration) const {
+    const auto is_namesake = [&](const TopLevel& other) {
         return other.file == declaration.file && other.names == declaration.names;
     };
     auto earlier = std::count_if(before_.data(), &declaration, is_namesake);
     const auto found =
-        std::ranges::find_if(after_, [&](const Declaration& other) { return is_namesake(other) && earlier-- == 0; });
+        std::ranges::find_if(after_, [&](const TopLevel& other) { return is_namesake(other) && earlier-- == 0; });
     return found == after_.end() ? nullptr : &*found;
 }
 
@@ -142,7 +142,7 @@ std::string Fork::guarded(const Node& call, const std::string& condition) const 
     return call.parent->kind == Kind::branch ? "{ " + text + " }" : text;
 }
 
-std::string Fork::host_code(const Declaration& declaration, const Conditions& conditions) const {
+std::string Fork::host_code(const TopLevel& declaration, const Conditions& conditions) const {
     std::map<size_t, const Node*> calls;
     for (const auto& [call, condition] : conditions) {
         if (call->file == declaration.file && call->begin >= declaration.begin && call->begin < declaration.end)
@@ -164,9 +164,9 @@ std::optional<Sources> Fork::write(const Conditions& conditions) const {
     if (launches_before_.size() != launches_after_.size() || std::ranges::any_of(original_.sources(), has_other_build))
         return std::nullopt;
     std::vector<Edit> edits;
-    const Declaration* anchor = nullptr;
-    for (const Declaration& declaration : before_) {
-        const Declaration* twin = counterpart_of(declaration);
+    const TopLevel* anchor = nullptr;
+    for (const TopLevel& declaration : before_) {
+        const TopLevel* twin = counterpart_of(declaration);
         if (twin != nullptr || (anchor != nullptr && anchor->file != declaration.file)) anchor = twin;
         if (declaration.launches && twin == nullptr) return std::nullopt;
         if (!declaration.launches && !mentions(declaration.text, changed_)) continue;

@@ -24,15 +24,15 @@ public:
 
 private:
     [[nodiscard]] const Node* counterpart_of(const Node& call) const;
-    [[nodiscard]] const Declaration* counterpart_of(const Declaration& declaration) const;
+    [[nodiscard]] const TopLevel* counterpart_of(const TopLevel& declaration) const;
     [[nodiscard]] Nodes statements_for(const Node& call) const;
     [[nodiscard]] std::string guarded(const Node& call, const std::string& condition) const;
-    [[nodiscard]] std::string host_code(const Declaration& declaration, const Conditions& conditions) const;
+    [[nodiscard]] std::string host_code(const TopLevel& declaration, const Conditions& conditions) const;
 
     const Syntax& original_;
     const Syntax& plan_;
-    std::vector<Declaration> before_ = outline_of(original_);
-    std::vector<Declaration> after_ = outline_of(plan_);
+    std::vector<TopLevel> before_ = outline_of(original_);
+    std::vector<TopLevel> after_ = outline_of(plan_);
     std::vector<LaunchSite> launches_before_ = original_.launches();
     std::vector<LaunchSite> launches_after_ = plan_.launches();
     Names changed_ = changed_names(before_, after_);

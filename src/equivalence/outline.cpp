@@ -57,12 +57,12 @@ public:
     }
 
     /// One statement may declare several names, and a macro may be defined inside a function.
-    std::vector<Declaration> merged() {
-        std::ranges::sort(found_, {}, &Declaration::begin);
-        std::vector<Declaration> result;
-        for (Declaration& next : found_) {
+    std::vector<TopLevel> merged() {
+        std::ranges::sort(found_, {}, &TopLevel::begin);
+        std::vector<TopLevel> result;
+        for (TopLevel& next : found_) {
             if (result.empty() || next.begin >= result.back().end) result.push_back({file_, next.begin});
-            Declaration& last = result.back();
+            TopLevel& last = result.back();
             last.end = std::max(last.end, next.end);
             last.names.merge(next.names);
             last.text = std::string_view(text_).substr(last.begin, last.end - last.begin);
@@ -82,14 +82,14 @@ private:
     const std::string& file_;
     const std::string& text_;
     Tokens tokens_;
-    std::vector<Declaration> found_;
+    std::vector<TopLevel> found_;
 };
 
 /// Adds the names of each declaration that `joins`, or that uses one of the names, until there are no more.
-void spread(Names& names, const std::vector<Declaration>& outline,
-            const std::function<bool(const Declaration&)>& may_join) {
+void spread(Names& names, const std::vector<TopLevel>& outline,
+            const std::function<bool(const TopLevel&)>& may_join) {
     for (size_t known = SIZE_MAX; std::exchange(known, names.size()) != names.size();) {
-        for (const Declaration& each : outline) {
+        for (const TopLevel& each : outline) {
             if (may_join(each) && mentions(each.text, names)) names.insert(each.names.begin(), each.names.end());
         }
     }
@@ -97,10 +97,10 @@ void spread(Names& names, const std::vector<Declaration>& outline,
 
 }  // namespace
 
-std::vector<Declaration> outline_of(const Syntax& syntax) {
+std::vector<TopLevel> outline_of(const Syntax& syntax) {
     std::map<std::string, Nodes> by_file;
     collect(syntax.root(), by_file);
-    std::vector<Declaration> outline;
+    std::vector<TopLevel> outline;
     for (const auto& [file, text] : syntax.sources()) {
         if (!is_source_file(file) || is_shelf_template(file)) continue;
         FileOutline reader(file, text);
@@ -110,29 +110,29 @@ std::vector<Declaration> outline_of(const Syntax& syntax) {
     }
     Names launchers = {"main"};
     for (const LaunchSite& launch : syntax.launches()) {
-        for (const Declaration& each : outline) {
+        for (const TopLevel& each : outline) {
             if (each.file == launch.call->file && each.begin <= launch.call->begin && launch.call->begin < each.end)
                 launchers.insert(each.names.begin(), each.names.end());
         }
     }
     // Device code may use a launcher's name for something of its own.
-    const auto is_for_host = [](const Declaration& each) { return !mentions(each.text, {"__aicore__", "__global__"}); };
+    const auto is_for_host = [](const TopLevel& each) { return !mentions(each.text, {"__aicore__", "__global__"}); };
     spread(launchers, outline, is_for_host);
-    for (Declaration& each : outline)
+    for (TopLevel& each : outline)
         each.launches =
             std::ranges::any_of(each.names, [&](const std::string& name) { return launchers.contains(name); });
     return outline;
 }
 
-Names changed_names(const std::vector<Declaration>& original, const std::vector<Declaration>& plan) {
+Names changed_names(const std::vector<TopLevel>& original, const std::vector<TopLevel>& plan) {
     Names names;
-    for (const Declaration& each : original) {
-        const auto is_same = [&](const Declaration& other) {
+    for (const TopLevel& each : original) {
+        const auto is_same = [&](const TopLevel& other) {
             return other.file == each.file && other.text == each.text;
         };
         if (!each.launches && std::ranges::none_of(plan, is_same)) names.insert(each.names.begin(), each.names.end());
     }
-    spread(names, original, [](const Declaration& each) { return !each.launches; });
+    spread(names, original, [](const TopLevel& each) { return !each.launches; });
     return names;
 }
 

@@ -5,7 +5,8 @@
 
 namespace asctune {
 
-struct Declaration {
+/// A declaration or a macro outside all functions and classes.
+struct TopLevel {
     std::string file;
     size_t begin = 0;
     size_t end = 0;
@@ -15,10 +16,10 @@ struct Declaration {
 };
 
 /// In the order of each file.
-std::vector<Declaration> outline_of(const Syntax& syntax);
+std::vector<TopLevel> outline_of(const Syntax& syntax);
 
 /// The names that mean something else in the plan: those of changed declarations, and of all that use one, up to the
 /// host code that launches.
-Names changed_names(const std::vector<Declaration>& original, const std::vector<Declaration>& plan);
+Names changed_names(const std::vector<TopLevel>& original, const std::vector<TopLevel>& plan);
 
 }  // namespace asctune

@@ -101,8 +101,8 @@ private:
             if (survey_.launches_at(site).empty() && fork_.changes(launch))
                 keep_original(both(unargued_, argued_), place(*launch.call));
         }
-        for (const auto& [where, reach] : survey_.coverage().places()) {
-            if (where.kind != CodePlace::Kind::kernel || reach.taken != 0) continue;
+        for (const auto& [where, seen] : survey_.coverage().places()) {
+            if (where.kind != CodePlace::Kind::kernel || seen.taken != 0) continue;
             pins_all_ = true;
             unreached_ = phrase("no run reached an instance of the kernel at {}", "{} 处 kernel 的某个实例从未运行",
                                 place_of(where));
