@@ -49,6 +49,12 @@ inline uint64_t TileBytesFor(const Settings& settings, uint64_t bytes) {
 // Data that is read once would only push the output out of L2, and on to the slower memory behind it.
 inline bool OverflowsL2(const Settings& settings, uint64_t bytes) { return bytes > settings.l2Bytes / 4 * 3; }
 
+// What a kernel without a TPipe must do first and last.
+struct KernelScope {
+    __aicore__ inline KernelScope() { AscendC::InitSocState(); }
+    __aicore__ inline ~KernelScope() { AscendC::PipeBarrier<PIPE_ALL>(); }
+};
+
 // This core's part of `units`. No core has more than one unit more than another.
 struct Share {
     __aicore__ inline explicit Share(uint64_t units)

@@ -64,7 +64,7 @@ template <typename Formula, typename Walk>
 __aicore__ inline void ForEachTile(const Formula& formula, const ElementwiseTiling& tiling, Walk walk, GM_ADDR y,
                                    GM_ADDR x0, GM_ADDR x1, GM_ADDR x2, GM_ADDR x3) {
     using Tiles = typename Formula::Tiles;
-    AscendC::InitSocState();
+    const KernelScope scope;
     uint32_t next = 0;
     const Slots<typename Tiles::Y> ys(next, kOutSlots, tiling.tile);
     const Slots<typename Tiles::X0> x0s(next, tiling.slots, tiling.tile);

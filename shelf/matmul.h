@@ -104,7 +104,7 @@ private:
     // With unit flags the fixpipe follows the last product fractal by fractal, and the next tile follows the fixpipe.
     static constexpr uint8_t kKeepUnits = 2;
     static constexpr uint8_t kPassUnits = 3;
-    // Products of fewer fractals do not keep their order by themselves.
+    // Products of fewer whole fractals do not keep their order by themselves.
     static constexpr uint32_t kSelfOrdering = 10;
 
     __aicore__ inline LocalTensor<float> Sums() const {
@@ -128,7 +128,7 @@ private:
                                           Fractals(params.k));
         l0_.HandOver();
         AscendC::Mmad(Sums(), left, right, params);
-        if (Fractals(rows_) * Fractals(columns_) < kSelfOrdering) AscendC::PipeBarrier<PIPE_M>();
+        if ((rows_ / kFractalSide) * (columns_ / kFractalSide) < kSelfOrdering) AscendC::PipeBarrier<PIPE_M>();
         l0_.Release();
     }
 
@@ -157,7 +157,7 @@ private:
 
 template <typename Out, typename T, bool kTransposedB>
 __global__ __cube__ void shelf_matmul(GM_ADDR y, GM_ADDR a, GM_ADDR b, MatmulTiling tiling) {
-    AscendC::InitSocState();
+    const KernelScope scope;
     TileProduct<Out, T, kTransposedB> product(y, a, b, tiling);
     const uint64_t down = Parts(tiling.m, tiling.tileRows);
     const uint64_t across = Parts(tiling.n, tiling.tileColumns);

@@ -225,7 +225,7 @@ private:
 #define ASCTUNE_SHELF_FORM(name, layout, whole, online)                                                          \
     template <typename R>                                                                                        \
     __global__ __vector__ void name(GM_ADDR y, GM_ADDR x, GM_ADDR gamma, GM_ADDR beta, ReductionTiling tiling) { \
-        AscendC::InitSocState();                                                                                 \
+        const KernelScope scope;                                                                                 \
         Reducer<R, Layout::layout, whole>(tiling, y, x, gamma, beta).template Run<online>();                     \
     }
 ASCTUNE_SHELF_FORM(shelf_ar_small, Interleaved, true, false)

@@ -43,7 +43,7 @@ struct Link {
 };
 
 class Pipe;
-inline __BLOCK_LOCAL__ Pipe* g_pipe;
+__BLOCK_LOCAL__ inline Pipe* g_pipe;
 __aicore__ inline Pipe* GetPipePtr() { return g_pipe; }
 
 class Pipe {

@@ -40,7 +40,7 @@ template <typename T>
 __global__ __vector__ void shelf_transpose(GM_ADDR y, GM_ADDR x, TransposeTiling tiling) {
     using Index = typename AscendC::Conditional<sizeof(T) == 2, uint16_t, uint32_t>::type;
     using Signed = typename AscendC::Conditional<sizeof(T) == 2, int16_t, int32_t>::type;
-    AscendC::InitSocState();
+    const KernelScope scope;
     uint32_t next = 0;
     const Slots<T> xs(next, 2, tiling.tileRows * tiling.inPitch);
     const Slots<T> ys(next, kOutSlots, tiling.tileColumns * tiling.tileRows);

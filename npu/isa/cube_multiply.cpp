@@ -258,10 +258,10 @@ void multiply(const char* name, const Product& product) {
     core.run().arithmetic_cycles += cycles;
     instruction.issue(Event{.busy = static_cast<float>(cycles + core.chip().cube.multiply_cycles)});
     if (product.unit_flag == UnitFlag::last) instruction.pass_units(product.dst, result, true, cycles);
-    // A product of this many fractals has written its first before the next product reads it; smaller ones need a
-    // barrier.
+    // A product of this many whole fractals has written its first before the next product reads it; smaller ones need
+    // a barrier.
     constexpr int64_t kSelfOrdering = 10;
-    if (ceil_div(product.m, kFractalRows) * ceil_div(product.n, kFractalRows) >= kSelfOrdering) {
+    if ((product.m / kFractalRows) * (product.n / kFractalRows) >= kSelfOrdering) {
         Signal done = core.signal(Pipe::cube);
         done.events = 0;
         core.wait(Pipe::cube, done, name);

@@ -86,6 +86,11 @@ TEST_F(Bisheng, PointsAnErrorAtTheUsersLineOnce) {
     EXPECT_EQ(errors.find("error:"), errors.rfind("error:"));
 }
 
+TEST_F(Bisheng, TakesBlockLocalOnlyAtTheStartOfADeclaration) {
+    write_program("a.asc", "inline __BLOCK_LOCAL__ int visits;", "out[0] = visits;");
+    EXPECT_THAT(failure_of(build_and_run()), AllOf(HasSubstr("a.asc:"), HasSubstr("attribute")));
+}
+
 TEST_F(Bisheng, ReportsAMissingCallAsUnsupported) {
     write_program("a.asc", "", "aclmdlExecute(0);");
     EXPECT_THAT(failure_of(build_and_run()),

@@ -8,8 +8,8 @@ namespace asctune::cce {
 inline constexpr bool kIs3510 = api::kArch == npu::Arch::dav3510;
 
 /// What the next multi-dimensional copy takes from registers.
-inline __BLOCK_LOCAL__ npu::CopyAxis ndim_axes[5];
-inline __BLOCK_LOCAL__ uint64_t ndim_pad_bits;
+__BLOCK_LOCAL__ inline npu::CopyAxis ndim_axes[5];
+__BLOCK_LOCAL__ inline uint64_t ndim_pad_bits;
 
 inline void set_steps(npu::CopyAxis& axis, int64_t src_step, int64_t dst_step) {
     axis.src_step = src_step;

@@ -8,8 +8,8 @@ enum QuantMode_post { NoConv };
 
 namespace asctune::cce {
 
-inline __BLOCK_LOCAL__ bool reads_hif8;
-inline __BLOCK_LOCAL__ uint64_t channel_steps;
+__BLOCK_LOCAL__ inline bool reads_hif8;
+__BLOCK_LOCAL__ inline uint64_t channel_steps;
 
 template <typename T>
 npu::DType operand_type() {

@@ -33,7 +33,7 @@ inline npu::Transfer with_gaps(const npu::Ref& dst, const npu::Ref& src, int64_t
 }
 
 /// Four fields of 16 bits: matrices, and the blocks between rows, between columns of blocks and between matrices.
-inline __BLOCK_LOCAL__ uint64_t fractal_layout;
+__BLOCK_LOCAL__ inline uint64_t fractal_layout;
 
 template <typename T>
 void copy_matrices(const char* name, bool by_columns, T* dst, const T* src, int64_t line_step, uint8_t cache_mode,

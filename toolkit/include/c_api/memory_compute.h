@@ -14,7 +14,7 @@
 namespace asctune::cce {
 
 /// The registers that each hold the addresses of eight blocks for a transpose.
-inline __BLOCK_LOCAL__ uintptr_t block_addresses[8][8];
+__BLOCK_LOCAL__ inline uintptr_t block_addresses[8][8];
 
 inline void transpose_blocks(const char* name, npu::DType type, size_t dst, size_t src, uint32_t repeats,
                              uint32_t dst_stride, uint32_t src_stride, bool dst_high = false, bool src_high = false) {

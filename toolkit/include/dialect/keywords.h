@@ -47,7 +47,8 @@ using bfloat16_t = __bf16;
 #define __ssbuf__
 #define __asctune_in(space) __attribute__((annotate("asctune.in." #space)))
 #define __asctune_extern_in(space) __attribute__((section("asctune.in." #space)))
-#define __BLOCK_LOCAL__ __attribute__((annotate("asctune.block-local")))
+// The vendor's is a standard attribute too, so it cannot follow `inline` or `static`.
+#define __BLOCK_LOCAL__ [[clang::annotate("asctune.block-local")]]
 #define GM_ADDR __gm__ uint8_t*
 
 // Of a host and a device function with one signature, the one with more conditions wins: each pass calls its own.

@@ -7,7 +7,7 @@ using float32_t = float;
 using float16_t = half;
 
 namespace asctune::framework {
-inline __BLOCK_LOCAL__ GM_ADDR parameter_block;
+__BLOCK_LOCAL__ inline GM_ADDR parameter_block;
 }
 inline uint64_t get_para_base() { return reinterpret_cast<uint64_t>(asctune::framework::parameter_block); }
 
