@@ -128,8 +128,8 @@ Timing merge_cards(const std::vector<Launch>& fused, const Job& job) {
 
 const Trial* Scan::best() const {
     const auto found = std::ranges::min_element(
-        trials, {}, [](const Trial& trial) { return std::pair(!trial.ok(), trial.timing.task_us); });
-    return found != trials.end() && found->ok() ? &*found : nullptr;
+        trials, {}, [](const Trial& trial) { return std::pair(!trial.can_be_chosen(), trial.timing.task_us); });
+    return found != trials.end() && found->can_be_chosen() ? &*found : nullptr;
 }
 
 bool Scan::ok() const {
@@ -157,7 +157,7 @@ Scan scan(Program& program, Target& target, const TargetMaker& make_target, cons
         if (!scan.trials.front().ok()) return scan;
         if (trial.ok()) judge_overlap(trial, scan.trials.front());
     }
-    if (!target.measures()) try_links(scan, program, make_target, soc, progress);
+    if (!target.measures() && scan.best() != nullptr) try_links(scan, program, make_target, soc, progress);
     return scan;
 }
 

@@ -31,6 +31,8 @@ struct Trial {
     std::vector<double> us_by_link;
 
     [[nodiscard]] bool ok() const { return run.result.ok(); }
+    /// A warning is about what may fail on cards.
+    [[nodiscard]] bool can_be_chosen() const { return ok() && warnings_of(timing.last).empty(); }
 };
 
 struct Scan {
@@ -39,9 +41,9 @@ struct Scan {
     std::vector<Trial> trials;          ///< The first is the baseline.
     std::vector<double> link_gb_per_s;  ///< Those tried, if the times are modelled.
 
-    /// Null if none ran.
+    /// The fastest that can be chosen, or null.
     [[nodiscard]] const Trial* best() const;
-    /// Whether no tileCnt that the program takes has failed.
+    /// Whether there is a best, and no tileCnt that the program takes has failed.
     [[nodiscard]] bool ok() const;
     [[nodiscard]] bool is_near_theory() const;
 };

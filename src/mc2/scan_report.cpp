@@ -25,8 +25,9 @@ std::string busiest_pipe(const Launch& launch) {
 }
 
 int64_t best_on_link(const Scan& scan, size_t link) {
-    return std::ranges::min_element(scan.trials, {},
-                                    [&](const Trial& trial) { return trial.ok() ? trial.us_by_link[link] : INFINITY; })
+    return std::ranges::min_element(
+               scan.trials, {},
+               [&](const Trial& trial) { return trial.can_be_chosen() ? trial.us_by_link[link] : INFINITY; })
         ->tile_count;
 }
 
@@ -36,6 +37,9 @@ Phrase summary_of(const Scan& scan) {
     if (failed != scan.trials.end())
         return phrase("tileCnt {} fails: {}", "tileCnt {} 失败：{}", failed->tile_count,
                       first_line(failed->run.result.cause));
+    if (scan.best() == nullptr)
+        return phrase("no tileCnt is chosen, as each has a warning: {}", "每个 tileCnt 都有警告，因此未作选择：{}",
+                      one_line(warnings_of(scan.trials.front().timing.last).front()));
     const Trial& best = *scan.best();
     const Phrase source =
         source_of(scan) == TimeSource::board ? Phrase{"measured", "上板实测"} : Phrase{"predicted", "模型预测"};

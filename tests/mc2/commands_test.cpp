@@ -142,6 +142,27 @@ TEST_F(Mc2, TheSevenStepsEndWithAScanAndAReport) {
     EXPECT_EQ(gates(), "pass pass pass pass pass pass pass pass");
 }
 
+TEST_F(Mc2, PutsAreSplitAndAScanPassesOverSettingsWithAWarning) {
+    start();
+    // A rank's rows take 1 MiB, and two tiles only add barriers.
+    const std::string scan = "mc2 scan op --shape 512,4096,16 --tile-counts 2";
+    const Reply split = asctune(scan);
+    EXPECT_THAT(split.json["trials"][0]["warnings"], testing::IsEmpty()) << split.output;
+    EXPECT_EQ(split.status, 0);
+
+    edit("kLongestPut = 512", "kLongestPut = 4096", "op/include/exchange.h");
+    write("late.toml", "like = 'Ascend950PR'\nlink.latency.value = 100000\n");
+    const Reply whole = asctune(scan + " --soc late.toml");
+    const auto& trials = whole.json["trials"];
+    EXPECT_LT(trials[0]["task_us"], trials[1]["task_us"]) << whole.output;
+    EXPECT_THAT(trials[0]["warnings"], Not(testing::IsEmpty()));
+    EXPECT_EQ(whole.json["best_tile_cnt"], 2);
+
+    const Reply none = asctune("mc2 scan op --shape 512,4096,16 --tile-counts 1");
+    EXPECT_EQ(none.status, 1);
+    EXPECT_THAT(none.output, HasSubstr("no tileCnt is chosen"));
+}
+
 TEST_F(Mc2, ARunShowsAFlushThatIsOnlyInTheText) {
     start();
     edit("if (request.timed) heavy_add_kernel", "if (launch < 0) heavy_add_kernel", "op/src/main.asc");

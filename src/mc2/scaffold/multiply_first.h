@@ -31,6 +31,7 @@ public:
     }
 
     __aicore__ inline void Reduce(GM_ADDR c, AscendC::TPipe& pipe) {
+        exchange_.Init(pipe);
         pipe.InitBuffer(in_, 2, kChunk * sizeof(Output));
         pipe.InitBuffer(out_, 2, kChunk * sizeof(Output));
         pipe.InitBuffer(floats_, 2 * kChunk * sizeof(float));

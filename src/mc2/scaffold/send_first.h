@@ -15,7 +15,8 @@ public:
     __aicore__ inline Pipeline(GM_ADDR heap, GM_ADDR a, GM_ADDR scaleA, const Tiling& t)
         : heap_(heap), a_(a), scaleA_(scaleA), t_(t), tileBytes_(t.headMSize * t.layout.depth) {}
 
-    __aicore__ inline void Send() {
+    __aicore__ inline void Send(AscendC::TPipe& pipe) {
+        exchange_.Init(pipe);
         const int64_t firstRow = FirstRowFor(exchange_.peer);
         // A slower rank may still be reading what the launch before sent it.
         aclshmemx_barrier_all_vec();
@@ -79,7 +80,8 @@ private:
                                                                                        Tiling tiling) {
     Pipeline pipeline(heap, a, scaleA, tiling);
     if ASCEND_IS_AIV {
-        pipeline.Send();
+        AscendC::TPipe pipe;
+        pipeline.Send(pipe);
     }
     if ASCEND_IS_AIC {
         pipeline.Multiply(b, scaleB, c);

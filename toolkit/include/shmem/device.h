@@ -9,9 +9,13 @@ inline void aclshmemx_barrier_all_vec() { AscendC::Vnpu::barrier_of_ranks("aclsh
 
 namespace asctune::api {
 
-/// With a buffer, `pipe` hands the request to the engine, after its earlier work.
-inline void queue_behind(pipe_t pipe, const void* buffer) {
-    if (buffer != nullptr && pipe != PIPE_S) order(pipe_of(pipe), Pipe::scalar);
+/// Except with PIPE_S, the request is written to `buffer`, and `pipe` hands it to the engine after its earlier work.
+/// A null buffer is offset 0 of UB. Older releases ignore the buffer, so code that gives none gets no order from it.
+inline void stage_request(pipe_t pipe, void* buffer) {
+    constexpr uint64_t kRequestBytes = 64;
+    if (pipe == PIPE_S) return;
+    __builtin_memset(asctune_raw_access(buffer, kRequestBytes, true, asctune_running.site), 0xff, kRequestBytes);
+    if (buffer != nullptr) order(pipe_of(pipe), Pipe::scalar);
 }
 
 template <typename T>
@@ -32,14 +36,14 @@ inline void copy_run_out(const Ref& dst, const Ref& src, DType type, uint64_t by
 template <typename T, pipe_t pipe = PIPE_MTE3>
 void aclshmemx_udma_put_nbi(T* dst, T* src, T* buffer, uint32_t count, int pe, uint32_t /*sync_id*/ = 0) {
     using namespace asctune::api;
-    queue_behind(pipe, buffer);
+    stage_request(pipe, buffer);
     start_put(raw(dst), raw(src), uint64_t{count} * sizeof(T), pe);
 }
 
 template <typename T, pipe_t pipe = PIPE_MTE3>
 void aclshmemx_udma_get_nbi(T* dst, T* src, T* buffer, uint32_t count, int pe, uint32_t /*sync_id*/ = 0) {
     using namespace asctune::api;
-    queue_behind(pipe, buffer);
+    stage_request(pipe, buffer);
     start_get(raw(dst), raw(src), uint64_t{count} * sizeof(T), pe);
 }
 
