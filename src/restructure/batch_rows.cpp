@@ -1,7 +1,8 @@
 // Lets one copy move several short rows through a queue. The loop still computes on one row at a time.
 #include "src/restructure/catalogue.h"
-#include "src/restructure/common/loops.h"
-#include "src/restructure/common/offers.h"
+#include "src/restructure/common/fit_test.h"
+#include "src/restructure/common/independence.h"
+#include "src/restructure/common/order.h"
 
 namespace asctune {
 namespace {
@@ -16,9 +17,10 @@ template <typename T>
 class {0} {{
 public:
 	// Returns the size of a buffer.
-	__aicore__ inline uint32_t Reserve(uint32_t rowBytes) {{
+	__aicore__ inline uint32_t Reserve(uint32_t rowBytes, bool hasRoom) {{
 		pitch = (rowBytes + 31) / 32 * 32;
-		capacity = pitch > 0 && pitch < {1} ? {1} / pitch : 1;
+		const uint32_t wanted = hasRoom && pitch > 0 && pitch < {1} ? {1} / pitch : 1;
+		capacity = wanted < 4095 ? wanted : 4095;  // The most bursts of one copy.
 		return capacity * pitch;
 	}}
 	__aicore__ inline void NextRow(int64_t rowsLeft) {{
@@ -26,7 +28,11 @@ public:
 		index = 0;
 		count = rowsLeft < capacity ? rowsLeft : capacity;
 	}}
-	__aicore__ inline $LocalTensor<T> Row() {{ return rows[index * pitch / sizeof(T)]; }}
+	__aicore__ inline $LocalTensor<T> Row() {{
+		$LocalTensor<T> row = rows[index * pitch / sizeof(T)];
+		row.SetSize(pitch / sizeof(T));
+		return row;
+	}}
 	template <typename Queue>
 	__aicore__ inline $LocalTensor<T> Alloc(Queue& queue) {{
 		if (index == 0) rows = queue.template AllocTensor<T>();
@@ -67,9 +73,12 @@ private:
 bool can_batch(const Operation& copy, const Trace& trace, const Loop& loop) {
     const auto bytes = bytes_of_copy(copy);
     if (!bytes || bytes->varies_in(*loop.node) || !runs_once(copy, loop)) return false;
+    if (copy.arguments.size() > 3 && copy.arguments[3].whole().varies_in(*loop.node)) return false;
     const Value& local = copy.arguments[copy.is_load() ? 0 : 1];
     const Value& global = copy.arguments[copy.is_load() ? 1 : 0];
-    if (local.memory.kind != Memory::Kind::queue || local.number != 0) return false;
+    if (local.memory.kind != Memory::Kind::queue || local.number != 0 || local.alternates() ||
+        global.memory.kind != Memory::Kind::global || global.alternates() || is_on_cube(local.memory))
+        return false;
     // A copy that a helper makes for other data too stays as it is.
     const auto is_shared = [&](const Operation& one) {
         return one.node == copy.node &&
@@ -79,7 +88,8 @@ bool can_batch(const Operation& copy, const Trace& trace, const Loop& loop) {
     const Polynomial stride = global.number.factor_of(loop.iteration);
     const Operations calls = calls_on(trace.in(loop), *local.memory.declaration);
     const auto is_other_copy = [&](const Operation& one) {
-        return &one != &copy && one.touches(local.memory) && one.pipe != npu::Pipe::vec;
+        return &one != &copy &&
+               ((one.touches(local.memory) && one.pipe != npu::Pipe::vec) || one.writes(global.memory));
     };
     const auto is_on_wrong_side = [&](const Operation& one) {
         return &one != &copy && one.touches(local.memory) && (copy.is_load() ? &one < calls[2] : &one > calls[1]);
@@ -87,7 +97,9 @@ bool can_batch(const Operation& copy, const Trace& trace, const Loop& loop) {
     const auto is_outside = [&](const Operation* call) { return !call->is_in(*loop.node); };
     return stride * size_of(global.element) == *bytes &&
            !(global.number - stride * loop.iteration).varies_in(*loop.node) && calls.size() == 4 &&
-           std::ranges::all_of(calls, [&](const Operation* call) { return runs_once(*call, loop); }) &&
+           std::ranges::all_of(
+               calls,
+               [&](const Operation* call) { return runs_once(*call, loop) && call->conditions == copy.conditions; }) &&
            std::ranges::none_of(trace.in(loop), is_other_copy) &&
            std::ranges::none_of(trace.in(loop), is_on_wrong_side) &&
            std::ranges::none_of(calls_on(trace.operations, *local.memory.declaration), is_outside);
@@ -101,10 +113,40 @@ std::string row_bytes(const Operation& copy, const std::string& element) {
            (copy.name == "DataCopy" ? " * 32" : "");
 }
 
+const Node& queue_of(const Operation& copy) { return *copy.arguments[copy.is_load() ? 0 : 1].memory.declaration; }
+
+/// Most iterations will skip the calls of these queues, and find another row's room than the one before.
+void need_no_other_use(const Subject& subject, const Trace& trace, const Loop& loop, const Operations& copies) {
+    Ordering order(subject, trace);
+    for (const Operation* copy : copies) {
+        need_fresh_buffers(trace, loop, {&queue_of(*copy)});
+        for (const Operation* call : calls_on(trace.in(loop), queue_of(*copy))) order.drop(*call);
+    }
+    order.need_nothing_lost();
+    need(std::ranges::none_of(trace.operations, &Operation::sets_copy_state),
+         {"the kernel sets a mode for its copies", "kernel 为搬运设置了模式"});
+}
+
+/// Returns the name of a variable that says whether UB has room for the batches.
+std::string test_room(const Subject& subject, Editor& editor, const Trace& trace, const Operations& copies,
+                      const std::string& limit) {
+    Operations calls;
+    for (const Operation* copy : copies) calls.push_back(&need_allocation(trace, queue_of(*copy)));
+    const auto grown = [&](const Allocation& one, const std::string& count, const std::string& bytes) {
+        const std::string each =
+            std::ranges::count(calls, one.operation) > 0 ? fmt::format("({0} < {1} ? {1} : {0})", bytes, limit) : bytes;
+        return count == "1" ? each : count + " * " + each;
+    };
+    const FitTest test = fit_test(subject, trace, calls, grown);
+    const std::string name = editor.variable("batches fit");
+    editor.before(*test.place, split(fmt::format("const bool {} =\n\t{};", name, test.condition), "\n"));
+    return name;
+}
+
 /// Returns the name of the batch.
-std::string batch(Editor& editor, const Trace& trace, const Loop& loop, const Operation& copy,
-                  const std::string& type) {
-    const Node& queue = *copy.arguments[copy.is_load() ? 0 : 1].memory.declaration;
+std::string batch(Editor& editor, const Trace& trace, const Loop& loop, const Operation& copy, const std::string& type,
+                  const std::string& has_room) {
+    const Node& queue = queue_of(copy);
     const Operations calls = calls_on(trace.in(loop), queue);
     need_own_code(trace, loop, copy);
     for (const Operation* call : calls) {
@@ -116,7 +158,7 @@ std::string batch(Editor& editor, const Trace& trace, const Loop& loop, const Op
     const std::string name = editor.variable(queue.name + " rows");
     editor.after(queue.kind == Kind::field ? queue : *queue.parent, {fmt::format("{}<{}> {};", type, element, name)});
     const Node& size = need_allocation(trace, queue).node->children.back();
-    editor.replace(size, fmt::format("{}.Reserve({})", name, size.text));
+    editor.replace(size, fmt::format("{}.Reserve({}, {})", name, size.text, has_room));
     editor.replace(*calls[0]->node, fmt::format("{}.Alloc({})", name, queue.name));
     editor.instead(*calls[1]->node, {});
     editor.replace(*calls[2]->node, name + ".Row()");
@@ -144,21 +186,24 @@ Proposal batch_loop(const Subject& subject, Editor& editor, const Trace& trace, 
         return has_many ? launch.aiv_us / 4 : 0;
     };
     need_worth(mean_share(subject, short_copies_us), {"the overhead of short copies", "短搬运的固定开销"});
-    const Node& first = *copies.front()->arguments[copies.front()->is_load() ? 0 : 1].memory.declaration;
+    need_no_other_use(subject, trace, loop, copies);
+    const Node& first = queue_of(*copies.front());
     const std::string limit = editor.constant(first, "bytes per copy", kBytesPerCopy, "Shorter rows share a copy.");
     const std::string type = editor.function("row batch");
     editor.at_file_level(first, split(fmt::format(kBatchClass, type, limit), "\n"));
     std::string left = fmt::format("{} - {}", operand(counted.limit), counted.counter.name);
     if (counted.step != nullptr) left = fmt::format("({0} + {1} - 1) / {1}", left, operand(*counted.step));
+    const std::string has_room = test_room(subject, editor, trace, copies, limit);
     Strings lines;
     for (const Operation* copy : copies)
-        lines.push_back(fmt::format("{}.NextRow({});", batch(editor, trace, loop, *copy, type), left));
+        lines.push_back(fmt::format("{}.NextRow({});", batch(editor, trace, loop, *copy, type, has_room), left));
     editor.at_start(*loop.node->body(), lines);
     return {.what = phrase("Copies in the loop over {} move up to {} bytes of rows at once",
                            "{} 的循环每次搬运至多 {} 字节的多行数据", name_of_loop(*loop.node), kBytesPerCopy),
             .argument = {"The rows follow each other in GM, each keeps as much UB as it had, and the kernel does not "
-                         "read what the loop writes.",
-                         "各行在 GM 中首尾相接，每行占用的 UB 与原来相同，且 kernel 不读取循环写出的数据。"},
+                         "read what the loop writes. Where UB has no room for more, a copy moves one row.",
+                         "各行在 GM 中首尾相接，每行占用的 UB 与原来相同，且 kernel 不读取循环写出的数据。UB "
+                         "放不下多行时，每次仍只搬运一行。"},
             .needs_separate_buffers = true};
 }
 

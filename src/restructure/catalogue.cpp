@@ -14,6 +14,8 @@ const std::vector<Rewrite>& rewrites() {
         {"double-buffer", {"Double-buffer the queues", "队列开启 double buffer"}, kEarly, {}, double_buffer},
         {"ping-pong", {"Make plain buffers ping-pong", "普通 buffer 改为乒乓"}, kEarly, {}, ping_pong},
         {"move-pipe-out", {"Move TPipe out of the class", "把 TPipe 移出类"}, kEarly, {}, move_pipe_out, kIgnoresPaths},
+        // It cannot see into vector functions, so it comes before they are made.
+        {"fit-tiles", {"Enlarge tiles to fit UB", "按 UB 容量放大 tile"}, kLate, {}, fit_tiles},
         {"fuse-calls", {"Fuse calls into a vector function", "把多个调用融合为向量函数"}, kLate, {}, fuse_calls},
         {"merge-functions", {"Merge vector functions", "合并向量函数"}, kLate, {}, merge_functions},
         {"split-reduction",
@@ -24,7 +26,6 @@ const std::vector<Rewrite>& rewrites() {
         {"unroll", {"Unroll a vector loop", "展开向量循环"}, kEarly, {}, unroll, kIgnoresPaths},
         {"tiling-cores", {"Show the tiling function fewer cores", "让 tiling 函数少用核"}, kEarly, {}, tiling_cores},
         {"tiling-room", {"Show the tiling function less UB", "让 tiling 函数少用 UB"}, kEarly, {}, tiling_room},
-        {"fit-tiles", {"Enlarge tiles to fit UB", "按 UB 容量放大 tile"}, kLate, {}, fit_tiles},
         {"bypass-l2", {"Bypass L2 for data read once", "只读一次的数据绕过 L2"}, kLate, {}, bypass_l2, kIgnoresPaths},
         {"pad-banks", {"Pad buffers against bank conflicts", "填充 buffer 以避免 bank 冲突"}, kLate, {}, pad_banks},
         {"batch-rows", {"Move several rows per copy", "一次搬运多行"}, kLate, {}, batch_rows},

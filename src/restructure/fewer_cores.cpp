@@ -3,7 +3,7 @@
 
 #include "src/restructure/catalogue.h"
 #include "src/restructure/common/loops.h"
-#include "src/restructure/common/offers.h"
+#include "src/restructure/common/partition.h"
 
 namespace asctune {
 namespace {
@@ -32,6 +32,8 @@ Proposal limit_blocks(const Subject& subject, Editor& editor, const Trace& trace
                    : static_cast<double>(launch.blocks - useful) * subject.chip.launch_block_ns / 1000;
     };
     need_worth(mean_share(subject, needless_us), {"starting blocks with little to do", "启动几乎无事可做的核"});
+    need_vector_cores(subject, *trace.kernel);
+    need_any_block_count(trace, loop);
     Origins sources = loop.limit.origins();
     std::erase_if(sources, [](const Origin& origin) { return origin.kind != Origin::Kind::argument; });
     need(sources.size() == 1, {"no single argument gives the amount of work", "任务量不由单个参数决定"});
@@ -48,14 +50,10 @@ Proposal limit_blocks(const Subject& subject, Editor& editor, const Trace& trace
                 return origin.kind == Origin::Kind::argument && (is_struct || origin.node != &parameter);
             });
         });
-    const Nodes parameters = trace.kernel->children_of(Kind::parameter);
-    const size_t index = std::ranges::find(parameters, &parameter) - parameters.begin();
     std::map<std::string, std::string> helpers;
     for (const LaunchSite& site : launches_of(subject, trace)) {
         need(!site.settings.front().text.starts_with("BlocksFor"),
              {"the launch already follows the shape", "启动的核数已随 shape 变化"});
-        need(index < site.call->arguments().size(),
-             {"the launch leaves the amount of work out", "启动调用没有给出任务量"});
         std::string& helper = helpers[site.call->file];
         if (helper.empty()) {
             const std::string least = editor.constant(*site.call, counts_rows ? "rows per block" : "elements per block",
@@ -67,14 +65,14 @@ Proposal limit_blocks(const Subject& subject, Editor& editor, const Trace& trace
                              fmt::format("\tconst uint64_t wanted = work == 0 ? 1 : (work + {0} - 1) / {0};", least),
                              "\treturn wanted < most ? wanted : most;", "}"});
         }
-        const Node& work = site.call->arguments()[index];
-        editor.replace(site.settings.front(), fmt::format("{}({}{}, {})", helper, work.text,
+        editor.replace(site.settings.front(), fmt::format("{}({}{}, {})", helper, argument_at(subject, site, parameter),
                                                           is_struct ? field.str(1) : "", site.settings.front().text));
     }
     return {.what = phrase("The number of blocks follows {}", "启动的核数随 {} 变化",
                            parameter.name + (is_struct ? field.str(1) : "")),
-            .argument = {"The kernel divides its work by GetBlockNum(), so any number of blocks covers it.",
-                         "kernel 按 GetBlockNum() 划分任务，任意核数都能覆盖全部任务。"}};
+            .argument = {"For any number of blocks, their shares follow each other without a gap and end at the same "
+                         "place, and no result depends on where a share begins.",
+                         "对任意核数，各核的份额首尾相接且终点相同，结果与份额的起点无关。"}};
 }
 
 }  // namespace

@@ -1,7 +1,8 @@
 // Derives the tile from the size of UB, where it is computed at run time or one constant serves several types.
 #include "src/restructure/catalogue.h"
+#include "src/restructure/common/any_tile.h"
+#include "src/restructure/common/fit_test.h"
 #include "src/restructure/common/loops.h"
-#include "src/restructure/common/room.h"
 
 namespace asctune {
 namespace {
@@ -19,6 +20,14 @@ Nodes factors_of(const Node& expression) {
     return factors;
 }
 
+/// A count that falls back to 1 where UB is full is to have its full value.
+const Node& full_count(const Node& count) {
+    const Node* variable = count.bare().declaration;
+    const bool is_tested = variable != nullptr && variable->is_const && !variable->children.empty() &&
+                           (*variable)[0].kind == Kind::choice && (*variable)[0][2].value == 1;
+    return is_tested ? (*variable)[0][1] : count;
+}
+
 /// The UB that one element of the tile takes, as an expression. Adds what does not follow the tile to `fixed`.
 std::string bytes_per_element(const Trace& trace, const Node& tile, int64_t& fixed) {
     Strings terms;
@@ -31,9 +40,20 @@ std::string bytes_per_element(const Trace& trace, const Node& tile, int64_t& fix
             fixed += allocation.bytes.number().value_or(0) + npu::kBlockBytes;
             continue;
         }
-        if (allocation.call->arguments().size() == 3) factors.insert(factors.begin(), &allocation.call->arguments()[1]);
+        if (allocation.call->arguments().size() == 3)
+            factors.insert(factors.begin(), &full_count(allocation.call->arguments()[1]));
         Strings texts;
-        for (const Node* factor : factors) texts.push_back(operand(*factor));
+        for (const Node* factor : factors) {
+            const auto is_run_time = [](const Node* name) {
+                const Node* declared = name->declaration;
+                return declared != nullptr && declared->kind != Kind::value_parameter &&
+                       !contains(declared->text, "constexpr") && !name->value;
+            };
+            need(std::ranges::none_of(factor->find(Kind::name), is_run_time),
+                 phrase("the size at line {} also follows something else than the tile",
+                        "第 {} 行的大小还随 tile 之外的量变化", allocation.call->line));
+            texts.push_back(operand(*factor));
+        }
         const Node& guard = *allocation.call->parent->parent;
         const std::string term = texts.empty() ? "1" : join(texts, " * ");
         terms.push_back(guard.is(Kind::branch, {"if constexpr"}) && allocation.call->is_inside(guard[1])
@@ -59,7 +79,8 @@ const Node& need_tile(const Trace& trace) {
 }
 
 /// A constant becomes one for each type, inside the template.
-void give_each_type_a_tile(const Subject& subject, Editor& editor, const Node& tile, const std::string& cost) {
+void give_each_type_a_tile(const Subject& subject, Editor& editor, const Trace& trace, const Node& tile,
+                           const std::string& cost, int64_t fixed) {
     uint64_t least = UINT64_MAX;
     for (const CaseResult& result : subject.results)
         least = std::min(least, main_launch(result.launches).counters.ub_bytes);
@@ -72,9 +93,13 @@ void give_each_type_a_tile(const Subject& subject, Editor& editor, const Node& t
     need(scope->parent != nullptr && tile.parent->kind == Kind::space &&
              std::ranges::all_of(uses, [&](const Node* use) { return use->is_inside(*scope); }),
          phrase("{} is also used outside the template", "{} 在模板之外也被使用", tile.name));
+    need_any_tile(subject, *trace.kernel, tile[0], TileChange::any);
     editor.instead(tile, {});
-    const std::string budget = editor.constant(*scope, "tile bytes", static_cast<int64_t>(ub_in_use(subject)),
-                                               "The UB that one tile's buffers take.");
+    const std::string budget =
+        editor.constant(*scope, "tile bytes",
+                        std::min<int64_t>(static_cast<int64_t>(ub_in_use(subject)),
+                                          subject.chip.ub_bytes - reserved_ub(subject, trace) - fixed),
+                        "The UB that one tile's buffers take.");
     const std::string line =
         fmt::format("constexpr {} {} = {} / ({}) / {} * {};", tile.type == "int" ? "int32_t" : "uint32_t", tile.name,
                     budget, cost, kGrain, kGrain);
@@ -82,8 +107,8 @@ void give_each_type_a_tile(const Subject& subject, Editor& editor, const Node& t
     editor.at_start(*scope->body(), {line});
 }
 
-void replace_computed_tile(const Subject& subject, Editor& editor, const Node& tile, const std::string& cost,
-                           int64_t fixed) {
+void replace_computed_tile(const Subject& subject, Editor& editor, const Trace& trace, const Node& tile,
+                           const std::string& cost, int64_t fixed) {
     need(ub_in_use(subject) * 2 <= subject.chip.ub_bytes,
          {"the tiles already take most of UB", "tile 已占用了大部分 UB"});
     Nodes values;
@@ -94,10 +119,12 @@ void replace_computed_tile(const Subject& subject, Editor& editor, const Node& t
     if (values.empty() && tile.kind == Kind::variable && !tile.children.empty()) values.push_back(&tile[0]);
     need(values.size() == 1 && values.front() != nullptr,
          phrase("{} is not set in one place in the kernel", "{} 不是在 kernel 中的一处赋值的", tile.name));
-    const std::string budget =
-        editor.constant(*values.front(), "tile bytes", (subject.chip.ub_bytes - fixed) / 1024 * 1024,
-                        "The UB that one tile's buffers take.");
-    editor.replace(*values.front(), fmt::format("{} / ({}) / {} * {}", budget, cost, kGrain, kGrain));
+    need_any_tile(subject, *trace.kernel, *values.front(), TileChange::any);
+    const std::string parts =
+        editor.constant(*values.front(), "ub parts", 1, "One tile's buffers take one such part of UB.");
+    editor.replace(*values.front(),
+                   fmt::format("({}{}) / {} / ({}) / {} * {}", usable_ub_code(subject, trace),
+                               fixed == 0 ? "" : fmt::format(" - {}", fixed), parts, cost, kGrain, kGrain));
 }
 
 Proposal fit(const Subject& subject, Editor& editor, const Trace& trace) {
@@ -111,13 +138,15 @@ Proposal fit(const Subject& subject, Editor& editor, const Trace& trace) {
     int64_t fixed = 0;
     const std::string cost = bytes_per_element(trace, tile, fixed);
     if (tile.is_const && !tile.children.empty() && tile[0].value) {
-        give_each_type_a_tile(subject, editor, tile, cost);
+        give_each_type_a_tile(subject, editor, trace, tile, cost, fixed);
     } else {
-        replace_computed_tile(subject, editor, tile, cost, fixed);
+        replace_computed_tile(subject, editor, trace, tile, cost, fixed);
     }
     return {.what = phrase("{} is as many elements as fit UB", "{} 取 UB 能容纳的元素数", tile.name),
-            .argument = {"Every buffer grows with the tile, and the loop shortens its last copy to what is left.",
-                         "所有 buffer 随 tile 一起增大，且循环会把最后一次搬运缩短到剩余长度。"}};
+            .argument = {"Only copies and elementwise calls follow the tile. They fit their buffers for any tile, and "
+                         "the loop shortens its last copy to what is left.",
+                         "只有搬运和逐元素调用随 tile 变化；对任意 tile 它们都不超出 "
+                         "buffer，且循环会把最后一次搬运缩短到剩余长度。"}};
 }
 
 }  // namespace

@@ -14,7 +14,9 @@ using Kind = Node::Kind;
 size_t tensors_of(const Node& call) {
     const bool is_plain = call.kind == Kind::call && call.object() == nullptr && call.declaration == nullptr &&
                           call.can_be_edited() && call.find(Kind::call).size() == 1 &&
-                          call.find(&Node::is_assignment).empty();
+                          call.find(&Node::is_assignment).empty() &&
+                          // Further template arguments choose a precision, an algorithm or the caller's own mask.
+                          !contains(call[0].text, ",");
     if (!is_plain) return 0;
     if (call.is(Kind::call, {"Add", "Sub", "Mul", "Div", "Max", "Min"})) return call.arguments().size() == 4 ? 3 : 0;
     if (call.is(Kind::call, {"Adds", "Muls", "Maxs", "Mins", "LeakyRelu"})) return call.arguments().size() == 4 ? 2 : 0;
@@ -114,18 +116,21 @@ private:
                 const std::string tensor(call.node->arguments()[i].text);
                 const Value& place = call.arguments[i];
                 const auto overlaps = [&](const auto& other) {
-                    return other.first != tensor && other.second.memory == place.memory;
+                    return other.first != tensor &&
+                           (other.second.may_lie_in(place.memory) ||
+                            (place.alternates() && other.second.may_lie_in(place.alternative)));
                 };
                 const auto is_shifted = [&](const auto& other) {
                     return overlaps(other) && other.second.number != place.number;
                 };
-                need(place.memory.is_local() && std::ranges::none_of(results, overlaps) &&
-                         (i > 0 || std::ranges::none_of(seen, is_shifted)),
+                need(place.memory.is_local() && !place.number.depends_on(Origin::Kind::carried) &&
+                         std::ranges::none_of(results, overlaps) && (i > 0 || std::ranges::none_of(seen, is_shifted)),
                      phrase("{} at line {} may overlap another operand", "第 {1} 行的 {0} 可能与其他操作数重叠", tensor,
                             call.node->line));
                 seen[tensor] = place;
                 if (i == 0) results[tensor] = place;
                 memories_[tensor].insert(place.memory);
+                if (place.alternates()) memories_[tensor].insert(place.alternative);
             }
         }
     }
@@ -134,7 +139,12 @@ private:
         return std::ranges::any_of(memories_.at(tensor), [&](const Memory& memory) {
             const auto loads_it = [&](const std::string& other) { return memories_.at(other).contains(memory); };
             const auto reads_it = [&](const Operation& one) {
-                return one.reads(memory) && std::ranges::count(chain_, one.node) == 0;
+                // A call that we do not know may read any operand, and a tensor that a loop hands on may be any.
+                const auto may_read = [&](const Access& access) {
+                    return (access.place.may_lie_in(memory) && (access.reads || access.may_write)) ||
+                           (access.place.memory.is_local() && access.place.number.depends_on(Origin::Kind::carried));
+                };
+                return std::ranges::any_of(one.accesses, may_read) && std::ranges::count(chain_, one.node) == 0;
             };
             return memory.kind == Memory::Kind::queue || std::ranges::any_of(loaded_, loads_it) ||
                    std::ranges::any_of(trace_.operations, reads_it);
@@ -174,9 +184,11 @@ private:
 
 Proposal fuse(const Subject& subject, Editor& editor, const Trace& trace) {
     need_busy_registers(subject);
+    need_known_places(trace);
     std::map<const Node*, std::string> shapes;
     for (const Operation& call : trace.operations) {
         if (tensors_of(*call.node) == 0 || !call.has_data() || call.node->children.back().value == 1) continue;
+        if (reads_data(trace, *call.node)) continue;
         const std::string element = element_of(call);
         const auto is_same = [&](const Access& access) {
             return access.place.element == call.arguments.front().element || access.place.element.empty();

@@ -1,7 +1,7 @@
 // Moves a load whose data is the same in every iteration before its loop, with what is computed from it alone.
 #include "src/restructure/catalogue.h"
 #include "src/restructure/common/loops.h"
-#include "src/restructure/common/offers.h"
+#include "src/restructure/common/order.h"
 #include "src/restructure/common/slice.h"
 
 namespace asctune {
@@ -46,12 +46,14 @@ Chosen fixed_operations(const Trace& trace, const Loop& loop) {
 
 class Hoister {
 public:
-    Hoister(Editor& editor, const Trace& trace, const Loop& loop)
-        : editor_(editor), trace_(trace), loop_(loop), moved_(fixed_operations(trace, loop)) {}
+    Hoister(const Subject& subject, Editor& editor, const Trace& trace, const Loop& loop)
+        : subject_(subject), editor_(editor), trace_(trace), loop_(loop), moved_(fixed_operations(trace, loop)) {}
 
     Proposal write() {
         need_no_jumps(trace_, loop_, true);
         need_whole_turns(trace_, loop_);
+        need_same_state();
+        lines_.push_back(fmt::format("const bool {} = {};", runs_, first_test()));
         std::set<std::string> sources;
         for (const Operation* operation : Chosen(moved_)) {
             if (operation->is_load()) sources.insert(operation->accesses.back().place.memory.declaration->name);
@@ -65,7 +67,10 @@ public:
             std::ranges::any_of(std::span(trace_.operations).first(loop_.first), is_user))
             slice.add_line("$PipeBarrier<PIPE_ALL>();");
         for (const Operation* operation : moved_) move(*operation, slice);
-        append(lines_, slice.finish());
+        need_no_other_use();
+        lines_.push_back(fmt::format("if ({}) {{", runs_));
+        append(lines_, indented(slice.finish()));
+        lines_.emplace_back("}");
         editor_.before(*loop_.node, lines_);
         const std::string names = join(Strings(sources.begin(), sources.end()), ", ");
         return {.what = phrase("{} is loaded once, before the loop over {}", "{} 只在 {} 的循环之前搬入一次", names,
@@ -78,6 +83,80 @@ public:
     }
 
 private:
+    /// A loop that never goes round loads nothing, and its source may then be null.
+    [[nodiscard]] std::string first_test() const {
+        const Node& loop = *loop_.node;
+        const bool is_for = loop.kind == Kind::for_loop;
+        const Node& test = loop[is_for ? 1 : 0];
+        if (loop.name == "do" || test.kind == Kind::empty) return "true";
+        const Phrase unclear{"it is not clear whether the loop goes round at all", "无法确定循环是否会执行"};
+        const auto has_effects = [&](const Node& node) {
+            return node.is_assignment() || (node.kind == Kind::call && subject_.syntax.is_users(node));
+        };
+        need(loop.name != "for" && test.find(has_effects).empty(), unclear);
+        std::map<const Node*, std::string> starts;
+        if (!is_for || loop[0].kind == Kind::empty) return std::string(test.text);
+        need(loop[0].kind == Kind::declarations && loop[0].children.size() == 1 && !loop[0][0].children.empty() &&
+                 loop[0].find(has_effects).empty(),
+             unclear);
+        const Node& counter = loop[0][0];
+        const std::string type = written_type(counter);
+        for (const Node* use : test.uses_of(counter)) {
+            starts[use] = type == "auto" || counter[0].value == 0
+                              ? operand(counter[0])
+                              : fmt::format("static_cast<{}>({})", type, counter[0].text);
+        }
+        return spelled(test, starts);
+    }
+
+    void need_same_state() const {
+        const bool computes = std::ranges::count(moved_, npu::Pipe::vec, &Operation::pipe) > 0;
+        for (const Operation& operation : std::span(trace_.operations).first(loop_.end)) {
+            need(!operation.sets_copy_state() && !(computes && operation.sets_vector_state()),
+                 phrase("{} at line {} may change what the load does", "第 {1} 行的 {0} 可能改变该搬入的行为",
+                        operation.name, operation.node->line));
+            const Memory& memory = operation.object.memory;
+            const auto writes_it = [&](const Operation& one) { return one.writes(memory); };
+            need(operation.name != "GetValue" || memory.is_local() || std::ranges::none_of(trace_.in(loop_), writes_it),
+                 phrase("line {} reads what the loop writes", "第 {} 行读取了循环所写的数据", operation.node->line));
+        }
+    }
+
+    /// The waits that go with the load may have ordered other data too.
+    void need_no_other_use() const {
+        Ordering order(subject_, trace_);
+        for (const Operation& operation : trace_.in(loop_)) {
+            const auto holds_it = [&](const Node* statement) { return operation.is_in(*statement); };
+            const bool leaves = moved_.contains(&operation) || std::ranges::any_of(statements_, holds_it) ||
+                                (operation.is_queue_call() && kept_.contains(operation.object.memory));
+            if (leaves) order.take_out(operation);
+        }
+        order.need_nothing_lost();
+    }
+
+    /// It must take along all that decides whether `operation` runs, and change nothing that stays.
+    void need_self_contained(const Node& statement, const Operation& operation) const {
+        const Operations inside = those(trace_.in(loop_), [&](const Operation& one) { return one.is_in(statement); });
+        const auto goes_along = [&](const Condition& condition) {
+            const auto is_in_branch = [&](const Operation& one) { return one.is_in(*condition.branch); };
+            return std::ranges::none_of(trace_.in(loop_), is_in_branch) || operation.is_in(*condition.branch) ||
+                   std::ranges::any_of(inside, [&](const Operation* one) { return is_in_branch(*one); });
+        };
+        const auto leaves = [&](const Operation* one) {
+            return one->node->kind == Kind::jump && one->node->function() == statement.function();
+        };
+        const auto sets_variable = [&](const Node* code) {
+            return std::ranges::any_of(loop_.assignments,
+                                       [&](const Node* assignment) { return assignment->is_inside(*code); });
+        };
+        need(std::ranges::all_of(operation.conditions, goes_along) && std::ranges::none_of(inside, leaves) &&
+                 std::ranges::none_of(subject_.syntax.reachable_from(statement), sets_variable) &&
+                 std::ranges::count(inside, "SetFlag", &Operation::name) ==
+                     std::ranges::count(inside, "WaitFlag", &Operation::name),
+             phrase("line {} cannot run apart from the code around it", "第 {} 行无法脱离周围的代码单独执行",
+                    statement.line));
+    }
+
     /// A queue's tensor that the loop still reads stays allocated until after it.
     void take_turn(const Memory& memory) {
         if (memory.kind != Memory::Kind::queue || memory.turn <= loop_.first || !turns_.insert(memory).second) return;
@@ -102,7 +181,7 @@ private:
         if (target != name) lines_.push_back(target + ";");
         kept_[memory] = name;
         moved_.insert(calls.begin(), calls.end() - 1);
-        editor_.after(*loop_.node, {fmt::format("{}({});", (*calls[3]->node)[0].text, name)});
+        editor_.after(*loop_.node, {fmt::format("if ({}) {}({});", runs_, (*calls[3]->node)[0].text, name)});
         released_.push_back(calls[3]);
     }
 
@@ -121,6 +200,8 @@ private:
         const Node* statement = widest_statement(trace_, operation, loop_.path.size(), goes);
         need(statement != nullptr,
              phrase("line {} also does other work", "第 {} 行还做了其他工作", operation.node->line));
+        need_self_contained(*statement, operation);
+        statements_.insert(statement);
         const auto place = std::ranges::find(operation.path, statement);
         // Another way through the same loop gets the same edits. Any other caller would lose the statement.
         const auto comes_from_elsewhere = [&](const Operation& other) {
@@ -139,6 +220,7 @@ private:
             slice.add_line(operation.is_load() ? "$PipeBarrier<PIPE_ALL>();" : "$PipeBarrier<PIPE_V>();");
     }
 
+    const Subject& subject_;
     Editor& editor_;
     const Trace& trace_;
     const Loop& loop_;
@@ -146,6 +228,8 @@ private:
     std::set<Memory> turns_;
     std::map<Memory, std::string> kept_;
     Operations released_;
+    std::set<const Node*> statements_;
+    std::string runs_ = editor_.variable("loop runs");
     Strings lines_ = {"// The same in every iteration, so loaded once."};
 };
 
@@ -153,9 +237,10 @@ private:
 
 Offer hoist_loads(const Subject& subject) {
     Offers offers(subject);
-    offers.attempt_loops(
-        [](const Trace& trace, const Loop& loop) { return !fixed_operations(trace, loop).empty(); },
-        [](Editor& editor, const Trace& trace, const Loop& loop) { return Hoister(editor, trace, loop).write(); });
+    offers.attempt_loops([](const Trace& trace, const Loop& loop) { return !fixed_operations(trace, loop).empty(); },
+                         [&](Editor& editor, const Trace& trace, const Loop& loop) {
+                             return Hoister(subject, editor, trace, loop).write();
+                         });
     return offers.finish({"no loop reloads the same data into a buffer that it leaves unchanged",
                           "没有循环把相同数据反复搬入一个不再改动的 buffer"});
 }

@@ -26,9 +26,21 @@ Strings barriers_before(const Trace& trace, const Node& later, std::span<const N
         for (const Operation& first : trace.operations) {
             if (std::ranges::none_of(earlier, [&](const Node* call) { return first.is_in(*call); })) continue;
             for (const Access& access : second->accesses) {
-                const std::string next = access.writes ? "VEC_STORE" : "VEC_LOAD";
-                if (first.writes(access.place.memory)) kinds.insert("VEC_STORE, $Reg::MemType::" + next);
-                if (first.reads(access.place.memory) && access.writes) kinds.insert("VEC_LOAD, $Reg::MemType::" + next);
+                // A tensor that a loop around the calls hands on may lie anywhere.
+                const bool is_handed_on =
+                    first.has_data() && std::ranges::any_of(second->loops(), [&](const Node* loop) {
+                        return first.is_in(*loop) &&
+                               (access.place.number + first.operands()).depends_on(Origin::Kind::carried, loop);
+                    });
+                const auto any = [&](bool (Operation::*does)(const Memory&) const) {
+                    return is_handed_on || (first.*does)(access.place.memory) ||
+                           (access.place.alternates() && (first.*does)(access.place.alternative));
+                };
+                const bool stores = access.writes || access.may_write;
+                if (any(&Operation::writes) && (access.reads || access.may_write))
+                    kinds.insert("VEC_STORE, $Reg::MemType::VEC_LOAD");
+                if (any(&Operation::writes) && stores) kinds.insert("VEC_STORE, $Reg::MemType::VEC_STORE");
+                if (any(&Operation::reads) && stores) kinds.insert("VEC_LOAD, $Reg::MemType::VEC_STORE");
             }
         }
     }
@@ -91,8 +103,7 @@ private:
         for (size_t i = 0; i < call.arguments().size(); ++i) {
             const Node& parameter = *parameters.at(i);
             const Node& argument = call.arguments()[i];
-            need(!parameter.is_reference && argument.find(&Node::is_assignment).empty() &&
-                     !contains(argument.text, "GetValue"),
+            need(!parameter.is_reference && argument.find(&Node::is_assignment).empty() && !reads_data(trace_, call),
                  phrase("an argument at line {} may depend on the call before", "第 {} 行的实参可能依赖前一个调用",
                         call.line));
             const std::string type =
@@ -126,6 +137,7 @@ private:
 
 Proposal merge(const Subject& subject, Editor& editor, const Trace& trace) {
     need_busy_registers(subject);
+    need_known_places(trace);
     const auto family = [&](const Node& call) -> std::string {
         const Node* function =
             call.kind == Kind::call && call.can_be_edited() ? subject.syntax.callee_of(call) : nullptr;

@@ -1,6 +1,8 @@
 // Moves a TPipe from the kernel's class into the kernel, so that the compiler can keep the class in registers.
+#include "src/project/file_kinds.h"
 #include "src/restructure/catalogue.h"
 #include "src/restructure/common/offers.h"
+#include "src/rewrite/tokens.h"
 
 namespace asctune {
 namespace {
@@ -26,6 +28,29 @@ Owners owners_in(const Syntax& syntax) {
     return owners;
 }
 
+/// An object that is made in another way, such as through an alias, a template or a temporary, would get no TPipe.
+void need_no_other_objects(const Syntax& syntax, const Owners& owners, const Nodes& objects) {
+    const Nodes definitions = syntax.root().find([&](const Node& node) {
+        return node.kind == Kind::record ? owners.contains(node.name)
+                                         : node.is_function() && node.parent->kind != Kind::record;
+    });
+    for (const auto& [file, text] : syntax.sources()) {
+        if (!is_source_file(file)) continue;
+        const Tokens tokens(text);
+        for (size_t at = 0; at < tokens.size(); ++at) {
+            const Token token = tokens[at];
+            if (!owners.contains(std::string(token.text)) || tokens.is(at + 1, {"&", "*"})) continue;
+            const auto holds_it = [&](const Node* node) {
+                const size_t end = node->is_function() && node->body() != nullptr ? node->body()->begin : node->end;
+                return node->file == file && node->begin <= token.offset && token.offset < end;
+            };
+            need(std::ranges::any_of(definitions, holds_it) || std::ranges::any_of(objects, holds_it),
+                 phrase("{}:{} may make a {} in another way", "{}:{} 可能以其他方式创建 {}", file, token.line,
+                        token.text));
+        }
+    }
+}
+
 Proposal move_out(const Subject& subject, const Node& kernel, Editor& editor) {
     const Owners owners = owners_in(subject.syntax);
     const auto holds_pipe = [&](const Node& node) {
@@ -39,6 +64,7 @@ Proposal move_out(const Subject& subject, const Node& kernel, Editor& editor) {
     need_worth(mean_share(subject, [&](const Launch&) { return subject.chip.pipe_in_object_ns / 1000; }),
                {"keeping the object in memory", "把对象留在内存中的开销"});
     // Other kernels may use the classes too.
+    need_no_other_objects(subject.syntax, owners, subject.syntax.root().find(holds_pipe));
     std::set<const Node*> scopes;
     const std::string usual = editor.variable("kernel pipe");
     for (const Node* object : subject.syntax.root().find(holds_pipe)) {

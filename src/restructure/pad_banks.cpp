@@ -1,5 +1,6 @@
 // Shifts buffers so that the two sources of a vector call lie in different bank groups.
 #include "src/restructure/catalogue.h"
+#include "src/restructure/common/loops.h"
 #include "src/restructure/common/room.h"
 
 namespace asctune {
@@ -46,6 +47,8 @@ Proposal pad(const Subject& subject, Editor& editor, const Trace& trace) {
     need(subject.chip.arch == npu::Arch::dav2201,
          {"on this chip contiguous operands do not conflict", "在该芯片上连续的操作数不会冲突"});
     need_busy_vector_unit(subject);
+    need_vector_cores(subject, *trace.kernel);
+    need_known_places(trace);
     const auto pairs = read_together(trace);
     std::vector<Placed> layout = need_layout(trace);
     int64_t shift = 0;
@@ -77,7 +80,9 @@ Proposal pad(const Subject& subject, Editor& editor, const Trace& trace) {
     }
     need(shift > 0,
          {"no call reads two buffers from the same bank groups", "没有调用从相同的 bank group 读取两块 buffer"});
-    need(ub_in_use(subject) + shift <= subject.chip.ub_bytes, {"UB has no room for padding", "UB 没有空间用于填充"});
+    const int64_t end = layout.back().address + layout.back().allocation.bytes.number().value_or(0);
+    need(end <= subject.chip.ub_bytes - reserved_ub(subject, trace),
+         {"UB has no room for padding", "UB 没有空间用于填充"});
     return {
         .what = phrase("Padding moves {} to other bank groups", "通过填充把 {} 移到其他 bank group", join(names, ", ")),
         .argument = {"The buffers keep their sizes, order and alignment. Only their addresses change.",

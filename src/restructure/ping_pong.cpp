@@ -21,27 +21,34 @@ public:
           editor_(editor),
           trace_(trace),
           loop_(loop),
-          data_(those(trace.in(loop), &Operation::has_data)) {}
+          data_(those(trace.in(loop), &Operation::has_data)),
+          order_(subject, trace) {}
 
     Proposal write() {
         need_no_jumps(trace_, loop_);
         need_separate_outputs(trace_, loop_);
         need_lone_cores(trace_);
+        need_vector_cores(subject_, *trace_.kernel);
         find_buffers();
+        need_fresh_buffers(trace_, loop_, buffers_);
         need_overlap_to_gain(subject_);
         const Phrase room = make_room(subject_, editor_, trace_, buffers_);
-        const Twins twins = make_twins(editor_, trace_, loop_, buffers_);
+        const Twins twins = make_twins(subject_, editor_, trace_, loop_, buffers_);
         side_ = twins.side;
         remove_old_order();
         write_new_order(twins);
+        narrow_barriers();
+        order_.need_nothing_lost();
+        end_with_full_barrier(editor_, trace_);
         Strings names;
         for (const Node* buffer : buffers_) names.push_back(buffer->name);
         return {.what = {fmt::format("{} alternate with a second set{}", join(names, ", "), room.en),
                          fmt::format("{} 与第二组 buffer 交替使用{}", join(names, ", "), room.zh)},
                 .argument = {"Each iteration fills these buffers before it reads them. Within it, flags order load, "
-                             "computation and store; a set is reused only after the flags of its last use.",
+                             "computation and store; a set is reused only after the flags of its last use. Where two "
+                             "sets do not fit UB, one is used.",
                              "每次迭代都先写满这些 buffer 再读取。迭代内由标志保证搬入、计算、搬出的顺序；一组 buffer "
-                             "要等到上次使用的标志后才会复用。"},
+                             "要等到上次使用的标志后才会复用。UB 放不下两组时只用一组。"},
                 .needs_separate_buffers = may_get_shifted_buffers(subject_, trace_)};
     }
 
@@ -72,6 +79,8 @@ private:
             };
             need(std::ranges::none_of(trace_.operations, is_outside),
                  phrase("{} is also used outside the loop", "{} 在循环之外也被使用", memory.declaration->name));
+            // The flags that hand a buffer back know only of its one copy in each direction.
+            need(std::ranges::count(users, operation->pipe, &Operation::pipe) == 1, unusual);
             events_.insert(operation->is_load() ? "MTE2_V" : "V_MTE3");
             returns_.insert(operation->is_store() ? "MTE3_V" : users.back()->is_store() ? "MTE3_MTE2" : "V_MTE2");
             if (std::ranges::count(buffers_, memory.declaration) == 0) buffers_.push_back(memory.declaration);
@@ -99,8 +108,8 @@ private:
         std::set<const Node*> statements;
         const auto goes = [&](const Operation& one) { return is_replaced(one) || one.name == "GetTPipePtr"; };
         for (const Operation& operation : trace_.operations) {
-            if (operation.is_full_barrier() && operation.is_in(*loop_.node)) narrow(operation);
             if (!is_replaced(operation)) continue;
+            order_.drop(operation);
             const Node* statement =
                 widest_statement(trace_, operation, operation.is_in(*loop_.node) ? loop_.path.size() : 0, goes);
             need(statement != nullptr && statement->find(&Node::is_assignment).size() <= 1,
@@ -108,20 +117,29 @@ private:
                         operation.node->line));
             statements.insert(statement);
         }
+        for (const Operation& operation : trace_.operations) {
+            need(goes(operation) ||
+                     std::ranges::none_of(statements, [&](const Node* one) { return operation.is_in(*one); }),
+                 phrase("line {} also serves other calls", "第 {} 行还被别处使用", operation.node->line));
+        }
         for (const Node* statement : statements) editor_.instead(*statement, {});
     }
 
-    /// What is left of a full barrier once the copies have flags of their own.
-    void narrow(const Operation& barrier) {
-        need_own_code(trace_, loop_, barrier);
-        const auto next = std::ranges::upper_bound(data_, &barrier);
-        const Operation* stop =
-            std::find_if(&barrier + 1, &trace_.in(loop_).back() + 1, std::mem_fn(&Operation::is_full_barrier));
-        Strings lines;
-        if (next != data_.begin() && next[-1]->pipe == Pipe::vec) lines.emplace_back("$PipeBarrier<PIPE_V>();");
-        if (std::any_of(&barrier, stop, [](const Operation& one) { return one.name == "GetValue"; }))
-            lines = flag_pair("V_S", spare_event_id(trace_, "V_S"));
-        editor_.instead(*barrier.node, lines);
+    /// What is left of the full barriers once the copies have flags of their own.
+    void narrow_barriers() {
+        for (const Node* buffer : buffers_) order_.ignore_reuse(*buffer, loop_);
+        for (const Operation* barrier : those(trace_.in(loop_), &Operation::is_full_barrier)) {
+            need_own_code(trace_, loop_, *barrier);
+            Strings lines;
+            for (const Event& event : order_.narrow({barrier}, {})) {
+                const std::string name = event.name();
+                need(contains(name, "MTE") || can_write(trace_, event),
+                     phrase("no id is free for {}", "{} 没有空闲的事件号", name));
+                append(lines, event.from == event.to ? Strings{"$PipeBarrier<" + name + ">();"}
+                                                     : flag_pair(name, spare_event_id(trace_, name, 2)));
+            }
+            editor_.instead(*barrier->node, lines);
+        }
     }
 
     /// The loop's own statement that runs a copy, where its flags can see the loop's variables.
@@ -171,12 +189,16 @@ private:
         editor_.before(*loop_.node, before);
         editor_.at_start(*loop_.node->body(), top);
         for (size_t i = 0; i < data_.size(); ++i) {
-            if (data_[i]->is_load() && !data_.at(i + 1)->is_load())
+            if (data_[i]->is_load() && !data_.at(i + 1)->is_load()) {
                 editor_.after(stage_of(*data_[i]), flag_pair("MTE2_V", id("MTE2_V", side_)));
-            if (data_[i]->is_store() && !data_.at(i - 1)->is_store())
+                order_.add(*data_[i], {Pipe::mte2, Pipe::vec});
+            }
+            if (data_[i]->is_store() && !data_.at(i - 1)->is_store()) {
                 editor_.before(stage_of(*data_[i]), flag_pair("V_MTE3", id("V_MTE3", side_)));
+                order_.add(*data_[i], {Pipe::vec, Pipe::mte3}, true);
+            }
         }
-        bottom.push_back(side_ + " ^= 1;");
+        bottom.push_back(twins.turn);
         editor_.at_end(*loop_.node->body(), bottom);
         editor_.after(*loop_.node, for_both(closing));
     }
@@ -186,6 +208,7 @@ private:
     const Trace& trace_;
     const Loop& loop_;
     Operations data_;
+    Ordering order_;
     Nodes buffers_;
     std::set<std::string> events_;
     std::set<std::string> returns_;  ///< The events that hand a set of buffers back for reuse.

@@ -31,6 +31,10 @@ public:
         need(!counted_.limit.bare().is(Kind::binary, {"%"}), {"it only handles a remainder", "它只处理余数部分"});
         need(loop_.find(Kind::call, {"CreateAddrReg"}).empty(),
              {"its address register follows the loop", "它的地址寄存器随循环变化"});
+        const std::string element = template_argument(sum_.text);
+        need(call_.name != "Add" || element == "float" || contains(element, "int"),
+             phrase("a partial sum of {} could overflow where the whole does not", "{} 的部分和可能溢出，而总和不会",
+                    element));
         const Node* mask = call_.children.back().declaration;
         const auto sets_mask = [&](const Node* use) {
             return use == use->parent->children.data() ||
@@ -74,12 +78,17 @@ public:
             joins.push_back(fmt::format("{0}{1}{2}<{3}, {1}MaskMergeMode::MERGING>({4}, {4}, {5}, {6});", guard, space,
                                         call_.name, element, sum_.name, part, mask));
         }
-        lines.push_back(fmt::format("const uint16_t {} = {} / {};", groups, operand(counted_.limit), ways));
+        std::string trips = operand(counted_.limit);
+        if (!contains(counted_.limit.type, "unsigned")) {
+            const std::string limit = std::exchange(trips, editor_.variable(counted_.counter.name + " steps"));
+            lines.push_back(fmt::format("const uint16_t {0} = {1} > 0 ? {1} : 0;", trips, limit));
+        }
+        lines.push_back(fmt::format("const uint16_t {} = {} / {};", groups, trips, ways));
         lines.push_back(fmt::format("for (uint16_t {0} = 0; {0} < {1}; ++{0}) {{", group, groups));
         append(lines, indented(body));
         lines.emplace_back("}");
         append(lines, iteration(fmt::format("for (uint16_t {0} = 0; {0} < static_cast<uint16_t>({1} % {2}); ++{0}) ",
-                                            rest, operand(counted_.limit), ways),
+                                            rest, trips, ways),
                                 fmt::format("{} * {} + {}", groups, ways, rest), sum_.name));
         append(lines, joins);
         editor_.instead(loop_, lines);

@@ -1,22 +1,43 @@
 // Gives each core a run of a loop's iterations, in a kernel that ignores its block index.
 #include "src/restructure/catalogue.h"
+#include "src/restructure/common/events.h"
+#include "src/restructure/common/host_test.h"
 #include "src/restructure/common/independence.h"
-#include "src/restructure/common/offers.h"
 
 namespace asctune {
 namespace {
 
 using Kind = Node::Kind;
 
+constexpr auto kAllCores = "asctune_shelf::VectorCores()";
+
 bool uses_index(const Trace& trace) {
     const auto is_own = [](const Polynomial& value) {
         return value.depends_on(Origin::Kind::block_index) || value.depends_on(Origin::Kind::block_count);
     };
-    return std::ranges::any_of(trace.loops, is_own, &Loop::limit) ||
+    return std::ranges::any_of(trace.loops, is_own, &Loop::test) ||
            std::ranges::any_of(trace.operations, [&](const Operation& operation) {
-               return is_own(operation.operands()) ||
+               return is_own(operation.operands()) || contains(lower(operation.name), "subblock") ||
                       std::ranges::any_of(operation.conditions, is_own, &Condition::value);
            });
+}
+
+/// Many steps of a floating-point variable round otherwise than one long one.
+bool adds_exactly(const Node& variable) {
+    const std::string& type = variable.declaration != nullptr ? variable.declaration->type : variable.type;
+    return type.ends_with("*") || contains(type, "int") || contains(type, "long") || contains(type, "short");
+}
+
+/// Each flag is awaited as often as it is set, on every path.
+bool are_balanced(const Operations& operations) {
+    return std::ranges::all_of(operations, [&](const Operation* flag) {
+        const auto count = [&](const char* name) {
+            return std::ranges::count_if(operations, [&](const Operation* one) {
+                return one->name == name && event_of(*one) == event_of(*flag) && one->conditions == flag->conditions;
+            });
+        };
+        return !flag->is_flag() || count("SetFlag") == count("WaitFlag");
+    });
 }
 
 class Spreader {
@@ -25,6 +46,11 @@ public:
         : editor_(editor), trace_(trace), loop_(loop), counted_(need_counted(trace, loop)) {}
 
     void write() {
+        // A core may get no iteration at all.
+        need(adds_exactly(counted_.counter) &&
+                 are_balanced(those(trace_.operations, [&](const Operation& one) { return !one.is_in(*loop_.node); })),
+             {"a flag or a rounded counter ties the loop to the code around it",
+              "同步标志或有舍入的计数器把循环与周围的代码联系在一起"});
         Strings lines = {"// Each core takes a run of iterations. The runs differ in length by one at most."};
         append(lines, bounds());
         append(lines, running_offsets());
@@ -46,10 +72,9 @@ private:
             if (!from_zero) span += " - " + operand(counted_.start);
             if (counted_.step != nullptr) span = fmt::format("({0} + {1} - 1) / {1}", span, operand(*counted_.step));
             trips = editor_.variable(counted_.counter.name + " steps");
-            lines.push_back(fmt::format(
-                "const int64_t {} = {};", trips,
-                from_zero ? span
-                          : fmt::format("{} > {} ? {} : 0", operand(counted_.limit), operand(counted_.start), span)));
+            // A loop that never goes round may have a step of 0.
+            lines.push_back(fmt::format("const int64_t {} = {} > {} ? {} : 0;", trips, operand(counted_.limit),
+                                        operand(counted_.start), span));
         }
         const std::string times = counted_.step == nullptr ? "" : " * " + operand(*counted_.step);
         const std::string type = counted_.type == "auto" ? "int64_t" : counted_.type;
@@ -66,9 +91,13 @@ private:
         for (const Node* step : loop_.inductions) {
             if (step == &(*loop_.node)[2]) continue;
             const auto is_inner = [&](const Node* name) {
-                return name->declaration != nullptr && name->declaration->is_inside(*loop_.node);
+                const auto sets_it = [&](const Node* other) {
+                    return name->declaration != (*step)[0].declaration && (*other)[0].declaration == name->declaration;
+                };
+                return name->declaration != nullptr &&
+                       (name->declaration->is_inside(*loop_.node) || std::ranges::any_of(loop_.assignments, sets_it));
             };
-            need(step->parent == loop_.node->body() &&
+            need(step->parent == loop_.node->body() && adds_exactly((*step)[0]) &&
                      (step->is(Kind::binary, {"+=", "-="}) || step->kind == Kind::unary) &&
                      std::ranges::none_of(step->find(Kind::name), is_inner),
                  phrase("line {} counts iterations in a way that cannot be skipped ahead",
@@ -124,6 +153,13 @@ private:
                      (**beside)[2].kind == Kind::empty && (*beside)->begin > loop_.node->begin,
                  phrase("every core would repeat the store at line {}", "每个核都会重复第 {} 行的写出",
                         store->node->line));
+            const auto is_inside = [&](const Operation& one) { return one.is_in(**beside); };
+            const Operations inside = those(trace_.operations, is_inside);
+            need(std::ranges::count(inside, "AllocTensor", &Operation::name) ==
+                         std::ranges::count(inside, "FreeTensor", &Operation::name) &&
+                     store->name != "SetValue",
+                 phrase("the store at line {} cannot be left to one core", "第 {} 行的写出无法只交给一个核",
+                        store->node->line));
             tails.insert(&(**beside)[0]);
         }
         for (const Node* test : tails) {
@@ -144,31 +180,28 @@ private:
 
 Proposal spread(const Subject& subject, Editor& editor, const Trace& trace, const Loop& loop) {
     need(!uses_index(trace), {"the kernel already divides its work by block index", "kernel 已按核号划分任务"});
-    need(std::ranges::none_of(subject.results,
-                              [](const CaseResult& one) { return main_launch(one.launches).aic_us > 0; }),
-         {"the kernel uses the cube cores", "kernel 使用了 Cube 核"});
+    need_vector_cores(subject, *trace.kernel);
     need_lone_cores(trace);
     Spreader spreader(editor, trace, loop);
-    need_independent(trace, loop);
+    need_nothing_carried(trace, loop);
+    Proviso proviso{can_be_tested_on_host};
+    need_own_outputs(trace, loop, proviso);
     spreader.write();
-    std::map<std::string, std::string> names;
     for (const LaunchSite& site : launches_of(subject, trace)) {
-        std::string& name = names[site.call->file];
-        if (name.empty())
-            name = editor.constant(*site.call, "block count", subject.chip.vector_cores, "Cores that share the loop.");
-        editor.replace(site.settings.front(), name);
+        const std::string test = host_test(subject, site, proviso.needs);
+        editor.include_from_shelf(*site.call, "platform.h");
+        editor.replace(site.settings.front(), test.empty() ? kAllCores : fmt::format("({} ? {} : 1)", test, kAllCores));
     }
-    const Phrase stores =
-        has_disjoint_stores(trace, loop)
-            ? Phrase{"Each store ends where the next iteration's begins.", "每次写出恰好止于下一次迭代的起点。"}
-            : Phrase{"Each store advances with the loop, and the race check found no overlap.",
-                     "写出地址随循环前进，竞争检查未发现重叠。"};
-    return {.what = phrase("The loop over {} is shared among {} cores", "{} 的循环分给 {} 个核",
-                           name_of_loop(*loop.node), subject.chip.vector_cores),
-            .argument =
-                {"No variable, buffer or queue carries a value between iterations, and none reads another's output. " +
-                     stores.en,
-                 "没有变量、buffer 或队列在迭代间传值，也没有迭代读取其他迭代的输出。" + stores.zh},
+    const Phrase stores = proviso.needs.empty()
+                              ? Phrase{"No two iterations write the same bytes.", "任意两次迭代不会写同一字节。"}
+                              : Phrase{"The launch takes one core where two iterations could write the same bytes.",
+                                       "当两次迭代可能写同一字节时，只启动一个核。"};
+    return {.what = phrase("The loop over {} is shared among all vector cores", "{} 的循环分给所有 Vector 核",
+                           name_of_loop(*loop.node)),
+            .argument = {"No variable, buffer or queue carries a value between iterations, and none reads another's "
+                         "output. " +
+                             stores.en,
+                         "没有变量、buffer 或队列在迭代间传值，也没有迭代读取其他迭代的输出。" + stores.zh},
             .needs_separate_buffers = true};
 }
 

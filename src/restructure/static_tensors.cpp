@@ -1,6 +1,7 @@
 // Puts the shelf's light classes in the place of TPipe, TQue and TBuf, whose set-up is much of a short launch.
 #include "src/project/file_kinds.h"
 #include "src/restructure/catalogue.h"
+#include "src/restructure/common/basic_calls.h"
 #include "src/restructure/common/offers.h"
 #include "src/rewrite/tokens.h"
 #include "src/shelf/catalogue.h"
@@ -12,31 +13,19 @@ using Kind = Node::Kind;
 
 constexpr auto kHeader = "static_pipe.h";
 
-/// What the vendor allows without a TPipe, under old names and new. Other calls take events or memory from one.
-constexpr auto kAllowed =
-    "Abs Add AddRelu AddReluCast Adds And Axpy BlockReduceMax BlockReduceMin BlockReduceSum Brcb Cast CastDeq "
-    "CastDequant Compare CompareScalar Compares Copy CountLeadingZero CrossCoreSetFlag CrossCoreWaitFlag "
-    "DataCacheCleanAndInvalid DataCachePreload DataCopy DataCopyPad DataSyncBarrier DisableDmaAtomic Div Duplicate Exp "
-    "FusedMulAdd Gather GatherMask Gatherb GetBlockIdx GetBlockNum GetCmpMask GetDataBlockSizeInBytes GetSubBlockIdx "
-    "GetSubBlockNum GetTaskRatio GetTPipePtr GetUserWorkspace InitSocState LeakyRelu Ln Max Maxs Min Mins MrgSort Mul "
-    "MulAddDst MulAddRelu MulCast Muls Not Or PairReduceSum PipeBarrier Reciprocal ReduceDataBlock ReducePairElem "
-    "ReduceRepeat Relu ResetMask Rsqrt Select SetAtomicAdd SetAtomicMax SetAtomicMin SetAtomicNone SetCmpMask "
-    "SetDeqScale SetFlag SetMaskCount SetMaskNorm SetPadValue SetSysWorkspace SetVectorMask ShiftLeft ShiftRight "
-    "Sort32 Sqrt Sub SubRelu SubReluCast ToBfloat16 ToFloat Transpose WaitFlag WholeReduceMax WholeReduceMin "
-    "WholeReduceSum AlignUp CeilDivision DivCeil GetVecLen";
-constexpr auto kAlsoOn3510 =
-    "AbsSub Ands CreateVecIndex DeInterleave Divs FusedExpSub Interleave Mull MulsCast Neg Ors Prelu Scatter Subs "
-    "SyncAll Truncate VF_CALL";
-
-bool is_allowed(const Node& call, npu::Arch arch) {
-    static const Strings kEverywhere = words_in(kAllowed);
-    static const Strings kNewer = words_in(kAlsoOn3510);
-    const bool is_api = !call.name.empty() && std::isupper(call.name.front()) != 0 && call.object() == nullptr;
-    if (!is_api || contains(call[0].text, "Reg::") || contains(call[0].text, "MicroAPI::")) return true;
-    // With tensors, this name is a high-level call.
-    if (call.name == "Ceil") return call.arguments().size() == 2 && !contains(call[1].type, "Tensor");
-    return std::ranges::count(kEverywhere, call.name) > 0 ||
-           (arch == npu::Arch::dav3510 && std::ranges::count(kNewer, call.name) > 0);
+/// Whether an event's id comes from the TPipe, wherever it is set. Any other may be one that a queue now uses.
+bool is_fetched(const Node& id, const Syntax& syntax) {
+    const Node& value = id.bare();
+    if (value.declaration == nullptr) return value.is(Kind::call, {"FetchEventID"});
+    Nodes sources;
+    if (!value.declaration->children.empty()) sources.push_back(value.declaration->children.data());
+    for (const Node* use : syntax.root().uses_of(*value.declaration)) {
+        if (use->parent->is_assignment() && use == use->parent->children.data())
+            sources.push_back(&use->parent->children.back());
+    }
+    return !sources.empty() && std::ranges::all_of(sources, [](const Node* source) {
+        return source->bare().is(Kind::call, {"FetchEventID"});
+    });
 }
 
 void need_plain_calls(const Subject& subject) {
@@ -50,10 +39,13 @@ void need_plain_calls(const Subject& subject) {
         std::ranges::copy(syntax.reachable_from(*kernel), std::back_inserter(functions));
     for (const Node* function : functions) {
         for (const Node* call : function->kind == Kind::vector_function ? Nodes() : function->find(Kind::call)) {
-            if (call->in_macro || syntax.is_users(*call)) continue;
-            need(is_allowed(*call, subject.chip.arch),
+            // The toolkit's own macros are free to call what they like.
+            const auto names_it = [&](const auto& file) { return contains(file.second, call->name); };
+            if (syntax.is_users(*call) && !contains((*call)[0].text, "AscendC::")) continue;
+            if (call->in_macro && std::ranges::none_of(syntax.sources(), names_it)) continue;
+            need(is_basic_call(*call, subject.chip.arch),
                  phrase("{} at line {} needs a TPipe", "第 {1} 行的 {0} 依赖 TPipe", call->name, call->line));
-            need(call->name != "SetFlag" || !(*call)[1].value,
+            need(!call->is(Kind::call, {"SetFlag", "set_flag"}) || is_fetched(call->children.back(), syntax),
                  phrase("line {} chooses its own event", "第 {} 行自行指定事件 ID", call->line));
         }
     }
@@ -78,7 +70,8 @@ std::vector<Edit> renamed_in(const std::string& file, const std::string& text) {
     const Tokens tokens(text);
     std::vector<Edit> edits;
     for (size_t at = 0; at < tokens.size(); ++at) {
-        need(!tokens.is(at, {"TBufPool", "TSCM", "TQueSync", "LocalMemAllocator", "AllocEventID", "int4b_t"}),
+        need(!tokens.is(at,
+                        {"TBufPool", "TSCM", "TQueSync", "LocalMemAllocator", "AllocEventID", "int4b_t", "A1", "B1"}),
              phrase("{} uses {}", "{} 使用了 {}", file, tokens[at].text));
         const auto name = kNames.find(tokens[at].text);
         const size_t first = tokens.is(at - 1, {"::"}) && tokens.is(at - 2, {"AscendC"}) ? at - 2 : at;
@@ -103,12 +96,12 @@ Proposal replace_pipe(const Subject& subject, Editor& /*editor*/) {
              {"the TPipe is a member of a class", "TPipe 是类的成员"});
     need_worth(mean_share(subject, [&](const Launch&) { return subject.chip.pipe_setup_ns / 1000; }),
                {"setting the TPipe up", "初始化 TPipe 的开销"});
-    for (const CaseResult& result : subject.results) {
-        for (const Launch& launch : result.launches) {
-            need(launch.aic_us == 0, {"it uses the cube", "使用了 Cube"});
-            need(launch.counters.queue_buffers <= 8, {"a queue has more than 8 buffers", "队列的 buffer 多于 8 个"});
-        }
+    for (const Node* kernel : subject.syntax.root().find(Kind::kernel)) {
+        if (!kernel->file.empty()) need_vector_cores(subject, *kernel);
     }
+    for (const Node* call : subject.syntax.root().find(Kind::call, {"InitBuffer"}))
+        need(call->arguments().size() < 3 || call->arguments()[1].value.value_or(0) <= 8,
+             {"a queue has more than 8 buffers", "队列的 buffer 多于 8 个"});
     need_plain_calls(subject);
     Proposal proposal{
         .what = {"Tensors with addresses and plain flags take the place of TPipe, TQue and TBuf",

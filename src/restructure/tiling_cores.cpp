@@ -1,6 +1,6 @@
 // Shows a tiling function fewer cores where the shape is small, since each block takes time to start.
 #include "src/restructure/catalogue.h"
-#include "src/restructure/common/platform_queries.h"
+#include "src/restructure/common/tiling_flow.h"
 
 namespace asctune {
 namespace {
@@ -11,6 +11,7 @@ Proposal limit_cores(const Subject& subject, Editor& editor) {
     const std::vector<PlatformQuery> queries = need_queries(subject, {"GetCoreNum", "GetCoreNumAiv"});
     const Node& first = *queries.front().call;
     need(!first.parent->name.starts_with("CoresFor"), {"the count already follows the shape", "核数已随 shape 变化"});
+    need_any_core_count(subject, queries);
     const std::string least =
         editor.constant(first, "elements per core", kElementsPerCore, "Less is not worth starting the 16th core for.");
     const std::string helper = editor.function("cores for");

@@ -1,6 +1,6 @@
 // Shows a tiling function less UB where one tile would hold a core's whole share, so that copies overlap the work.
 #include "src/restructure/catalogue.h"
-#include "src/restructure/common/platform_queries.h"
+#include "src/restructure/common/tiling_flow.h"
 
 namespace asctune {
 namespace {
@@ -16,6 +16,7 @@ Proposal limit_room(const Subject& subject, Editor& editor) {
     need(!queries.empty(), {"the tiling function does not ask for the size of UB", "tiling 函数没有查询 UB 大小"});
     const Node& first = *queries.front().call;
     need(!contains(first.function()->text, "RoomFor"), {"the tiles already follow the shape", "tile 已随 shape 变化"});
+    need_any_room(subject, queries, kLeastBytes);
     const std::string ratio =
         editor.constant(first, "elements per ub byte", kElementsPerByte, "So that a core has several tiles.");
     const std::string helper = editor.function("room for");

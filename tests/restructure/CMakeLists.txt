@@ -1,1 +1,2 @@
-asctune_add_tests(restructure_tests LABEL system SOURCES rewrites_test.cpp LIBRARIES workbench DEPENDS toolkit)
+asctune_add_tests(restructure_tests LABEL system SOURCES every_argument_test.cpp facts_test.cpp rewrites_test.cpp
+  LIBRARIES workbench DEPENDS toolkit)

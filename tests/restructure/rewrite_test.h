@@ -45,7 +45,8 @@ protected:
         if (offer.proposals.empty()) throw std::runtime_error(name + " does not apply: " + offer.why_not.en);
         const Proposal& proposal = offer.proposals.front();
         EXPECT_FALSE(proposal.what.zh.empty() || proposal.argument.en.empty() || proposal.argument.zh.empty());
-        candidate_ = apply_edits(evaluator_->syntax(candidate_).sources(), proposal.edits);
+        for (auto& [file, text] : apply_edits(evaluator_->syntax(candidate_).sources(), proposal.edits))
+            candidate_[file] = std::move(text);
         source_ = candidate_.at("op.asc");
         const double before_us = launch().task_us;
         results_ = evaluator_->evaluate({&candidate_, 1}, trials_of(project_->cases, Mode::full)).front();

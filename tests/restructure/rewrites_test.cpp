@@ -7,7 +7,7 @@ TEST_F(RewriteTest, ClassWithQueues) {
     open("norm_queues.asc");
     EXPECT_GT(apply("spread-loop"), 20);
     EXPECT_THAT(code(), AllOf(HasSubstr("for (uint32_t row = rowBegin; row < rowEnd; row++)"),
-                              HasSubstr("norm<<<BLOCK_COUNT,")));
+                              HasSubstr("norm<<<asctune_shelf::VectorCores(),")));
     EXPECT_EQ(launch().blocks, 64);
 
     const uint64_t copies = launch().counters.copies_in;
@@ -20,7 +20,7 @@ TEST_F(RewriteTest, ClassWithQueues) {
 
     EXPECT_GT(apply("double-buffer"), 1.01);
     EXPECT_THAT(code(),
-                AllOf(HasSubstr("InitBuffer(inQueueX, QUEUE_BUFFERS,"), HasSubstr("InitBuffer(inQueueGamma, 1,")));
+                AllOf(HasSubstr("InitBuffer(inQueueX, bufferCount,"), HasSubstr("InitBuffer(inQueueGamma, 1,")));
 
     EXPECT_GT(apply("move-pipe-out"), 1.02);
     EXPECT_THAT(code(), AllOf(HasSubstr("AscendC::TPipe kernelPipe; KernelNorm op;"),
@@ -59,7 +59,8 @@ TEST_F(RewriteTest, TemplateWithMemberTensors) {
 TEST_F(RewriteTest, StaticTensorsWithFlags) {
     open("static_tensors.asc", "Ascend910B1");
     EXPECT_GT(apply("spread-loop"), 10);
-    EXPECT_THAT(code(), AllOf(HasSubstr("if (first != firstBegin) WaitFlag"), HasSubstr("<<<kBlockCount,")));
+    EXPECT_THAT(code(),
+                AllOf(HasSubstr("if (first != firstBegin) WaitFlag"), HasSubstr("<<<asctune_shelf::VectorCores(),")));
     EXPECT_GT(apply("ping-pong"), 1.05);
     EXPECT_THAT(code(), HasSubstr("LocalTensor<float> outPong(TPosition::VECCALC, pongBase + kTileBytes, kTile);"));
     EXPECT_THAT(ask("bypass-l2").why_not.en, HasSubstr("does not fit L2 takes only 0.0%"));
@@ -111,19 +112,21 @@ TEST_F(RewriteTest, OneTileForTwoTypes) {
 TEST_F(RewriteTest, ComputedTile) {
     open("tiles.asc");
     EXPECT_THAT(ask("spread-loop").why_not.en, HasSubstr("already divides its work"));
+    EXPECT_GT(apply("fit-tiles"), 1.2);
+    EXPECT_THAT(
+        code(),
+        HasSubstr("tile = (ASC_UB_SIZE) / UB_PARTS / (2 * sizeof(T) + 2 * sizeof(T) + sizeof(T)) / 512 * 512;"));
     const uint64_t calls = launch().counters.vector_calls;
     apply("fuse-calls");
     EXPECT_EQ(launch().counters.vector_calls, calls / 4);
     EXPECT_THAT(code(), AllOf(HasSubstr("Reg::StoreAlign(yAddr"), Not(HasSubstr("eAddr"))));
-    EXPECT_GT(apply("fit-tiles"), 1.2);
-    EXPECT_THAT(code(), HasSubstr("tile = TILE_BYTES / (2 * sizeof(T) + 2 * sizeof(T) + sizeof(T)) / 512 * 512;"));
 }
 
 TEST_F(RewriteTest, SmallShapes) {
     open("tiles.asc", "Ascend950PR", "float32", {{"{100, 999}", "{8, 999}"}, {"share / 512 * 8 + 64", "4096"}});
     EXPECT_GT(apply("fewer-cores"), 1.05);
     EXPECT_EQ(launch().blocks, 4);
-    EXPECT_THAT(code(), HasSubstr("<<<BlocksFor(p.rows * p.cols, 64),"));
+    EXPECT_THAT(code(), HasSubstr("<<<BlocksFor((p.rows * p.cols), 64),"));
 }
 
 TEST_F(RewriteTest, VectorFunctions) {

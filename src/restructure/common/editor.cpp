@@ -2,6 +2,9 @@
 
 #include <regex>
 
+#include "src/project/file_kinds.h"
+#include "src/shelf/catalogue.h"
+
 namespace asctune {
 namespace {
 
@@ -162,6 +165,24 @@ void Editor::at_file_level(const Node& user, Strings lines) {
     lines.emplace_back();
     edits_.push_back({outer->file, above(text, line_start(text, outer->begin), kAttached), 0,
                       laid_out(*outer, lines).substr(1) + "\n"});
+}
+
+void Editor::include_from_shelf(const Node& user, const std::string& header) {
+    const fs::path file = fs::path(kShelfFolder) / header;
+    const std::string line =
+        fmt::format("#include \"{}\"", file.lexically_relative(fs::path(user.file).parent_path()).string());
+    if (!syntax_.sources().contains(file) && names_.insert(file).second)
+        edits_.push_back({file, 0, 0, shelf_file(header)});
+    if (contains(source_of(user), line) || !names_.insert(user.file + line).second) return;
+    // The first #include that no #if surrounds, or else the file's start.
+    const std::string& text = source_of(user);
+    const size_t first = text.starts_with("#include") ? 0 : text.find("\n#include");
+    const bool is_plain = first != std::string::npos && first < user.begin && !contains(text.substr(0, first), "#if");
+    edits_.push_back({user.file,
+                      is_plain && first > 0              ? first + 1
+                      : text.starts_with("\xEF\xBB\xBF") ? 3U
+                                                         : 0U,
+                      0, line + "\n"});
 }
 
 std::string Editor::unused(std::string name) {

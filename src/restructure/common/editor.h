@@ -31,6 +31,8 @@ public:
     void at_end(const Node& block, const Strings& lines);
     /// Before the function or class that `user` is in, and its comment.
     void at_file_level(const Node& user, Strings lines);
+    /// Adds one of the shelf's headers to the project, and includes it before the code that `user` is in.
+    void include_from_shelf(const Node& user, const std::string& header);
 
     /// Declares a named integer at file level, where the search for constants finds it. Returns its name.
     std::string constant(const Node& user, std::string_view words, int64_t value, const std::string& comment);

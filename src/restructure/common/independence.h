@@ -5,10 +5,12 @@
 
 namespace asctune {
 
-/// Refuses if a variable, a buffer, a queue or GM takes a value from one iteration to another or out of the loop.
-void need_independent(const Trace& trace, const Loop& loop);
-/// Whether each store is known to be no longer than the distance to the next iteration's.
-bool has_disjoint_stores(const Trace& trace, const Loop& loop);
+/// Refuses if a variable, a mode, a buffer or a queue takes a value from one iteration to another or out of the loop.
+void need_nothing_carried(const Trace& trace, const Loop& loop);
+/// The same for the buffers and queues that `declarations` declare.
+void need_fresh_buffers(const Trace& trace, const Loop& loop, const Nodes& declarations);
+/// Refuses unless what an iteration writes to GM is its own: no other iteration and no other code touches it.
+void need_own_outputs(const Trace& trace, const Loop& loop, Proviso& proviso);
 bool writes_global(const Operation& operation);
 
 }  // namespace asctune

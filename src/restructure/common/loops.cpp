@@ -92,28 +92,34 @@ void need_own_code(const Trace& trace, const Loop& loop, const Operation& operat
                 operation.node->line));
 }
 
-void need_separate_outputs(const Trace& trace, const Loop& loop, bool may_work_in_place) {
+void need_separate_outputs(const Trace& trace, const Loop& loop) {
     for (const Operation& writer : trace.in(loop)) {
         for (const Access& written : writer.accesses) {
-            const Memory& memory = written.place.memory;
-            if (memory.kind != Memory::Kind::global || !written.writes) continue;
-            const auto is_foreign = [&](const Access& read) {
-                return read.reads && read.place.memory == memory &&
-                       !(may_work_in_place && read.place.number == written.place.number);
-            };
-            for (const Operation& reader : trace.operations) {
-                need(std::ranges::none_of(reader.accesses, is_foreign),
-                     phrase("line {} reads {}, which the loop writes", "第 {} 行读取了循环所写的 {}", reader.node->line,
-                            memory.declaration->name));
+            for (const Memory& memory : {written.place.memory, written.place.alternative}) {
+                if (memory.kind != Memory::Kind::global || !written.writes) continue;
+                for (const Operation& reader : trace.operations) {
+                    need(!reader.reads(memory),
+                         phrase("line {} reads {}, which the loop writes", "第 {} 行读取了循环所写的 {}",
+                                reader.node->line, memory.declaration->name));
+                }
             }
         }
     }
 }
 
+void need_known_places(const Trace& trace) {
+    if (trace.stray == nullptr) return;
+    throw Refusal{
+        phrase("it is not clear which memory line {} touches", "无法确定第 {} 行访问的是哪块内存", trace.stray->line)};
+}
+
 void need_lone_cores(const Trace& trace) {
     for (const Operation& operation : trace.operations) {
         const bool is_joint = operation.is({"SyncAll", "IBSet", "IBWait", "WaitPreBlock", "NotifyNextBlock"}) ||
-                              contains(lower(operation.name), "atomic") || operation.name.starts_with("CrossCore");
+                              contains(lower(operation.name), "atomic") || operation.name.starts_with("CrossCore") ||
+                              operation.is({"ffts_cross_core_sync", "wait_flag_dev"}) ||
+                              operation.name.starts_with("asc_sync_block") ||
+                              operation.name.starts_with("asc_sync_inter");
         need(!is_joint, phrase("the cores work together through {}", "各核通过 {} 协作", operation.name));
     }
 }
@@ -138,16 +144,6 @@ const Operation& need_allocation(const Trace& trace, const Node& declaration) {
     need(!found.empty() && found.front()->node == found.back()->node,
          phrase("{} is not set up by a single InitBuffer", "{} 不是由唯一的 InitBuffer 初始化的", declaration.name));
     return *found.front();
-}
-
-std::optional<Polynomial> bytes_of_copy(const Operation& copy) {
-    if (!copy.is({"DataCopy", "DataCopyPad"}) || copy.arguments.size() < 3) return std::nullopt;
-    const Value& amount = copy.arguments[2];
-    if (amount.fields.empty() && copy.name == "DataCopy")
-        return amount.number * size_of(copy.arguments[copy.is_load() ? 1 : 0].element);
-    if (!amount.fields.contains(".0") || !amount.fields.contains(".1") || amount.fields.at(".0") != 1)
-        return std::nullopt;
-    return amount.fields.at(".1") * (copy.name == "DataCopy" ? npu::kBlockBytes : 1);
 }
 
 std::string declare_shared(Editor& editor, const Loop& loop, const Nodes& users, const Node& field,

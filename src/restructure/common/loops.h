@@ -2,7 +2,7 @@
 #pragma once
 
 #include "src/restructure/common/editor.h"
-#include "src/restructure/common/trace.h"
+#include "src/restructure/common/spans.h"
 
 namespace asctune {
 
@@ -29,8 +29,10 @@ bool runs_once(const Operation& operation, const Loop& loop, bool under_fixed_co
 void need_whole_turns(const Trace& trace, const Loop& loop);
 /// Refuses if the code of `operation` also runs from elsewhere, so that editing it would change that too.
 void need_own_code(const Trace& trace, const Loop& loop, const Operation& operation);
-/// Refuses if the kernel reads GM that the loop writes. With `may_work_in_place`, an iteration may read its own part.
-void need_separate_outputs(const Trace& trace, const Loop& loop, bool may_work_in_place = false);
+/// Refuses if the kernel reads GM that the loop writes.
+void need_separate_outputs(const Trace& trace, const Loop& loop);
+/// Refuses a kernel that touches data which the trace cannot place.
+void need_known_places(const Trace& trace);
 /// Refuses a kernel whose cores wait for each other, or add into GM.
 void need_lone_cores(const Trace& trace);
 /// The outermost statement on the way to `operation`, from `depth` on, whose operations all `belong`. May be null.
@@ -40,8 +42,6 @@ const Node* widest_statement(const Trace& trace, const Operation& operation, siz
 Operations calls_on(std::span<const Operation> operations, const Node& queue);
 /// The one InitBuffer of a queue or TBuf.
 const Operation& need_allocation(const Trace& trace, const Node& declaration);
-/// The bytes of a copy between GM and UB, if they are contiguous.
-std::optional<Polynomial> bytes_of_copy(const Operation& copy);
 
 /// Declares state that `users` share with the loop: before the loop if they are all in it, or else as a field beside
 /// `field`. Returns the text that starts a statement which sets it before the loop.

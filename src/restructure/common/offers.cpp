@@ -1,5 +1,7 @@
 #include "src/restructure/common/offers.h"
 
+#include <regex>
+
 #include "src/restructure/common/loops.h"
 
 namespace asctune {
@@ -10,23 +12,53 @@ bool any_launch(const Subject& subject, const std::function<bool(const Launch&)>
                                [&](const CaseResult& result) { return std::ranges::any_of(result.launches, matches); });
 }
 
+Phrase cannot_follow(const Trace& trace) {
+    return phrase("{}: the analysis cannot follow the code at {}:{}", "{}：无法分析 {}:{} 处的代码", trace.kernel->name,
+                  trace.unread->file, trace.unread->line);
+}
+
+bool is_same_code(const Node& a, const Node& b) { return a.file == b.file && a.begin == b.begin; }
+
+void join_in(Proposal& proposal, const Proposal& other) {
+    const auto is_same = [](const Edit& a, const Edit& b) {
+        return std::tie(a.file, a.offset, a.length, a.text) == std::tie(b.file, b.offset, b.length, b.text);
+    };
+    need(std::ranges::equal(proposal.edits, other.edits, is_same),
+         {"its callers would need different changes", "各调用方需要不同的修改"});
+    proposal.needs_separate_buffers |= other.needs_separate_buffers;
+}
+
 }  // namespace
 
 Offers::Offers(const Subject& subject) : subject_(subject) {
     std::set<std::pair<std::string, size_t>> seen;
     for (const Node* kernel : subject.syntax.root().find(Node::Kind::kernel)) {
         const auto is_its = [&](const Launch& launch) { return contains(launch.kernel, kernel->name); };
-        if (kernel->body() == nullptr || !any_launch(subject, is_its)) continue;
-        if (!seen.emplace(kernel->file, kernel->begin).second) continue;
-        kernels_.push_back(kernel);
+        if (kernel->body() == nullptr || kernel->file.empty() || !seen.emplace(kernel->file, kernel->begin).second)
+            continue;
+        const bool ran = any_launch(subject, is_its);
         Trace trace = trace_of(*kernel, subject.syntax);
-        if (trace.unread == nullptr) {
-            traces_.push_back(std::move(trace));
-        } else {
-            reasons_.push_back(phrase("{}: the analysis cannot follow the code at {}:{}", "{}：无法分析 {}:{} 处的代码",
-                                      kernel->name, trace.unread->file, trace.unread->line));
+        if (ran) kernels_.push_back(kernel);
+        if (ran && trace.unread != nullptr) reasons_.push_back(cannot_follow(trace));
+        (ran && trace.unread == nullptr ? traces_ : others_).push_back(std::move(trace));
+    }
+}
+
+std::vector<const Trace*> Offers::sharers_of(const std::vector<Edit>& edits) const {
+    const auto is_edited = [&](const Node* function) {
+        return std::ranges::any_of(edits, [&](const Edit& edit) {
+            return edit.file == function->file && function->begin < edit.offset && edit.offset < function->end;
+        });
+    };
+    std::vector<const Trace*> sharers;
+    for (const std::vector<Trace>* group : {&traces_, &others_}) {
+        for (const Trace& trace : *group) {
+            if (std::ranges::none_of(subject_.syntax.reachable_from(*trace.kernel), is_edited)) continue;
+            if (trace.unread != nullptr) throw Refusal{cannot_follow(trace)};
+            sharers.push_back(&trace);
         }
     }
+    return sharers;
 }
 
 void Offers::attempt(const std::string& target, const std::function<Proposal(Editor&)>& write) {
@@ -45,7 +77,7 @@ void Offers::attempt(const std::string& target, const std::function<Proposal(Edi
 void Offers::attempt_loops(const std::function<bool(const Trace&, const Loop&)>& wanted,
                            const std::function<Proposal(Editor&, const Trace&, const Loop&)>& write) {
     Nodes order;
-    std::map<const Node*, std::vector<std::pair<const Trace*, const Loop*>>> ways;
+    std::map<const Node*, std::pair<const Trace*, const Loop*>> first_ways;
     for (const Trace& trace : traces_) {
         for (const Loop& loop : trace.loops) {
             const auto ran = [&](const Operation& operation) {
@@ -57,29 +89,52 @@ void Offers::attempt_loops(const std::function<bool(const Trace&, const Loop&)>&
                 });
             };
             if (std::ranges::count(order, loop.node) == 0 && wanted(trace, loop) &&
-                std::ranges::any_of(trace.in(loop), ran))
+                std::ranges::any_of(trace.in(loop), ran)) {
                 order.push_back(loop.node);
-            ways[loop.node].emplace_back(&trace, &loop);
+                first_ways[loop.node] = {&trace, &loop};
+            }
         }
     }
+    const auto proposal_for = [&](const Trace& trace, const Loop& loop) {
+        need(wanted(trace, loop), {"its callers would need different changes", "各调用方需要不同的修改"});
+        Editor editor(subject_.syntax);
+        Proposal proposal = write(editor, trace, loop);
+        proposal.edits = editor.edits();
+        return proposal;
+    };
     for (const Node* node : order) {
         attempt(name_of_loop(*node), [&](Editor&) {
-            std::vector<Proposal> each;
-            for (const auto& [trace, loop] : ways.at(node)) {
-                Editor editor(subject_.syntax);
-                each.push_back(write(editor, *trace, *loop));
-                each.back().edits = editor.edits();
-                need(std::ranges::equal(each.front().edits, each.back().edits, {}, &Edit::text, &Edit::text),
-                     {"its callers would need different changes", "各调用方需要不同的修改"});
+            const auto [own_trace, own_loop] = first_ways.at(node);
+            Proposal proposal = proposal_for(*own_trace, *own_loop);
+            const auto is_it = [&](const Loop& loop) { return is_same_code(*loop.node, *node); };
+            for (const Trace* trace : sharers_of(proposal.edits)) {
+                need(std::ranges::any_of(trace->loops, is_it),
+                     phrase("{} runs some of the same code", "{} 也会执行其中部分代码", trace->kernel->name));
+                for (const Loop& loop : trace->loops) {
+                    if (is_it(loop) && &loop != own_loop) join_in(proposal, proposal_for(*trace, loop));
+                }
             }
-            return each.front();
+            return proposal;
         });
     }
 }
 
 void Offers::attempt_kernels(const std::function<Proposal(Editor&, const Trace&)>& write) {
-    for (const Trace& trace : traces_)
-        attempt(trace.kernel->name, [&](Editor& editor) { return write(editor, trace); });
+    const auto proposal_for = [&](const Trace& trace) {
+        Editor editor(subject_.syntax);
+        Proposal proposal = write(editor, trace);
+        proposal.edits = editor.edits();
+        return proposal;
+    };
+    for (const Trace& trace : traces_) {
+        attempt(trace.kernel->name, [&](Editor&) {
+            Proposal proposal = proposal_for(trace);
+            for (const Trace* other : sharers_of(proposal.edits)) {
+                if (other != &trace) join_in(proposal, proposal_for(*other));
+            }
+            return proposal;
+        });
+    }
 }
 
 Offer Offers::finish(const Phrase& otherwise) {
@@ -133,6 +188,19 @@ void need_busy_registers(const Subject& subject) {
     need_busy_vector_unit(subject);
 }
 
+void need_vector_cores(const Subject& subject, const Node& kernel) {
+    static const std::regex kCube(
+        R"(\b(Mmad|Fixpipe|LoadData|IterateAll|REGIST_MATMUL_OBJ|ASCEND_IS_AIC|KERNEL_TYPE_(MIX|AIC)\w*|__mix__|__cube__|core_ratio)\b)");
+    const auto names_cube = [](const Node* function) {
+        return std::regex_search(function->text.begin(), function->text.end(), kCube);
+    };
+    const auto ran_on_cube = [&](const Launch& launch) {
+        return contains(launch.kernel, kernel.name) && launch.aic_us > 0;
+    };
+    need(std::ranges::none_of(subject.syntax.reachable_from(kernel), names_cube) && !any_launch(subject, ran_on_cube),
+         {"the kernel uses the cube cores", "kernel 使用了 Cube 核"});
+}
+
 uint64_t ub_in_use(const Subject& subject) {
     uint64_t most = 0;
     for (const CaseResult& result : subject.results)
@@ -150,6 +218,18 @@ std::vector<LaunchSite> launches_of(const Subject& subject, const Trace& trace) 
     std::erase_if(sites, [&](const LaunchSite& site) { return site.kernel->name != trace.kernel->name; });
     need(!sites.empty(), {"no <<<>>> in the project launches the kernel", "工程中没有用 <<<>>> 启动该 kernel"});
     return sites;
+}
+
+std::string argument_at(const Subject& subject, const LaunchSite& site, const Node& parameter) {
+    const Nodes parameters = parameter.parent->children_of(Node::Kind::parameter);
+    const size_t index = std::ranges::find(parameters, &parameter) - parameters.begin();
+    const auto has_effects = [&](const Node& node) {
+        return node.is_assignment() || (node.kind == Node::Kind::call && subject.syntax.is_users(node));
+    };
+    need(index < site.call->arguments().size() && site.call->arguments()[index].find(has_effects).empty(),
+         phrase("the launch at line {} has no plain value for {}", "第 {} 行的启动调用没有直接给出 {} 的值",
+                site.call->line, parameter.name));
+    return operand(site.call->arguments()[index]);
 }
 
 }  // namespace asctune

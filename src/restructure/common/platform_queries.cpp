@@ -22,7 +22,8 @@ std::vector<PlatformQuery> need_queries(const Subject& subject, std::initializer
 Strings count_elements() {
     return {"\tconst gert::StorageShape* input = context->GetInputShape(0);",
             "\tconst int64_t read = input == nullptr ? 0 : input->GetStorageShape().GetShapeSize();",
-            "\tconst int64_t written = context->GetOutputShape(0)->GetStorageShape().GetShapeSize();",
+            "\tconst gert::StorageShape* output = context->GetOutputShape(0);",
+            "\tconst int64_t written = output == nullptr ? 0 : output->GetStorageShape().GetShapeSize();",
             "\tconst uint64_t elements = read > written ? read : written;"};
 }
 

@@ -1,6 +1,49 @@
 #include "src/restructure/common/polynomial.h"
 
+#include <bit>
+
 namespace asctune {
+namespace {
+
+std::optional<Polynomial> compared(const std::string& function, int64_t difference) {
+    if (function == "==" || function == "!=") return (difference == 0) == (function == "==") ? 1 : 0;
+    if (function == "<" || function == ">=") return (difference < 0) == (function == "<") ? 1 : 0;
+    if (function == ">" || function == "<=") return (difference > 0) == (function == ">") ? 1 : 0;
+    return std::nullopt;
+}
+
+/// Shifts and masks by constants are multiplications and divisions.
+std::optional<Polynomial> without_bits(const std::string& function, const Polynomial& a, int64_t b) {
+    constexpr int64_t kWidest = 31;
+    if (function == "<<" && b >= 0 && b <= kWidest) return a * (int64_t{1} << b);
+    if (function == ">>" && b >= 0 && b <= kWidest) return Polynomial::applied("/", {a, int64_t{1} << b});
+    if (function != "&" || b < INT32_MIN || b > UINT32_MAX) return std::nullopt;
+    const auto mask = static_cast<uint32_t>(b);
+    if (std::has_single_bit(mask + 1)) return Polynomial::applied("%", {a, mask + 1});
+    if (std::has_single_bit(~mask + 1)) return Polynomial::applied("/", {a, ~mask + 1}) * (~mask + 1);
+    return std::nullopt;
+}
+
+std::optional<Polynomial> worked_out(const std::string& function, const std::vector<Polynomial>& arguments) {
+    if (arguments.empty()) return std::nullopt;
+    const Polynomial& a = arguments.front();
+    const Polynomial& b = arguments.back();
+    const auto first = a.number();
+    const auto last = b.number();
+    if (function == "either" && (first || arguments[1] == b)) return first == 0 ? b : arguments[1];
+    if (function == "!" && first) return *first == 0 ? 1 : 0;
+    if (arguments.size() != 2) return std::nullopt;
+    if (function == "/" || function == "%") {
+        if (first && last > 0) return function == "/" ? *first / *last : *first % *last;
+        const auto quotient = a.divided_by(b);
+        return quotient && function == "%" ? 0 : quotient;
+    }
+    if (const auto difference = (a - b).number(); difference && compared(function, *difference))
+        return compared(function, *difference);
+    return last ? without_bits(function, a, *last) : std::nullopt;
+}
+
+}  // namespace
 
 Polynomial::Polynomial(int64_t number) { add({}, number); }
 
@@ -10,6 +53,7 @@ Polynomial Polynomial::symbol(const std::string& name, Origins origins) {
 
 Polynomial Polynomial::applied(const std::string& function, const std::vector<Polynomial>& arguments) {
     constexpr size_t kLongestName = 120;
+    if (const auto known = worked_out(function, arguments)) return *known;
     Strings texts;
     Origins origins;
     for (const Polynomial& argument : arguments) {
@@ -17,14 +61,12 @@ Polynomial Polynomial::applied(const std::string& function, const std::vector<Po
         origins.merge(argument.origins());
     }
     const std::string list = join(texts, ", ");
-    return symbol(fmt::format("{}({})", function, list.size() > kLongestName ? digest(list) : list), origins);
+    return Polynomial(Symbol{fmt::format("{}({})", function, list.size() > kLongestName ? digest(list) : list), origins,
+                             std::make_shared<Application>(Application{function, arguments})});
 }
 
 Polynomial Polynomial::either(const Polynomial& condition, const Polynomial& a, const Polynomial& b) {
-    if (a == b) return a;
-    Symbol choice = *applied("either", {condition, a, b}).terms_.begin()->first.begin();
-    choice.choices = {a, b};
-    return Polynomial(std::move(choice));
+    return applied("either", {condition, a, b});
 }
 
 void Polynomial::add(const Product& product, int64_t factor) {
@@ -102,9 +144,110 @@ std::vector<Polynomial> Polynomial::possibilities() const {
     std::vector<Polynomial> all = {*this};
     if (terms_.size() != 1) return all;
     for (const Symbol& symbol : terms_.begin()->first) {
-        for (const Polynomial& choice : symbol.choices) all.push_back(factor_of(Polynomial(symbol)) * choice);
+        const Polynomial choice(symbol);
+        if (choice.function() != "either") continue;
+        for (const size_t side : {1, 2}) all.push_back(factor_of(choice) * choice.arguments()[side]);
     }
     return all;
+}
+
+std::vector<Polynomial::Term> Polynomial::terms() const {
+    std::vector<Term> all;
+    for (const auto& [product, factor] : terms_) {
+        Term& term = all.emplace_back(Term{factor});
+        term.product.add(product, 1);
+        for (const Symbol& symbol : product) term.symbols.push_back(Polynomial(symbol));
+    }
+    return all;
+}
+
+const Polynomial::Application* Polynomial::application() const {
+    const bool is_symbol = terms_.size() == 1 && terms_.begin()->first.size() == 1 && terms_.begin()->second == 1;
+    return is_symbol ? terms_.begin()->first.begin()->application.get() : nullptr;
+}
+
+std::string Polynomial::function() const { return application() == nullptr ? "" : application()->function; }
+
+std::vector<Polynomial> Polynomial::arguments() const {
+    return application() == nullptr ? std::vector<Polynomial>() : application()->arguments;
+}
+
+std::vector<Polynomial> Polynomial::symbols() const {
+    std::vector<Polynomial> all;
+    std::set<std::string> seen;
+    std::vector<const Polynomial*> pending = {this};
+    for (size_t next = 0; next < pending.size(); ++next) {
+        for (const auto& [product, factor] : pending[next]->terms_) {
+            for (const Symbol& symbol : product) {
+                if (!seen.insert(symbol.name).second) continue;
+                all.push_back(Polynomial(symbol));
+                if (symbol.application == nullptr) continue;
+                for (const Polynomial& argument : symbol.application->arguments) pending.push_back(&argument);
+            }
+        }
+    }
+    return all;
+}
+
+std::optional<Polynomial> Polynomial::divided_by(const Polynomial& divisor) const {
+    if (divisor.terms_.size() != 1 || divisor.terms_.begin()->second < 0) return std::nullopt;
+    const auto& [symbols, number] = *divisor.terms_.begin();
+    Polynomial quotient;
+    for (const auto& [product, factor] : terms_) {
+        if (factor % number != 0 || !std::ranges::includes(product, symbols, std::less<>())) return std::nullopt;
+        Product rest;
+        std::ranges::set_difference(product, symbols, std::inserter(rest, rest.end()), std::less<>());
+        quotient.add(rest, factor / number);
+    }
+    return quotient;
+}
+
+Polynomial Polynomial::mapped(const Mapping& mapping, std::map<std::string, Polynomial>& done) const {
+    const auto image_of = [&](const Symbol& symbol) {
+        if (const auto image = mapping(Polynomial(symbol))) return *image;
+        if (symbol.application == nullptr) return Polynomial(symbol);
+        std::vector<Polynomial> arguments;
+        for (const Polynomial& argument : symbol.application->arguments)
+            arguments.push_back(argument.mapped(mapping, done));
+        return arguments == symbol.application->arguments ? Polynomial(symbol)
+                                                          : applied(symbol.application->function, arguments);
+    };
+    Polynomial sum;
+    for (const auto& [product, factor] : terms_) {
+        Polynomial term = factor;
+        for (const Symbol& symbol : product) {
+            if (!done.contains(symbol.name)) done.emplace(symbol.name, image_of(symbol));
+            term = term * done.at(symbol.name);
+        }
+        sum = sum + term;
+    }
+    return sum;
+}
+
+Polynomial Polynomial::mapped(const Mapping& mapping) const {
+    std::map<std::string, Polynomial> done;
+    return mapped(mapping, done);
+}
+
+Polynomial Polynomial::without_remainders() const {
+    return mapped([](const Polynomial& symbol) -> std::optional<Polynomial> {
+        if (symbol.function() != "%") return std::nullopt;
+        const Polynomial a = symbol.arguments()[0].without_remainders();
+        const Polynomial b = symbol.arguments()[1].without_remainders();
+        return a - b * applied("/", {a, b});
+    });
+}
+
+bool Polynomial::is_compiled_in() const {
+    return std::ranges::all_of(symbols(), [](const Polynomial& symbol) {
+        const std::string function = symbol.function();
+        if (!function.empty()) return function == "either" || std::isalpha(function.front()) == 0;
+        return symbol.text().starts_with("sizeof(") || symbol.depends_on(Origin::Kind::setting);
+    });
+}
+
+Polynomial Polynomial::with(const Polynomial& symbol, const Polynomial& value) const {
+    return mapped([&](const Polynomial& one) { return one == symbol ? std::optional(value) : std::nullopt; });
 }
 
 }  // namespace asctune

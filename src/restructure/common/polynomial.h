@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <set>
 
 #include "src/syntax/node.h"
@@ -15,7 +16,8 @@ struct Origin {
         carried,    ///< What an earlier iteration of the loop `node` left in a variable.
         block_index,
         block_count,
-        argument  ///< The kernel's parameter `node`.
+        argument,  ///< The kernel's parameter `node`.
+        setting    ///< A template's parameter, or a tile whose value is left open.
     };
 
     Kind kind = Kind::iteration;
@@ -27,12 +29,16 @@ using Origins = std::set<Origin>;
 
 class Polynomial {
 public:
+    struct Term;
+    /// Gives what is to stand for a symbol, or nothing to leave it and look at its arguments.
+    using Mapping = std::function<std::optional<Polynomial>(const Polynomial& symbol)>;
+
     Polynomial(int64_t number = 0);
     /// An unknown. Equal names stand for equal values.
     static Polynomial symbol(const std::string& name, Origins origins = {});
-    /// A function that is not followed further, such as a division.
+    /// A call or an operator, such as "/" or "<". It becomes a symbol unless it can be worked out.
     static Polynomial applied(const std::string& function, const std::vector<Polynomial>& arguments);
-    /// One of `a` and `b`.
+    /// `condition ? a : b`, as the function "either".
     static Polynomial either(const Polynomial& condition, const Polynomial& a, const Polynomial& b);
 
     Polynomial operator+(const Polynomial& other) const;
@@ -52,11 +58,30 @@ public:
     /// This, and what it can be where it has one factor that is a choice.
     [[nodiscard]] std::vector<Polynomial> possibilities() const;
 
+    [[nodiscard]] std::vector<Term> terms() const;
+    /// If it is a single applied symbol. Else they are empty.
+    [[nodiscard]] std::string function() const;
+    [[nodiscard]] std::vector<Polynomial> arguments() const;
+    /// The symbols in it at any depth, each once, outer ones first.
+    [[nodiscard]] std::vector<Polynomial> symbols() const;
+    /// If `divisor` is a single term that divides every term.
+    [[nodiscard]] std::optional<Polynomial> divided_by(const Polynomial& divisor) const;
+    [[nodiscard]] Polynomial mapped(const Mapping& mapping) const;
+    [[nodiscard]] Polynomial with(const Polynomial& symbol, const Polynomial& value) const;
+    /// With each `a % b` as `a - b * (a / b)`.
+    [[nodiscard]] Polynomial without_remainders() const;
+    /// Whether the compiler can work it out, for each instance of a template.
+    [[nodiscard]] bool is_compiled_in() const;
+
 private:
+    struct Application {
+        std::string function;
+        std::vector<Polynomial> arguments;
+    };
     struct Symbol {
         std::string name;
         Origins origins;
-        std::vector<Polynomial> choices;
+        std::shared_ptr<const Application> application;
 
         bool operator==(const Symbol& other) const { return name == other.name; }
         std::strong_ordering operator<=>(const Symbol& other) const { return name <=> other.name; }
@@ -65,8 +90,16 @@ private:
 
     explicit Polynomial(Symbol symbol) : terms_{{{std::move(symbol)}, 1}} {}
     void add(const Product& product, int64_t factor);
+    [[nodiscard]] const Application* application() const;
+    Polynomial mapped(const Mapping& mapping, std::map<std::string, Polynomial>& done) const;
 
     std::map<Product, int64_t> terms_;
+};
+
+struct Polynomial::Term {
+    int64_t factor = 0;
+    Polynomial product;  ///< Of its symbols, or 1.
+    std::vector<Polynomial> symbols;
 };
 
 }  // namespace asctune

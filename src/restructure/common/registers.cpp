@@ -25,6 +25,14 @@ std::vector<Nodes> adjacent_calls(const Trace& trace, const std::function<std::s
     return runs;
 }
 
+bool reads_data(const Trace& trace, const Node& call) {
+    return std::ranges::any_of(trace.operations, [&](const Operation& one) {
+        const bool is_in_vector_function = std::ranges::any_of(
+            one.path, [](const Node* outer) { return outer->function()->kind == Kind::vector_function; });
+        return one.has_data() && one.is_in(call) && one.node != &call && !is_in_vector_function;
+    });
+}
+
 bool is_register_loop(const Trace& trace, const Loop& loop) {
     const auto opens_scope = [](const Node* outer) {
         return outer->function()->kind == Kind::vector_function || outer->text.starts_with("__VEC_SCOPE__");

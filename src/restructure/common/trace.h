@@ -37,6 +37,7 @@ struct Value {
     /// Changes whenever any part does.
     [[nodiscard]] Polynomial whole() const;
     [[nodiscard]] bool alternates() const { return alternative.kind != Memory::Kind::none; }
+    [[nodiscard]] bool may_lie_in(const Memory& other) const { return memory == other || alternative == other; }
 };
 
 struct Access {
@@ -52,6 +53,10 @@ struct Condition {
     Polynomial value;
 
     bool operator==(const Condition& other) const { return holds == other.holds && value == other.value; }
+    [[nodiscard]] bool contradicts(const Condition& other) const {
+        return holds != other.holds && value == other.value;
+    }
+    [[nodiscard]] Polynomial truth() const { return holds ? value : Polynomial::applied("!", {value}); }
 };
 
 /// A call of the API, an access through a pointer, or a jump.
@@ -83,6 +88,11 @@ struct Operation {
     [[nodiscard]] bool is_flag() const { return is({"SetFlag", "WaitFlag"}); }
     [[nodiscard]] bool is_full_barrier() const;
     [[nodiscard]] bool is_queue_call() const;
+    /// Whether each element of its result follows from the same element of its operands, and it is given their count.
+    [[nodiscard]] bool is_elementwise() const;
+    /// Whether it sets a mask, a mode or a value that later copies, or else later vector calls, go by.
+    [[nodiscard]] bool sets_copy_state() const;
+    [[nodiscard]] bool sets_vector_state() const;
 };
 
 struct Loop {
@@ -91,6 +101,7 @@ struct Loop {
     size_t first = 0;
     size_t end = 0;        ///< Its operations are [first, end).
     Polynomial iteration;  ///< Counts from 0.
+    Polynomial test;       ///< What holds whenever an iteration starts.
     Polynomial limit;      ///< The right side of its condition.
     Nodes assignments;     ///< Those in it to variables from outside it.
     Nodes inductions;      ///< Those of them to a variable that each iteration moves by the same amount.
@@ -102,10 +113,16 @@ struct Trace {
     std::vector<Loop> loops;              ///< Outer ones first. A loop is here once for each way to reach it.
     std::map<const Node*, Value> placed;  ///< The address and length that each such tensor is made with, as fields.
     const Node* unread = nullptr;         ///< A construct that we cannot follow, which leaves the trace incomplete.
+    const Node* stray = nullptr;  ///< Where data is touched that the trace cannot assign to a memory of its own.
+    Origins narrowed;             ///< Of the values that pass through an integer of 8 or 16 bits.
 
     [[nodiscard]] std::span<const Operation> in(const Loop& loop) const {
         return std::span(operations).subspan(loop.first, loop.end - loop.first);
     }
+    /// Outer ones first.
+    [[nodiscard]] std::vector<const Loop*> loops_around(const Operation& operation) const;
+    /// What is known to be true whenever `operation` runs.
+    [[nodiscard]] std::vector<Polynomial> truths_at(const Operation& operation) const;
 };
 
 using Operations = std::vector<const Operation*>;
@@ -119,10 +136,17 @@ Operations those(std::span<const Operation> operations, Predicate matches) {
     return found;
 }
 
-Trace trace_of(const Node& kernel, const Syntax& syntax);
+/// The expression `open`, if there is one, counts as an unknown setting.
+Trace trace_of(const Node& kernel, const Syntax& syntax, const Node* open = nullptr);
+
+Polynomial block_index();
+Polynomial block_count();
 
 /// Fills in the accesses and the pipe of a call.
 void work_out_effects(Operation& operation);
+/// "VECIN" or "A1", and for a TQueBind both positions. None if the declaration does not say.
+Strings positions_of(const Memory& memory);
+bool is_on_cube(const Memory& memory);
 /// sizeof, as far as it is known.
 Polynomial size_of(const std::string& element);
 

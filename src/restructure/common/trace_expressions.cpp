@@ -28,24 +28,61 @@ bool is_element(const Node& node) {
 
 Value combine(const std::string& operation, const Value& a, const Value& b) {
     Value result = a.memory.kind == Memory::Kind::none ? b : a;
-    const int64_t divisor = b.number.number().value_or(0);
     if (operation == "+") {
         result.number = a.number + b.number;
     } else if (operation == "-") {
         result.number = a.number - b.number;
     } else if (operation == "*") {
         result.number = a.number * b.number;
-    } else if (operation == "/" && divisor == 1) {
-        result = a;
-    } else if (const auto dividend = a.number.number(); operation == "/" && divisor > 0 && dividend) {
-        result = {*dividend / divisor};
     } else {
         result = {Polynomial::applied(operation, {a.number, b.number})};
     }
     return result;
 }
 
+/// What a pointer of this type points to, or nothing.
+std::string pointee_of(const std::string& type) {
+    return type.ends_with("*") ? trim(replace_all(type.substr(0, type.size() - 1), "const ", "")) : "";
+}
+
+/// Also through the constants that it names.
+bool is_made_from(const Node& node, const Node& part) {
+    return std::ranges::any_of(node.find([](const Node&) { return true; }), [&](const Node* inner) {
+        const Node* constant = inner->declaration;
+        return inner == &part || (constant != nullptr && constant->kind == Kind::variable && constant->is_const &&
+                                  !constant->children.empty() && !inner->is_inside(*constant) &&
+                                  is_made_from(constant->children.back(), part));
+    });
+}
+
+std::optional<Polynomial> arithmetic_of(const Operation& call) {
+    if (call.arguments.size() != 2 || call.has_data()) return std::nullopt;
+    const Polynomial& a = call.arguments[0].number;
+    const Polynomial& b = call.arguments[1].number;
+    if (call.is({"min", "Min"})) return Polynomial::either(Polynomial::applied("<", {a, b}), a, b);
+    if (call.is({"max", "Max"})) return Polynomial::either(Polynomial::applied("<", {a, b}), b, a);
+    const Polynomial parts = Polynomial::applied("/", {a + b - 1, b});
+    if (call.is({"Ceil", "CeilDiv", "CeilDivision", "DivCeil"})) return parts;
+    return call.is({"AlignUp", "CeilAlign"}) ? std::optional(parts * b) : std::nullopt;
+}
+
 }  // namespace
+
+bool Tracer::is_constant(const Node& node) const {
+    return node.value && (open_ == nullptr || !is_made_from(node, *open_));
+}
+
+void Tracer::note_width(const std::string& type, const Value& value) {
+    const bool is_short = type.ends_with("short");
+    if (!is_short && !type.ends_with("char") && !type.ends_with("DataCopyParams")) return;
+    // What lies in UB has few enough blocks or registers for 16 bits.
+    const bool counts_parts =
+        is_short && value.number.function() == "/" && value.number.arguments()[1].number().value_or(8) >= 8;
+    if (counts_parts && !path_.empty() && path_.back()->function()->kind == Kind::vector_function) return;
+    for (const Origin& origin : value.whole().origins()) {
+        if (!counts_parts || origin.kind != Origin::Kind::setting) trace_.narrowed.insert(origin);
+    }
+}
 
 std::string Tracer::key_for(const Node& declaration) {
     return keys_.try_emplace(&declaration, fmt::format("{}#{}", declaration.name, keys_.size())).first->second;
@@ -86,6 +123,8 @@ Value Tracer::read(const Node& node) {
         const bool is_in_memory = owner.memory.kind != Memory::Kind::none;
         const std::string base = is_in_memory ? owner.memory.declaration->name : owner.number.text();
         value = {Polynomial::symbol(base + "." + node.name, owner.number.origins())};
+    } else if (declaration != nullptr && declaration->kind == Kind::value_parameter) {
+        value = {Polynomial::symbol(node.name, {{Origin::Kind::setting, declaration}})};
     } else {
         value = {Polynomial::symbol(declaration != nullptr && declaration->kind == Kind::field ? key : node.name)};
     }
@@ -102,7 +141,8 @@ Value Tracer::read(const Node& node) {
 }
 
 Value Tracer::evaluate(const Node& node) {
-    if (node.value) return {*node.value};
+    if (&node == open_) return {Polynomial::symbol("tile#", {{Origin::Kind::setting, open_}})};
+    if (is_constant(node)) return {node.value.value_or(0)};
     // The toolkit makes these built-ins objects, which a hidden call converts.
     if (node.declaration == nullptr && (node.text == "block_idx" || node.text == "block_num"))
         return result_of({.name = fmt::format("get_{}", node.text)});
@@ -115,8 +155,8 @@ Value Tracer::evaluate(const Node& node) {
         case Kind::binary: return evaluate_binary(node);
         case Kind::choice: {
             const Polynomial condition = evaluate(node[0]).number;
-            const Value first = evaluate(node[1]);
-            return merge(condition, first, evaluate(node[2]));
+            const Value first = evaluate_if(node[1], condition, true);
+            return merge(condition, first, evaluate_if(node[2], condition, false));
         }
         case Kind::subscript: {
             const Value tensor = evaluate(node[0]);
@@ -126,10 +166,40 @@ Value Tracer::evaluate(const Node& node) {
         default: break;
     }
     if (node.text.starts_with("sizeof")) return {size_of(join(words_in(node.text.substr(6), "() "), " "))};
-    if (node.children.size() == 1 && (node.kind != Kind::list || !contains(node.type, "Params")))
-        return evaluate(node[0]);
+    if (node.children.size() != 1 || (node.kind == Kind::list && contains(node.type, "Params")))
+        return evaluate_list(node);
+    return node.kind == Kind::cast ? evaluate_cast(node) : evaluate(node[0]);
+}
+
+Value Tracer::evaluate_if(const Node& node, const Polynomial& condition, bool holds) {
+    const Variables before = variables_;
+    conditions_.push_back({node.parent, holds, condition});
+    Value value = evaluate(node);
+    merge_variables(Condition{node.parent, !holds, condition}.truth(), before);
+    conditions_.pop_back();
+    return value;
+}
+
+/// An offset counts the elements of the pointer's type.
+Value Tracer::evaluate_cast(const Node& cast) {
+    Value value = evaluate(cast[0]);
+    note_width(cast.type, value);
+    const std::string to = pointee_of(cast.type);
+    if (value.memory.kind != Memory::Kind::global || to.empty()) return value;
+    const std::string from = value.element.empty() ? pointee_of(cast[0].type) : value.element;
+    value.number = Polynomial::applied("/", {value.number * (from.empty() ? 1 : size_of(from)), size_of(to)});
+    value.element = to;
+    return value;
+}
+
+Value Tracer::evaluate_list(const Node& node) {
     Value list{Polynomial::symbol(node.children.empty() ? std::string(node.text) : "list")};
-    for (size_t i = 0; i < node.children.size(); ++i) list.fields[fmt::format(".{}", i)] = evaluate(node[i]).whole();
+    for (size_t i = 0; i < node.children.size(); ++i) {
+        const Value field = evaluate(node[i]);
+        if (field.memory.is_local()) trace_.stray = &node;
+        list.fields[fmt::format(".{}", i)] = field.whole();
+    }
+    note_width(node.type, list);
     return list;
 }
 
@@ -153,6 +223,7 @@ Value Tracer::assign(const Node& assignment, Value value) {
     if (is_element(target)) return access_element(target, value);
     const std::string key = key_of(target);
     if (key.empty()) trace_.unread = &assignment;
+    note_width(target.type, value);
     assignments_.push_back({key, &assignment});
     for (const auto& [name, field] : value.fields) assignments_.push_back({key + name, &assignment});
     store(key, value);
@@ -175,18 +246,16 @@ Value Tracer::evaluate_unary(const Node& node) {
 Value Tracer::evaluate_binary(const Node& node) {
     if (node.name == "=") return assign(node, evaluate(node[1]));
     const Value left = evaluate(node[0]);
-    const Value right = evaluate(node[1]);
+    const bool may_skip = node.name == "&&" || node.name == "||";
+    const Value right = may_skip ? evaluate_if(node[1], left.number, node.name == "&&") : evaluate(node[1]);
     if (!node.is_assignment()) return combine(node.name, left, right);
     return assign(node, combine(node.name.substr(0, node.name.size() - 1), left, right));
 }
 
 Value Tracer::result_of(const Operation& operation) {
-    if (operation.is({"GetBlockIdx", "get_block_idx"}))
-        return {Polynomial::symbol("block_idx", {{Origin::Kind::block_index}})};
-    if (operation.is({"GetBlockNum", "get_block_num"}))
-        return {Polynomial::symbol("block_num", {{Origin::Kind::block_count}})};
-    if (operation.is({"min", "Min"}) && operation.arguments.size() == 2)
-        return {Polynomial::either(1, operation.arguments[0].number, operation.arguments[1].number)};
+    if (operation.is({"GetBlockIdx", "get_block_idx", "asc_get_block_idx"})) return {block_index()};
+    if (operation.is({"GetBlockNum", "get_block_num", "asc_get_block_num"})) return {block_count()};
+    if (const auto number = arithmetic_of(operation)) return {*number};
     Origins origins = operation.operands().origins();
     if (operation.object.memory.kind == Memory::Kind::global)
         return {Polynomial::applied(operation.object.memory.declaration->name, {operation.operands()})};
@@ -224,6 +293,8 @@ Value Tracer::call_method(const Node& call, Operation& operation) {
     }
     if (operation.is({"AllocTensor", "DeQue"}) && !operation.arguments.empty()) trace_.unread = &call;
     record(operation);
+    if (call.name == "ReinterpretCast")
+        result.number = Polynomial::applied("/", {result.number * size_of(result.element), size_of(element)});
     if (!element.empty()) result.element = element;
     const bool gives_tensor =
         operation.is({"Alloc", "AllocTensor", "DeQue", "Get", "GetWithOffset", "GetPhyAddr", "ReinterpretCast"});
@@ -245,14 +316,31 @@ Value Tracer::evaluate_call(const Node& call) {
         operation.arguments.push_back(evaluate(argument));
         const std::string& type = declared_type(argument);
         const bool is_tensor = contains(type, "LocalTensor<") || contains(type, "GlobalTensor<");
-        if (is_tensor && operation.arguments.back().memory.kind == Memory::Kind::none) trace_.unread = &call;
+        const Value& value = operation.arguments.back();
+        if (is_tensor && value.memory.kind == Memory::Kind::none) trace_.unread = &call;
+        if (type.ends_with("*") && type != "const char *" && value.memory.kind == Memory::Kind::none &&
+            value.target.empty() && call.object() == nullptr)
+            trace_.stray = &call;
     }
     if (call.object() != nullptr) {
         operation.object = evaluate(*call.object());
         return call_method(call, operation);
     }
     record(operation);
+    forget_results(call);
     return result_of(operation);
+}
+
+/// A few calls hand counts back through their arguments.
+void Tracer::forget_results(const Node& call) {
+    const bool has_results = call.name.starts_with("Get") && call.type == "void";
+    for (const Node& argument : call.arguments()) {
+        if (!has_results && (call.name != "GatherMask" || &argument != &call.children.back())) continue;
+        const std::string key = key_of(argument);
+        if (key.empty() || evaluate(argument).memory.kind != Memory::Kind::none) continue;
+        assignments_.push_back({key, &call});
+        store(key, result_of({.name = key, .path = path_}));
+    }
 }
 
 }  // namespace asctune

@@ -1,3 +1,4 @@
+#include "src/restructure/common/facts.h"
 #include "src/restructure/common/tracer.h"
 
 namespace asctune {
@@ -22,6 +23,12 @@ const Node* constructor_of(const Node& record, size_t arguments, const Syntax& s
     return found.empty() ? nullptr : std::ranges::min(found, {}, parameters);
 }
 
+Polynomial all_hold(std::span<const Condition> conditions) {
+    if (conditions.empty()) return 1;
+    const Polynomial first = conditions.front().truth();
+    return conditions.size() == 1 ? first : Polynomial::applied("&&", {first, all_hold(conditions.subspan(1))});
+}
+
 }  // namespace
 
 bool Tracer::is_array_in_ub(const Node& variable) const {
@@ -30,9 +37,12 @@ bool Tracer::is_array_in_ub(const Node& variable) const {
     return contains(earlier.substr(earlier.rfind('\n') + 1), "__ubuf__");
 }
 
-Trace trace_of(const Node& kernel, const Syntax& syntax) { return Tracer(kernel, syntax).finish(); }
+Trace trace_of(const Node& kernel, const Syntax& syntax, const Node* open) {
+    return Tracer(kernel, syntax, open).finish();
+}
 
-Tracer::Tracer(const Node& kernel, const Syntax& syntax) : syntax_(syntax), trace_{.kernel = &kernel}, frames_(1) {
+Tracer::Tracer(const Node& kernel, const Syntax& syntax, const Node* open)
+    : syntax_(syntax), open_(open), trace_{.kernel = &kernel}, frames_(1) {
     for (const Node* parameter : kernel.children_of(Kind::parameter)) {
         variables_[key_for(*parameter)] =
             is_pointer(*parameter) ? Value{.memory = {Memory::Kind::global, parameter}}
@@ -46,6 +56,7 @@ void Tracer::run(const Node& statement) {
         trace_.unread = &statement;
     if (trace_.unread != nullptr || statement.kind == Kind::empty) return;
     path_.push_back(&statement);
+    const size_t first_operation = trace_.operations.size();
     if (statement.kind == Kind::block) {
         for (const Node& child : statement.children) run(child);
     } else if (statement.kind == Kind::declarations) {
@@ -60,14 +71,56 @@ void Tracer::run(const Node& statement) {
     } else {
         evaluate(statement);
     }
+    if (statement.kind == Kind::branch || statement.is_loop()) note_exits(statement, first_operation);
     path_.pop_back();
+}
+
+/// What follows a statement runs only if no jump has left it.
+void Tracer::note_exits(const Node& statement, size_t first_operation) {
+    const size_t depth = conditions_.size();
+    for (const Operation& jump : std::span(trace_.operations).subspan(first_operation)) {
+        if (jump.node->kind != Kind::jump || jump.node->function() != statement.function()) continue;
+        if (jump.name != "return" && jump.loops().back()->is_inside(statement)) continue;
+        const auto own = std::span(jump.conditions).subspan(depth);
+        conditions_.push_back(own.size() == 1 ? Condition{&statement, !own.front().holds, own.front().value}
+                                              : Condition{&statement, false, all_hold(own)});
+        if (jump.loops().empty() || !jump.loops().back()->is_inside(statement)) continue;
+        // In a loop, the conditions were those of some iteration.
+        conditions_.back().value = Polynomial::applied("some", {conditions_.back().value, Polynomial::symbol("loop")});
+    }
+}
+
+void Tracer::merge_variables(const Polynomial& condition, const Variables& where_it_holds) {
+    for (const auto& [key, value] : where_it_holds) {
+        const auto [place, is_new] = variables_.try_emplace(key, value);
+        if (!is_new) place->second = merge(condition, value, place->second);
+    }
+}
+
+std::optional<Value> Tracer::rejoin(std::string_view name, size_t first, size_t depth) {
+    std::vector<Exit>& exits = frames_.back().exits;
+    std::optional<Value> result;
+    for (size_t i = exits.size(); i-- > first;) {
+        if (exits[i].jump->name != name) continue;
+        const Polynomial taken = all_hold(std::span(exits[i].conditions).subspan(depth));
+        merge_variables(taken, exits[i].variables);
+        if (const std::optional<Value>& own = exits[i].result) result = result ? merge(taken, *own, *result) : *own;
+        exits.erase(exits.begin() + static_cast<ptrdiff_t>(i));
+    }
+    return result;
 }
 
 Value Tracer::merge(const Polynomial& condition, const Value& a, const Value& b) {
     Value merged = a.memory.kind == Memory::Kind::none ? b : a;
     const bool differ =
         a.memory != b.memory && a.memory.kind != Memory::Kind::none && b.memory.kind != Memory::Kind::none;
-    if (differ) merged.alternative = b.memory;
+    for (const Value* side : {&a, &b}) {
+        for (const Memory& memory : {side->memory, side->alternative}) {
+            if (memory.kind == Memory::Kind::none || merged.may_lie_in(memory)) continue;
+            if (merged.alternates() && memory.kind != Memory::Kind::queue) trace_.stray = path_.back();
+            merged.alternative = memory;
+        }
+    }
     merged.number =
         differ ? Polynomial::applied("side", {condition}) : Polynomial::either(condition, a.number, b.number);
     for (auto& [name, field] : merged.fields) {
@@ -80,7 +133,7 @@ Value Tracer::merge(const Polynomial& condition, const Value& a, const Value& b)
 void Tracer::run_branch(const Node& branch) {
     run(branch[3]);
     // Only the compiler's constants decide: what we know of a variable may hold for a loop's first iteration alone.
-    if (branch[0].value) return run(branch[*branch[0].value != 0 ? 1 : 2]);
+    if (is_constant(branch[0])) return run(branch[branch[0].value != 0 ? 1 : 2]);
     const Polynomial condition = evaluate(branch[0]).number;
     Variables other = variables_;
     for (const size_t side : {1, 2}) {
@@ -90,20 +143,12 @@ void Tracer::run_branch(const Node& branch) {
         conditions_.resize(depth);
         if (side == 1) std::swap(other, variables_);
     }
-    for (const auto& [key, value] : other) {
-        const auto [place, is_new] = variables_.try_emplace(key, value);
-        if (!is_new) place->second = merge(condition, value, place->second);
-    }
-    // What follows an early exit runs only on the other side.
-    if (!branch[1].find(Kind::jump).empty()) conditions_.push_back({&branch, false, condition});
+    merge_variables(condition, other);
 }
 
 void Tracer::run_jump(const Node& jump) {
-    if (jump.name == "return" && !jump.children.empty()) {
-        const Value value = evaluate(jump[0]);
-        std::optional<Value>& result = frames_.back().result;
-        result = result ? merge(conditions_.empty() ? 0 : conditions_.back().value, *result, value) : value;
-    }
+    const std::optional<Value> result = jump.children.empty() ? std::nullopt : std::optional(evaluate(jump[0]));
+    if (jump.name != "break") frames_.back().exits.push_back({&jump, conditions_, variables_, result});
     Operation operation{.node = &jump, .name = jump.name};
     record(operation);
 }
@@ -112,9 +157,18 @@ void Tracer::run_iteration(Loop& loop) {
     const Node& node = *loop.node;
     const bool is_for = node.kind == Kind::for_loop;
     const Node& test = node[is_for ? 1 : 0].bare();
-    loop.limit = evaluate(test.kind == Kind::binary ? test[1] : test).number;
+    if (test.kind == Kind::binary && !test.is_assignment()) {
+        const Polynomial left = evaluate(test[0]).number;
+        loop.limit = evaluate(test[1]).number;
+        loop.test = Polynomial::applied(test.name, {left, loop.limit});
+    } else {
+        loop.test = loop.limit = evaluate(test).number;
+    }
+    if (!is_for && node.name != "while") loop.test = 1;
     const size_t depth = conditions_.size();
+    const size_t exits = frames_.back().exits.size();
     run(*node.body());
+    rejoin("continue", exits, depth);
     conditions_.resize(depth);
     if (is_for) evaluate(node[2]);
 }
@@ -130,7 +184,9 @@ void Tracer::run_loop(const Node& node) {
               .first = trace_.operations.size(),
               .iteration = Polynomial::symbol(tag, {{Origin::Kind::iteration, &node}})};
     const Variables before = variables_;
+    const size_t exits = frames_.back().exits.size();
     const auto iterate_from = [&](const Variables& start) {
+        frames_.back().exits.resize(exits);
         variables_ = start;
         trace_.operations.resize(loop.first);
         trace_.loops.resize(index + 1);
@@ -179,7 +235,11 @@ void Tracer::place(const Node& variable, const Value& arguments) {
         const bool overlap = made.fields.at(".1") == arguments.fields.at(".1") ||
                              ((end_of(*other, made) - arguments.fields.at(".1")).number() > 0 &&
                               (end_of(variable, arguments) - made.fields.at(".1")).number() > 0);
-        if (other != &variable && overlap) trace_.unread = &variable;
+        if (other == &variable) continue;
+        if (overlap) trace_.unread = &variable;
+        if (!Facts().proves(arguments.fields.at(".1") - end_of(*other, made)) &&
+            !Facts().proves(made.fields.at(".1") - end_of(variable, arguments)))
+            trace_.stray = &variable;
     }
     trace_.placed[&variable] = arguments;
 }
@@ -194,6 +254,7 @@ void Tracer::declare(const Node& variable, const std::string& key, const Node* i
             return;
         }
     }
+    if (variable.text.starts_with("static ") && !variable.is_const) trace_.unread = &variable;
     assignments_.push_back({key, nullptr});
     const bool has_list = initial != nullptr && initial->kind == Kind::list;
     const Node* record = is_pointer(variable) ? nullptr : syntax_.record_of(variable);
@@ -213,6 +274,7 @@ void Tracer::declare(const Node& variable, const std::string& key, const Node* i
         return;
     }
     Value value = initial == nullptr ? Value{Polynomial::symbol(key)} : evaluate(*initial);
+    note_width(variable.type, value);
     const bool has_address = has_list && initial->children.size() == 3 && contains(variable.type, "LocalTensor");
     if (has_address) place(variable, value);
     if (has_address || is_array_in_ub(variable))
@@ -237,8 +299,9 @@ Value Tracer::enter(const Node& function, std::span<const Node> arguments, const
     }
     const size_t depth = conditions_.size();
     run(*function.body());
+    Value result = rejoin("return", 0, depth).value_or(Value{});
+    note_width(function.type, result);
     conditions_.resize(depth);
-    Value result = frames_.back().result.value_or(Value{});
     frames_.pop_back();
     return result;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "src/restructure/common/loops.h"
+#include "src/restructure/rewrite.h"
 
 namespace asctune {
 
@@ -9,9 +10,10 @@ struct Twins {
     std::string side;  ///< The variable, 0 or 1, that picks a set.
     Strings before;    ///< For the caller to put before the loop,
     Strings at_top;    ///< and at the start of its body.
+    std::string turn;  ///< The statement that goes on to the other set, if UB has room for one.
 };
 
 /// `buffers` declare TBufs, tensors with an address of their own, or tensors from an allocator.
-Twins make_twins(Editor& editor, const Trace& trace, const Loop& loop, const Nodes& buffers);
+Twins make_twins(const Subject& subject, Editor& editor, const Trace& trace, const Loop& loop, const Nodes& buffers);
 
 }  // namespace asctune

@@ -7,6 +7,10 @@
 #include "ascendc/builtins.h"
 #include "ascendc/high_level/configs.h"
 
+/// The UB that a kernel may use.
+inline constexpr uint64_t ASC_UB_SIZE =
+    asctune::api::kArch == asctune::api::Arch::dav3510 ? 248 * 1024 : 192 * 1024 - 256;
+
 namespace AscendC {
 
 namespace Vnpu = ::asctune::api;
