@@ -132,6 +132,13 @@ Task read_task(const fs::path& folder) {
     // The benchmark itself reads only the YAML file.
     task.cases_file = first_file(task.folder, {"cases.yaml", "cases.csv"});
     task.key = digest(read_file(file) + (task.golden.empty() ? "" : read_file(task.golden)));
+    // The golden function can import what lies beside it.
+    std::set<fs::path> modules;
+    for (const auto& entry :
+         fs::recursive_directory_iterator(task.folder, fs::directory_options::skip_permission_denied)) {
+        if (entry.path().extension() == ".py" && entry.is_regular_file()) modules.insert(entry.path());
+    }
+    for (const fs::path& module : modules) task.key = digest(task.key + read_file(module));
     return task;
 }
 

@@ -41,7 +41,7 @@ Clause one_of(size_t quantity, Kind kind, const std::set<double>& values) {
     Strings parts;
     for (const double value : values) {
         parts.push_back(kind == Kind::type   ? type_name(static_cast<npu::DType>(value))
-                        : kind == Kind::real ? "static_cast<float>({0}) == " + float_literal(value)
+                        : kind == Kind::real ? "{0} == " + float_literal(value)
                                              : fmt::format("{{0}} == {}", static_cast<int64_t>(value)));
     }
     const std::string pattern = kind == Kind::type  ? "asctune_shelf::kIsOneOf<{}, " + join(parts, ", ") + ">"

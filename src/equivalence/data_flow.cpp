@@ -23,11 +23,12 @@ const Node& target_of(const Node& place) {
 
 DataFlow::DataFlow(const Syntax& syntax) {
     const Nodes steps = syntax.root().find([](const Node& node) {
-        return node.kind == Kind::variable || node.kind == Kind::initializer || node.is_assignment() ||
-               node.kind == Kind::call || node.is(Kind::jump, {"return"});
+        const bool moves_value = node.kind == Kind::variable || node.kind == Kind::initializer ||
+                                 node.is_assignment() || node.kind == Kind::call || node.is(Kind::jump, {"return"});
+        return moves_value && node.runs_on_device();
     });
-    for (size_t known = SIZE_MAX;
-         std::exchange(known, declarations_.size() + names_.size()) != declarations_.size() + names_.size();) {
+    const auto count = [&] { return declarations_.size() + names_.size(); };
+    for (size_t known = SIZE_MAX; std::exchange(known, count()) != count();) {
         for (const Node* node : steps) follow(*node, syntax);
     }
 }
@@ -50,11 +51,8 @@ void DataFlow::follow(const Node& node, const Syntax& syntax) {
                 mark(target_of(argument).declaration, target_of(argument).name);
         }
         // Some calls give their results through their arguments.
-        for (const Node& argument :
-             callee == nullptr && reads_element(node) && node.name != "GetValue" && !node.name.empty()
-                 ? node.arguments()
-                 : std::span<const Node>())
-            mark(argument.declaration, argument.name);
+        if (!node.name.starts_with("Get") || node.name == "GetValue" || !reads_element(node)) return;
+        for (const Node& argument : node.arguments()) mark(argument.declaration, argument.name);
     } else if (node.children.empty() || !reaches(node.children.back())) {
         return;
     } else if (node.kind == Kind::jump) {

@@ -94,9 +94,7 @@ private:
         if (const auto [entry, is_new] = derived_.try_emplace(variable.name, Derivation()); !is_new)
             return entry->second;
         std::optional<Derivation> found = through_writers(variable);
-        const bool is_number =
-            quantity && !site_.quantities[*quantity].is_structure && site_.quantities[*quantity].is_plain;
-        if (!found && is_number) found = Derivation{{*quantity}};
+        if (!found && quantity && !site_.quantities[*quantity].is_structure) found = Derivation{{*quantity}};
         return derived_[variable.name] = found;
     }
 

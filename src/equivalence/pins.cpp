@@ -59,7 +59,9 @@ private:
         const bool is_fixed = values_of(id, launches_).size() == 1;
         if (pinning_.known.contains(id)) return settle(id);
         const std::optional<Derivation> derived = derivation_of(id, site_, pinning_.known, syntax_);
-        const auto is_noted = [&](size_t root) { return launches_.front()->values.contains(root); };
+        const auto is_noted = [&](size_t root) {
+            return is_always(root, Kind::integer, launches_) || is_always(root, Kind::real, launches_);
+        };
         if (!derived || !std::ranges::all_of(derived->roots, is_noted)) return settle(id);
         // Another card has other cores, and the user's own constants change only with the source.
         const bool may_float = derived->asks_card || site_.quantities[id].source == Source::blocks ||

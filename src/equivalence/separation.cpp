@@ -32,12 +32,13 @@ public:
         std::vector<size_t> integers;
         std::ranges::copy_if(ids, std::back_inserter(integers),
                              [&](size_t id) { return is_always(id, Kind::integer, outcomes.listed); });
+        // Of clauses that do equally well, the first is taken, so the narrowest come first.
+        for (const size_t id : ids) add_pin(id);
         for (const size_t id : integers) add_bounds(id);
         for (const size_t id : integers) add_divisors(id);
         for (const size_t id : integers) {
             for (const size_t other : integers) add_relations(id, other);
         }
-        for (const size_t id : ids) add_pin(id);
         const uint32_t cores = outcomes.listed.front()->vector_cores;
         add({{fmt::format("asctune_shelf::VectorCores() == {}", cores)},
              [=](const LaunchNotes& notes) { return notes.vector_cores == cores; }});
@@ -58,14 +59,17 @@ private:
         right.insert(listed.begin(), listed.end());
         if (const auto above = wrong.upper_bound(*listed.rbegin()); above != wrong.end()) {
             const auto bound = static_cast<int64_t>(*std::prev(right.lower_bound(*above)));
-            add(at_most({id}, bound), {bound, bound - 1, bound * 3 / 4});
+            // The next turn halves what is not known yet.
+            const auto middle = static_cast<int64_t>(std::sqrt(static_cast<double>(bound) * *above));
+            const bool is_close = *above < 1.15 * static_cast<double>(bound);
+            add(at_most({id}, bound), {is_close ? bound * 3 / 4 : middle});
         }
         if (const auto below = wrong.lower_bound(*listed.begin()); below != wrong.begin()) {
             const double bound = *right.upper_bound(*std::prev(below));
             const auto whole = static_cast<int64_t>(bound);
             add({{fmt::format("{{}} >= {}", whole), {id}},
                  [=](const LaunchNotes& notes) { return notes.value_of(id) >= bound; }},
-                {whole, whole + 1, whole * 3 / 2, 2 * whole + 1});
+                {whole + 1, whole * 3 / 2, 2 * whole + 1});
         }
     }
 
@@ -88,8 +92,9 @@ private:
     void add_relations(size_t one, size_t other) {
         if (one == other) return;
         add(relation("static_cast<int64_t>({}) <= static_cast<int64_t>({})", one, other, std::less_equal()));
-        add(relation("{1} != 0 && {0} % {1} == 0", one, other,
-                     [](double a, double b) { return std::fmod(a, b) == 0; }));
+        if (!values_of(one, outcomes_.listed).contains(0))
+            add(relation("{1} != 0 && {0} % {1} == 0", one, other,
+                         [](double a, double b) { return std::fmod(a, b) == 0; }));
         if (one < other) add(equal(one, other));
     }
 

@@ -109,7 +109,7 @@ private:
             }
             for (const Node* field : record->children_of(Kind::field)) add_value(part("." + field->name), *field);
         } else if (is_passed || quantity.source == Source::field || is_number_type(type)) {
-            quantity.is_plain = is_number_type(type) && !contains(type, "_");
+            quantity.is_plain = is_number_type(type) && !contains(type, "_") && type != "double";
             add(std::move(quantity));
         }
     }

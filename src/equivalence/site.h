@@ -15,7 +15,7 @@ struct Quantity {
     bool is_macro = false;  ///< It may not be defined there.
     bool is_structure = false;
     bool is_passed = false;  ///< To the kernel, although the user has declared it too.
-    bool is_plain = true;    ///< It compares and converts as a number, as an enumeration or a half may not.
+    bool is_plain = true;    ///< It compares and converts as a number, as an enumeration, a half or a double may not.
     std::string structure;   ///< The variable that it is a part of.
 
     /// With parentheses, if it needs them.

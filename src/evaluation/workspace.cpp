@@ -108,11 +108,17 @@ Stage Workspace::make_stage(const Case& test_case) const {
     fs::create_directories(folder);
     fs::create_directories(stage.inputs);
     const bool is_read = project_.takes_our_inputs() || !project_.config.check.golden.empty() || project_.examiner;
-    for (size_t i = 0; is_read && i < test_case.inputs.size(); ++i) {
+    const auto write_seeded = [&](size_t i) {
+        fs::remove(bindings.input(i));
         write_input(test_case.inputs[i], seed_from(fmt::format("{} {} {}", seed_, test_case.id, i)), bindings.input(i));
         fs::permissions(bindings.input(i), fs::perms::owner_read);
+    };
+    for (size_t i = 0; is_read && i < test_case.inputs.size(); ++i) write_seeded(i);
+    // The user's shaping keeps indices valid, but must not wipe out the floats that a variant is there for.
+    const bool is_shaped = shape_inputs(test_case, stage);
+    for (size_t i = 0; is_shaped && i < test_case.inputs.size(); ++i) {
+        if (test_case.inputs[i].kind != Values::ordinary && is_float(test_case.inputs[i].dtype)) write_seeded(i);
     }
-    shape_inputs(test_case, stage);
     for (const Strings& files : {run.inputs, run.outputs}) {
         for (const std::string& file : expand(files, bindings)) fs::create_directories((folder / file).parent_path());
     }
@@ -130,13 +136,17 @@ Stage Workspace::make_stage(const Case& test_case) const {
     return stage;
 }
 
-void Workspace::shape_inputs(const Case& test_case, const Stage& stage) const {
-    if (project_.examiner) return project_.examiner->adjust_inputs(test_case, stage.inputs);
-    if (project_.config.check.golden.empty() || test_case.inputs.empty() || !may_shape_inputs_) return;
+bool Workspace::shape_inputs(const Case& test_case, const Stage& stage) const {
+    if (project_.examiner) {
+        project_.examiner->adjust_inputs(test_case, stage.inputs);
+        return true;
+    }
+    if (project_.config.check.golden.empty() || test_case.inputs.empty() || !may_shape_inputs_) return false;
     GoldenRequest request = golden_request(test_case, stage);
     request.folder = stage.inputs / "shaped";
     try {
-        may_shape_inputs_ = run_get_input(request, test_case, seed_from(fmt::format("{} {}", seed_, test_case.id)));
+        return may_shape_inputs_ =
+                   run_get_input(request, test_case, seed_from(fmt::format("{} {}", seed_, test_case.id)));
     } catch (const InputError& error) {
         throw InputError("{}", with_user_paths(error.what()));
     }

@@ -60,7 +60,8 @@ private:
     [[nodiscard]] Build build_in(const fs::path& base, const Candidate& files, const BuildConfig& config,
                                  Environment environment) const;
     [[nodiscard]] Stage make_stage(const Case& test_case) const;
-    void shape_inputs(const Case& test_case, const Stage& stage) const;
+    /// Returns whether anything may have changed them.
+    bool shape_inputs(const Case& test_case, const Stage& stage) const;
     [[nodiscard]] Environment command_environment() const;
 
     const Project& project_;

@@ -52,6 +52,7 @@ struct Node {
     std::string type;
     bool is_const = false;
     bool is_reference = false;
+    bool is_for_device = false;    ///< Of a function.
     std::optional<int64_t> value;  ///< Of an integer or enumeration expression that the compiler can work out.
 
     std::string file;  ///< Relative to the project. Empty if the node is in no file that may be edited.
@@ -72,6 +73,10 @@ struct Node {
     /// Also `+=`, `++` and the like. The first child is what changes.
     [[nodiscard]] bool is_assignment() const;
     [[nodiscard]] bool can_be_edited() const { return !file.empty() && !in_macro; }
+    /// Whether it is a function for the device, or inside one.
+    [[nodiscard]] bool runs_on_device() const {
+        return is_for_device || (parent != nullptr && parent->runs_on_device());
+    }
     [[nodiscard]] bool is_inside(const Node& outer) const;
 
     [[nodiscard]] std::span<const Node> arguments() const { return std::span(children).subspan(1); }

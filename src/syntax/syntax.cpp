@@ -47,6 +47,7 @@ private:
         node.type = json.value("type", "");
         node.is_const = json.value("constant", false);
         node.is_reference = json.value("reference", false);
+        node.is_for_device = json.value("device", false);
         node.in_macro = json.value("in_macro", false);
         if (json.contains("value")) node.value = json["value"].get<int64_t>();
         if (json.contains("place")) read_place(json["place"], node);

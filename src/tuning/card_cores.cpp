@@ -17,19 +17,12 @@ const Node* function_at(const Syntax& syntax, const std::string& file, size_t of
     return found.empty() ? nullptr : found.front();
 }
 
-bool is_for_device(const Node& function, const Sources& sources) {
-    const std::string& text = sources.at(function.file);
-    const size_t line = text.rfind('\n', function.begin) + 1;
-    const size_t body = function.body() == nullptr ? function.end : function.body()->begin;
-    return function.kind != Kind::function || contains(text.substr(line, body - line), "__aicore__");
-}
-
 /// The numbers themselves give way, where all stand in host functions.
 std::vector<Edit> in_place(const Constant& constant, const std::string& query, const Syntax& syntax) {
     std::vector<Edit> edits;
     for (const Spelling& spelling : constant.spellings) {
         const Node* function = function_at(syntax, spelling.file, spelling.offset);
-        if (function == nullptr || is_for_device(*function, syntax.sources())) return {};
+        if (function == nullptr || function->runs_on_device()) return {};
         edits.push_back({spelling.file, spelling.offset, spelling.text.size(), query});
         const std::string& text = syntax.sources().at(spelling.file);
         const size_t keyword = text.rfind("constexpr", spelling.offset);
@@ -62,7 +55,7 @@ std::vector<Edit> at_uses(const Constant& constant, const std::string& query, co
             const Node* function = function_at(syntax, file, offset);
             if (scope != nullptr && function != scope) continue;
             if (function == nullptr) return {};
-            const bool on_device = is_for_device(*function, syntax.sources());
+            const bool on_device = function->runs_on_device();
             const std::string value = on_device ? "AscendC::GetBlockNum()" : query;
             edits.push_back(
                 {file, offset, constant.name.size(),

@@ -12,7 +12,7 @@ namespace {
 using Kind = Variation::Kind;
 
 /// Each turn may narrow the condition, and then looks again inside it.
-constexpr int kMostTurns = 8;
+constexpr int kMostTurns = 16;
 
 Variation variation_of(const Visit& visit) { return visit.input.variation.value_or(Variation()); }
 
@@ -54,14 +54,16 @@ public:
     Holding run() {
         exploration_.aim_at(telling_sizes(version_));
         for (int turn = 0; turn < kMostTurns; ++turn) {
-            if (!set_conditions() || !write_candidate()) return {.objection = objection_};
+            if (!set_conditions()) return {.objection = objection_};
             const size_t known = survey_.variants().size();
-            if (!compare()) continue;
+            if (!compare_new()) continue;
             vary_inside();
-            if (survey_.variants().size() == known) return {candidate_, comparison(), objection_};
+            if (survey_.variants().size() > known) continue;
+            const std::optional<Candidate> candidate = guarded_candidate();
+            return {candidate, candidate ? comparison() : Comparison(), objection_};
         }
-        return {.objection = objection_.value_or(Objection{
-                    {"the search for differences did not end", "差异搜索未能收敛"}, {}, version_.measures()})};
+        const Phrase endless = {"the search for differences did not end", "差异搜索未能收敛"};
+        return {.objection = objection_.value_or(Objection{endless, {}, version_.measures()})};
     }
 
 private:
@@ -72,16 +74,22 @@ private:
         if (obligations_.is_refused || (wrong_.empty() && !obligations_.culprits.empty()))
             objection_ = {obligations_.reason, {}, obligations_.culprits};
         if (obligations_.is_refused) return false;
-        const auto is_in_place = [](const Visit* visit) { return variation_of(*visit).kind == Kind::in_place; };
-        if (std::ranges::any_of(wrong_, is_in_place) && require_separate_buffers(conditions_, survey_)) return false;
         for (size_t site = 0; site < conditions_.size(); ++site) narrow(site);
+        const auto is_in_place = [&](const Visit* visit) {
+            return variation_of(*visit).kind == Kind::in_place && is_taken_over(*visit);
+        };
+        if (std::ranges::any_of(wrong_, is_in_place) && require_separate_buffers(conditions_, survey_)) return false;
         const auto left = std::ranges::find_if(wrong_, [&](const Visit* visit) { return is_taken_over(*visit, true); });
         if (left != wrong_.end()) object_to(**left);
         return left == wrong_.end();
     }
 
     void narrow(size_t site) {
-        Outcomes outcomes{launches_in(survey_.listed(), site), launches_in(right_, site)};
+        // That other attributes were right on some inputs is luck, once they were wrong on one.
+        const auto has_new_attributes = [](const Visit* visit) { return variation_of(*visit).has_new_attributes; };
+        Visits right = right_;
+        if (std::ranges::any_of(wrong_, has_new_attributes)) std::erase_if(right, has_new_attributes);
+        Outcomes outcomes{launches_in(survey_.listed(), site), launches_in(right, site)};
         for (const Visit* visit : wrong_) {
             // The host cannot see values, and the small size of such an input is no cause.
             const Variation variation = variation_of(*visit);
@@ -115,46 +123,47 @@ private:
                    wrong_, [&](const Visit* visit) { return std::ranges::any_of(visit->launches, is_unlisted); });
     }
 
-    bool write_candidate() {
-        candidate_ = cores_.candidate;
-        texts_.clear();
-        if (!fork_ || !keeps_original()) return true;
+    /// Returns whether the version gives what the original gives, on the variants that it has not met yet.
+    bool compare_new() {
+        Visits chosen;
+        std::ranges::copy_if(survey_.variants(), std::back_inserter(chosen),
+                             [&](const Visit* visit) { return !results_.contains(visit) && is_taken_over(*visit); });
+        const CaseResults results = compare(cores_.candidate, chosen);
+        const size_t known = wrong_.size();
+        for (size_t i = 0; i < chosen.size(); ++i) {
+            results_[chosen[i]] = results[i];
+            (results[i].ok() ? right_ : wrong_).push_back(chosen[i]);
+        }
+        if (known == 0 && !wrong_.empty()) object_to(*wrong_.front());
+        return wrong_.size() == known;
+    }
+
+    CaseResults compare(const Candidate& candidate, const Visits& visits) {
+        Cases inputs;
+        for (const Visit* visit : visits) inputs.push_back(visit->input);
+        return evaluator_.compare(candidate, inputs);
+    }
+
+    /// Nothing if the host code cannot take the conditions.
+    std::optional<Candidate> guarded_candidate() {
+        if (!fork_ || !keeps_original()) return cores_.candidate;
         for (size_t site = 0; site < conditions_.size(); ++site) {
             const Site& place = survey_.sites()[site];
             if (is_listed(site) && fork_->changes(place.launch))
                 texts_[place.launch.call] = text_at(place, conditions_[site], survey_.launches_at(site));
         }
-        std::optional<Sources> forked = fork_->write(texts_);
-        if (!forked) return false;
-        forked->insert(candidate_.begin(), candidate_.end());
-        candidate_ = std::move(*forked);
-        include_host_headers(candidate_);
-        return evaluator_.build_error(candidate_).empty();
-    }
-
-    /// Returns whether the candidate gives what the original gives on every variant.
-    bool compare() {
-        // The original's side of a condition needs only a few inputs, which show that it is whole.
-        constexpr size_t kMostOutside = 4;
-        Visits chosen;
-        Cases inputs;
-        size_t outside = 0;
-        for (const Visit* visit : survey_.variants()) {
-            if (!is_taken_over(*visit) && ++outside > kMostOutside) continue;
-            chosen.push_back(visit);
-            inputs.push_back(visit->input);
-        }
-        const CaseResults results = evaluator_.compare(candidate_, inputs);
-        bool agrees = true;
-        for (size_t i = 0; i < chosen.size(); ++i) {
-            std::erase(right_, chosen[i]);
-            results_[chosen[i]] = results[i];
-            if (results[i].ok() && is_taken_over(*chosen[i])) right_.push_back(chosen[i]);
-            if (results[i].ok()) continue;
-            if (std::ranges::count(wrong_, chosen[i]) == 0) wrong_.push_back(chosen[i]);
-            if (std::exchange(agrees, false) && wrong_.size() == 1) object_to(*chosen[i]);
-        }
-        return agrees;
+        std::optional<Candidate> candidate = fork_->write(texts_);
+        if (!candidate) return std::nullopt;
+        candidate->insert(cores_.candidate.begin(), cores_.candidate.end());
+        include_host_headers(*candidate);
+        // Only host code is new, and it does not see the values.
+        Visits chosen = wrong_;
+        std::ranges::copy_if(survey_.variants(), std::back_inserter(chosen), [&](const Visit* visit) {
+            return variation_of(*visit).kind != Kind::values && std::ranges::count(wrong_, visit) == 0;
+        });
+        const bool is_whole =
+            evaluator_.build_error(*candidate).empty() && first_failure(compare(*candidate, chosen)) == nullptr;
+        return is_whole ? candidate : std::nullopt;
     }
 
     void object_to(const Visit& visit) {
@@ -193,8 +202,8 @@ private:
         }
         std::ranges::sort(result.conditions);
         if (objection_ && !texts_.empty())
-            result.remarks.push_back({"the original stays, as without it " + objection_->reason.en,
-                                      "保留原 kernel，原因：" + objection_->reason.zh});
+            result.remarks.push_back(
+                {"why the original stays: " + objection_->reason.en, "保留原 kernel，原因：" + objection_->reason.zh});
         if (!cores_.asked.empty())
             result.remarks.push_back(
                 phrase("{} is asked of the card", "{} 在运行时向卡查询", join(cores_.asked, ", ")));
@@ -215,7 +224,6 @@ private:
     Obligations obligations_;
     std::vector<Condition> conditions_;
     Fork::Conditions texts_;
-    Candidate candidate_;
     Visits right_;
     Visits wrong_;
     std::map<const Visit*, CaseResult> results_;

@@ -56,6 +56,10 @@ Exploration& Judge::exploration() {
     return *exploration_;
 }
 
+void Judge::say_once(const std::string& line) {
+    if (said_.insert(line).second) progress.say(line);
+}
+
 double Judge::least_gain() const {
     constexpr double kLeastMeasuredGain = 0.03;
     return evaluator.measures() ? kLeastMeasuredGain : kLeastGain;
@@ -108,15 +112,15 @@ std::vector<Attempt> Judge::weigh(std::vector<Version> versions) {
             const Case& input = *trials[failed - results.data()].test_case;
             attempt.cause = fmt::format(
                 "{}: {}", input.variation ? "on " + describe_variant(input) : "case " + input.id, failed->cause);
-            progress.say(fmt::format("  {:>7}  {} ({}; {})", "failed", attempt.describe(), name_of(attempt.failure),
-                                     first_error(attempt.cause)));
+            say_once(fmt::format("  {:>7}  {} ({}; {})", "failed", attempt.describe(), name_of(attempt.failure),
+                                 first_error(attempt.cause)));
         } else {
             for (const size_t trial : trial_of_case) {
                 attempt.total_us += results[trial].time_us;
                 attempt.results.push_back(std::move(results[trial]));
             }
             attempt.speedup = geomean_speedup(before, attempt.results, timed_.size());
-            progress.say(fmt::format("  {:6.2f}x  {}", attempt.speedup, attempt.describe()));
+            say_once(fmt::format("  {:6.2f}x  {}", attempt.speedup, attempt.describe()));
         }
         study.attempts.push_back(attempt);
     }

@@ -31,11 +31,14 @@ public:
     Progress& progress;
 
 private:
+    /// A search that runs again meets most versions again.
+    void say_once(const std::string& line);
     void check_on_made_up_data(const Version& version, CaseResult& result);
 
     std::span<const Case> timed_;
     std::vector<Case> screen_;
     size_t typical_;
+    std::set<std::string> said_;
     std::map<std::string, Phrase> banned_;  ///< Measures, each with the reason.
     std::unique_ptr<Exploration> exploration_;
 };

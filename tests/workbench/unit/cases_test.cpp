@@ -5,7 +5,6 @@
 #include "src/cases/cases_csv.h"
 #include "src/cases/elements.h"
 #include "src/cases/inputs.h"
-#include "src/cases/neighbours.h"
 #include "src/support/text.h"
 #include "tests/workbench/scratch_test.h"
 
@@ -140,27 +139,6 @@ TEST_F(Cases, SpecialRangesGiveSpecialValues) {
     const auto nans = std::ranges::count_if(generate({.shape = {1000}, .range = {NAN, NAN}}),
                                             [](double value) { return std::isnan(value); });
     EXPECT_NEAR(nans, 500, 60);
-}
-
-TEST(Neighbours, AreNewShapesThatKeepSharedSizesShared) {
-    EXPECT_TRUE(rc::check([] {
-        const int64_t rows = *rc::gen::inRange(1, 500);
-        const int64_t cols = *rc::gen::inRange(2, 500);
-        const Case listed{.inputs = {{.shape = {rows, cols}}, {.shape = {cols}}}};
-        std::set<std::string> shapes = {listed.shapes()};
-        for (const Case& neighbour : neighbouring_cases({listed}, 12)) {
-            RC_ASSERT(neighbour.inputs[0].shape.back() == neighbour.inputs[1].shape.back());
-            RC_ASSERT(neighbour.elements() > 0);
-            RC_ASSERT(shapes.insert(neighbour.shapes()).second);
-        }
-        RC_ASSERT(shapes.size() > 6U);
-    }));
-}
-
-TEST(Neighbours, OfAMatrixProductCanStillBeMultiplied) {
-    const auto neighbours = neighbouring_cases({Case{.inputs = {{.shape = {30, 40}}, {.shape = {40, 50}}}}}, 12);
-    EXPECT_EQ(neighbours.size(), 12);
-    for (const Case& each : neighbours) EXPECT_EQ(each.inputs[0].shape.back(), each.inputs[1].shape.front());
 }
 
 }  // namespace

@@ -42,6 +42,16 @@ TEST_F(Orders, KeepConstInputsAndDeclaredOutputs) {
     EXPECT_EQ(read.outputs.at(0).shape, tile.outputs[0].shape);
 }
 
+TEST_F(Orders, KeepWhatMakesAVariant) {
+    const TensorSpec unusual{.shape = {8}, .kind = Values::landmarks, .landmarks = {6}};
+    const Case variant{.inputs = {unusual},
+                       .variation = Variation{Variation::Kind::in_place, true, {{1, 2, unusual}}, {0, 2}, 56}};
+    Order order;
+    order.add({Candidate(), variant});
+    write_order(path("order"), order);
+    EXPECT_EQ(read_order(path("order")).cases.at(0).key(), variant.key());
+}
+
 TEST_F(Orders, ResultsKeepWhatOnlyAProfilerGives) {
     CaseResult measured{.launches = {{.pipe_share = {{"vec", 0.5}}, .metrics = {{"l2_hit_percent", 80}}}},
                         .raw_profile = {{"summary.csv", "a,b"}}};
