@@ -14,7 +14,7 @@ using Kind = Node::Kind;
 const Loop& need_divided_loop(const Trace& trace) {
     const auto loop = std::ranges::find_if(trace.loops, [&](const Loop& one) { return moves_data(trace, one); });
     const auto follows_count = [](const Operation& one) {
-        return one.operands().depends_on(Origin::Kind::block_count);
+        return one.operands().depends_on(Provenance::Kind::block_count);
     };
     need(loop != trace.loops.end() && std::ranges::any_of(trace.in(*loop), follows_count),
          {"it does not divide its work by GetBlockNum()", "它没有按 GetBlockNum() 划分任务"});
@@ -34,8 +34,8 @@ Proposal limit_blocks(const Subject& subject, Editor& editor, const Trace& trace
     need_worth(mean_share(subject, needless_us), {"starting blocks with little to do", "启动几乎无事可做的核"});
     need_vector_cores(subject, *trace.kernel);
     need_any_block_count(trace, loop);
-    Origins sources = loop.limit.origins();
-    std::erase_if(sources, [](const Origin& origin) { return origin.kind != Origin::Kind::argument; });
+    Provenances sources = loop.limit.origins();
+    std::erase_if(sources, [](const Provenance& origin) { return origin.kind != Provenance::Kind::argument; });
     need(sources.size() == 1, {"no single argument gives the amount of work", "任务量不由单个参数决定"});
     const Node& parameter = *sources.begin()->node;
     const std::string limit = loop.limit.text();
@@ -46,8 +46,8 @@ Proposal limit_blocks(const Subject& subject, Editor& editor, const Trace& trace
     const bool counts_rows =
         std::ranges::any_of(those(trace.in(loop), &Operation::is_store), [&](const Operation* store) {
             const Polynomial stride = store->arguments.front().number.factor_of(loop.iteration);
-            return std::ranges::any_of(stride.origins(), [&](const Origin& origin) {
-                return origin.kind == Origin::Kind::argument && (is_struct || origin.node != &parameter);
+            return std::ranges::any_of(stride.origins(), [&](const Provenance& origin) {
+                return origin.kind == Provenance::Kind::argument && (is_struct || origin.node != &parameter);
             });
         });
     std::map<std::string, std::string> helpers;

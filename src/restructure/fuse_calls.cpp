@@ -123,7 +123,7 @@ private:
                 const auto is_shifted = [&](const auto& other) {
                     return overlaps(other) && other.second.number != place.number;
                 };
-                need(place.memory.is_local() && !place.number.depends_on(Origin::Kind::carried) &&
+                need(place.memory.is_local() && !place.number.depends_on(Provenance::Kind::carried) &&
                          std::ranges::none_of(results, overlaps) && (i > 0 || std::ranges::none_of(seen, is_shifted)),
                      phrase("{} at line {} may overlap another operand", "第 {1} 行的 {0} 可能与其他操作数重叠", tensor,
                             call.node->line));
@@ -142,7 +142,8 @@ private:
                 // A call that we do not know may read any operand, and a tensor that a loop hands on may be any.
                 const auto may_read = [&](const Access& access) {
                     return (access.place.may_lie_in(memory) && (access.reads || access.may_write)) ||
-                           (access.place.memory.is_local() && access.place.number.depends_on(Origin::Kind::carried));
+                           (access.place.memory.is_local() &&
+                            access.place.number.depends_on(Provenance::Kind::carried));
                 };
                 return std::ranges::any_of(one.accesses, may_read) && std::ranges::count(chain_, one.node) == 0;
             };

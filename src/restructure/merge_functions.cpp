@@ -30,7 +30,7 @@ Strings barriers_before(const Trace& trace, const Node& later, std::span<const N
                 const bool is_handed_on =
                     first.has_data() && std::ranges::any_of(second->loops(), [&](const Node* loop) {
                         return first.is_in(*loop) &&
-                               (access.place.number + first.operands()).depends_on(Origin::Kind::carried, loop);
+                               (access.place.number + first.operands()).depends_on(Provenance::Kind::carried, loop);
                     });
                 const auto any = [&](bool (Operation::*does)(const Memory&) const) {
                     return is_handed_on || (first.*does)(access.place.memory) ||

@@ -13,7 +13,7 @@ constexpr auto kAllCores = "asctune_shelf::VectorCores()";
 
 bool uses_index(const Trace& trace) {
     const auto is_own = [](const Polynomial& value) {
-        return value.depends_on(Origin::Kind::block_index) || value.depends_on(Origin::Kind::block_count);
+        return value.depends_on(Provenance::Kind::block_index) || value.depends_on(Provenance::Kind::block_count);
     };
     return std::ranges::any_of(trace.loops, is_own, &Loop::test) ||
            std::ranges::any_of(trace.operations, [&](const Operation& operation) {

@@ -25,7 +25,7 @@ public:
 
     void run() const {
         need_known_places(trace_);
-        need(!trace_.narrowed.contains({Origin::Kind::setting, &tile_}) || change_ == TileChange::halving,
+        need(!trace_.narrowed.contains({Provenance::Kind::setting, &tile_}) || change_ == TileChange::halving,
              {"a value that grows with the tile has only 8 or 16 bits", "随 tile 增大的某个值只有 8 或 16 位"});
         for (const Operation* call : those(trace_.operations, &Operation::has_data)) {
             const auto is_tiled = [&](const Access& access) { return follows_tile(room_of(access).value_or(0)); };
@@ -41,7 +41,7 @@ public:
 
 private:
     [[nodiscard]] bool follows_tile(const Polynomial& value) const {
-        return value.depends_on(Origin::Kind::setting, &tile_);
+        return value.depends_on(Provenance::Kind::setting, &tile_);
     }
 
     [[nodiscard]] std::optional<Polynomial> room_of(const Access& access) const {

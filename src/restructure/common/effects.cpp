@@ -170,8 +170,8 @@ std::vector<Polynomial> Trace::truths_at(const Operation& operation) const {
     return truths;
 }
 
-Polynomial block_index() { return Polynomial::symbol("block_idx", {{Origin::Kind::block_index}}); }
+Polynomial block_index() { return Polynomial::symbol("block_idx", {{Provenance::Kind::block_index}}); }
 
-Polynomial block_count() { return Polynomial::symbol("block_num", {{Origin::Kind::block_count}}); }
+Polynomial block_count() { return Polynomial::symbol("block_num", {{Provenance::Kind::block_count}}); }
 
 }  // namespace asctune

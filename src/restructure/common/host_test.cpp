@@ -34,7 +34,7 @@ bool can_be_tested_on_host(const Polynomial& symbol) {
     static const std::regex kPath(R"(\w+(\.\w+)*)");
     return std::ranges::all_of(symbol.symbols(), [](const Polynomial& part) {
         if (!part.function().empty()) return part.function() == "/" && part.arguments()[1].number() > 0;
-        return part.depends_on(Origin::Kind::argument) && std::regex_match(part.text(), kPath) &&
+        return part.depends_on(Provenance::Kind::argument) && std::regex_match(part.text(), kPath) &&
                part.text().starts_with(part.origins().begin()->node->name);
     });
 }

@@ -6,7 +6,9 @@ namespace {
 using Conditions = std::vector<Condition>;
 
 void need_no_carried_variable(const Trace& trace, const Loop& loop) {
-    const auto is_carried = [&](const Polynomial& value) { return value.depends_on(Origin::Kind::carried, loop.node); };
+    const auto is_carried = [&](const Polynomial& value) {
+        return value.depends_on(Provenance::Kind::carried, loop.node);
+    };
     for (const Operation& operation : trace.operations) {
         need(!is_carried(operation.operands()) &&
                  std::ranges::none_of(operation.conditions, is_carried, &Condition::value),
@@ -83,7 +85,7 @@ private:
 
     [[nodiscard]] bool runs_only_at_first(const Operation& operation) const {
         return std::ranges::any_of(operation.conditions, [&](const Condition& condition) {
-            return condition.value.depends_on(Origin::Kind::carried, loop_.node) ||
+            return condition.value.depends_on(Provenance::Kind::carried, loop_.node) ||
                    (condition.value.varies_in(*loop_.node) &&
                     condition.truth().with(loop_.iteration, 0).number().value_or(0) != 0);
         });
@@ -185,7 +187,7 @@ void need_apart(const Trace& trace, const Loop& loop, const Operation& store, co
         return stays || is_apart_in(around);
     };
     const bool excludes = std::ranges::any_of(store.conditions, [&](const Condition& one) {
-        return !one.value.depends_on(Origin::Kind::iteration) &&
+        return !one.value.depends_on(Provenance::Kind::iteration) &&
                std::ranges::any_of(other.conditions, [&](const Condition& two) { return one.contradicts(two); });
     });
     const bool is_apart =

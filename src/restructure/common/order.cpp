@@ -10,7 +10,7 @@ namespace {
 using npu::Pipe;
 
 bool is_fixed(const Polynomial& value) {
-    return !value.depends_on(Origin::Kind::iteration) && !value.depends_on(Origin::Kind::carried);
+    return !value.depends_on(Provenance::Kind::iteration) && !value.depends_on(Provenance::Kind::carried);
 }
 
 /// From the pipe that fills a queue's tensors to the one that empties them.
@@ -49,8 +49,8 @@ std::optional<Memory> contested(const Operation& a, const Operation& b) {
                     memory.declaration == other.place.alternative.declaration)
                     return memory;
             }
-            const bool is_handed_on = one.place.number.depends_on(Origin::Kind::carried) ||
-                                      other.place.number.depends_on(Origin::Kind::carried);
+            const bool is_handed_on = one.place.number.depends_on(Provenance::Kind::carried) ||
+                                      other.place.number.depends_on(Provenance::Kind::carried);
             if (is_handed_on && one.place.memory.is_local() == other.place.memory.is_local()) return Memory{};
         }
     }

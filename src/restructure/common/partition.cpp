@@ -9,7 +9,7 @@ namespace asctune {
 namespace {
 
 bool follows_blocks(const Polynomial& value) {
-    return value.depends_on(Origin::Kind::block_index) || value.depends_on(Origin::Kind::block_count);
+    return value.depends_on(Provenance::Kind::block_index) || value.depends_on(Provenance::Kind::block_count);
 }
 
 Polynomial block_terms_of(const Polynomial& value) {
@@ -172,7 +172,7 @@ bool is_same_for_any_count(const Operation& call) {
 void need_any_block_count(const Trace& trace, const Loop& loop) {
     need_counted(trace, loop);
     need_nothing_carried(trace, loop);
-    const auto is_share = [](const Origin& origin) { return origin.kind == Origin::Kind::block_count; };
+    const auto is_share = [](const Provenance& origin) { return origin.kind == Provenance::Kind::block_count; };
     need(
         std::ranges::none_of(allocations_of(trace), follows_blocks, &Allocation::bytes) &&
             std::ranges::none_of(trace.narrowed, is_share),

@@ -47,7 +47,7 @@ std::optional<Polynomial> worked_out(const std::string& function, const std::vec
 
 Polynomial::Polynomial(int64_t number) { add({}, number); }
 
-Polynomial Polynomial::symbol(const std::string& name, Origins origins) {
+Polynomial Polynomial::symbol(const std::string& name, Provenances origins) {
     return Polynomial(Symbol{name, std::move(origins)});
 }
 
@@ -55,7 +55,7 @@ Polynomial Polynomial::applied(const std::string& function, const std::vector<Po
     constexpr size_t kLongestName = 120;
     if (const auto known = worked_out(function, arguments)) return *known;
     Strings texts;
-    Origins origins;
+    Provenances origins;
     for (const Polynomial& argument : arguments) {
         texts.push_back(argument.text());
         origins.merge(argument.origins());
@@ -114,22 +114,22 @@ std::string Polynomial::text() const {
     return terms.empty() ? "0" : join(terms, " + ");
 }
 
-Origins Polynomial::origins() const {
-    Origins all;
+Provenances Polynomial::origins() const {
+    Provenances all;
     for (const auto& [product, factor] : terms_) {
         for (const Symbol& symbol : product) all.insert(symbol.origins.begin(), symbol.origins.end());
     }
     return all;
 }
 
-bool Polynomial::depends_on(Origin::Kind kind, const Node* node) const {
-    return std::ranges::any_of(origins(), [&](const Origin& origin) {
+bool Polynomial::depends_on(Provenance::Kind kind, const Node* node) const {
+    return std::ranges::any_of(origins(), [&](const Provenance& origin) {
         return origin.kind == kind && (node == nullptr || origin.node == node);
     });
 }
 
 bool Polynomial::varies_in(const Node& loop) const {
-    return depends_on(Origin::Kind::iteration, &loop) || depends_on(Origin::Kind::carried, &loop);
+    return depends_on(Provenance::Kind::iteration, &loop) || depends_on(Provenance::Kind::carried, &loop);
 }
 
 Polynomial Polynomial::factor_of(const Polynomial& unknown) const {
@@ -242,7 +242,7 @@ bool Polynomial::is_compiled_in() const {
     return std::ranges::all_of(symbols(), [](const Polynomial& symbol) {
         const std::string function = symbol.function();
         if (!function.empty()) return function == "either" || std::isalpha(function.front()) == 0;
-        return symbol.text().starts_with("sizeof(") || symbol.depends_on(Origin::Kind::setting);
+        return symbol.text().starts_with("sizeof(") || symbol.depends_on(Provenance::Kind::setting);
     });
 }
 

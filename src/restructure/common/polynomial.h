@@ -10,7 +10,7 @@
 namespace asctune {
 
 /// What a value can change with.
-struct Origin {
+struct Provenance {
     enum class Kind : uint8_t {
         iteration,  ///< Of the loop `node`.
         carried,    ///< What an earlier iteration of the loop `node` left in a variable.
@@ -23,9 +23,9 @@ struct Origin {
     Kind kind = Kind::iteration;
     const Node* node = nullptr;
 
-    auto operator<=>(const Origin&) const = default;
+    auto operator<=>(const Provenance&) const = default;
 };
-using Origins = std::set<Origin>;
+using Provenances = std::set<Provenance>;
 
 class Polynomial {
 public:
@@ -35,7 +35,7 @@ public:
 
     Polynomial(int64_t number = 0);
     /// An unknown. Equal names stand for equal values.
-    static Polynomial symbol(const std::string& name, Origins origins = {});
+    static Polynomial symbol(const std::string& name, Provenances origins = {});
     /// A call or an operator, such as "/" or "<". It becomes a symbol unless it can be worked out.
     static Polynomial applied(const std::string& function, const std::vector<Polynomial>& arguments);
     /// `condition ? a : b`, as the function "either".
@@ -50,8 +50,8 @@ public:
     /// Then it is at least 0, as sizes and counts are.
     [[nodiscard]] bool has_no_negative_term() const;
     [[nodiscard]] std::string text() const;
-    [[nodiscard]] Origins origins() const;
-    [[nodiscard]] bool depends_on(Origin::Kind kind, const Node* node = nullptr) const;
+    [[nodiscard]] Provenances origins() const;
+    [[nodiscard]] bool depends_on(Provenance::Kind kind, const Node* node = nullptr) const;
     [[nodiscard]] bool varies_in(const Node& loop) const;
     /// The factor of `unknown`, which is a single symbol.
     [[nodiscard]] Polynomial factor_of(const Polynomial& unknown) const;
@@ -80,7 +80,7 @@ private:
     };
     struct Symbol {
         std::string name;
-        Origins origins;
+        Provenances origins;
         std::shared_ptr<const Application> application;
 
         bool operator==(const Symbol& other) const { return name == other.name; }

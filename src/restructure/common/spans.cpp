@@ -44,7 +44,7 @@ std::optional<Span> span_of(const Trace& trace, const Operation& operation, cons
     if (!bursts) return std::nullopt;
     Span span{access->place.number * size, bursts->bytes, trace.truths_at(operation)};
     if (bursts->count == 1) return span;
-    const Polynomial burst = Polynomial::symbol("burst#", {{Origin::Kind::iteration, operation.node}});
+    const Polynomial burst = Polynomial::symbol("burst#", {{Provenance::Kind::iteration, operation.node}});
     span.start = span.start + burst * (bursts->bytes + bursts->gap);
     span.truths.push_back(Polynomial::applied("<", {burst, bursts->count}));
     return span;
@@ -52,10 +52,10 @@ std::optional<Span> span_of(const Trace& trace, const Operation& operation, cons
 
 /// Whether it stands for another value each time that `loop` goes round. The loops around that stand still.
 bool moves(const Polynomial& symbol, const Loop* loop) {
-    return std::ranges::any_of(symbol.origins(), [&](const Origin& origin) {
+    return std::ranges::any_of(symbol.origins(), [&](const Provenance& origin) {
         const bool is_outer =
             loop != nullptr && origin.node != loop->node && std::ranges::count(loop->path, origin.node) > 0;
-        return (origin.kind == Origin::Kind::iteration || origin.kind == Origin::Kind::carried) && !is_outer;
+        return (origin.kind == Provenance::Kind::iteration || origin.kind == Provenance::Kind::carried) && !is_outer;
     });
 }
 
@@ -116,7 +116,7 @@ std::optional<Polynomial> bytes_of_copy(const Operation& copy) {
 }
 
 std::optional<Polynomial> bytes_of(const Operation& operation, const Access& access) {
-    const Polynomial size = size_of(access.place.element);
+    Polynomial size = size_of(access.place.element);
     if (operation.is({"GetValue", "SetValue"})) return size;
     const bool reduces = operation.is({"ReduceSum", "ReduceMax", "ReduceMin"}) && operation.arguments.size() == 4;
     if (reduces && &access == operation.accesses.data()) return size;

@@ -114,7 +114,7 @@ struct Trace {
     std::map<const Node*, Value> placed;  ///< The address and length that each such tensor is made with, as fields.
     const Node* unread = nullptr;         ///< A construct that we cannot follow, which leaves the trace incomplete.
     const Node* stray = nullptr;  ///< Where data is touched that the trace cannot assign to a memory of its own.
-    Origins narrowed;             ///< Of the values that pass through an integer of 8 or 16 bits.
+    Provenances narrowed;         ///< Of the values that pass through an integer of 8 or 16 bits.
 
     [[nodiscard]] std::span<const Operation> in(const Loop& loop) const {
         return std::span(operations).subspan(loop.first, loop.end - loop.first);

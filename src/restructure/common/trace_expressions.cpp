@@ -61,7 +61,7 @@ std::optional<Polynomial> arithmetic_of(const Operation& call) {
     const Polynomial& b = call.arguments[1].number;
     if (call.is({"min", "Min"})) return Polynomial::either(Polynomial::applied("<", {a, b}), a, b);
     if (call.is({"max", "Max"})) return Polynomial::either(Polynomial::applied("<", {a, b}), b, a);
-    const Polynomial parts = Polynomial::applied("/", {a + b - 1, b});
+    Polynomial parts = Polynomial::applied("/", {a + b - 1, b});
     if (call.is({"Ceil", "CeilDiv", "CeilDivision", "DivCeil"})) return parts;
     return call.is({"AlignUp", "CeilAlign"}) ? std::optional(parts * b) : std::nullopt;
 }
@@ -79,8 +79,8 @@ void Tracer::note_width(const std::string& type, const Value& value) {
     const bool counts_parts =
         is_short && value.number.function() == "/" && value.number.arguments()[1].number().value_or(8) >= 8;
     if (counts_parts && !path_.empty() && path_.back()->function()->kind == Kind::vector_function) return;
-    for (const Origin& origin : value.whole().origins()) {
-        if (!counts_parts || origin.kind != Origin::Kind::setting) trace_.narrowed.insert(origin);
+    for (const Provenance& origin : value.whole().origins()) {
+        if (!counts_parts || origin.kind != Provenance::Kind::setting) trace_.narrowed.insert(origin);
     }
 }
 
@@ -124,7 +124,7 @@ Value Tracer::read(const Node& node) {
         const std::string base = is_in_memory ? owner.memory.declaration->name : owner.number.text();
         value = {Polynomial::symbol(base + "." + node.name, owner.number.origins())};
     } else if (declaration != nullptr && declaration->kind == Kind::value_parameter) {
-        value = {Polynomial::symbol(node.name, {{Origin::Kind::setting, declaration}})};
+        value = {Polynomial::symbol(node.name, {{Provenance::Kind::setting, declaration}})};
     } else {
         value = {Polynomial::symbol(declaration != nullptr && declaration->kind == Kind::field ? key : node.name)};
     }
@@ -141,7 +141,7 @@ Value Tracer::read(const Node& node) {
 }
 
 Value Tracer::evaluate(const Node& node) {
-    if (&node == open_) return {Polynomial::symbol("tile#", {{Origin::Kind::setting, open_}})};
+    if (&node == open_) return {Polynomial::symbol("tile#", {{Provenance::Kind::setting, open_}})};
     if (is_constant(node)) return {node.value.value_or(0)};
     // The toolkit makes these built-ins objects, which a hidden call converts.
     if (node.declaration == nullptr && (node.text == "block_idx" || node.text == "block_num"))
@@ -256,13 +256,13 @@ Value Tracer::result_of(const Operation& operation) {
     if (operation.is({"GetBlockIdx", "get_block_idx", "asc_get_block_idx"})) return {block_index()};
     if (operation.is({"GetBlockNum", "get_block_num", "asc_get_block_num"})) return {block_count()};
     if (const auto number = arithmetic_of(operation)) return {*number};
-    Origins origins = operation.operands().origins();
+    Provenances origins = operation.operands().origins();
     if (operation.object.memory.kind == Memory::Kind::global)
         return {Polynomial::applied(operation.object.memory.declaration->name, {operation.operands()})};
     if (operation.accesses.empty() && !operation.arguments.empty() && !operation.is({"UpdateMask"}))
         return {operation.operands()};
     // What comes from UB or from the core's state may differ at every call.
-    for (const Node* loop : operation.loops()) origins.insert({Origin::Kind::iteration, loop});
+    for (const Node* loop : operation.loops()) origins.insert({Provenance::Kind::iteration, loop});
     return {Polynomial::symbol(fmt::format("{}#{}", operation.name, trace_.operations.size()), origins)};
 }
 

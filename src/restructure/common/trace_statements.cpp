@@ -45,8 +45,9 @@ Tracer::Tracer(const Node& kernel, const Syntax& syntax, const Node* open)
     : syntax_(syntax), open_(open), trace_{.kernel = &kernel}, frames_(1) {
     for (const Node* parameter : kernel.children_of(Kind::parameter)) {
         variables_[key_for(*parameter)] =
-            is_pointer(*parameter) ? Value{.memory = {Memory::Kind::global, parameter}}
-                                   : Value{Polynomial::symbol(parameter->name, {{Origin::Kind::argument, parameter}})};
+            is_pointer(*parameter)
+                ? Value{.memory = {Memory::Kind::global, parameter}}
+                : Value{Polynomial::symbol(parameter->name, {{Provenance::Kind::argument, parameter}})};
     }
     run(*kernel.body());
 }
@@ -182,7 +183,7 @@ void Tracer::run_loop(const Node& node) {
     Loop loop{.node = &node,
               .path = path_,
               .first = trace_.operations.size(),
-              .iteration = Polynomial::symbol(tag, {{Origin::Kind::iteration, &node}})};
+              .iteration = Polynomial::symbol(tag, {{Provenance::Kind::iteration, &node}})};
     const Variables before = variables_;
     const size_t exits = frames_.back().exits.size();
     const auto iterate_from = [&](const Variables& start) {
@@ -194,7 +195,7 @@ void Tracer::run_loop(const Node& node) {
         run_iteration(loop);
     };
     const auto carried = [&](const std::string& key) {
-        return Polynomial::symbol(key + tag, {{Origin::Kind::carried, &node}});
+        return Polynomial::symbol(key + tag, {{Provenance::Kind::carried, &node}});
     };
     iterate_from(before);
     std::vector<Assignment> changes(assignments_.begin() + static_cast<ptrdiff_t>(first_assignment),
@@ -210,7 +211,7 @@ void Tracer::run_loop(const Node& node) {
     for (const Assignment& change : changes) {
         loop.assignments.push_back(change.node);
         const Polynomial step = variables_[change.key].number - carried(change.key);
-        const bool has_inner_source = std::ranges::any_of(step.origins(), [&](const Origin& origin) {
+        const bool has_inner_source = std::ranges::any_of(step.origins(), [&](const Provenance& origin) {
             return origin.node != nullptr && origin.node->is_loop() && std::ranges::count(path_, origin.node) == 0;
         });
         if (step.varies_in(node) || has_inner_source || !before.contains(change.key)) continue;
