@@ -112,8 +112,11 @@ Coverage::Coverage(const std::string& text, const std::function<std::string(cons
             number = std::strtod(rest, &end);
             rest = end;
         }
+        // The entry that asctune writes for a registered operator is not the user's code.
+        const std::string file = relative(trim(rest));
+        if (file.starts_with(".asctune/")) continue;
         const auto whole = [&](size_t index) { return static_cast<uint32_t>(numbers.at(index)); };
-        Sighting& seen = places_[{relative(trim(rest)), whole(2), whole(3), whole(4),
+        Sighting& seen = places_[{file, whole(2), whole(3), whole(4),
                                 static_cast<CodePlace::Kind>(whole(1)), whole(0) != 0}];
         seen.taken |= whole(5);
         seen.left.add({numbers[6], numbers[7]});

@@ -13,8 +13,10 @@ using Kind = Variation::Kind;
 constexpr int64_t kBaseElements = 70001;
 constexpr int64_t kBaseRow = 397;
 constexpr int64_t kLargeElements = 1 << 19;
-/// Past what a 16-bit field holds, and past the halves that UB does.
-constexpr int64_t kLargeSize = 140001;
+/// Past the halves that UB holds.
+constexpr int64_t kLongRow = 140001;
+/// Past what a 16-bit field holds.
+constexpr int64_t kManyRows = 65539;
 
 /// An odd multiple, so that no larger power of two divides it.
 int64_t odd_multiple(int64_t unit, int64_t wanted, int64_t listed) {
@@ -129,10 +131,14 @@ std::optional<Case> Family::with_size(const Size& size, int64_t wanted) {
 void Family::visit_large(bool briefly) {
     constexpr uint64_t kMostBytes = 8 << 20;
     for (Size& size : sizes_) {
+        // Many short rows are slow to run, and what they test does not depend on the type.
+        const bool counts_rows = sizes_.size() > 1 && !size.is_last_axis(start_);
+        if (counts_rows && briefly) continue;
+        const int64_t most = counts_rows ? kManyRows : kLongRow;
         const Case thin = thin_but_for(size);
-        for (int64_t taken = size.in(start_); taken < kLargeSize;) {
-            const int64_t next =
-                odd_multiple(size.unit, std::min(taken * (briefly ? 24 : 4), kLargeSize + 2 * size.unit), 0);
+        for (int64_t taken = size.in(start_); taken < most;) {
+            const int64_t grown = taken * (briefly || counts_rows ? 24 : 4);
+            const int64_t next = odd_multiple(size.unit, std::min(grown, most + 2 * size.unit), 0);
             const Case variant = size.set_in(thin, next);
             if (next <= taken || variant.elements() > 4 * kLargeElements) break;
             const Visit* visit = survey_->visit_one(variant);

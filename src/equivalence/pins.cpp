@@ -67,7 +67,9 @@ private:
         const bool may_float = derived->asks_card || site_.quantities[id].source == Source::blocks ||
                                (pinning_.keeps_code && derived->roots.empty());
         if (is_fixed && !may_float) return settle(id);
-        for (const size_t root : derived->roots) settle(root);
+        for (const size_t root : derived->roots) {
+            if (pinning_.pins_all || is_always(root, Kind::integer, launches_)) settle(root);
+        }
     }
 
     void settle(size_t id) {

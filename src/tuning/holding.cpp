@@ -156,10 +156,16 @@ private:
         if (!candidate) return std::nullopt;
         candidate->insert(cores_.candidate.begin(), cores_.candidate.end());
         include_host_headers(*candidate);
-        // Only host code is new, and it does not see the values.
-        Visits chosen = wrong_;
-        std::ranges::copy_if(survey_.variants(), std::back_inserter(chosen), [&](const Visit* visit) {
-            return variation_of(*visit).kind != Kind::values && std::ranges::count(wrong_, visit) == 0;
+        // Only host code is new, and it does not see the values. The quickest inputs of each side try it.
+        constexpr size_t kMostOfSide = 12;
+        Visits visits = survey_.variants();
+        std::ranges::stable_sort(visits, {}, [](const Visit* visit) { return visit->result.time_us; });
+        std::map<std::pair<bool, bool>, size_t> counts;
+        Visits chosen;
+        std::ranges::copy_if(visits, std::back_inserter(chosen), [&](const Visit* visit) {
+            const bool was_wrong = std::ranges::count(wrong_, visit) > 0;
+            const bool is_of_interest = was_wrong || variation_of(*visit).kind != Kind::values;
+            return is_of_interest && ++counts[{is_taken_over(*visit), was_wrong}] <= kMostOfSide;
         });
         const bool is_whole =
             evaluator_.build_error(*candidate).empty() && first_failure(compare(*candidate, chosen)) == nullptr;
