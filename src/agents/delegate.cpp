@@ -59,14 +59,10 @@ std::optional<Plan> vet(const Version& version, Errand& errand, Judge& judge) {
     if (objections.empty()) return trial.plans.front();
     const Objection& objection = objections.front();
     const std::optional<Case>& input = objection.counterexample;
-    const Failure failure = input
-                                ? judge.evaluator.evaluate({&version.candidate, 1}, trials_of({&*input, 1}, Mode::full))
-                                      .front()
-                                      .front()
-                                      .failure
-                                : Failure::none;
+    const CaseResult failed = input ? judge.evaluator.compare(version.candidate, {&*input, 1}).front() : CaseResult();
     Attempt& entry = judge.study.attempts.back();
-    entry = {version, failure == Failure::none ? Failure::refused : failure, objection.reason.en};
+    entry = failed.ok() ? Attempt{version, Failure::refused, objection.reason.en}
+                        : Attempt{version, failed.failure, describe_variant(*input) + ": " + failed.cause};
     errand.failures = {fmt::format("{}: {}", name_of(entry.failure), entry.cause)};
     return std::nullopt;
 }

@@ -22,13 +22,10 @@ public:
         const Element element{index / row_length_, index % row_length_, unit_at(seed_ + 1, index),
                               2 * unit_at(seed_ + 2, index) - 1, ordinary};
         if (!is_float(spec_.dtype)) return integer(element);
-        if (spec_.kind != Values::rows) return real(spec_.kind, element, element.row);
-        // Every kind comes early, and next to each other kind somewhere.
-        constexpr auto kFirst = static_cast<int64_t>(Values::zeros);
-        constexpr int64_t kCount = static_cast<int64_t>(Values::landmarks) - kFirst + 1;
-        const int64_t turn = element.row / kCount;
-        const auto shift = static_cast<int64_t>(unit_at(seed_ + 3, turn) * kCount);
-        return real(static_cast<Values>(kFirst + (element.row + shift) % kCount), element, turn);
+        const double value =
+            spec_.kind == Values::rows ? in_unusual_row(element) : real(spec_.kind, element, element.row);
+        // Instructions differ in whether they flush subnormal numbers, so no version can be held to another on those.
+        return std::abs(value) < smallest_ ? std::copysign(0, value) : value;
     }
 
 private:
@@ -39,6 +36,17 @@ private:
         double swing;   ///< From -1 to 1.
         double ordinary;
     };
+
+    /// Every kind comes early, and next to each other kind somewhere.
+    [[nodiscard]] double in_unusual_row(const Element& at) const {
+        constexpr auto kFirst = static_cast<int64_t>(Values::zeros);
+        constexpr int64_t kCount = static_cast<int64_t>(Values::landmarks) - kFirst + 1;
+        const int64_t turn = at.row / kCount;
+        const auto shift = static_cast<int64_t>(unit_at(seed_ + 3, turn) * kCount);
+        const auto kind = static_cast<Values>(kFirst + (at.row + shift) % kCount);
+        // Beside infinities in the input, one from an overflow could not be excused.
+        return kind == Values::huge ? real(Values::large, at, 0) : real(kind, at, turn);
+    }
 
     template <typename List>
     static double any_of(const List& list, double chance) {
@@ -73,7 +81,7 @@ private:
             case Values::some_nan: return turn % 4 == 3 || (turn % 2 == 0 && is_singled_out) ? kNan : at.ordinary;
             case Values::some_infinite: return turn % 2 == 0 && is_singled_out ? kInfinity : at.ordinary;
             case Values::masked: return masked(at, turn, is_singled_out);
-            case Values::tiny: return at.swing * (turn % 2 == 0 ? tiny_ : tiny_ * tiny_ * 32);
+            case Values::tiny: return at.swing * (turn % 2 == 0 ? tiny_ : smallest_ * 4);
             case Values::small: return at.swing * (turn % 2 == 0 ? 1e-3 : 1e-7);
             case Values::large: return at.swing * (turn % 2 == 0 ? 120 : 2e4);
             case Values::huge: return at.swing * (turn % 2 == 0 ? std::sqrt(largest_) * 8 : largest_);
@@ -113,8 +121,9 @@ private:
     uint64_t seed_;
     int64_t row_length_ = row_length_of(spec_);
     double largest_ = largest_finite(spec_.dtype);
+    double smallest_ = spec_.dtype == DType::f16 ? 0x1p-14 : 0x1p-126;
     /// Its square is 0 in this type, or subnormal.
-    double tiny_ = spec_.dtype == DType::f16 ? 1e-4 : 1e-21;
+    double tiny_ = spec_.dtype == DType::f16 ? 2e-4 : 1e-21;
 };
 
 }  // namespace

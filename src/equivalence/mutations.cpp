@@ -165,7 +165,7 @@ Case variant_of(Case input, Variation::Kind kind, const std::string& note) {
 
 std::string describe_variant(const Case& variant) {
     Strings parts;
-    if (!variant.inputs.empty()) parts.push_back(variant.shapes() + " " + variant.dtype());
+    if (!variant.inputs.empty()) parts.push_back(variant.dtype() + " " + variant.shapes());
     for (const auto& [name, value] : variant.attributes) {
         if (!value.is_default) parts.push_back(name + "=" + value.argument);
     }
@@ -206,6 +206,7 @@ Cases value_variants(const Visit& visit, bool briefly, const Survey& survey) {
     for (auto kind = fmt::underlying(Values::mixed); kind <= fmt::underlying(last); ++kind)
         maker.add(maker.large_floats(), static_cast<Values>(kind), numbers);
     maker.add(DataVariants::integers(), Values::mixed, {});
+    if (briefly) maker.add(maker.large_floats(), Values::huge, numbers);
     if (briefly) return std::move(maker.variants);
     for (const Values kind : {Values::mixed, Values::zeros, Values::negative})
         maker.add(maker.small_floats(), kind, numbers);

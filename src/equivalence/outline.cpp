@@ -38,7 +38,8 @@ public:
 
     /// Clang's range leaves out attributes and `extern "C"` before a declaration, and the `;` after it.
     void add(const Node& node) {
-        size_t first = token_at(node.begin);
+        // The `;` that ends a directive has the offset of the token after it.
+        size_t first = token_at(node.begin + 1) - 1;
         while (first > 0 && !tokens_.is(first - 1, {";", "{", "}"})) --first;
         const size_t next = token_at(node.end);
         const bool has_semicolon = tokens_.is(next, {";"}) && text_[tokens_[next].offset] == ';';
@@ -86,8 +87,7 @@ private:
 };
 
 /// Adds the names of each declaration that `joins`, or that uses one of the names, until there are no more.
-void spread(Names& names, const std::vector<TopLevel>& outline,
-            const std::function<bool(const TopLevel&)>& may_join) {
+void spread(Names& names, const std::vector<TopLevel>& outline, const std::function<bool(const TopLevel&)>& may_join) {
     for (size_t known = SIZE_MAX; std::exchange(known, names.size()) != names.size();) {
         for (const TopLevel& each : outline) {
             if (may_join(each) && mentions(each.text, names)) names.insert(each.names.begin(), each.names.end());
@@ -127,9 +127,7 @@ std::vector<TopLevel> outline_of(const Syntax& syntax) {
 Names changed_names(const std::vector<TopLevel>& original, const std::vector<TopLevel>& plan) {
     Names names;
     for (const TopLevel& each : original) {
-        const auto is_same = [&](const TopLevel& other) {
-            return other.file == each.file && other.text == each.text;
-        };
+        const auto is_same = [&](const TopLevel& other) { return other.file == each.file && other.text == each.text; };
         if (!each.launches && std::ranges::none_of(plan, is_same)) names.insert(each.names.begin(), each.names.end());
     }
     spread(names, original, [](const TopLevel& each) { return !each.launches; });

@@ -134,6 +134,7 @@ Condition bounds_for(const Site& site, const Launches& launches) {
         return !is_always(id, Kind::integer, launches) || values_of(id, launches).size() == 1 ||
                site.quantities[id].source == Source::blocks;
     });
+    const auto is_large = [&](size_t id) { return *values_of(id, launches).rbegin() > 256; };
     Condition condition;
     const auto bound = [&](const std::vector<size_t>& factors) {
         double most = 0;
@@ -144,7 +145,9 @@ Condition bounds_for(const Site& site, const Launches& launches) {
     };
     for (size_t i = 0; i < sizes.size(); ++i) {
         bound({sizes[i]});
-        for (size_t j = 0; j < i && i < kMostInProducts; ++j) bound({sizes[j], sizes[i]});
+        for (size_t j = 0; j < i && i < kMostInProducts; ++j) {
+            if (is_large(sizes[j]) && is_large(sizes[i])) bound({sizes[j], sizes[i]});
+        }
     }
     return condition;
 }

@@ -27,6 +27,17 @@ private:
     std::vector<double> values_;
 };
 
+double median_size(std::span<const double> values) {
+    std::vector<double> sizes;
+    for (const double value : values) {
+        if (std::isfinite(value)) sizes.push_back(std::abs(value));
+    }
+    if (sizes.empty()) return 0;
+    const auto middle = sizes.begin() + std::ssize(sizes) / 2;
+    std::ranges::nth_element(sizes, middle);
+    return *middle;
+}
+
 class Rule {
 public:
     Rule(DType type, const std::optional<Tolerance>& stated)
@@ -34,15 +45,12 @@ public:
           largest_(largest_finite(type)),
           allowed_(stated.value_or(usual_tolerance(type))) {}
 
-    /// A result near 0 may be the difference of two of the size of its neighbours.
-    [[nodiscard]] double slack_at(std::span<const double> values, size_t index) const {
+    /// A result near 0 may be the difference of two of the size of its neighbours, or of the `usual` size.
+    [[nodiscard]] double slack_at(std::span<const double> values, size_t index, double usual) const {
         constexpr size_t kReach = 8;
-        std::vector<double> sizes;
-        for (size_t i = index - std::min(index, kReach); i < std::min(values.size(), index + kReach); ++i)
-            sizes.push_back(std::isfinite(values[i]) ? std::abs(values[i]) : 0);
-        const auto middle = sizes.begin() + std::ssize(sizes) / 2;
-        std::ranges::nth_element(sizes, middle);
-        return 2 * threshold_ * *middle;
+        const size_t first = index - std::min(index, kReach);
+        const double nearby = median_size(values.subspan(first, std::min(2 * kReach, values.size() - first)));
+        return 2 * threshold_ * std::max(nearby, std::min(usual, 1.0) / 16);
     }
 
     /// Against a number, an infinity counts as the largest one, to which it may have been rounded.
@@ -81,12 +89,13 @@ Disagreement disagreement(const fs::path& output, const TensorFile& original, co
         const auto got = ours.values();
         const auto had = theirs.values();
         const auto right = golden.values();
+        const double usual = median_size(had);
         const auto differs = [&](size_t i) {
             // Doubles cannot tell all wide integers apart.
             if (!is_float(type) && !tolerance)
                 return std::memcmp(&our_bytes[i * size], &their_bytes[i * size], size) != 0;
             if (rule.is_close(got[i], had[i], 0)) return false;
-            const double slack = rule.slack_at(had, i);
+            const double slack = rule.slack_at(had, i, usual);
             if (rule.is_close(got[i], had[i], slack)) return false;
             if (std::isfinite(had[i]) && !std::isfinite(got[i])) return true;
             if (excuses.golden.empty()) return !excuses.inputs_are_finite || std::isfinite(had[i]);

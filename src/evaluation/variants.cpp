@@ -79,7 +79,7 @@ std::string difference_from(const Outcome& original, const Outcome& version, con
         const Disagreement found =
             disagreement(version.outputs[i].path, typed[i], check.rule.tolerance_of(i, typed), excuses);
         if (found.elements == 0) continue;
-        return fmt::format("output {}: {} differ; element {} is {:.7g}, and the original gives {:.7g}", i,
+        return fmt::format("output {} differs in {}; element {} is {:.7g}, and the original gives {:.7g}", i,
                            counted(found.elements, "element"), found.first, found.output, found.original);
     }
     return "";

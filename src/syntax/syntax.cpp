@@ -47,7 +47,6 @@ private:
         node.type = json.value("type", "");
         node.is_const = json.value("constant", false);
         node.is_reference = json.value("reference", false);
-        node.is_for_device = json.value("device", false);
         node.in_macro = json.value("in_macro", false);
         if (json.contains("value")) node.value = json["value"].get<int64_t>();
         if (json.contains("place")) read_place(json["place"], node);
@@ -78,6 +77,26 @@ private:
 void visit(Node& node, const std::function<void(Node&)>& visitor) {
     for (Node& child : node.children) visit(child, visitor);
     visitor(node);
+}
+
+/// `__aicore__` leaves no trace in the tree, and templates leave calls open, so this follows the names that kernels
+/// use.
+void mark_device_functions(Node& root) {
+    std::set<std::string> used;
+    for (bool has_grown = true; std::exchange(has_grown, false);) {
+        visit(root, [&](Node& node) {
+            if (!node.is_function() || node.is_for_device) return;
+            const bool is_used = used.contains(node.name.substr(0, node.name.find('<')));
+            const std::string text(node.text);
+            if (node.kind == Kind::function && !is_used && !contains(text.substr(0, text.find('{')), "__aicore__"))
+                return;
+            node.is_for_device = has_grown = true;
+            const Tokens tokens(text);
+            for (size_t i = 0; i < tokens.size(); ++i) {
+                if (tokens.is_name(i)) used.emplace(tokens[i].text);
+            }
+        });
+    }
 }
 
 const Node& unit_of(const Node& node) { return node.parent->parent == nullptr ? node : unit_of(*node.parent); }
@@ -127,6 +146,7 @@ Syntax::Syntax(Sources sources, const fs::path& root, const fs::path& trees) : s
         UnitReader(sources_, root).read(tree, unit);
     }
     resolve_members();
+    mark_device_functions(root_);
     for (const Node* function : root_.find([](const Node& node) { return node.is_function() && node.body(); }))
         functions_.emplace(function->name, function);
 }

@@ -72,7 +72,7 @@ bool launches_alike(const CaseResult& one, const CaseResult& other) {
 }
 
 std::optional<Candidate> asking(const Candidate& start, const Change& change, const std::string& query,
-                                Evaluator& evaluator) {
+                                const Survey& survey, Evaluator& evaluator) {
     const Syntax& syntax = evaluator.syntax(start);
     const std::vector<Constant> constants = find_constants(syntax.sources());
     const auto constant = std::ranges::find_if(constants, [&](const Constant& each) {
@@ -83,19 +83,27 @@ std::optional<Candidate> asking(const Candidate& start, const Change& change, co
     const auto run = [&](const Candidate& candidate) {
         return evaluator.evaluate({&candidate, 1}, trials_of({&largest, 1}, Mode::timing)).front().front();
     };
+    // In a program of one shape, other constants may share out the work for just this many blocks.
+    std::vector<Case> on_other_cards;
+    for (const Visit* visit : survey.variants()) {
+        const bool is_on_other_card = visit->input.variation.value_or(Variation()).vector_cores > 0;
+        if (is_on_other_card && !survey.project().takes_shapes()) on_other_cards.push_back(visit->input);
+    }
     for (const auto edits_for : {in_place, at_uses}) {
         Candidate candidate = apply_edits(syntax.sources(), edits_for(*constant, query, syntax));
         if (candidate.empty()) continue;
         candidate.insert(start.begin(), start.end());
         include_host_headers(candidate);
-        if (launches_alike(run(candidate), run(start))) return candidate;
+        if (launches_alike(run(candidate), run(start)) &&
+            first_failure(evaluator.compare(candidate, on_other_cards)) == nullptr)
+            return candidate;
     }
     return std::nullopt;
 }
 
 }  // namespace
 
-CardCores with_card_cores(const Version& version, Evaluator& evaluator) {
+CardCores with_card_cores(const Version& version, const Survey& survey, Evaluator& evaluator) {
     const npu::Chip& chip = evaluator.project().chip;
     CardCores result{version.candidate};
     std::map<std::string, Change> last;
@@ -107,7 +115,7 @@ CardCores with_card_cores(const Version& version, Evaluator& evaluator) {
         const std::string query = is_cube ? "asctune_shelf::CubeCores()" : "asctune_shelf::VectorCores()";
         const bool can_read = !evaluator.target().measures() && !evaluator.project().is_registered;
         std::optional<Candidate> candidate =
-            can_read ? asking(result.candidate, change, query, evaluator) : std::nullopt;
+            can_read ? asking(result.candidate, change, query, survey, evaluator) : std::nullopt;
         (candidate ? result.asked : result.literal).push_back(change.name);
         if (candidate) result.candidate = std::move(*candidate);
     }

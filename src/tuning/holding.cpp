@@ -47,7 +47,7 @@ public:
         : version_(version),
           exploration_(exploration),
           evaluator_(evaluator),
-          cores_(with_card_cores(version, evaluator)) {
+          cores_(with_card_cores(version, survey_, evaluator)) {
         if (survey_.is_virtual()) fork_.emplace(survey_.syntax(), evaluator.syntax(cores_.candidate));
     }
 
@@ -59,7 +59,7 @@ public:
             if (!compare_new()) continue;
             vary_inside();
             if (survey_.variants().size() > known) continue;
-            const std::optional<Candidate> candidate = guarded_candidate();
+            const std::optional<Candidate> candidate = fits_only_cases() ? std::nullopt : guarded_candidate();
             return {candidate, candidate ? comparison() : Comparison(), objection_};
         }
         const Phrase endless = {"the search for differences did not end", "差异搜索未能收敛"};
@@ -136,6 +136,12 @@ private:
         }
         if (known == 0 && !wrong_.empty()) object_to(*wrong_.front());
         return wrong_.size() == known;
+    }
+
+    /// A version that is right on no shape but those of the cases has learnt them by heart.
+    [[nodiscard]] bool fits_only_cases() const {
+        const auto has_other_shape = [](const Visit* visit) { return variation_of(*visit).kind == Kind::sizes; };
+        return std::ranges::any_of(wrong_, has_other_shape) && comparison().shapes == 0;
     }
 
     CaseResults compare(const Candidate& candidate, const Visits& visits) {
@@ -215,8 +221,8 @@ private:
                 phrase("{} is asked of the card", "{} 在运行时向卡查询", join(cores_.asked, ", ")));
         if (!cores_.literal.empty()) {
             result.remarks.push_back(
-                phrase("{} must be known when compiling, so set it again for a card with other cores",
-                       "{} 须在编译期确定，换用核数不同的卡时请重新设置", join(cores_.literal, ", ")));
+                phrase("other code depends on the number in {}, so tune again for a card with other cores",
+                       "其他代码依赖 {} 的数值，换用核数不同的卡时请重新调优", join(cores_.literal, ", ")));
         }
         return result;
     }

@@ -95,10 +95,6 @@ private:
         }
         Object result = node(kind_of(named), declaration->getSourceRange(), named->getNameAsString(), type_of(named));
         result["id"] = identity_of(named);
-        result["device"] = llvm::any_of(named->specific_attrs<AnnotateAttr>(), [](const AnnotateAttr* annotation) {
-            return llvm::is_contained({"asctune.kernel", "asctune.device", "asctune.vector"},
-                                      annotation->getAnnotation());
-        });
         add_parts(children, named);
         result["children"] = std::move(children);
         nodes.push_back(std::move(result));

@@ -26,16 +26,17 @@ TEST_F(Tuning, MovesDependentLiteralsAndLeavesTheWorkAlone) {
     EXPECT_EQ(read_file(path("op/op.asc")), winner(reply));
 }
 
-TEST_F(Tuning, TheWinnerMustHoldOnNeighbouringShapes) {
+TEST_F(Tuning, AWinnerThatTakesFewerShapesStandsBehindACondition) {
     use_negation("[tune.knobs]\nTILE = [256, 4096]\n");
     const Reply reply = asctune("tune op --lang zh");
     ASSERT_EQ(reply.status, 0) << reply.output;
-    EXPECT_THAT(winner(reply), HasSubstr("TILE 256"));
+    EXPECT_THAT(winner(reply), AllOf(HasSubstr("#define TILE 4096"), HasSubstr("#define ORIGINAL_TILE 64"),
+                                     HasSubstr("if (length % 4096 == 0) {"), Not(HasSubstr("ORIGINAL_CORES"))));
     EXPECT_GT(reply.json["neighbours_verified"], 3);
     EXPECT_THAT(read_file(path("op_asctune/性能调优报告.md")),
                 AllOf(HasSubstr("**状态**: ✅完成"),
                       HasSubstr("| 瓶颈类型 | 适用方案 | 基线 aiv(us) | 优化后 aiv(us) | 加速比 | 备注 |"),
-                      HasSubstr("被否决")));
+                      HasSubstr("否则运行原 kernel")));
     EXPECT_THAT(read_file(path("op_asctune/report.html")), AllOf(HasSubstr("<svg"), HasSubstr("&lt;b&gt;mine")));
 }
 
@@ -87,8 +88,9 @@ TEST_F(Tuning, AnInterruptLeavesAReportAndTheNextRunResumes) {
     write("once", "");
     EXPECT_EQ(asctune("tune op").status, 130);
     EXPECT_THAT(read_file(path("op_asctune/perf_per_case/summary.csv")), HasSubstr("large,baseline,model"));
+    EXPECT_EQ(read_file(path("runs")), "xx") << "one run for the profile, and one to see which ways it takes";
     EXPECT_THAT(winner(asctune("tune op")), HasSubstr("CORES 32"));
-    EXPECT_EQ(read_file(path("runs")), "x");
+    EXPECT_EQ(read_file(path("runs")), "xx");
 }
 
 TEST_F(Tuning, TheTutorialsCommandsGiveAFasterProject) {
