@@ -34,9 +34,9 @@ Project open_project(const Options& options) {
         if (options.on == "board")
             throw InputError(
                 "a registered operator runs only on the virtual NPU; `asctune whitebox` writes tests for a card");
-        const OperatorHost host(project, options.soc);
-        project.cases = operator_cases(project, host);
-        if (options.command == "tune") project.suggested = suggested_cases(host, options.seed);
+        const auto host = std::make_shared<const OperatorHost>(project, options.soc);
+        project.cases = operator_cases(project, *host);
+        project.suggest = [host, seed = options.seed] { return suggested_cases(*host, seed); };
         return project;
     }
     const CheckConfig& check = project.config.check;

@@ -34,7 +34,8 @@ Exploration::Exploration(Evaluator& evaluator) : survey(evaluator) {
     // Families join the list as their attributes open new ways.
     for (size_t i = 0; i < families_.size(); ++i) explore(families_[i], i > 0 || !survey.is_virtual());
     Cases suggested;
-    for (const Case& each : survey.project().suggested) suggested.push_back(variant_of(each, Kind::sizes));
+    for (const Case& each : survey.project().suggest ? survey.project().suggest() : Cases())
+        suggested.push_back(variant_of(each, Kind::sizes));
     survey.visit(std::move(suggested));
     for (int round = 0; round < 2; ++round) close_gaps();
 }
@@ -55,7 +56,10 @@ void Exploration::vary(Family& family, bool briefly) {
     if (!briefly && survey.is_virtual())
         std::ranges::move(device_variants(base, survey.project().chip), std::back_inserter(variants));
     survey.visit(std::move(variants));
-    if (&family != &families_.front() && briefly) return;
+    // Some code takes two attributes to reach.
+    const bool lacks_work =
+        std::ranges::any_of(survey.gaps(), [](const Gap& gap) { return gap.place.on_device && gap.holds_work; });
+    if (&family != &families_.front() && briefly && !lacks_work) return;
     // A value that does not suit the base's odd sizes may suit the listed ones.
     const Visits small = survey.visit(attribute_variants(base.input, family.attributes(), survey));
     Cases listed = attribute_variants(family.origin(), family.attributes(), survey);
@@ -151,7 +155,8 @@ Cases Exploration::other_shapes() const {
                 size.set_in(base, wanted == 7 ? 7 * size.unit : (wanted + size.unit - 1) / size.unit * size.unit).key();
             const auto found =
                 std::ranges::find(survey.variants(), key, [](const Visit* visit) { return visit->input.key(); });
-            if (found != survey.variants().end() && shapes.size() < kMost) shapes.push_back((*found)->input);
+            if (found != survey.variants().end() && is_right((*found)->result) && shapes.size() < kMost)
+                shapes.push_back((*found)->input);
         }
     }
     return shapes;

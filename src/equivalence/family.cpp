@@ -142,9 +142,10 @@ void Family::visit_large(bool briefly) {
             const Case variant = size.set_in(thin, next);
             if (next <= taken || variant.elements() > 4 * kLargeElements) break;
             const Visit* visit = survey_->visit_one(variant);
-            if (visit == nullptr) find_limit(size, thin, taken, next);
+            const bool is_taken = visit != nullptr && is_right(visit->result);
+            if (!is_taken) find_limit(size, thin, taken, next);
             // An output may grow much faster than the inputs do.
-            if (visit == nullptr || bytes_of(visit->result) > kMostBytes) break;
+            if (!is_taken || bytes_of(visit->result) > kMostBytes) break;
             taken = next;
         }
     }

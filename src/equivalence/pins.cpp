@@ -20,7 +20,7 @@ public:
         const Kind kind = noted->second.kind;
         if (kind == Kind::opaque || !is_always(id, kind, launches_)) return pinning_.keeps_code;
         if (kind == Kind::buffer) return pin_pointer(id);
-        if (kind != Kind::integer && !pinning_.pins_all) return true;
+        if (kind == Kind::type && !pinning_.pins_all) return true;
         if (kind == Kind::type) {
             add_clause(condition, one_of(id, kind, values_of(id, launches_)));
         } else {

@@ -14,7 +14,7 @@ struct Pinning {
     /// The same code runs, and the search has varied whatever took several values. If not, generated code takes over,
     /// which knows nothing of such an argument.
     bool keeps_code = false;
-    /// Also pointers, floats and types, which can only matter by steering code.
+    /// Also pointers and types, which can only matter by steering code.
     bool pins_all = true;
 };
 

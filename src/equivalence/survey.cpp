@@ -43,7 +43,9 @@ bool Survey::may_run(const Case& variant) {
     return paid_.contains(cost) || (paid_.size() < allowance_ && paid_.insert(cost).second);
 }
 
-bool Survey::takes(const Case& variant) { return may_run(variant) && evaluator_.baseline({&variant, 1}).front().ok(); }
+bool Survey::takes(const Case& variant) {
+    return may_run(variant) && is_right(evaluator_.baseline({&variant, 1}).front());
+}
 
 Visits Survey::visit(std::vector<Case> variants) {
     std::vector<Case> fresh;
@@ -53,7 +55,9 @@ Visits Survey::visit(std::vector<Case> variants) {
     }
     CaseResults results = evaluator_.baseline(fresh);
     for (size_t i = 0; i < fresh.size(); ++i) {
-        if (results[i].ok()) variants_.push_back(by_key_[fresh[i].key()] = keep(fresh[i], std::move(results[i])));
+        // Where the original may be right after all, it can stay behind a condition at no cost.
+        if (is_right(results[i]) || (results[i].ok() && !sites_.empty()))
+            variants_.push_back(by_key_[fresh[i].key()] = keep(fresh[i], std::move(results[i])));
     }
     Visits visits;
     for (const Case& variant : variants) visits.push_back(by_key_.at(variant.key()));
@@ -89,6 +93,8 @@ Launches Survey::launches_at(size_t site) const {
     });
     return launches_in(visits, site);
 }
+
+bool is_right(const CaseResult& result) { return result.ok() && result.precision != Precision::fail; }
 
 Launches launches_in(const Visits& visits, size_t site) {
     Launches launches;

@@ -29,7 +29,7 @@ public:
     /// ruled out or that would cost too much, the result is null.
     Visits visit(std::vector<Case> variants);
     const Visit* visit_one(Case variant) { return visit({std::move(variant)}).front(); }
-    /// The same test, without keeping the variant.
+    /// Whether the original is right on a variant, which is not kept.
     bool takes(const Case& variant);
     /// Where each variant needs a build or a card, this many more may be tried.
     void allow(size_t costly_runs) { allowance_ += costly_runs; }
@@ -67,6 +67,9 @@ private:
     std::set<std::string> paid_;
     size_t allowance_;
 };
+
+/// Whether the original has run, and the golden function does not contradict it.
+[[nodiscard]] bool is_right(const CaseResult& result);
 
 /// The launches at one site.
 Launches launches_in(const Visits& visits, size_t site);

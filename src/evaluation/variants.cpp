@@ -51,12 +51,11 @@ void check_original(Outcome& original, const VariantCheck& check) {
     if (!result.ok() || variation.kind != Kind::sizes) return;
     if (check.golden && !variation.has_new_attributes) {
         const std::optional<Reference> golden = golden_for(original, check);
-        if (!golden || !agrees(original, *golden, check.rule))
-            result.fail(Failure::precision, "the original does not give the golden function's outputs");
-    } else if (result.precision != Precision::pass && result.source == TimeSource::model && is_complete(check.listed) &&
-               !is_complete(result)) {
-        result.fail(Failure::precision, "the original leaves a part of its output unwritten");
+        result.precision = golden && agrees(original, *golden, check.rule) ? Precision::pass : Precision::fail;
     }
+    if (result.precision != Precision::pass && result.source == TimeSource::model && is_complete(check.listed) &&
+        !is_complete(result))
+        result.fail(Failure::precision, "the original leaves a part of its output unwritten");
 }
 
 std::string difference_from(const Outcome& original, const Outcome& version, const VariantCheck& check) {

@@ -16,8 +16,8 @@ struct VariantCheck {
     const CaseResult& listed;  ///< Of the original, on the listed case that is most like it.
 };
 
-/// Fails the original's run unless its outputs are right. With no golden function they must at least be complete, if
-/// those of the listed case are.
+/// Fails the original's run if it leaves output unwritten that it writes in the listed case. If it only disagrees with
+/// the golden function, just its precision fails: a golden function is often written for the listed sizes alone.
 void check_original(Outcome& original, const VariantCheck& check);
 
 /// How a version's outputs differ from the original's. Empty if they agree.

@@ -1,6 +1,8 @@
 // A user's operator: its files, its configuration, its cases and the chip that it is for.
 #pragma once
 
+#include <functional>
+
 #include "npu/chips/chip.h"
 #include "src/project/config.h"
 #include "src/project/snapshot.h"
@@ -16,7 +18,7 @@ struct Project {
     fs::path cases_file;  ///< Empty for a program that takes no cases.
     std::vector<Case> cases;
     /// For tuning a registered operator: calls that take its tiling code down each of its paths.
-    std::vector<Case> suggested;
+    std::function<std::vector<Case>()> suggest;
     std::string task_key;                ///< Changes with the CANN-Bench task that judges it, if one does.
     std::shared_ptr<Examiner> examiner;  ///< That task's golden function. It replaces the project's reference.
 

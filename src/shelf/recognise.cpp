@@ -26,15 +26,17 @@ Strings integer_macros(const Sources& sources, const Config& config) {
 
 /// Whether the kernel clamps or compares at a value that made-up data may never reach.
 bool has_limit(const Observation& observation, const Site& site) {
+    // Scalar code starts a search for the maximum at the largest half.
     constexpr double kStandsForInfinity = 60000;
-    std::vector<double> limits = site.limits;
-    for (const npu::FlowStep& step : observation.flow) {
-        const bool clamps = step.kind == npu::FlowStep::Kind::compute &&
-                            (static_cast<Op>(step.code) == Op::min || static_cast<Op>(step.code) == Op::max);
-        if ((clamps || step.kind == npu::FlowStep::Kind::compare) && step.sources.at(1).starts_with('#'))
-            limits.push_back(parse_number(step.sources[1].substr(1)).value_or(0));
-    }
-    return std::ranges::any_of(limits, [](double limit) { return limit != 0 && std::abs(limit) < kStandsForInfinity; });
+    const auto is_limit = [](double limit) { return limit != 0 && std::abs(limit) < kStandsForInfinity; };
+    const auto clamps = [](const npu::FlowStep& step) {
+        const auto op = static_cast<Op>(step.code);
+        const bool is_choice = step.kind == npu::FlowStep::Kind::compare ||
+                               (step.kind == npu::FlowStep::Kind::compute && (op == Op::min || op == Op::max));
+        return is_choice && step.sources.at(1).starts_with('#') &&
+               std::isnormal(parse_number(step.sources[1].substr(1)).value_or(0));
+    };
+    return std::ranges::any_of(site.limits, is_limit) || std::ranges::any_of(observation.flow, clamps);
 }
 
 std::vector<Reading> readings_of(const Observation& observation, const Site& site, npu::Arch arch) {

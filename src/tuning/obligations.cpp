@@ -35,6 +35,7 @@ public:
         for (const Gap& gap : gaps_) gap.place.on_device ? check_kernel_gap(gap) : check_host_gap(gap);
         check_unreached_code();
         pin_arguments();
+        if (pins_all_) pin_attributes();
         keep_buffers_apart();
         return std::move(result_);
     }
@@ -142,6 +143,35 @@ private:
                       ? unreached_
                       : phrase("it was compared only where {}", "仅在 {} 时做过比对", text_at(site, pins, launches)),
                   false);
+        });
+    }
+
+    /// Sizes are many, and get bounds. An attribute may take a value that no run had, and so keeps to those that they
+    /// had.
+    void pin_attributes() {
+        std::map<std::string, Visits> by_attributes;
+        for (const Visits& visits : {survey_.listed(), survey_.variants()}) {
+            for (const Visit* visit : visits) {
+                std::string attributes;
+                for (const auto& [name, value] : visit->input.attributes) attributes += value.json + " ";
+                by_attributes[attributes].push_back(visit);
+            }
+        }
+        for_each_site([&](const Site& site, const Launches& launches, Condition& condition) {
+            for (const size_t id : arguments_of(site, launches)) {
+                const auto follows_attributes = [&](const auto& group) {
+                    return values_of(id, launches_in(group.second, launches.front()->site)).size() <= 1;
+                };
+                const Noted::Kind kind =
+                    is_always(id, Noted::Kind::real, launches) ? Noted::Kind::real : Noted::Kind::integer;
+                const bool may_steer =
+                    is_always(id, kind, launches) && (kind == Noted::Kind::integer || site.compares_floats);
+                if (!may_steer || values_of(id, launches).size() == 1 ||
+                    !std::ranges::all_of(by_attributes, follows_attributes))
+                    continue;
+                add_clause(condition, one_of(id, kind, values_of(id, launches)));
+                blame(both(unargued_, argued_), unreached_, false);
+            }
         });
     }
 

@@ -151,8 +151,8 @@ void run_round(const Attempt& start, Judge& judge) {
 void find_winner(Judge& judge, const Rounds& rounds) {
     Study& study = judge.study;
     Attempt start = judge.baseline();
-    // With no launch to put a condition at, a version must take the largest sizes itself.
-    if (judge.exploration().survey.sites().empty()) {
+    // On a card no condition can be written, so a version must take the largest sizes itself.
+    if (judge.evaluator.target().measures()) {
         for (const Case& input : judge.exploration().largest()) judge.heed({.counterexample = input});
     }
     while (true) {

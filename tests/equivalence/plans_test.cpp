@@ -134,6 +134,28 @@ TEST_F(HeldPlans, AConstantKeepsItsOtherMeaningWhereNoRunWent) {
     expect_like_original(reply, {.word = "head"});
 }
 
+TEST_F(HeldPlans, AConstantKeepsItsOtherMeaningUnderValuesThatNoRunHad) {
+    const std::string knobs = "rewrites = false\nshelf = false\n[tune.knobs]\nCORES = [2, 16]\n";
+    const std::string by_block = "Adds(out, out, static_cast<float>(static_cast<int32_t>(GetBlockIdx())) * ";
+    plant("if (level & 32) " + by_block + "1, cols);", "", knobs);
+    const Reply by_bit = tune();
+    EXPECT_THAT(by_bit.output, HasSubstr("Changes: CORES 2 -> 16"));
+    expect_like_original(by_bit, {.level = 33});
+    plant(by_block + "settings.factors[0], cols);", "settings.factors[0] = word.empty() ? 0 : std::stof(word);", knobs);
+    const Reply by_float = tune();
+    EXPECT_THAT(by_float.output, HasSubstr("Changes: CORES 2 -> 16"));
+    expect_like_original(by_float, {.word = "2"});
+}
+
+TEST_F(HeldPlans, AGoldenFunctionForTheListedSizesAloneExcusesNoOthers) {
+    plant("Adds(out, out, static_cast<float>(static_cast<int32_t>(cols / 2048)), cols);", "",
+          "rewrites = false\n[check]\ngolden = 'golden.py'\n");
+    write("op/golden.py", "def golden(x, level):\n    return 3 * x\n");
+    const Reply reply = tune();
+    EXPECT_THAT(reply.json["plans"].dump(), HasSubstr("\"elementwise\"")) << reply.output;
+    expect_like_original(reply, {.rows = 9, .cols = 2100});
+}
+
 TEST_F(HeldPlans, NoConstantChangesAboveDataThatNoRunHad) {
     plant("if (static_cast<int32_t>(First(in) * 1000) % 7919 == 7920) Adds(out, out, 1.0f, GROUP);");
     const Reply reply = tune();
