@@ -199,11 +199,13 @@ bool Device::owns(const void* address) const {
     return state_->memory.find(reinterpret_cast<uintptr_t>(address)) != nullptr;
 }
 
-std::pair<uint32_t, int64_t> Device::place_of(const void* address) const {
+Device::Place Device::place_of(const void* address) const {
     const std::scoped_lock lock(state_->mutex);
     const auto at = reinterpret_cast<uintptr_t>(address);
     const Allocation& allocation = *state_->memory.find(at);
-    return {allocation.index, static_cast<int64_t>(at - allocation.base())};
+    const auto offset = static_cast<int64_t>(at - allocation.base());
+    const bool is_filled = offset >= 0 && offset < allocation.bytes && allocation.written.contains(offset, 1);
+    return {allocation.index, offset, is_filled ? allocation.bytes : 0};
 }
 
 std::optional<uint32_t> Device::buffer_starting_with(const void* host, size_t bytes) const {

@@ -29,8 +29,13 @@ public:
     void* allocate(size_t bytes, const Site* site);
     bool release(void* address, const Site* site);
     [[nodiscard]] bool owns(const void* address) const;
-    /// The number of the allocation, and the offset in it, of an address that this card owns.
-    [[nodiscard]] std::pair<uint32_t, int64_t> place_of(const void* address) const;
+    struct Place {
+        uint32_t buffer;
+        int64_t offset;
+        int64_t filled_bytes;  ///< The size of the allocation, or 0 if nobody has written at the address.
+    };
+    /// Of an address that this card owns.
+    [[nodiscard]] Place place_of(const void* address) const;
     /// The number of the smallest allocation that starts with a copy of these bytes of the host.
     [[nodiscard]] std::optional<uint32_t> buffer_starting_with(const void* host, size_t bytes) const;
     [[nodiscard]] size_t allocated_bytes() const;

@@ -15,10 +15,10 @@ std::vector<LaunchNotes> read_notes(const std::string& text) {
     for (const std::string& line : words_in(text, "\n")) {
         const Strings words = words_in(line);
         LaunchNotes& notes = launches.emplace_back(LaunchNotes{std::stoul(words.front())});
-        for (size_t at = 1; at + 3 < words.size(); at += 4) {
+        for (size_t at = 1; at + 4 < words.size(); at += 5) {
             notes.values[std::stoul(words[at])] = {static_cast<Noted::Kind>(std::stoi(words[at + 1])),
                                                    parse_number(words[at + 2]).value_or(std::nan("")),
-                                                   std::stoll(words[at + 3])};
+                                                   std::stoll(words[at + 3]), std::stoll(words[at + 4])};
         }
     }
     return launches;

@@ -15,6 +15,7 @@ struct Noted {
     Kind kind = Kind::integer;
     double value = 0;    ///< For a type its DType. For a pointer, or a structure's copy, the number of the allocation.
     int64_t offset = 0;  ///< Of a pointer in its allocation.
+    int64_t filled_bytes = 0;  ///< The size of that allocation, if it holds data at the launch.
 
     bool operator==(const Noted&) const = default;
 };

@@ -16,9 +16,9 @@ public:
     /// Returns false for an argument that cannot be compared.
     bool pin(size_t id) {
         const auto noted = launches_.front()->values.find(id);
-        if (noted == launches_.front()->values.end()) return site_.quantities[id].is_type || pinning_.keeps_code;
+        if (noted == launches_.front()->values.end()) return site_.quantities[id].is_type || is_free_;
         const Kind kind = noted->second.kind;
-        if (kind == Kind::opaque || !is_always(id, kind, launches_)) return pinning_.keeps_code;
+        if (kind == Kind::opaque || !is_always(id, kind, launches_)) return is_free_;
         if (kind == Kind::buffer) return pin_pointer(id);
         if (kind == Kind::type && !pinning_.pins_all) return true;
         if (kind == Kind::type) {
@@ -35,10 +35,16 @@ private:
     bool pin_pointer(size_t id) {
         const std::set<double> buffers = values_of(id, launches_);
         const bool is_null = buffers == std::set{npu::kNullPointer};
+        if (is_free_) return true;
         if (pinning_.keeps_code) {
-            if (pinning_.pins_all && (is_null || !buffers.contains(npu::kNullPointer)))
-                add_clause(condition, null_or_not(id, is_null));
-            return true;
+            if (is_null || !buffers.contains(npu::kNullPointer)) add_clause(condition, null_or_not(id, is_null));
+            // A small buffer that keeps its size holds settings rather than data.
+            constexpr int64_t kMostSettingBytes = 1024;
+            const int64_t bytes = launches_.front()->values.at(id).filled_bytes;
+            const auto has_that_size = [&](const LaunchNotes* notes) {
+                return notes->values.at(id).filled_bytes == bytes;
+            };
+            return bytes > kMostSettingBytes || !std::ranges::all_of(launches_, has_that_size) || !hides_values(id);
         }
         if (pinning_.known.contains(id)) return true;
         if (const auto twin = twin_of(id)) {
@@ -52,7 +58,17 @@ private:
             });
         };
         add_clause(condition, null_or_not(id, is_null));
-        return std::ranges::none_of(launches_, leads_into_tensor) && (is_null || !buffers.contains(npu::kNullPointer));
+        return std::ranges::none_of(launches_, leads_into_tensor) && !hides_values(id) &&
+               (is_null || !buffers.contains(npu::kNullPointer));
+    }
+
+    /// Whether the host has put something behind a pointer, and no structure at the launch holds the same.
+    [[nodiscard]] bool hides_values(size_t pointer) const {
+        return std::ranges::any_of(launches_, [&](const LaunchNotes* notes) {
+            const Noted copy{Kind::copy, notes->value_of(pointer)};
+            return notes->values.at(pointer).filled_bytes > 0 &&
+                   std::ranges::count(notes->values, copy, [](const auto& entry) { return entry.second; }) == 0;
+        });
     }
 
     void pin_number(size_t id) {
@@ -95,6 +111,7 @@ private:
     const Launches& launches_;
     Pinning pinning_;
     const Syntax& syntax_;
+    bool is_free_ = pinning_.keeps_code && !pinning_.pins_all;  ///< What is no number needs no pin.
 };
 
 }  // namespace

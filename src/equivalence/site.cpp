@@ -16,7 +16,7 @@ bool is_number_type(const std::string& type) {
 bool is_open(const Node& record) {
     const std::string_view head = record.text.substr(0, record.text.find('{'));
     const bool has_base = replace_all(std::string(head), "::", "").find(':') != std::string::npos;
-    const bool is_public = contains(head, "struct") || contains(record.text, "public");
+    const bool is_public = contains(head, "struct") || trim(record.text.substr(head.size() + 1)).starts_with("public");
     return is_public && !has_base && !contains(record.text, "private") && !contains(record.text, "protected");
 }
 

@@ -56,7 +56,10 @@ Cases variants_towards(const Gap& gap, Family& family, const Survey& survey) {
         if (std::abs(goal.wanted) > kMostSize) continue;
         for (const Family::Size& size : family.sizes()) {
             const auto now = static_cast<double>(size.in(base.input));
-            for (const double guess : guesses_for(now, goal, static_cast<double>(size.unit), exactly_only)) {
+            for (double guess : guesses_for(now, goal, static_cast<double>(size.unit), exactly_only)) {
+                // A threshold that is out of reach becomes a bound, which should then be as high as can be.
+                constexpr double kLargest = 4e6;
+                if (family.sizes().size() == 1 && gap.place.on_device) guess = std::min(guess, kLargest);
                 const auto variant =
                     std::abs(guess) < kMostSize ? family.with_size(size, std::llround(guess)) : std::nullopt;
                 if (variant) variants.push_back(*variant);

@@ -76,8 +76,8 @@ bool Binder::bind_tensor(size_t index) {
     const auto by_pointer = [&](size_t id) {
         return offer(branch_.arguments, name, {"{}", {id}},
                      [&](const Observation& observation, const Reading& reading) {
-                         return observation.notes.values.at(id) ==
-                                Noted{Kind::buffer, static_cast<double>(reading.tensors[index].second.buffer)};
+                         return value_of(observation, id) == reading.tensors[index].second.buffer &&
+                                observation.notes.values.at(id).offset == 0;
                      });
     };
     const auto by_type_name = [&](size_t id) {

@@ -12,7 +12,7 @@ namespace {
 using Kind = Variation::Kind;
 
 /// Each turn may narrow the condition, and then looks again inside it.
-constexpr int kMostTurns = 16;
+constexpr int kMostTurns = 32;
 
 Variation variation_of(const Visit& visit) { return visit.input.variation.value_or(Variation()); }
 
@@ -56,7 +56,7 @@ public:
         for (int turn = 0; turn < kMostTurns; ++turn) {
             if (!set_conditions()) return {.objection = objection_};
             const size_t known = survey_.variants().size();
-            if (!compare_new()) continue;
+            if (compare_new()) continue;
             vary_inside();
             if (survey_.variants().size() > known) continue;
             const std::optional<Candidate> candidate = fits_only_cases() ? std::nullopt : guarded_candidate();
@@ -123,11 +123,13 @@ private:
                    wrong_, [&](const Visit* visit) { return std::ranges::any_of(visit->launches, is_unlisted); });
     }
 
-    /// Returns whether the version gives what the original gives, on the variants that it has not met yet.
+    /// Compares the version on the variants that it has not met yet. Returns whether there were any.
     bool compare_new() {
         Visits chosen;
-        std::ranges::copy_if(survey_.variants(), std::back_inserter(chosen),
-                             [&](const Visit* visit) { return !results_.contains(visit) && is_taken_over(*visit); });
+        // Sizes outside the condition show how far it can be widened.
+        std::ranges::copy_if(survey_.variants(), std::back_inserter(chosen), [&](const Visit* visit) {
+            return !results_.contains(visit) && (variation_of(*visit).kind == Kind::sizes || is_taken_over(*visit));
+        });
         const CaseResults results = compare(cores_.candidate, chosen);
         const size_t known = wrong_.size();
         for (size_t i = 0; i < chosen.size(); ++i) {
@@ -135,7 +137,7 @@ private:
             (results[i].ok() ? right_ : wrong_).push_back(chosen[i]);
         }
         if (known == 0 && !wrong_.empty()) object_to(*wrong_.front());
-        return wrong_.size() == known;
+        return !chosen.empty();
     }
 
     /// A version that is right on no shape but those of the cases has learnt them by heart.

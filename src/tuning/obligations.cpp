@@ -133,9 +133,15 @@ private:
         if (culprits.empty()) return;
         for_each_site([&](const Site& site, const Launches& launches, Condition& condition) {
             std::string opaque;
-            const Condition pins =
-                pins_for(site, launches, {.keeps_code = true, .pins_all = pins_all_}, survey_.syntax(), opaque)
-                    .value_or(Condition());
+            const std::optional<Condition> found =
+                pins_for(site, launches, {.keeps_code = true, .pins_all = pins_all_}, survey_.syntax(), opaque);
+            if (!found) {
+                return blame(culprits,
+                             {fmt::format("{}, and no condition can pin `{}`", unreached_.en, opaque),
+                              fmt::format("{}，且无法用条件固定 `{}`", unreached_.zh, opaque)},
+                             true);
+            }
+            const Condition& pins = *found;
             for (const Clause& clause : pins) add_clause(condition, clause);
             if (pins.empty()) return;
             blame(culprits,

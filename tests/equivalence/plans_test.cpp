@@ -147,6 +147,26 @@ TEST_F(HeldPlans, AConstantKeepsItsOtherMeaningUnderValuesThatNoRunHad) {
     expect_like_original(by_float, {.word = "2"});
 }
 
+TEST_F(HeldPlans, SettingsThatTheHostCannotCompareAreNotTakenForGranted) {
+    const std::string table = R"(const Buffer table(4);
+        const float value = word.empty() ? 0 : std::stof(word);
+        aclrtMemcpy(extra = table.data(), 4, &value, 4, ACL_MEMCPY_HOST_TO_DEVICE);)";
+    plant("Adds(out, out, *(__gm__ float*)extra, cols);", table);
+    expect_like_original(tune(), {.word = "2"});
+
+    const std::string by_block = "Adds(out, out, static_cast<float>(static_cast<int32_t>(GetBlockIdx())), cols);";
+    const std::string knobs = "rewrites = false\nshelf = false\n[tune.knobs]\nCORES = [2, 16]\n";
+    plant("if (((__gm__ Settings*)extra)->factors[0] != 0) " + by_block, table, knobs);
+    EXPECT_THAT(tune().output, HasSubstr("no condition can pin `extra`"));
+
+    plant("if (settings.flag.Get()) " + by_block, "", knobs);
+    edit("struct Settings {",
+         "class Flag {\n  bool is_set_ = false;\npublic:\n  __aicore__ bool Get() const { return is_set_; "
+         "}\n};\nstruct Settings {");
+    edit("uint32_t stride;", "uint32_t stride;\nFlag flag;");
+    EXPECT_THAT(tune().output, HasSubstr("no condition can pin `settings.flag`"));
+}
+
 TEST_F(HeldPlans, AGoldenFunctionForTheListedSizesAloneExcusesNoOthers) {
     plant("Adds(out, out, static_cast<float>(static_cast<int32_t>(cols / 2048)), cols);", "",
           "rewrites = false\n[check]\ngolden = 'golden.py'\n");

@@ -4,6 +4,7 @@
 #include <array>
 #include <future>
 #include <sstream>
+#include "toolkit/driver/rewrite.h"
 
 namespace asctune::driver {
 namespace {
@@ -90,6 +91,7 @@ void Compiler::export_syntax(const fs::path& source, const fs::path& folder) con
     const fs::path preamble = preamble_for(options_, sources.configures_headers);
     Arguments command = joined(language_command(pass, options_, toolkit_), options_.unit_flags);
     append(command, include_flags(options_));
+    command.push_back("-D" + std::string(kTwinMark) + "=__asctune_device_twin");
     const fs::path tree = folder / (hash_of({fs::absolute(source)}) + ".json");
     append(command, {"-include-pch", precompiled_header(pass, toolkit_.headers / preamble).file, "-fsyntax-only", "-w",
                      "-fplugin=" + toolkit_.syntax_plugin.string(), "-fplugin-arg-asctune_syntax-" + tree.string(),

@@ -236,13 +236,23 @@ std::string rewrite_dialect(const std::string& source, const std::vector<Token>&
     return code.result();
 }
 
-std::string blank_dialect(const std::string& source, const std::vector<Token>& tokens) {
+std::string blank_dialect(const std::string& source, const std::vector<Token>& tokens,
+                          const std::set<std::string>& twins) {
     Editor code(source, tokens);
     for (Index at = 0; at < code.size(); ++at) {
         if (code.is(at, {"<<<"})) rewrite_launch(code, at);
         if (code.is(at, {"aicore"})) erase_attribute(code, at);
     }
-    return code.with_erased_tokens_blank();
+    std::string text = code.with_erased_tokens_blank();
+    constexpr std::string_view kKeyword = "__aicore__";
+    static_assert(kTwinMark.size() == kKeyword.size());
+    for (const Definition& definition : find_definitions(tokens)) {
+        if (!definition.on_device || !twins.contains(definition.signature)) continue;
+        const size_t body = tokens[definition.body].text.data() - source.data();
+        if (const size_t at = text.rfind(kKeyword, body); at != std::string::npos)
+            text.replace(at, kKeyword.size(), kTwinMark);
+    }
+    return text;
 }
 
 }  // namespace asctune::driver

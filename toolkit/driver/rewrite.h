@@ -17,7 +17,10 @@ struct Rewrite {
 /// `tokens` are those of `source`. What is malformed stays as it is, for the compiler to report.
 std::string rewrite_dialect(const std::string& source, const std::vector<Token>& tokens, const Rewrite& how = {});
 
-/// The same with every byte in its place, for reading and not for running: a launch becomes a plain call.
-std::string blank_dialect(const std::string& source, const std::vector<Token>& tokens);
+/// The same with every byte in its place, for reading and not for running: a launch becomes a plain call, and the
+/// device's one of two twins has kTwinMark in place of `__aicore__`.
+std::string blank_dialect(const std::string& source, const std::vector<Token>& tokens,
+                          const std::set<std::string>& twins = {});
+inline constexpr std::string_view kTwinMark = "__asc_twin";
 
 }  // namespace asctune::driver

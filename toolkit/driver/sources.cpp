@@ -38,6 +38,7 @@ private:
         Rewrite device;
         std::ranges::set_intersection(host_functions_, device_functions_,
                                       std::inserter(device.twins, device.twins.end()));
+        sources_.twins = device.twins;
         Rewrite host{device.twins, {"__global__", "__simd_vf__", "__simd_callee__"}};
         // Where all passes see the same names, a helper that the host calls too goes on working.
         if (sources_.mentions({"__NPU_ARCH__", "__NPU_DEVICE__", "__CCE_AICORE__"})) host.emptied.insert("__aicore__");
@@ -137,7 +138,7 @@ fs::path write_overlay(const Sources& sources, Reader reader, const ScratchFolde
         // One file under two names stays one file, for `#pragma once`.
         const fs::path copy = folder / hash_of({fs::canonical(file.path), side});
         if (reader == Reader::syntax) {
-            write_file(copy, blank_dialect(file.original, tokenize(file.original)));
+            write_file(copy, blank_dialect(file.original, tokenize(file.original), sources.twins));
         } else {
             write_file(copy, reader == Reader::host ? file.for_host : file.for_device);
         }

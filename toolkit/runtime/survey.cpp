@@ -29,8 +29,8 @@ std::vector<Sites>& all_sites() {
     std::string text;
     for (const auto& [sites, on_device] : all_sites()) {
         for (const npu::SurveySite& site : sites) {
-            text += fmt::format("{:d} {} {} {} {} {} {} {} {} {} {}\n", on_device, fmt::underlying(site.kind), site.line,
-                                site.column, site.ordinal, site.taken, site.least_left, site.most_left,
+            text += fmt::format("{:d} {} {} {} {} {} {} {} {} {} {}\n", on_device, fmt::underlying(site.kind),
+                                site.line, site.column, site.ordinal, site.taken, site.least_left, site.most_left,
                                 site.least_right, site.most_right, site.file);
         }
     }
@@ -47,8 +47,8 @@ void note(const std::string& words) {
     if (noted_launches <= kMostNotedLaunches) file << words << std::flush;
 }
 
-void note(uint32_t id, npu::NoteKind kind, double value, int64_t offset = 0) {
-    note(fmt::format(" {} {} {} {}", id, fmt::underlying(kind), value, offset));
+void note(uint32_t id, npu::NoteKind kind, double value, int64_t offset = 0, int64_t filled_bytes = 0) {
+    note(fmt::format(" {} {} {} {} {}", id, fmt::underlying(kind), value, offset, filled_bytes));
 }
 
 }  // namespace
@@ -80,8 +80,8 @@ void asctune_note_pointer(uint32_t id, const void* address) {
     const npu::Device* owner = runtime::owner_of(address);
     if (owner == nullptr)
         return runtime::note(id, npu::NoteKind::buffer, address == nullptr ? npu::kNullPointer : npu::kNotOnDevice);
-    const auto [buffer, offset] = owner->place_of(address);
-    runtime::note(id, npu::NoteKind::buffer, buffer, offset);
+    const auto [buffer, offset, filled_bytes] = owner->place_of(address);
+    runtime::note(id, npu::NoteKind::buffer, buffer, offset, filled_bytes);
 }
 
 void asctune_note_structure(uint32_t id, const void* address, uint64_t bytes) {
