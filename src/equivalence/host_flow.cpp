@@ -43,6 +43,18 @@ bool may_change_argument(const Node& call, size_t index, const Syntax& syntax) {
                                   : contains(parameter.type, "*") && !contains(parameter.type, "const");
 }
 
+/// Whether this use lets code elsewhere change the variable: through a lambda, a reference or a pointer that is kept.
+bool escapes(const Node& use, const Node& variable) {
+    if (variable.is_const) return false;
+    const Node* place = &use;
+    while (&variable_in(*place->parent) == &use) place = place->parent;
+    const Node& user = *place->parent;
+    if (use.function() != variable.function()) return true;
+    if (user.kind == Kind::variable && user.is_reference) return !user.is_const;
+    return user.kind != Kind::call &&
+           (!place->find(Kind::unary, {"&"}).empty() || (contains(variable.type, "[") && place == &use));
+}
+
 class Tracker {
 public:
     Tracker(const Site& site, const std::set<size_t>& known, const Syntax& syntax)
@@ -106,6 +118,8 @@ private:
         std::string code;
         for (const Node& part : variable.children) code += std::string(part.text) + "\n";
         if (!is_local) return of_code(code);
+        if (std::ranges::any_of(function_->uses_of(variable), [&](const Node* use) { return escapes(*use, variable); }))
+            return std::nullopt;
         // The counter of a loop has no statement of its own.
         const Node& declaration = *variable.parent;
         if (declaration.kind != Kind::declarations || declaration.parent->kind != Kind::block) return std::nullopt;

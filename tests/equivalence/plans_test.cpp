@@ -147,6 +147,18 @@ TEST_F(HeldPlans, AConstantKeepsItsOtherMeaningUnderValuesThatNoRunHad) {
     expect_like_original(by_float, {.word = "2"});
 }
 
+TEST_F(HeldPlans, AVariableThatOtherCodeCanChangeIsNoConstant) {
+    for (const char* host : {"int32_t late = 0; const auto set = [&] { late = 1; }; if (!word.empty()) set();",
+                             "int32_t late = 0; int32_t* const slots[] = {&late}; if (!word.empty()) *slots[0] = 1;"}) {
+        plant("Adds(out, out, static_cast<float>(level * static_cast<int32_t>(GetBlockIdx())), cols);", host,
+              "rewrites = false\nshelf = false\n[tune.knobs]\nCORES = [2, 16]\n");
+        edit("cols, level, settings);", "cols, late, settings);");
+        const Reply reply = tune();
+        EXPECT_THAT(reply.output, HasSubstr("late == 0"));
+        expect_like_original(reply, {.word = "set"});
+    }
+}
+
 TEST_F(HeldPlans, SettingsThatTheHostCannotCompareAreNotTakenForGranted) {
     const std::string table = R"(const Buffer table(4);
         const float value = word.empty() ? 0 : std::stof(word);
