@@ -36,7 +36,7 @@ Exploration::Exploration(Evaluator& evaluator) : survey(evaluator) {
     Cases suggested;
     for (const Case& each : survey.project().suggest ? survey.project().suggest() : Cases())
         suggested.push_back(variant_of(each, Kind::sizes));
-    survey.visit(std::move(suggested));
+    survey.visit(suggested);
     for (int round = 0; round < 2; ++round) close_gaps();
 }
 
@@ -55,7 +55,7 @@ void Exploration::vary(Family& family, bool briefly) {
     Cases variants = value_variants(base, briefly || is_large, survey);
     if (!briefly && survey.is_virtual())
         std::ranges::move(device_variants(base, survey.project().chip), std::back_inserter(variants));
-    survey.visit(std::move(variants));
+    survey.visit(variants);
     // Some code takes two attributes to reach.
     const bool lacks_work =
         std::ranges::any_of(survey.gaps(), [](const Gap& gap) { return gap.place.on_device && gap.holds_work; });
@@ -67,7 +67,7 @@ void Exploration::vary(Family& family, bool briefly) {
     for (size_t i = 0; i < std::min(small.size(), listed.size()); ++i) {
         if (small[i] == nullptr || small[i]->took_new_way) again.push_back(listed[i]);
     }
-    survey.visit(std::move(again));
+    survey.visit(again);
 }
 
 /// Code that only some sizes or attributes reach must also meet unusual values, and the other sizes.
@@ -115,7 +115,7 @@ void Exploration::aim_at(const std::set<int64_t>& sizes) {
             }
         }
     }
-    survey.visit(std::move(variants));
+    survey.visit(variants);
 }
 
 void Exploration::vary_within(const std::function<bool(const Visit&)>& takes_over) {

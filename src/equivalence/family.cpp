@@ -107,7 +107,7 @@ void Family::visit_small(bool briefly) {
         }
     }
     variants.push_back(least);
-    survey_->visit(std::move(variants));
+    survey_->visit(variants);
 }
 
 Case Family::thin_but_for(const Size& size) {
@@ -161,7 +161,7 @@ void Family::find_limit(Size& size, const Case& thin, int64_t taken, int64_t ref
     size.limit = taken;
     Cases variants = {size.set_in(thin, taken)};
     if (const Case full = size.set_in(start_, taken); full.elements() <= 3 * kLargeElements) variants.push_back(full);
-    survey_->visit(std::move(variants));
+    survey_->visit(variants);
 }
 
 std::vector<const Case*> origins_among(const std::vector<Case>& listed) {

@@ -92,8 +92,9 @@ Nodes Fork::statements_for(const Node& call) const {
     }
     Nodes statements = {&launch};
     Names needed = names_in(launch.text);
-    for (auto statement = earlier.rbegin(); statement != earlier.rend(); ++statement) {
-        const Node& node = **statement;
+    std::ranges::reverse(earlier);
+    for (const Node* statement : earlier) {
+        const Node& node = *statement;
         const Names set = variables_set_by(node, plan_);
         const bool is_needed = set.empty()
                                    ? mentions(node.text, needed) && mentions(node.text, {"aclrtMemcpy", "upload"})

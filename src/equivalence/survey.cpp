@@ -47,7 +47,7 @@ bool Survey::takes(const Case& variant) {
     return may_run(variant) && is_right(evaluator_.baseline({&variant, 1}).front());
 }
 
-Visits Survey::visit(std::vector<Case> variants) {
+Visits Survey::visit(const std::vector<Case>& variants) {
     std::vector<Case> fresh;
     for (const Case& variant : variants) {
         if (!by_key_.contains(variant.key()) && may_run(variant)) fresh.push_back(variant);

@@ -27,7 +27,7 @@ public:
 
     /// Runs the original on variants, and keeps those that it takes. For the others, and for those that the user has
     /// ruled out or that would cost too much, the result is null.
-    Visits visit(std::vector<Case> variants);
+    Visits visit(const std::vector<Case>& variants);
     const Visit* visit_one(Case variant) { return visit({std::move(variant)}).front(); }
     /// Whether the original is right on a variant, which is not kept.
     bool takes(const Case& variant);
