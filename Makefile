@@ -12,6 +12,9 @@ TIDY_PLUGIN = build/tidy_own_code.so
 PACKAGE_CPU ?= $(if $(filter aarch64,$(shell uname -m)),armv8.2-a,x86-64-v3)
 PACKAGE_BUILD ?= build/package
 
+# Without this, ccache gives up on every file that uses a precompiled header.
+export CCACHE_SLOPPINESS ?= pch_defines,time_macros
+
 .PHONY: all package packages test-aarch64 test-slurm demo calibrate test test-torch lint format clean
 .NOTPARALLEL:
 
