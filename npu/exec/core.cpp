@@ -129,6 +129,16 @@ Finding& Core::fault(FindingKind kind, std::string message, std::string fix, con
     return report(kind, std::move(message), std::move(fix), at);
 }
 
+Finding& Core::warn(FindingKind kind, std::string message, std::string fix, const Site* at) {
+    if (!run_->warned.emplace(kind, at).second) return repeated_;
+    return run_->findings.emplace_back(Finding{.kind = kind,
+                                               .where = Location::of(at),
+                                               .message = std::move(message),
+                                               .fix = std::move(fix),
+                                               .core = static_cast<int32_t>(run_->index),
+                                               .is_warning = true});
+}
+
 void Core::place_in_ub(Finding& finding, ByteRange bytes) const {
     auto [name, begin] = buffers.name_and_begin(bytes.begin);
     finding.buffer = std::move(name);

@@ -104,6 +104,8 @@ public:
     Finding& report(FindingKind kind, std::string message, std::string fix, const Site* at = site());
     /// As `report`, for what stops a kernel on a card.
     Finding& fault(FindingKind kind, std::string message, std::string fix, const Site* at = site());
+    /// For what is untidy, but cannot go wrong on a card.
+    Finding& warn(FindingKind kind, std::string message, std::string fix, const Site* at = site());
     void place_in_ub(Finding& finding, ByteRange bytes) const;
     /// Reports that uninitialised data steers the kernel, or asks for a full run if it was only skipped.
     Finding& report_undefined(const char* use, const Site* first_read);

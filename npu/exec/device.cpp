@@ -26,8 +26,8 @@ struct Device::State {
 
     void report(Finding finding) {
         finding.rank = rank.membership().rank;
-        if (reported.emplace(finding.kind, finding.where).second) recorder.add(finding);
-        rank.note_finding();
+        if (reported.emplace(finding.kind, finding.where, finding.is_warning).second) recorder.add(finding);
+        if (!finding.is_warning) rank.note_finding();
     }
 
     /// The device side of a host call. Reports a range that is not inside one allocation.
@@ -150,7 +150,7 @@ struct Device::State {
     std::optional<Prober> prober;
     Experimenter experimenter{settings.experiment_dir};
     std::set<std::string> kernel_names;
-    std::set<std::pair<FindingKind, Location>> reported;
+    std::set<std::tuple<FindingKind, Location, bool>> reported;
     std::set<uint32_t> copied_back;
     std::set<uint32_t> with_gaps;
     bool suspect_launch = false;  ///< A fault has left results unwritten, which is not a second fault.
@@ -315,7 +315,7 @@ bool Device::launch(const Launch& launch) {
                        .cube_cores = at_once * kernel.cube_cores_per_block};
     LaunchOutcome outcome = run_launch(shared, state_->pool, [&](Finding finding) {
         finding.kernel = kernel.name;
-        state_->suspect_launch |= finding.kind == FindingKind::race;
+        state_->suspect_launch |= finding.kind == FindingKind::race && !finding.is_warning;
         state_->report(finding);
     });
     for (const auto& allocation : state_->memory.allocations()) {
@@ -359,7 +359,8 @@ void Device::finish() {
                         .message = "device memory is never freed",
                         .fix = "call aclrtFree on it before the program ends",
                         .buffer = allocation->name(),
-                        .end_byte = allocation->bytes});
+                        .end_byte = allocation->bytes,
+                        .is_warning = true});
     }
 }
 

@@ -58,6 +58,7 @@ struct CoreRun {
     std::vector<GlobalLog::Entry> symmetric_log;
     std::vector<Finding> findings;
     std::set<std::pair<FindingKind, const Site*>> reported;
+    std::set<std::pair<FindingKind, const Site*>> warned;
     std::string output;
     Counters counters;
     std::vector<BarrierAdvice> barriers;

@@ -130,7 +130,7 @@ private:
             std::fputs(std::exchange(run.output, {}).c_str(), stdout);
             for (Finding& finding : std::exchange(run.findings, {})) {
                 // What a racing core reads depends on the threads, so these wait until the races are known.
-                if (finding.kind == FindingKind::uninitialized) {
+                if (finding.kind == FindingKind::uninitialized && !finding.is_warning) {
                     uninitialised_.push_back(std::move(finding));
                 } else {
                     report_(std::move(finding));
@@ -152,7 +152,7 @@ private:
         std::vector<GlobalLog::Entry> entries;
         for (CoreRun& run : runs_) std::ranges::move(run.log.take(), std::back_inserter(entries));
         for (Finding& finding : launch_.races.examine(entries)) {
-            raced_ = true;
+            raced_ |= !finding.is_warning;
             report_(std::move(finding));
         }
     }

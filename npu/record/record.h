@@ -52,6 +52,8 @@ struct Finding {
     int64_t end_byte = 0;
     int32_t rank = -1;     ///< Among several cards.
     bool if_used = false;  ///< Bytes that nobody wrote were copied back. They are a fault only if the host uses them.
+    bool is_warning = false;  ///< It is untidy, but cannot go wrong on a card. The run still passes.
+    Location origin;          ///< Where uninitialised data began: its allocation, or the call that left it undefined.
 };
 
 /// Distinct bytes of one device allocation that a launch touched.
@@ -189,6 +191,7 @@ struct RunRecord {
     std::vector<Finding> findings;
     std::vector<Capture> captures;
     std::vector<Finding> unwritten;  ///< Those with `if_used`.
+    std::vector<Finding> warnings;   ///< Those with `is_warning`.
 };
 
 }  // namespace asctune::npu

@@ -16,7 +16,7 @@ namespace asctune::npu {
 
 ASCTUNE_DEFINE_JSON(Location, file, line)
 ASCTUNE_DEFINE_JSON(Finding, kind, where, message, fix, other, kernel, core, pipe, buffer, first_byte, end_byte, rank,
-                    if_used)
+                    if_used, is_warning, origin)
 ASCTUNE_DEFINE_JSON(Activity, kind, peer, start_us, end_us)
 ASCTUNE_DEFINE_JSON(BufferUse, index, bytes, bytes_read, bytes_written, read_as, written_as, head)
 ASCTUNE_DEFINE_JSON(PathStep, where, pipe, reason, us)

@@ -76,7 +76,10 @@ RunRecord read_record(const std::string& path) {
         if (entry.contains("launch")) record.launches.push_back(entry["launch"].get<LaunchRecord>());
         if (entry.contains("finding")) {
             const auto finding = entry["finding"].get<Finding>();
-            (finding.if_used ? record.unwritten : record.findings).push_back(finding);
+            (finding.is_warning ? record.warnings
+             : finding.if_used  ? record.unwritten
+                                : record.findings)
+                .push_back(finding);
         }
         if (entry.contains("capture")) record.captures.push_back(entry["capture"].get<Capture>());
     }
@@ -86,7 +89,7 @@ RunRecord read_record(const std::string& path) {
 
 std::string describe(const Finding& finding) {
     std::string text = finding.where.file.empty() ? "" : fmt::format("{}:{}: ", finding.where.file, finding.where.line);
-    text += fmt::format("{}: {}\n", name_of(finding.kind), finding.message);
+    text += fmt::format("{}{}: {}\n", finding.is_warning ? "warning: " : "", name_of(finding.kind), finding.message);
     if (!finding.kernel.empty()) {
         text += fmt::format("  in {}", finding.kernel);
         if (finding.rank >= 0) text += fmt::format(", rank {}", finding.rank);
@@ -101,6 +104,8 @@ std::string describe(const Finding& finding) {
         text += fmt::format("  {}: {}:{}\n", finding.kind == FindingKind::uninitialized ? "first read" : "other access",
                             finding.other.file, finding.other.line);
     }
+    if (!finding.origin.file.empty())
+        text += fmt::format("  undefined since: {}:{}\n", finding.origin.file, finding.origin.line);
     if (!finding.fix.empty()) text += fmt::format("  try: {}\n", finding.fix);
     return text;
 }

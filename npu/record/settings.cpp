@@ -24,7 +24,8 @@ Settings Settings::from_environment() {
             .warm_l2 = number_variable("ASCTUNE_WARM_L2") != 0,
             .threads = number_variable("ASCTUNE_THREADS"),
             .spans_per_core = number_variable("ASCTUNE_SPANS"),
-            .fresh_is_zero = number_variable("ASCTUNE_FRESH_IS_ZERO") != 0};
+            .fresh_is_zero = number_variable("ASCTUNE_FRESH_IS_ZERO") != 0,
+            .trace_non_finite = number_variable("ASCTUNE_TRACE_NON_FINITE") != 0};
 }
 
 std::map<std::string, std::string> Settings::to_environment() const {
@@ -37,7 +38,8 @@ std::map<std::string, std::string> Settings::to_environment() const {
             {"ASCTUNE_WARM_L2", warm_l2 ? "1" : "0"},
             {"ASCTUNE_THREADS", std::to_string(threads)},
             {"ASCTUNE_SPANS", std::to_string(spans_per_core)},
-            {"ASCTUNE_FRESH_IS_ZERO", fresh_is_zero ? "1" : "0"}};
+            {"ASCTUNE_FRESH_IS_ZERO", fresh_is_zero ? "1" : "0"},
+            {"ASCTUNE_TRACE_NON_FINITE", trace_non_finite ? "1" : "0"}};
 }
 
 }  // namespace asctune::npu

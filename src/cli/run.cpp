@@ -82,6 +82,8 @@ void show(const CaseResult& result, const std::vector<npu::Finding>& unwritten, 
     }
     for (const npu::Finding& warning : warnings_of(result.launches))
         document.field({"Warning", "警告"}, verbatim(one_line(warning)));
+    for (const npu::Finding& warning : result.warnings)
+        document.field({"Warning", "警告"}, verbatim(one_line(warning)));
     for (const npu::Finding& gap : unwritten) document.field({"Warning", "警告"}, verbatim(one_line(gap)));
     for (const npu::Finding& finding : result.findings) document.add(Code{"", npu::describe(finding)});
     if (result.ok()) {

@@ -40,6 +40,9 @@ struct CaseResult {
     Precision precision = Precision::not_checked;
     std::vector<OutputCheck> outputs;
     std::vector<npu::Finding> findings;
+    std::vector<npu::Finding> warnings;  ///< What cannot go wrong on a card, and the findings that the user accepts.
+    /// In `tune`, the findings of a run that is right all the same: the baseline's, and those that a plan inherits.
+    std::vector<npu::Finding> standing;
     std::vector<Launch> launches;
     TimeSource source = TimeSource::model;
     double time_us = 0;  ///< The task durations of all launches. 0 after any failure.

@@ -20,9 +20,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Phrase, en, zh)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputCheck, passed, passed_officially, dtype, elements, mismatches,
                                    mean_relative_error, max_relative_error, max_absolute_error, threshold, place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trail, notes, sites)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseResult, id, failure, cause, precision, outputs, findings, launches, source,
-                                   time_us, wall_seconds, output_bytes, raw_profile, passed_as_is, has_data_path, trail,
-                                   cycles, simulated_demand)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseResult, id, failure, cause, precision, outputs, findings, warnings, standing,
+                                   launches, source, time_us, wall_seconds, output_bytes, raw_profile, passed_as_is,
+                                   has_data_path, trail, cycles, simulated_demand)
 
 namespace {
 constexpr int kFormat = 2;

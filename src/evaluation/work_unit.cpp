@@ -92,6 +92,7 @@ std::optional<DType> output_dtype(const Project& project, const Case& test_case,
 
 CaseResult result_of(Execution execution, bool needs_kernel) {
     CaseResult result{.findings = std::move(execution.findings),
+                      .warnings = std::move(execution.warnings),
                       .launches = std::move(execution.launches),
                       .source = execution.source,
                       .wall_seconds = execution.exit.seconds,

@@ -203,10 +203,11 @@ void Workspace::restore_paths(Execution& execution) const {
     const auto restore = [&](npu::Location& place) {
         if (!place.file.empty()) place.file = (project_.snapshot.root / with_user_paths(place.file)).lexically_normal();
     };
-    for (auto* findings : {&execution.findings, &execution.unwritten}) {
+    for (auto* findings : {&execution.findings, &execution.warnings, &execution.unwritten}) {
         for (npu::Finding& finding : *findings) {
             restore(finding.where);
             restore(finding.other);
+            restore(finding.origin);
             for (std::string* text : {&finding.message, &finding.buffer, &finding.fix}) *text = with_user_paths(*text);
         }
     }

@@ -46,6 +46,14 @@ struct Limit {
     }
 };
 
+/// A finding that the user has judged harmless.
+struct AcceptedFinding {
+    std::string kind;
+    std::string file;
+    uint32_t line = 0;
+    std::string reason;
+};
+
 struct CheckConfig {
     std::string golden;
     std::string task;
@@ -56,6 +64,7 @@ struct CheckConfig {
     Limit atol;
     std::map<DType, double> thresholds;  ///< A task's own, in place of CANN-Bench's usual ones.
     bool against_baseline = true;
+    std::vector<AcceptedFinding> accepted;
 
     /// Nothing if the usual rule judges that output.
     [[nodiscard]] std::optional<Tolerance> tolerance_of(size_t index, const std::vector<TensorFile>& outputs) const;

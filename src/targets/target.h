@@ -26,6 +26,7 @@ struct RunRequest {
     fs::path probe;              ///< The folder of a ProbeRequest, which only the virtual NPU takes.
     fs::path experiment;         ///< The same for an Experiment.
     bool fresh_is_zero = false;  ///< See npu::Settings.
+    bool trace_non_finite = false;
 };
 
 struct Execution {
@@ -33,6 +34,7 @@ struct Execution {
     TimeSource source = TimeSource::model;
     std::vector<Launch> launches;
     std::vector<npu::Finding> findings;
+    std::vector<npu::Finding> warnings;
     std::vector<npu::Capture> captures;
     std::vector<npu::Finding> unwritten;             ///< See npu::RunRecord.
     std::map<std::string, std::string> raw_profile;  ///< The profiler's own files, by name.

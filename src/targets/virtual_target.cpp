@@ -64,7 +64,8 @@ public:
                                      .warm_l2 = options_.warm_l2,
                                      .threads = request.experiment.empty() ? options_.threads : 1,
                                      .spans_per_core = request.mode == Mode::detail ? options_.spans_per_core : 0,
-                                     .fresh_is_zero = request.fresh_is_zero};
+                                     .fresh_is_zero = request.fresh_is_zero,
+                                     .trace_non_finite = request.trace_non_finite};
         Command command = request.command;
         command.environment.merge(settings.to_environment());
         command.environment.insert(environment_.begin(), environment_.end());
@@ -73,6 +74,7 @@ public:
         for (npu::LaunchRecord& launch : record.launches)
             execution.launches.push_back(Launch::from_record(std::move(launch)));
         execution.findings = std::move(record.findings);
+        execution.warnings = std::move(record.warnings);
         execution.unwritten = std::move(record.unwritten);
         execution.captures = std::move(record.captures);
         for (npu::Capture& capture : execution.captures) capture.file = request.folder / capture.file;

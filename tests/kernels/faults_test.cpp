@@ -11,6 +11,7 @@ struct Mark {
     uint32_t line = 0;
     std::string kind;
     std::string words;
+    bool is_warning = false;
 };
 
 struct Scenario {
@@ -20,7 +21,7 @@ struct Scenario {
 };
 
 Scenario read_scenario(const std::string& source, const std::string& name, uint32_t first_line) {
-    static const std::regex kMark(R"re(// finds (\S+) "(.*)")re");
+    static const std::regex kMark(R"re(// (finds|warns) (\S+) "(.*)")re");
     Scenario scenario{name};
     std::istringstream lines(source);
     std::string text;
@@ -28,7 +29,7 @@ Scenario read_scenario(const std::string& source, const std::string& name, uint3
         if (line < first_line) continue;
         if (text.ends_with("// other")) scenario.other_line = line;
         if (std::smatch match; std::regex_search(text, match, kMark))
-            scenario.marks.push_back({line, match[1], match[2]});
+            scenario.marks.push_back({line, match[2], match[3], match[1] == "warns"});
     }
     return scenario;
 }
@@ -36,6 +37,7 @@ Scenario read_scenario(const std::string& source, const std::string& name, uint3
 std::string describe_all(const npu::RunRecord& record) {
     std::string text;
     for (const npu::Finding& finding : record.findings) text += describe(finding);
+    for (const npu::Finding& warning : record.warnings) text += describe(warning);
     return text;
 }
 
@@ -53,11 +55,12 @@ protected:
 
     static void expect_marked_findings(const Scenario& scenario, const npu::RunRecord& record) {
         SCOPED_TRACE(describe_all(record));
-        ASSERT_EQ(record.findings.size(), scenario.marks.size());
+        ASSERT_EQ(record.findings.size() + record.warnings.size(), scenario.marks.size());
         for (const Mark& mark : scenario.marks) {
+            const auto& given = mark.is_warning ? record.warnings : record.findings;
             const auto finding =
-                std::ranges::find(record.findings, npu::Location{GetParam().source(), mark.line}, &npu::Finding::where);
-            ASSERT_NE(finding, record.findings.end()) << "nothing at line " << mark.line;
+                std::ranges::find(given, npu::Location{GetParam().source(), mark.line}, &npu::Finding::where);
+            ASSERT_NE(finding, given.end()) << "nothing at line " << mark.line;
             EXPECT_EQ(name_of(finding->kind), mark.kind);
             EXPECT_THAT(finding->message + finding->fix, testing::HasSubstr(mark.words));
             EXPECT_NE(finding->fix, "");

@@ -29,7 +29,7 @@ public:
     void add(const npu::LaunchRecord& launch) override { file_->add(launch); }
     void add(const npu::Capture& capture) override { file_->add(capture); }
     void add(const npu::Finding& finding) override {
-        if (prints_) printed_finding = true;
+        if (prints_ && !finding.is_warning && !finding.if_used) printed_finding = true;
         file_->add(finding);
     }
 

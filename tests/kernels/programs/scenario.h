@@ -1,7 +1,8 @@
 // A scenario is a kernel that runs as written or, with `faulty`, with one planted bug. A comment of the form
 //     // finds KIND "part of the message or of the fix"
 // marks each line at which the faulty run must give a finding, and `// other` the line that the finding must point
-// to. The repaired run must give none, and neither may a scenario without marks.
+// to. The repaired run must give none, and neither may a scenario without marks. `warns` in place of `finds`
+// asks for a warning.
 #pragma once
 
 #include <map>
