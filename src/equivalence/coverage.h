@@ -39,6 +39,9 @@ struct Sighting {
     [[nodiscard]] bool is_one_sided(const CodePlace& place) const {
         return place.kind == CodePlace::Kind::condition && (taken == 1 || taken == 2);
     }
+    [[nodiscard]] bool is_two_sided() const { return taken == 3; }
+    /// False for a flag, and for the result of `&&` or `||`.
+    [[nodiscard]] bool compares() const { return varies() || left.least != 0 || right.least != 0; }
     [[nodiscard]] bool varies() const { return left.least < left.most || right.least < right.most; }
 };
 

@@ -81,6 +81,23 @@ void Exploration::follow_new_ways(const Family& family, const Visits& visits) {
     }
 }
 
+std::optional<Family> Exploration::family_at(const Gap& gap) const {
+    const auto comes_there = [&](const Visit* visit) {
+        const auto& places = visit->coverage.places();
+        return places.contains(gap.place) && places.at(gap.place).taken != 0;
+    };
+    if (const auto found = std::ranges::find_if(families_, comes_there, &Family::base); found != families_.end())
+        return *found;
+    // The second half of `a && b` is met only by the few sizes that pass the first.
+    for (const Visit* visit : Visits(survey.variants().rbegin(), survey.variants().rend())) {
+        const auto like = std::ranges::find_if(
+            families_, [&](const Family& family) { return is_like(visit->input, family.base()->input); });
+        if (gap.place.on_device && kind_of(*visit) == Kind::sizes && comes_there(visit) && like != families_.end())
+            return like->around(*visit);
+    }
+    return std::nullopt;
+}
+
 void Exploration::close_gaps() {
     constexpr size_t kMostTries = 32;
     std::vector<Gap> gaps = survey.gaps();
@@ -88,12 +105,8 @@ void Exploration::close_gaps() {
     const size_t known = families_.size();
     size_t tries = 0;
     for (const Gap& gap : gaps) {
-        const auto comes_there = [&](const Family& family) {
-            const auto& places = family.base()->coverage.places();
-            return places.contains(gap.place) && places.at(gap.place).taken != 0;
-        };
-        const auto family = std::ranges::find_if(families_, comes_there);
-        if (family == families_.end() || tries >= kMostTries) continue;
+        std::optional<Family> family = tries < kMostTries ? family_at(gap) : std::nullopt;
+        if (!family) continue;
         const Cases variants = variants_towards(gap, *family, survey);
         tries += variants.size();
         follow_new_ways(*family, survey.visit(variants));

@@ -29,6 +29,8 @@ private:
     void explore(Family& family, bool briefly);
     void vary(Family& family, bool briefly);
     void follow_new_ways(const Family& family, const Visits& visits);
+    /// One whose base comes to the gap's condition.
+    [[nodiscard]] std::optional<Family> family_at(const Gap& gap) const;
     void close_gaps();
 
     std::deque<Family> families_;

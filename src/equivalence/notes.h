@@ -24,6 +24,7 @@ struct LaunchNotes {
     size_t site = SIZE_MAX;
     std::map<size_t, Noted> values;  ///< By the quantity's place.
     uint32_t vector_cores = 0;       ///< Of the chip that it ran on.
+    std::set<double> buffers_read;   ///< The allocations that a kernel of that run read.
 
     /// NaN if it was not noted.
     [[nodiscard]] double value_of(size_t quantity) const;

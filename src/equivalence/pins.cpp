@@ -62,11 +62,11 @@ private:
                (is_null || !buffers.contains(npu::kNullPointer));
     }
 
-    /// Whether the host has put something behind a pointer, and no structure at the launch holds the same.
+    /// Whether the kernel reads what the host has put behind a pointer, and no structure at the launch holds the same.
     [[nodiscard]] bool hides_values(size_t pointer) const {
         return std::ranges::any_of(launches_, [&](const LaunchNotes* notes) {
             const Noted copy{Kind::copy, notes->value_of(pointer)};
-            return notes->values.at(pointer).filled_bytes > 0 &&
+            return notes->values.at(pointer).filled_bytes > 0 && notes->buffers_read.contains(copy.value) &&
                    std::ranges::count(notes->values, copy, [](const auto& entry) { return entry.second; }) == 0;
         });
     }
@@ -144,13 +144,18 @@ std::optional<Condition> pins_for(const Site& site, const Launches& launches, Pi
     return std::move(pinner.condition);
 }
 
-Condition bounds_for(const Site& site, const Launches& launches) {
-    constexpr size_t kMostInProducts = 3;
-    std::vector<size_t> sizes = arguments_of(site, launches);
-    std::erase_if(sizes, [&](size_t id) {
-        return !is_always(id, Kind::integer, launches) || values_of(id, launches).size() == 1 ||
+std::vector<size_t> varying_arguments(const Site& site, Kind kind, const Launches& launches) {
+    std::vector<size_t> arguments = arguments_of(site, launches);
+    std::erase_if(arguments, [&](size_t id) {
+        return !is_always(id, kind, launches) || values_of(id, launches).size() == 1 ||
                site.quantities[id].source == Source::blocks;
     });
+    return arguments;
+}
+
+Condition bounds_for(const Site& site, const Launches& launches) {
+    constexpr size_t kMostInProducts = 3;
+    const std::vector<size_t> sizes = varying_arguments(site, Kind::integer, launches);
     const auto is_large = [&](size_t id) { return *values_of(id, launches).rbegin() > 256; };
     Condition condition;
     const auto bound = [&](const std::vector<size_t>& factors) {

@@ -8,6 +8,9 @@ namespace asctune {
 /// The quantities that reach the kernel: its arguments, its blocks, and structures of which the device has a copy.
 std::vector<size_t> arguments_of(const Site& site, const Launches& launches);
 
+/// Those of one kind that took several values, apart from the blocks.
+std::vector<size_t> varying_arguments(const Site& site, Noted::Kind kind, const Launches& launches);
+
 struct Pinning {
     /// Those whose part is known, such as a template's sizes. What the host computes from them needs no pin.
     std::set<size_t> known;

@@ -20,7 +20,13 @@ std::vector<Goal> goals_for(const Sighting& here, const Sighting& everywhere) {
 
 /// What a number of the input should be. It is the compared side itself, or that grows with it, or is its remainder.
 std::set<double> guesses_for(double value, const Goal& goal, double step, bool exactly_only) {
-    if (value == goal.now) return {goal.wanted - step, goal.wanted, goal.wanted + step};
+    if (value == goal.now) {
+        std::set<double> guesses = {goal.wanted - step, goal.wanted, goal.wanted + step};
+        // Doubling keeps the divisors that may have let this size come so far.
+        if (!exactly_only && value > 0 && goal.wanted >= value)
+            guesses.insert(value * std::exp2(std::floor(std::log2(goal.wanted / value)) + 1));
+        return guesses;
+    }
     if (exactly_only) return {};
     std::set<double> guesses = {value + goal.wanted - goal.now};
     if (goal.now > 0 && goal.wanted > 0) {

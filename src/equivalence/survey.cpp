@@ -76,7 +76,14 @@ const Visit* Survey::keep(Case input, CaseResult result) {
     Visit& visit = visits_.emplace_back(Visit{std::move(input), std::move(result)});
     const Trail trail = std::exchange(visit.result.trail, {});
     const uint32_t cores = visit.input.variation ? visit.input.variation->vector_cores : 0;
+    std::set<double> buffers_read;
+    for (const Launch& launch : visit.result.launches) {
+        for (const npu::BufferUse& use : launch.buffers) {
+            if (use.bytes_read > 0) buffers_read.insert(use.index);
+        }
+    }
     for (LaunchNotes& notes : read_notes(trail.notes)) {
+        notes.buffers_read = buffers_read;
         notes.vector_cores = cores > 0 ? cores : project().chip.vector_cores;
         if (std::ranges::count(visit.launches, notes) == 0) visit.launches.push_back(std::move(notes));
     }

@@ -69,8 +69,11 @@ public:
 private:
     /// Returns false if there can be none.
     bool set_conditions() {
-        obligations_ = obligations_of(version_, fork_ ? &*fork_ : nullptr, survey_);
+        Visits vouched = right_;
+        std::erase_if(vouched, [&](const Visit* visit) { return !runs_template(results_.at(visit)); });
+        obligations_ = obligations_of(version_, fork_ ? &*fork_ : nullptr, survey_, vouched);
         conditions_ = obligations_.conditions;
+        if (wrong_.empty()) objection_.reset();
         if (obligations_.is_refused || (wrong_.empty() && !obligations_.culprits.empty()))
             objection_ = {obligations_.reason, {}, obligations_.culprits};
         if (obligations_.is_refused) return false;

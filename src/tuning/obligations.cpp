@@ -1,5 +1,6 @@
 #include "src/tuning/obligations.h"
 
+#include "src/equivalence/fence.h"
 #include "src/equivalence/overlap.h"
 #include "src/equivalence/pins.h"
 #include "src/shelf/calls.h"
@@ -8,6 +9,11 @@ namespace asctune {
 namespace {
 
 std::string place_of(const CodePlace& place) { return fmt::format("{}:{}", place.file, place.line); }
+
+Phrase reason_at(const Gap& gap) {
+    return phrase("it can affect a branch at {} that no run reached", "可能影响 {} 处从未运行到的分支",
+                  place_of(gap.place));
+}
 
 class Auditor {
 public:
@@ -31,8 +37,9 @@ public:
         }
     }
 
-    Obligations run() {
+    Obligations run(const Visits& vouched) {
         for (const Gap& gap : gaps_) gap.place.on_device ? check_kernel_gap(gap) : check_host_gap(gap);
+        if (!replacing_.empty()) fence_template(vouched);
         check_unreached_code();
         pin_arguments();
         if (pins_all_) pin_attributes();
@@ -65,8 +72,7 @@ private:
     }
 
     void check_kernel_gap(const Gap& gap) {
-        const Phrase reason = phrase("it can affect a branch at {} that no run reached",
-                                     "可能影响 {} 处从未运行到的分支", place_of(gap.place));
+        const Phrase reason = reason_at(gap);
         // A template drops every branch of the kernel, and other changes only meet the calls behind one.
         const Names changing = gap.holds_work ? both(unargued_, argued_) : Names();
         if (gap.follows_data) return blame(both(changing, replacing_), reason, true);
@@ -75,6 +81,8 @@ private:
             pins_all_ = true;
             unreached_ = reason;
         }
+        if (gap.follows_sizes)
+            fence(gap, survey_.variants(), mentions(gap.code, affected_) ? both(changing, unargued_) : changing);
         if (!gap.follows_sizes || (!gap.holds_work && !gap.lies_beyond)) return;
         const Names culprits = both(both(unargued_, replacing_), changing);
         if (culprits.empty()) return;
@@ -82,6 +90,31 @@ private:
         for_each_site([](const Site& site, const Launches& launches, Condition& condition) {
             for (Clause& clause : bounds_for(site, launches)) add_clause(condition, std::move(clause));
         });
+    }
+
+    void fence(const Gap& gap, Visits evidence, const Names& culprits) {
+        if (culprits.empty()) return;
+        std::ranges::copy(survey_.listed(), std::back_inserter(evidence));
+        for_each_site([&](const Site&, const Launches& launches, Condition& condition) {
+            for (Clause& clause : fence_for(gap, launches.front()->site, evidence, condition, survey_)) {
+                add_clause(condition, std::move(clause));
+                blame(culprits, reason_at(gap), false);
+            }
+        });
+    }
+
+    /// A template has none of the kernel's branches, so it may stand in only for the ways on which it was right.
+    void fence_template(const Visits& vouched) {
+        Coverage coverage;
+        for (const Visits& visits : {survey_.listed(), vouched}) {
+            for (const Visit* visit : visits) coverage.add(visit->coverage);
+        }
+        std::vector<Gap> gaps = gaps_of(coverage, survey_.syntax());
+        // The fence of a comparison also serves what is made of its result.
+        std::ranges::stable_partition(gaps, [&](const Gap& gap) { return coverage.places().at(gap.place).compares(); });
+        for (const Gap& gap : gaps) {
+            if (gap.place.on_device && !gap.follows_data) fence(gap, vouched, replacing_);
+        }
     }
 
     void keep_original(const Names& culprits, const std::string& place) {
@@ -208,8 +241,8 @@ private:
 
 }  // namespace
 
-Obligations obligations_of(const Version& version, const Fork* fork, const Survey& survey) {
-    return fork == nullptr ? Obligations() : Auditor(version, *fork, survey).run();
+Obligations obligations_of(const Version& version, const Fork* fork, const Survey& survey, const Visits& vouched) {
+    return fork == nullptr ? Obligations() : Auditor(version, *fork, survey).run(vouched);
 }
 
 std::optional<Phrase> require_separate_buffers(std::vector<Condition>& conditions, const Survey& survey) {

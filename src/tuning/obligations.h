@@ -16,8 +16,9 @@ struct Obligations {
     bool is_refused = false;            ///< No condition can keep the change from code that no run reached.
 };
 
-/// `fork` is null where the sources cannot be read, as on a card.
-Obligations obligations_of(const Version& version, const Fork* fork, const Survey& survey);
+/// `fork` is null where the sources cannot be read, as on a card. `vouched` are the variants on which the version's
+/// template, if it has one, ran and was right.
+Obligations obligations_of(const Version& version, const Fork* fork, const Survey& survey, const Visits& vouched);
 
 /// Adds to each site that its buffers must not overlap. Returns why that cannot be tested, if it cannot.
 std::optional<Phrase> require_separate_buffers(std::vector<Condition>& conditions, const Survey& survey);

@@ -90,6 +90,22 @@ TEST_F(HeldPlans, KeepABehaviourThatIsPlantedBehindAnUnlistedInput) {
     }
 }
 
+TEST_F(HeldPlans, ATemplateStaysOffTheWaysOnWhichItWasNotRight) {
+    const std::vector<std::tuple<std::string, Call, std::string>> plants = {
+        {"rows == cols", {.rows = 77, .cols = 77}, "- cols != 0"},
+        {"cols % 97 == 50", {.cols = 341}, "cols % 97 != 50"},
+        {"(cols & (cols - 1)) == 0 && cols > 1024", {.cols = 8192}, "cols <= 1024"},
+        {"(rows * 31 + cols * 7) % 1009 == 5", {.rows = 26, .cols = 318}, "(rows == 256 && cols == 128 "}};
+    for (const auto& [condition, call, clause] : plants) {
+        SCOPED_TRACE(condition);
+        plant(fmt::format("Muls(out, out, {} ? 2.0f : 1.0f, cols);", condition));
+        const Reply reply = tune();
+        EXPECT_THAT(reply.json["plans"].dump(), HasSubstr("\"elementwise\"")) << reply.output;
+        EXPECT_THAT(reply.output, HasSubstr(clause));
+        expect_like_original(reply, call);
+    }
+}
+
 TEST_F(HeldPlans, PinEveryArgumentThatATemplateDoesNotTake) {
     plant("if (extra != nullptr || settings.mode == Mode::kOther) Adds(out, out, 1.0f, cols);",
           R"(if (word == "extra") extra = x.data();

@@ -88,9 +88,9 @@ TEST_F(Tuning, AnInterruptLeavesAReportAndTheNextRunResumes) {
     write("once", "");
     EXPECT_EQ(asctune("tune op").status, 130);
     EXPECT_THAT(read_file(path("op_asctune/perf_per_case/summary.csv")), HasSubstr("large,baseline,model"));
-    EXPECT_EQ(read_file(path("runs")), "xx") << "one run for the profile, and one to see which ways it takes";
+    EXPECT_EQ(read_file(path("runs")), "x");
     EXPECT_THAT(winner(asctune("tune op")), HasSubstr("CORES 32"));
-    EXPECT_EQ(read_file(path("runs")), "xx");
+    EXPECT_EQ(read_file(path("runs")), "xx") << "the second run is to see which ways it takes";
 }
 
 TEST_F(Tuning, TheTutorialsCommandsGiveAFasterProject) {
