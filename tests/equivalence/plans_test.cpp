@@ -106,6 +106,13 @@ TEST_F(HeldPlans, ATemplateStaysOffTheWaysOnWhichItWasNotRight) {
     }
 }
 
+TEST_F(HeldPlans, ATableOfConstantsCountsAsABranch) {
+    plant("const float factors[4] = {1, 1, 1, 2}; Muls(out, out, factors[rows >> 16 & 3], cols);");
+    const Reply reply = tune();
+    EXPECT_GT(reply.json["geomean_speedup"], 2) << reply.output;
+    expect_like_original(reply, {.rows = 200000, .cols = 2});
+}
+
 TEST_F(HeldPlans, PinEveryArgumentThatATemplateDoesNotTake) {
     plant("if (extra != nullptr || settings.mode == Mode::kOther) Adds(out, out, 1.0f, cols);",
           R"(if (word == "extra") extra = x.data();

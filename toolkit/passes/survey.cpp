@@ -34,6 +34,25 @@ bool is_work(const Instruction& instruction) {
     return none_of(idle, [&](StringRef word) { return name.contains_insensitive(word); });
 }
 
+/// The number of entries, if an address picks one from a short table of constants. That is a `switch` in disguise.
+uint64_t choices_of(const GetElementPtrInst& address) {
+    constexpr uint64_t kMostEntries = 16;
+    const auto* type = dyn_cast<ArrayType>(address.getSourceElementType());
+    if (type == nullptr || type->getNumElements() > kMostEntries || address.getNumIndices() != 2 ||
+        isa<Constant>(address.getOperand(2)))
+        return 0;
+    const auto is_constant = [](const Value* table) {
+        const auto* global = dyn_cast<GlobalVariable>(table);
+        return global != nullptr && global->isConstant();
+    };
+    const Value* table = address.getPointerOperand();
+    const bool is_copy_of_constant =
+        isa<AllocaInst>(table) && any_of(table->users(), [&](const User* user) {
+            return isa<MemCpyInst>(user) && is_constant(cast<MemCpyInst>(user)->getSource());
+        });
+    return is_constant(table) || is_copy_of_constant ? type->getNumElements() : 0;
+}
+
 class Collector {
 public:
     explicit Collector(std::vector<Place>& places) : places_(places) {}
@@ -60,6 +79,11 @@ private:
             if (!is_written_by_user(*cases->getCondition())) return;
             for (auto label : cases->cases())
                 add({cases, at, Kind::condition, 0, nullptr, cases->getCondition(), label.getCaseValue()});
+        } else if (auto* address = dyn_cast<GetElementPtrInst>(&instruction)) {
+            for (uint64_t entry = 0; entry < choices_of(*address); ++entry) {
+                Value* index = address->getOperand(2);
+                add({address, at, Kind::condition, 0, nullptr, index, ConstantInt::get(index->getType(), entry)});
+            }
         } else if (auto* branch = dyn_cast<BranchInst>(&instruction);
                    isa<SelectInst>(instruction) || (branch != nullptr && branch->isConditional())) {
             Value* condition = instruction.getOperand(0);
