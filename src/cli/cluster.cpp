@@ -26,6 +26,7 @@ void use_cluster(Bench& bench, const Options& options, bool on_board, Progress& 
     bench.evaluator.use([slurm, settings, &evaluator, &progress](std::span<const WorkUnit> units, size_t together) {
         nlohmann::json now = settings;
         now["against_baseline"] = evaluator.project().config.check.against_baseline;
+        now["standing"] = evaluator.project().config.check.standing;
         Order order{.identity = evaluator.identity()};
         nlohmann::json::to_cbor(now, order.settings);
         for (const WorkUnit& unit : units) order.add(unit);
@@ -45,6 +46,7 @@ int command_work(const Options& options, nlohmann::ordered_json& /*json*/) {
         fs::current_path(settings.at("folder").get<std::string>());
         Project project = open_project(sender);
         project.config.check.against_baseline = settings.at("against_baseline");
+        settings.at("standing").get_to(project.config.check.standing);
         Progress silent(true);
         Bench bench(project, sender, wants_board(sender), silent);
         carry_out_task(order, file, task, bench.evaluator);

@@ -3,6 +3,7 @@
 #include "src/analysis/diagnosis.h"
 #include "src/cli/commands.h"
 #include "src/cli/setup.h"
+#include "src/evaluation/known_findings.h"
 #include "src/report/json.h"
 #include "src/report/sections.h"
 #include "src/report/trace.h"
@@ -65,6 +66,7 @@ Execution run_project(const Options& options, Project& project, Target& target) 
     }
     Execution execution = target.run(request);
     workspace.restore_paths(execution);
+    take_known_findings(execution, project, {});
     return execution;
 }
 
@@ -80,11 +82,8 @@ void show(const CaseResult& result, const std::vector<npu::Finding>& unwritten, 
         document.field({"Times", "耗时来源"},
                        time_source_statement(result.source, main_launch(result.launches), chip, target.cache_state()));
     }
-    for (const npu::Finding& warning : warnings_of(result.launches))
-        document.field({"Warning", "警告"}, verbatim(one_line(warning)));
-    for (const npu::Finding& warning : result.warnings)
-        document.field({"Warning", "警告"}, verbatim(one_line(warning)));
-    for (const npu::Finding& gap : unwritten) document.field({"Warning", "警告"}, verbatim(one_line(gap)));
+    for (const auto& warnings : {warnings_of(result.launches), result.warnings, unwritten})
+        add_warnings(document, warnings);
     for (const npu::Finding& finding : result.findings) document.add(Code{"", npu::describe(finding)});
     if (result.ok()) {
         document.paragraph(
@@ -139,8 +138,9 @@ int command_exec(const Options& options, Json& json) {
     json = result_json(result, 0, true);
     json["exit_code"] = exit.code;
     if (!exit.output.empty()) fmt::print(stderr, "asctune: {}\n", exit.output);
-    for (const npu::Finding& warning : warnings_of(result.launches))
-        fmt::print(stderr, "warning: {}\n", one_line(warning));
+    for (const auto& warnings : {warnings_of(result.launches), result.warnings}) {
+        for (const npu::Finding& warning : warnings) fmt::print(stderr, "warning: {}\n", one_line(warning));
+    }
     for (const npu::Finding& finding : result.findings) fmt::print(stderr, "{}", npu::describe(finding));
     return exit.ok() && !result.ok() ? kExitOperatorFailed : exit.code;
 }

@@ -1,4 +1,5 @@
 #include "src/cli/setup.h"
+#include "src/evaluation/known_findings.h"
 
 #include "src/bench/torch_golden.h"
 #include "src/registered/operator_cases.h"
@@ -97,6 +98,18 @@ Job::Job(const Options& options)
 void Job::profile_baseline() {
     progress.say(fmt::format("Running {} on {}", project.config.name, counted(project.cases.size(), "case")));
     study_baseline(bench.evaluator, max_cases(), study);
+}
+
+void Job::look_past_findings(Evaluator& evaluator, Study& of_baseline) {
+    Strings& standing = project.config.check.standing;
+    standing = standing_findings_of(of_baseline.baseline, project);
+    if (standing.empty()) return;
+    evaluator.forget_baselines();
+    CaseResults results = evaluator.baseline(project.cases);
+    // A finding may have hidden another failure.
+    if (first_failure(results) != nullptr) return standing.clear();
+    of_baseline.baseline = std::move(results);
+    progress.say("The baseline has findings, but its results pass; no plan may add to them");
 }
 
 void Job::settle_reference() {

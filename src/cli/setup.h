@@ -38,6 +38,8 @@ public:
 
     /// Verifies and profiles the baseline on the chosen target.
     void profile_baseline();
+    /// If findings are all that is wrong with the baseline, they stand from now on, and fail no version.
+    void look_past_findings(Evaluator& evaluator, Study& of_baseline);
     /// As require_sound_baseline. A program whose own data differs from run to run is judged on made-up data instead.
     void settle_reference();
     /// Waits for any other job that writes there, and keeps the next one waiting while this one lives.

@@ -43,6 +43,7 @@ void tune_on_board(Job& job) {
     use_cluster(model, job.options, false, job.progress);
     Study on_model{.follows_plan = job.study.follows_plan};
     study_baseline(model.evaluator, job.study.timed_cases, on_model);
+    job.look_past_findings(model.evaluator, on_model);
     if (const CaseResult* failed = first_failure(on_model.baseline)) {
         job.study.notes.push_back(phrase("The search ran on the card alone, because on the virtual NPU: {}",
                                          "虚拟 NPU 无法运行该算子，搜索全部在板上进行：{}", first_line(failed->cause)));
@@ -52,7 +53,10 @@ void tune_on_board(Job& job) {
     job.study = std::move(on_model);
     search_with(model.evaluator, job);
     job.progress.say("Measuring the baseline and the finalists on the card");
+    const CaseResults checked = job.study.baseline;
     confirm_on(job.bench.evaluator, job.study);
+    // A card reports no findings.
+    for (size_t i = 0; i < checked.size(); ++i) job.study.baseline[i].standing = checked[i].standing;
 }
 
 /// Runs `work`, and then `publish` whatever its outcome, so that a failure or Ctrl-C leaves a usable folder. A finished
@@ -76,7 +80,7 @@ int finish(Job& job, Json& json, OutputFolder& out, const fs::path& result, cons
     }
     if (failure) std::rethrow_exception(failure);
     print(tuning_digest(job.study, job.options.language));
-    return kExitFine;
+    return job.study.standing().empty() ? kExitFine : kExitOperatorFailed;
 }
 
 /// The finalists as they now stand in their folders, with the times that were predicted for them.
@@ -118,6 +122,7 @@ int command_tune(const Options& options, Json& json) {
     require_room_for_tuning(out, job.study, options.language);
     const auto work = [&] {
         job.profile_baseline();
+        job.look_past_findings(job.bench.evaluator, job.study);
         job.settle_reference();
         if (job.bench.target->measures()) {
             tune_on_board(job);
@@ -128,7 +133,7 @@ int command_tune(const Options& options, Json& json) {
     const int status =
         finish(job, json, out, kTuningJson, work, [&] { publish_tuning(out, job.study, options.language); });
     fmt::print("{}\n", (out.path() / kReportPage).string());
-    if (!options.task.empty()) return score_tuning(options, out.path(), json["cann_bench"]);
+    if (!options.task.empty()) return std::max(status, score_tuning(options, out.path(), json["cann_bench"]));
     return status;
 }
 

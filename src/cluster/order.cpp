@@ -31,7 +31,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, settings, identity, candidates, cases,
     [[maybe_unused]] const auto& [id, inputs, attributes, note, outputs, variation] = test_case;
     [[maybe_unused]] const auto& [varied, has_new_attributes, fills, shared, vector_cores] = Variation();
     [[maybe_unused]] const auto& [shape, dtype, range, present, list, values, kind, landmarks] = tensor;
-    [[maybe_unused]] const auto& [candidate, of_case, mode, timeout_s, local_probe] = unit;
+    [[maybe_unused]] const auto& [candidate, of_case, mode, timeout_s, local_probe, local_trace] = unit;
 }
 
 void Order::add(const WorkUnit& unit) {

@@ -4,6 +4,7 @@
 
 #include "npu/record/experiment.h"
 #include "src/evaluation/examiner.h"
+#include "src/evaluation/non_finite.h"
 #include "src/precision/golden.h"
 #include "src/support/error.h"
 
@@ -183,6 +184,14 @@ CaseResult Evaluator::check_once(const Case& test_case) {
     return result;
 }
 
+void Evaluator::forget_baselines() {
+    for (const Case& test_case : project_.cases) {
+        baselines_.forget(test_case.key());
+        baseline_outcomes_.forget(test_case.key());
+    }
+    baselines_sent_.clear();
+}
+
 const CaseResult& Evaluator::baseline_result(const Case& test_case) {
     return baselines_.get(test_case.key(), [&] { return result_for(baseline_unit(test_case)); });
 }
@@ -193,8 +202,9 @@ const Outcome& Evaluator::baseline_outcome(const Case& test_case) {
 }
 
 std::string Evaluator::describe(const WorkUnit& unit) const {
-    return fmt::format("{} {} {} {} {}", identity_, key_of(unit.candidate), unit.test_case.key(),
-                       static_cast<int>(unit.mode), baseline_is_reference());
+    return fmt::format("{} {} {} {} {} {}", identity_, key_of(unit.candidate), unit.test_case.key(),
+                       static_cast<int>(unit.mode), baseline_is_reference(),
+                       join(project_.config.check.standing, "\n"));
 }
 
 std::optional<CaseResult> Evaluator::cached(const WorkUnit& unit) {
@@ -278,6 +288,13 @@ CaseResult Evaluator::run_and_compare(const WorkUnit& unit) {
         project_.examiner->check(outcome, unit.test_case, workspace_.stage(unit.test_case).inputs, check);
     } else if (outcome.has_outputs && has_reference) {
         check_precision(outcome, reference(unit.test_case), check);
+    }
+    // The search's own candidates fail often, and nobody reads why.
+    const bool is_read = unit.candidate.empty() || unit.mode == Mode::detail;
+    if (is_read && !measures_ && outcome.result.precision == Precision::fail && holds_non_finite(outcome.outputs)) {
+        WorkUnit traced = unit;
+        traced.traces_non_finite = true;
+        blame_non_finite(run_work_unit(traced, project_, workspace_, target_).result, outcome.result);
     }
     return std::move(outcome.result);
 }

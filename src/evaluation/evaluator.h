@@ -58,6 +58,9 @@ public:
     }
     CaseResults baseline(std::span<const Case> cases);
 
+    /// For when the rules that judge them have changed.
+    void forget_baselines();
+
     /// Verifies the baseline on one of many cases, and keeps neither its data nor its result.
     CaseResult check_once(const Case& test_case);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
 
 namespace asctune {
 
@@ -29,6 +30,17 @@ const CaseResult* first_failure(const CaseResults& results) {
     const auto found = std::ranges::find_if(
         results, [](const CaseResult& result) { return !result.ok() && result.failure != Failure::skipped; });
     return found == results.end() ? nullptr : &*found;
+}
+
+std::vector<npu::Finding> each_once(const CaseResults& results, std::vector<npu::Finding> CaseResult::* list) {
+    std::set<std::pair<npu::FindingKind, npu::Location>> seen;
+    std::vector<npu::Finding> all;
+    for (const CaseResult& result : results) {
+        std::ranges::copy_if(result.*list, std::back_inserter(all), [&](const npu::Finding& finding) {
+            return seen.emplace(finding.kind, finding.where).second;
+        });
+    }
+    return all;
 }
 
 bool is_checked(const CaseResults& results) {

@@ -66,6 +66,8 @@ using CaseResults = std::vector<CaseResult>;
 
 /// The first result that failed for a reason of its own, or null.
 const CaseResult* first_failure(const CaseResults& results);
+/// The findings or warnings of all results, one of each kind and place.
+std::vector<npu::Finding> each_once(const CaseResults& results, std::vector<npu::Finding> CaseResult::* list);
 /// Whether any was compared with a reference.
 bool is_checked(const CaseResults& results);
 /// Baseline time over new time. 1 if the difference is within the noise, or a time is missing.

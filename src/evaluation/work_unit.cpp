@@ -4,6 +4,7 @@
 #include "src/camodel/dumps.h"
 #include "src/evaluation/data_path.h"
 #include "src/evaluation/experiment_folder.h"
+#include "src/evaluation/known_findings.h"
 #include "src/evaluation/unwritten.h"
 #include "src/support/error.h"
 
@@ -142,7 +143,8 @@ Outcome run_once(const WorkUnit& unit, const Project& project, Workspace& worksp
                                       .capture = checks && (files.empty() || !output_dtype(project, unit.test_case, 0)),
                                       .probe = unit.probe,
                                       .experiment = experiment.path(),
-                                      .fresh_is_zero = fresh_is_zero});
+                                      .fresh_is_zero = fresh_is_zero,
+                                      .trace_non_finite = unit.traces_non_finite});
     require_room_in(tree);
     if (!execution.exit.ok()) blame_full_disk(execution.exit.output);
     workspace.copies().require_intact();
@@ -159,7 +161,11 @@ Outcome run_once(const WorkUnit& unit, const Project& project, Workspace& worksp
         if (!capture.dtype.empty())
             outcome.outputs.push_back({capture.file, parse_dtype(capture.dtype).value_or(DType::u8)});
     }
+    // The notes of a survey leave the lines' numbers as they are.
+    std::vector<npu::Finding> standing =
+        take_known_findings(execution, project, unit.candidate.contains(kSurveyFile) ? Sources() : unit.candidate);
     outcome.result = result_of(std::move(execution), !config.run.times_itself());
+    outcome.result.standing = std::move(standing);
     outcome.result.id = unit.test_case.id;
     outcome.result.trail = experiment.trail();
     // A program that is told the layout decides how many outputs it has.

@@ -12,6 +12,7 @@ struct WorkUnit {
     Mode mode = Mode::full;
     double timeout_s = 0;
     fs::path probe;  ///< See RunRequest. Only its reply then counts.
+    bool traces_non_finite = false;
 };
 
 /// A finished run, not yet compared with any reference.

@@ -2,6 +2,7 @@
 
 #include <boost/tokenizer.hpp>
 
+#include "npu/record/record.h"
 #include "src/support/toml_section.h"
 
 namespace asctune {
@@ -61,6 +62,29 @@ Limit read_limit(Section& section, const std::string& key) {
     return section.is_list(key) || values.empty() ? Limit{.of_each = values} : Limit{.of_all = values.front()};
 }
 
+AcceptedFinding read_accepted(Section section) {
+    AcceptedFinding accepted{.kind = lower(trim(section.text("kind"))), .reason = trim(section.text("reason"))};
+    const std::string place = section.text("place");
+    section.reject_other_keys();
+    if (accepted.kind.empty() || place.empty() || accepted.reason.empty()) {
+        throw InputError(R"({}: [[check.accept]] needs a kind, a place and a reason, such as "race", "op.asc:28" and )"
+                         "why it is harmless",
+                         section.place());
+    }
+    // A call that asctune lacks leaves its results unwritten, so that finding cannot be set aside.
+    Strings kinds;
+    for (uint8_t kind = 0; kind < static_cast<uint8_t>(npu::FindingKind::unsupported); ++kind)
+        kinds.emplace_back(npu::name_of(static_cast<npu::FindingKind>(kind)));
+    if (std::ranges::count(kinds, accepted.kind) == 0) section.fail("kind", "must be one of " + join(kinds, ", "));
+    const size_t colon = place.rfind(':');
+    const double line = colon == std::string::npos ? 0 : parse_number(trim(place.substr(colon + 1))).value_or(0);
+    if (!(line >= 1 && line < UINT32_MAX) || line != std::floor(line))
+        section.fail("place", R"(must be a file and a line, such as "op.asc:28")");
+    accepted.file = trim(place.substr(0, colon));
+    accepted.line = static_cast<uint32_t>(line);
+    return accepted;
+}
+
 CheckConfig read_check(Section section) {
     CheckConfig check{.golden = section.text("golden"),
                       .task = section.text("task"),
@@ -70,6 +94,7 @@ CheckConfig read_check(Section section) {
                       .rtol = read_limit(section, "rtol"),
                       .atol = read_limit(section, "atol"),
                       .against_baseline = section.value<bool>("against_baseline").value_or(true)};
+    for (const Section& entry : section.sections("accept")) check.accepted.push_back(read_accepted(entry));
     for (const std::string& name : check.output_dtypes) {
         if (parse_dtype(name) || (name.starts_with('{') && name.ends_with('}'))) continue;
         section.fail("output_dtypes",

@@ -65,6 +65,7 @@ struct CheckConfig {
     std::map<DType, double> thresholds;  ///< A task's own, in place of CANN-Bench's usual ones.
     bool against_baseline = true;
     std::vector<AcceptedFinding> accepted;
+    Strings standing;  ///< No key sets this. See known_findings.h.
 
     /// Nothing if the usual rule judges that output.
     [[nodiscard]] std::optional<Tolerance> tolerance_of(size_t index, const std::vector<TensorFile>& outputs) const;

@@ -30,6 +30,7 @@ Json finding_json(const npu::Finding& finding) {
                  {"bytes", {finding.first_byte, finding.end_byte}}};
     if (finding.rank >= 0) json["rank"] = finding.rank;
     if (!finding.other.file.empty()) json["other"] = location_json(finding.other);
+    if (!finding.origin.file.empty()) json["origin"] = location_json(finding.origin);
     return json;
 }
 
@@ -121,7 +122,8 @@ Json tuned_case_json(const Study& study, size_t index) {
                  {"best_bound", name_of(diagnosis.bound)},
                  {"floor_us", or_null(diagnosis.floor_us)},
                  {"remark", remark(study, index).en},
-                 {"findings", array_of(after.findings, finding_json)}};
+                 {"findings", array_of(after.ok() ? after.standing : after.findings, finding_json)},
+                 {"warnings", array_of(after.warnings, finding_json)}};
     if (!study.predicted_us.empty()) {
         json["predicted_baseline_us"] = or_null(study.predicted_us[index]);
         json["predicted_best_us"] =
@@ -170,10 +172,11 @@ Json launches_json(std::span<const Launch> launches, uint32_t cores) {
 Json result_json(const CaseResult& result, uint32_t cores, bool with_launches) {
     Json json = {{"precision", name_of(result.precision)},
                  {"outputs", array_of(result.outputs, output_json)},
-                 {"findings", array_of(result.findings, finding_json)}};
+                 {"findings", array_of(result.ok() ? result.standing : result.findings, finding_json)}};
     if (!result.ok()) json.update({{"failure", name_of(result.failure)}, {"cause", result.cause}});
-    if (const auto warnings = warnings_of(result.launches); !warnings.empty())
-        json["warnings"] = findings_json(warnings);
+    std::vector<npu::Finding> warnings = warnings_of(result.launches);
+    std::ranges::copy(result.warnings, std::back_inserter(warnings));
+    json["warnings"] = findings_json(warnings);
     if (with_launches) {
         json.update({{"time_source", name_of(result.source)},
                      {"time_us", or_null(result.time_us)},
@@ -276,6 +279,7 @@ Json tuning_json(const Study& study) {
                  {"name", study.project->config.name},
                  {"defines", study.project->config.build.defines},
                  {"neighbours_verified", study.winner ? study.best_plan()->comparison.shapes : 0},
+                 {"findings", findings_json(study.standing())},
                  {"unreached", study.unreached ? Json(*study.unreached) : Json()},
                  {"cases", Json::array()}});
     if (study.source() == TimeSource::model && !study.baseline.empty()) {

@@ -91,6 +91,10 @@ void add_precision(Document& document, const Project& project, const CaseResults
     add_failures(document, results);
 }
 
+void add_warnings(Document& document, std::span<const npu::Finding> warnings) {
+    for (const npu::Finding& warning : warnings) document.field({"Warning", "警告"}, verbatim(one_line(warning)));
+}
+
 void add_failures(Document& document, const CaseResults& results) {
     // One fault usually hits many cases, so each place and each cause is shown once.
     std::set<std::string> shown;
@@ -106,6 +110,7 @@ void add_failures(Document& document, const CaseResults& results) {
         document.heading(3, phrase("Case {}", "Case {}", result.id));
         document.add(Code{"", text});
     }
+    add_warnings(document, each_once(results, &CaseResult::warnings));
 }
 
 void add_diagnoses(Document& document, const Project& project, const CaseResults& results) {

@@ -3,6 +3,7 @@
 #include "src/analysis/diagnosis.h"
 #include "src/cases/case_writer.h"
 #include "src/cases/cases_csv.h"
+#include "src/evaluation/known_findings.h"
 #include "src/project/file_kinds.h"
 #include "src/report/json.h"
 #include "src/report/reports.h"
@@ -34,6 +35,10 @@ std::string publish_profile(OutputFolder& out, const fs::path& folder, const std
 void publish_project(OutputFolder& out, const Project& project, const fs::path& folder, const Candidate& candidate) {
     const Snapshot& snapshot = project.snapshot;
     Sources texts = snapshot.with(candidate);
+    if (!project.config.check.accepted.empty() && snapshot.files.contains(kConfigFile)) {
+        std::string& config = texts.try_emplace(kConfigFile, read_file(snapshot.root / kConfigFile)).first->second;
+        config = with_accepted_lines_moved(config, project, candidate);
+    }
     if (!project.cases_file.empty())
         texts[kCasesFile] = is_yaml(project.cases_file) ? cases_csv_text(project.config.name, project.cases)
                                                         : read_file(project.cases_file);
@@ -47,6 +52,11 @@ void publish_project(OutputFolder& out, const Project& project, const fs::path& 
         constexpr uintmax_t kLargestScript = 64 << 10;
         out.copy(folder / file, from, snapshot.is_large() && fs::file_size(from) > kLargestScript);
     }
+}
+
+/// A baseline with findings fails the command, although it is tuned to the end.
+bool has_finished(const Json& tuning) {
+    return field(tuning, "status") == "ok" || field(tuning, "best_dir").is_string();
 }
 
 std::string plans_prefix(const Study& study) { return file_name_for(study.project->config.name) + "_optimized_"; }
@@ -86,13 +96,13 @@ void publish_tuning(OutputFolder& out, const Study& study, Language language) {
     if (!study.follows_plan) out.write(plan_file_name(language), to_markdown(plan_report(study, language)));
     out.write(report_file_name(language), to_markdown(report));
     out.write(kReportPage, to_html(report));
-    out.write(kTuningJson, to_text(document_json(study.ok(), tuning_json(study)), 1));
+    out.write(kTuningJson, to_text(document_json(study.ok() && study.standing().empty(), tuning_json(study)), 1));
 }
 
 bool is_finished(const fs::path& result) {
     if (!fs::is_regular_file(result)) return false;
     const Json json = Json::parse(read_file(result), nullptr, /*allow_exceptions=*/false);
-    return field(json, "status") == "ok";
+    return has_finished(json);
 }
 
 Json read_tuning(const fs::path& folder) {
@@ -103,8 +113,7 @@ Json read_tuning(const fs::path& folder) {
     if (!tuning.is_object() || tuning["schema"] != kSchema) {
         throw InputError("{}: damaged, or from another version of asctune; run `asctune tune` again", file.string());
     }
-    if (tuning["status"] != "ok")
-        throw InputError("{}: that run did not finish; run `asctune tune` again", file.string());
+    if (!has_finished(tuning)) throw InputError("{}: that run did not finish; run `asctune tune` again", file.string());
     return tuning;
 }
 

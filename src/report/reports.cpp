@@ -1,5 +1,6 @@
 #include "src/report/reports.h"
 
+#include "npu/record/recorder.h"
 #include "src/analysis/groups.h"
 #include "src/report/bottlenecks.h"
 #include "src/report/charts.h"
@@ -10,10 +11,22 @@
 namespace asctune {
 namespace {
 
+void add_standing_findings(Document& document, const Study& study) {
+    const std::vector<npu::Finding> findings = study.standing();
+    if (findings.empty()) return;
+    document.field({"Findings", "发现的问题"},
+                   {"the baseline passes its precision rule here, but can go wrong on a card. No plan adds a finding, "
+                    "and each may keep these. Mend them, or accept them in asctune.toml.",
+                    "基线在此通过了精度校验，但在卡上可能出错。各方案不会新增问题，但可能保留以下问题。请修复，或在 "
+                    "asctune.toml 中接受。"});
+    for (const npu::Finding& finding : findings) document.add(Code{"", npu::describe(finding)});
+}
+
 Document begin_report(const Study& study, Language language, const Phrase& title, const Phrase& stage,
                       const Phrase& summary) {
     Document document(language);
-    document.open(title, study.project->config.name, study.ok(), stage, summary);
+    document.open(title, study.project->config.name, study.ok() && study.standing().empty(), stage, summary);
+    add_standing_findings(document, study);
     add_method(document, study);
     return document;
 }
@@ -168,6 +181,7 @@ Document profile_summary(const Study& study, Language language) {
 
 Document tuning_digest(const Study& study, Language language) {
     Document document(language);
+    add_standing_findings(document, study);
     std::vector<Strings> rows;
     for (size_t i = 0; study.ok() && i < study.baseline.size(); ++i) {
         const Case& test_case = study.project->cases[i];
@@ -189,6 +203,8 @@ Document tuning_digest(const Study& study, Language language) {
     add_method(document, study);
     add_winner(document, study);
     if (study.ok()) document.paragraph(tuning_summary(study));
+    if (const size_t count = study.standing().size(); count > 0)
+        document.field({"FAILED", "失败"}, phrase("findings in the baseline: {}", "基线有 {} 个问题", count));
     return document;
 }
 

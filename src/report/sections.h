@@ -10,6 +10,8 @@ namespace asctune {
 void add_method(Document& document, const Study& study);
 /// PASS or FAIL for each case, with errors and thresholds, and then the causes.
 void add_precision(Document& document, const Project& project, const CaseResults& results);
+void add_warnings(Document& document, std::span<const npu::Finding> warnings);
+/// The findings, the other causes of failure, and then the warnings.
 void add_failures(Document& document, const CaseResults& results);
 /// One row for each case, group by group.
 void add_diagnoses(Document& document, const Project& project, const CaseResults& results);

@@ -20,4 +20,6 @@ bool Study::can_tell_less_work() const {
     return bytes_written(sample) > 0 || sample.output_bytes > 0 || sample.precision == Precision::pass;
 }
 
+std::vector<npu::Finding> Study::standing() const { return each_once(baseline, &CaseResult::standing); }
+
 }  // namespace asctune

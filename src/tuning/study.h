@@ -63,6 +63,8 @@ struct Study {
     /// Whether anything would show that a candidate computes less than the baseline.
     [[nodiscard]] bool can_tell_less_work() const;
 
+    /// The baseline's findings that were tuned in spite of, each once.
+    [[nodiscard]] std::vector<npu::Finding> standing() const;
     [[nodiscard]] bool ok() const { return failure.empty() && first_failure(baseline) == nullptr; }
     [[nodiscard]] TimeSource source() const { return baseline.empty() ? TimeSource::model : baseline.front().source; }
     [[nodiscard]] const Plan* best_plan() const { return winner ? &plans[*winner] : nullptr; }
