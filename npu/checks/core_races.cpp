@@ -151,6 +151,7 @@ std::vector<Finding> CoreRaces::examine(const std::vector<Entry>& entries) {
         Use& use = use_of(*entry.allocation);
         (entry.access.writes ? use.written : use.read).add(entry.access.bytes);
         if (entry.access.writes) use.bytes_stored += entry.access.bytes.bytes();
+        use.has_plain_stores |= entry.access.writes && !entry.access.atomic;
         use.needs_sweep |= !entry.access.writes || entry.access.cached;
         use.batch.push_back(&entry);
     }
@@ -176,6 +177,26 @@ std::vector<BufferUse> CoreRaces::uses() const {
         uses.back().head.assign(data, data + std::min<uint64_t>(bytes, kBlockBytes));
     }
     return uses;
+}
+
+std::vector<AddressUse> CoreRaces::touches() const {
+    std::vector<AddressUse> touches;
+    const auto add = [&](const Allocation& allocation, const ByteSet& bytes, AddressUse::Kind use) {
+        // Streams that share a strided tensor share its first runs too.
+        constexpr size_t kMostRuns = 4096;
+        const auto end = static_cast<uint64_t>(allocation.bytes);
+        for (uint64_t at = 0, runs = 0; at < end && runs < kMostRuns;) {
+            const uint64_t begin = std::exchange(at, bytes.end_of_run(at, end));
+            if (!bytes.contains(begin, 1)) continue;
+            touches.push_back({allocation.base() + begin, allocation.base() + at, use});
+            ++runs;
+        }
+    };
+    for (const auto& [index, use] : uses_) {
+        add(use.allocation, use.read, AddressUse::Kind::read);
+        add(use.allocation, use.written, use.has_plain_stores ? AddressUse::Kind::write : AddressUse::Kind::atomic);
+    }
+    return touches;
 }
 
 }  // namespace asctune::npu

@@ -6,6 +6,7 @@
 
 #include "npu/checks/hazards.h"
 #include "npu/exec/global_memory.h"
+#include "npu/exec/reach.h"
 #include "npu/record/record.h"
 
 namespace asctune::npu {
@@ -41,6 +42,7 @@ public:
     /// Compares these accesses with each other. Earlier batches are forgotten, which bounds memory.
     std::vector<Finding> examine(const std::vector<GlobalLog::Entry>& entries);
     [[nodiscard]] std::vector<BufferUse> uses() const;
+    [[nodiscard]] std::vector<AddressUse> touches() const;
 
 private:
     struct Use {
@@ -51,6 +53,7 @@ private:
         ByteSet written;
         ByteSet exempt;
         uint64_t bytes_stored = 0;
+        bool has_plain_stores = false;  ///< As opposed to atomic ones.
         bool needs_sweep = false;
         std::vector<const GlobalLog::Entry*> batch;
     };

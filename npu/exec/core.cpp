@@ -91,6 +91,7 @@ void Core::begin_block() {
 
 Allocation* Core::look_up_allocation(uintptr_t address) {
     Allocation* const allocation = launch_->memory.find(address);
+    if (allocation != nullptr) launch_->memory.open(*allocation);
     std::shift_right(recent_allocations_.begin(), recent_allocations_.end(), 1);
     return recent_allocations_[0] = allocation;
 }

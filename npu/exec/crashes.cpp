@@ -8,10 +8,22 @@ namespace asctune::npu {
 namespace {
 
 std::array<struct sigaction, NSIG> earlier_actions;
+std::atomic<bool (*)(const void*)> excuse_host = nullptr;
+
+/// Device memory is protected while the host runs, and a kernel may reach it by an access that has no hook.
+bool is_excused(const Core* core, const void* address) {
+    if (core == nullptr) return excuse_host != nullptr && excuse_host.load()(address);
+    GlobalMemory& memory = core->launch().memory;
+    Allocation* const allocation = memory.find(reinterpret_cast<uintptr_t>(address));
+    if (allocation == nullptr || !allocation->memory.contains(address)) return false;
+    memory.open(*allocation);
+    return true;
+}
 
 void on_crash(int signal, siginfo_t* cause, void* /*context*/) {
     Core* const core = asctune_running.core;
     const bool was_sent = cause->si_code <= 0;
+    if (signal == SIGSEGV && !was_sent && is_excused(core, cause->si_addr)) return;
     if (core == nullptr || was_sent) {
         // On return, a faulting instruction runs again.
         ::sigaction(signal, &earlier_actions[signal], nullptr);
@@ -29,6 +41,8 @@ void on_crash(int signal, siginfo_t* cause, void* /*context*/) {
 }
 
 }  // namespace
+
+void on_host_fault(bool (*excuse)(const void*)) { excuse_host = excuse; }
 
 void catch_kernel_crashes() {
     static std::once_flag installed;

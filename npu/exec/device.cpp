@@ -40,6 +40,7 @@ struct Device::State {
         } else {
             const auto begin = static_cast<int64_t>(reinterpret_cast<uintptr_t>(address) - allocation->base());
             if (begin >= 0 && begin <= allocation->bytes && bytes <= static_cast<uint64_t>(allocation->bytes - begin)) {
+                memory.open(*allocation);
                 return Range{allocation, {begin, begin + static_cast<int64_t>(bytes)}};
             }
             finding.message = fmt::format("the host {} {} bytes at offset {} of an allocation of {}", verb, bytes,
@@ -212,6 +213,7 @@ std::optional<uint32_t> Device::buffer_starting_with(const void* host, size_t by
     const std::scoped_lock lock(state_->mutex);
     const Allocation* smallest = nullptr;
     for (const auto& allocation : state_->memory.allocations()) {
+        state_->memory.open(*allocation);
         const bool holds = std::cmp_greater_equal(allocation->bytes, bytes) &&
                            std::memcmp(allocation->memory.data(), host, bytes) == 0;
         if (holds && (smallest == nullptr || allocation->bytes < smallest->bytes)) smallest = allocation.get();
@@ -287,7 +289,40 @@ bool Device::copy_on_device(void* to, const void* from, size_t bytes, const Site
     return true;
 }
 
-bool Device::launch(const Launch& launch) {
+void Device::seal() {
+    const std::scoped_lock lock(state_->mutex);
+    // Probes and experiments look into every buffer, and ranks deliver to each other at any time.
+    const Settings& settings = state_->settings;
+    if (settings.probe_dir.empty() && settings.experiment_dir.empty() && !state_->rank.joined()) state_->memory.seal();
+}
+
+bool Device::admit_host(const void* address, const Site* site) {
+    const std::scoped_lock lock(state_->mutex);
+    Allocation* const allocation = state_->memory.find(reinterpret_cast<uintptr_t>(address));
+    if (allocation == nullptr || !allocation->memory.contains(address)) return false;
+    const int64_t offset = static_cast<const std::byte*>(address) - allocation->memory.data();
+    state_->report({.kind = FindingKind::out_of_bounds,
+                    .where = Location::of(site),
+                    .message = "host code uses a pointer to device memory, which crashes with a card",
+                    .fix = "move the data with aclrtMemcpy, and clear it with aclrtMemset",
+                    .buffer = allocation->name(),
+                    .first_byte = offset,
+                    .end_byte = offset + 1});
+    state_->memory.open(*allocation);
+    // What it may write there must not count as a second fault.
+    state_->suspect_launch = true;
+    allocation->written.add(0, allocation->bytes);
+    return true;
+}
+
+AddressUse Device::allocation_at(const void* address) const {
+    const std::scoped_lock lock(state_->mutex);
+    const Allocation* const allocation = state_->memory.find(reinterpret_cast<uintptr_t>(address));
+    if (allocation == nullptr || allocation->memory.data() != address) return {};
+    return {allocation->base(), allocation->base() + allocation->bytes, AddressUse::Kind::write};
+}
+
+bool Device::launch(const Launch& launch, Reach* reach) {
     const std::scoped_lock lock(state_->mutex);
     if (!state_->accepts(launch)) return false;
     const Kernel& kernel = *launch.kernel;
@@ -325,6 +360,10 @@ bool Device::launch(const Launch& launch) {
         use->read_as = allocation->loaded_type.exchange(DType::other);
         if (use->bytes_written > 0) use->written_as = allocation->stored_type;
     }
+    if (reach != nullptr) {
+        *reach = {shared.races.touches(), launch.blocks > 1 && !kernel.starts_at_once ? shared.meeting : nullptr,
+                  shared.vector_cores, shared.cube_cores};
+    }
     if (is_probed) state_->prober->finish(state_->memory, outcome.record, outcome.faulted);
     state_->suspect_launch |= outcome.faulted;
     state_->elapsed_us += outcome.record.task_us;
@@ -336,6 +375,7 @@ const Rank& Device::rank() const { return state_->rank; }
 
 bool Device::as_rank(const std::function<bool(Rank&)>& call) {
     const std::scoped_lock lock(state_->mutex);
+    for (const auto& allocation : state_->memory.allocations()) state_->memory.open(*allocation);
     return call(state_->rank);
 }
 

@@ -7,6 +7,7 @@
 
 #include "npu/chips/chip.h"
 #include "npu/exec/kernel.h"
+#include "npu/exec/reach.h"
 #include "npu/record/recorder.h"
 #include "npu/record/settings.h"
 
@@ -46,7 +47,14 @@ public:
     bool fill(void* device, uint8_t value, size_t bytes, const Site* site);
 
     /// Runs, checks, times and records a launch. False if a card would have raised a fault or hung.
-    bool launch(const Launch& launch);
+    bool launch(const Launch& launch, Reach* reach = nullptr);
+
+    /// From now until the next call that uses it, host code faults on this card's memory.
+    void seal();
+    /// Reports such a fault, and lets the access go through. False for an address beside an allocation.
+    bool admit_host(const void* address, const Site* site);
+    /// The whole allocation that starts at an address, or an empty touch.
+    [[nodiscard]] AddressUse allocation_at(const void* address) const;
 
     /// This card's part in a job of several. Only `as_rank` may change it.
     [[nodiscard]] const Rank& rank() const;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <string_view>
+#include <utility>
 
 namespace asctune::npu {
 namespace {
@@ -47,12 +48,14 @@ Allocation& GlobalMemory::allocate(uint64_t bytes, const Site* site, const Share
     auto allocation = std::make_unique<Allocation>(next_index_, bytes, site, share);
     ++next_index_;
     if (!share.is_remote) allocated_bytes_ += bytes;
+    if (!share.is_symmetric()) opened_.push_back(allocation.get());
     const auto place = std::ranges::upper_bound(by_address_, allocation->base(), {}, &Allocation::base);
     return **by_address_.insert(place, std::move(allocation));
 }
 
 void GlobalMemory::release(const Allocation& allocation) {
     if (!allocation.share.is_remote) allocated_bytes_ -= allocation.bytes;
+    std::erase(opened_, &allocation);
     by_address_.erase(std::ranges::lower_bound(by_address_, allocation.base(), {}, &Allocation::base));
 }
 
@@ -61,6 +64,22 @@ Allocation* GlobalMemory::find(uintptr_t address) const {
     if (after == by_address_.begin()) return nullptr;
     Allocation& candidate = **std::prev(after);
     return address < candidate.base() + candidate.bytes + kNearBytes ? &candidate : nullptr;
+}
+
+void GlobalMemory::seal() {
+    for (Allocation* const allocation : std::exchange(opened_, {})) {
+        allocation->memory.set_accessible(false);
+        allocation->is_sealed = true;
+    }
+}
+
+void GlobalMemory::open(Allocation& allocation) {
+    if (!allocation.is_sealed) return;
+    const std::scoped_lock lock(opening_);
+    if (!allocation.is_sealed) return;
+    allocation.memory.set_accessible(true);
+    allocation.is_sealed = false;
+    opened_.push_back(&allocation);
 }
 
 std::string brief(const Site* site) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,7 @@ struct Allocation {
     std::atomic<DType> stored_type = DType::other;  ///< Of a kernel's last store.
     std::atomic<DType> loaded_type = DType::other;  ///< Of a kernel's last copy into UB.
     std::atomic<bool> holds_skipped_results = false;
+    std::atomic<bool> is_sealed = false;  ///< See GlobalMemory::seal.
     bool has_mail = false;  ///< A core of the current launch made a small write that another may be polling for.
 };
 
@@ -74,7 +76,14 @@ public:
     [[nodiscard]] const std::vector<std::unique_ptr<Allocation>>& allocations() const { return by_address_; }
     [[nodiscard]] uint64_t allocated_bytes() const { return allocated_bytes_; }
 
+    /// Makes any access to the allocations fault, as the host's would on a card. Other ranks' memory stays open.
+    void seal();
+    /// Before the device uses one. Threads may call it at the same time.
+    void open(Allocation& allocation);
+
 private:
+    std::mutex opening_;
+    std::vector<Allocation*> opened_;
     std::vector<std::unique_ptr<Allocation>> by_address_;
     uint32_t next_index_ = 0;
     uint64_t allocated_bytes_ = 0;

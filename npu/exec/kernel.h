@@ -18,8 +18,9 @@ struct Kernel {
     KernelEntry cube_entry = nullptr;
     uint32_t vector_cores_per_block = 1;  ///< 1 and 0 for `__vector__`, 0 and 1 for `__cube__`, else as in `__mix__`.
     uint32_t cube_cores_per_block = 0;
-    bool auto_sync = true;  ///< --cce-auto-sync
-    bool vf_fusion = true;  ///< --cce-simd-vf-fusion
+    bool auto_sync = true;        ///< --cce-auto-sync
+    bool vf_fusion = true;        ///< --cce-simd-vf-fusion
+    bool starts_at_once = false;  ///< `__schedmode__(1)`: it takes no core until there is one for every block.
 };
 
 struct Launch {

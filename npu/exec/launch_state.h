@@ -34,6 +34,7 @@ struct LaunchState {
     std::map<uint32_t, std::vector<Parcel>> parcels;  ///< By receiver. Only for the serial phase.
     CoreRaces races;
     BarrierFlags barrier_flags;
+    const Site* meeting = nullptr;  ///< The first wait for the cores of all blocks.
 
     [[nodiscard]] uint32_t core_count() const { return vector_cores + cube_cores; }
 };

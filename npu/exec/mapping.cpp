@@ -45,6 +45,10 @@ void Mapping::share(int file, size_t offset) {
         throw std::bad_alloc();
 }
 
+void Mapping::set_accessible(bool accessible) const {
+    ::mprotect(data_, bytes_, accessible ? PROT_READ | PROT_WRITE : PROT_NONE);
+}
+
 Mapping::~Mapping() { ::munmap(data_ - page_bytes(), bytes_ + 2 * page_bytes()); }
 
 }  // namespace asctune::npu

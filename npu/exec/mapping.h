@@ -18,6 +18,9 @@ public:
     /// Puts a part of a file in its place, which other processes can map too.
     void share(int file, size_t offset);
 
+    void set_accessible(bool accessible) const;
+    [[nodiscard]] bool contains(const void* address) const { return address >= data_ && address < data_ + bytes_; }
+
     template <class T = std::byte>
     [[nodiscard]] T* data() const {
         return reinterpret_cast<T*>(data_);

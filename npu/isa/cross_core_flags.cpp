@@ -59,6 +59,11 @@ void check_flag(Core& core, uint32_t mode, uint32_t flag) {
     check_collision(core);
 }
 
+void note_meeting(Core& core) {
+    core.enter_serial_phase();
+    if (core.launch().meeting == nullptr) core.launch().meeting = Core::site();
+}
+
 }  // namespace
 
 void take_barrier_flags(const char* name) {
@@ -108,6 +113,7 @@ void wait_cross_core_flag(uint32_t flag, uint32_t mode) {
     if (mode != 4) mode = core.registers.cross_core_modes[flag % core.registers.cross_core_modes.size()];
     if (mode == 2 && (core.launch().cube_cores == 0 || core.launch().vector_cores == 0)) mode = 0;
     await_cores("CrossCoreWaitFlag", channel_of(core, mode, flag, false));
+    if (mode == 0) note_meeting(core);
 }
 
 void sync_cores(bool vector_only, uint32_t cores) {
@@ -122,6 +128,7 @@ void sync_cores(bool vector_only, uint32_t cores) {
     const Channel channel{key_of(Group::barrier, cores, vector_only ? 0 : 1), cores, cores};
     signal_cores(Pipe::all, channel);
     await_cores("SyncAll", channel);
+    note_meeting(core);
 }
 
 }  // namespace asctune::npu

@@ -61,12 +61,13 @@ ModuleInlinerWrapperPass inline_and_promote() {
 void add_first_steps(ModulePassManager& pipeline, OptimizationLevel level) {
     if (job.pass == "host") {
         pipeline.addPass(Steps{apply_annotations, make_launch_stubs, count_loop_iterations, store_host_sites,
-                               add_survey, report_branches, strip_lines});
+                               add_survey, report_branches});
         pipeline.addPass(GlobalDCEPass());
         return;
     }
     pipeline.addPass(Steps{apply_annotations, make_kernel_entries, isolate_device_code, place_block_locals,
-                           count_loop_iterations, store_device_sites, add_survey, report_branches, bracket_vector_functions});
+                           count_loop_iterations, store_device_sites, add_survey, report_branches,
+                           bracket_vector_functions});
     if (level != OptimizationLevel::O0) pipeline.addPass(inline_and_promote());
     pipeline.addPass(Steps{hook_raw_accesses});
 }

@@ -10,6 +10,7 @@
 
 #include "acl/acl.h"
 #include "npu/abi/hooks.h"
+#include "toolkit/runtime/stream_order.h"
 
 namespace asctune::runtime {
 
@@ -87,12 +88,15 @@ struct Context {
     }
 
     int32_t card = 0;
+    StreamId default_stream = 0;
     std::atomic<aclError> fault = ACL_SUCCESS;  ///< Of a kernel. Every later synchronisation returns it.
 };
 
 std::shared_ptr<Context> current_context();
 /// A null stream is the current context's own.
 std::shared_ptr<Context> context_of(const void* stream);
+StreamId id_of(const void* stream);
+/// Throws the fault of a kernel, if there was one.
 void synchronize(const Context& context);
 
 }  // namespace asctune::runtime

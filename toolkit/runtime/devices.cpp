@@ -27,6 +27,7 @@ aclrtContext create_context(int32_t index) {
     require_card(index);
     const auto context = std::make_shared<Context>();
     context->card = index;
+    context->default_stream = StreamOrder::all().add_stream(index);
     return contexts().add(context);
 }
 
@@ -36,7 +37,9 @@ void reset(int32_t index, bool force) {
     DefaultContext& context = defaults.at(index);
     if (context.users == 0) return;
     context.users = force ? 0 : context.users - 1;
-    if (context.users == 0) contexts().remove(context.handle);
+    if (context.users > 0) return;
+    StreamOrder::all().wait_for_card(index);
+    contexts().remove(context.handle);
 }
 
 int64_t attribute(aclrtDevAttr which) {
@@ -95,7 +98,10 @@ aclError aclrtResetDeviceForce(int32_t deviceId) {
 }
 
 aclError aclrtSynchronizeDevice() {
-    return acl_call([](auto) { synchronize(*current_context()); });
+    return acl_call([](auto) {
+        StreamOrder::all().wait_for_card(current_context()->card);
+        synchronize(*current_context());
+    });
 }
 
 aclError aclrtSynchronizeDeviceWithTimeout(int32_t /*timeout*/) { return aclrtSynchronizeDevice(); }
@@ -142,6 +148,7 @@ aclError aclrtDestroyContext(aclrtContext context) {
         const int32_t index = contexts().at(context)->card;
         const std::scoped_lock lock(defaults_mutex);
         require(context != defaults.at(index).handle, "a device's default context ends with aclrtResetDevice");
+        StreamOrder::all().wait_for_stream(contexts().at(context)->default_stream);
         contexts().remove(context);
         if (current == context) current = defaults.at(index).handle;
     });

@@ -40,7 +40,8 @@ public:
                            .vector_cores_per_block = code.vector_cores_per_block,
                            .cube_cores_per_block = code.cube_cores_per_block,
                            .auto_sync = described.auto_sync,
-                           .vf_fusion = described.vf_fusion};
+                           .vf_fusion = described.vf_fusion,
+                           .starts_at_once = described.starts_at_once};
         const std::scoped_lock lock(mutex_);
         return &kernels_.try_emplace(&described, std::move(kernel)).first->second;
     }
@@ -89,10 +90,13 @@ void launch(const KernelDescription& kernel, const void* arguments) {
         .blocks = settings.blocks,
         .dynamic_ub_bytes = static_cast<uint32_t>(std::min<uint64_t>(settings.dynamic_ub_bytes, UINT32_MAX)),
         .site = site};
-    if (!card(context->card).launch(launch)) {
+    Task task{"the kernel " + launch.kernel->name, site};
+    if (!card(context->card).launch(launch, &task.reach)) {
         context->fault = kernel.cube != nullptr ? ACL_ERROR_RT_AICORE_EXCEPTION : ACL_ERROR_RT_VECTOR_CORE_EXCEPTION;
     }
     asctune_running.site = nullptr;
+    seal_cards();
+    StreamOrder::all().submit(id_of(settings.stream), std::move(task));
 }
 
 }  // namespace

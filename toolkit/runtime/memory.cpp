@@ -1,20 +1,18 @@
 // Device and pinned host memory, and copies between them.
 #include <fmt/format.h>
-#include <sys/mman.h>
 
 #include <cstring>
+#include <optional>
 #include <vector>
 
 #include "toolkit/runtime/call.h"
+#include "toolkit/runtime/pinned_memory.h"
 #include "toolkit/runtime/process.h"
 
 namespace asctune::runtime {
 namespace {
 
-using npu::Site;
-
-constexpr size_t kHugePageBytes = size_t{2} << 20;
-constexpr size_t kHostAlignment = 64;
+using npu::Site, npu::AddressUse;
 
 npu::Device& current_card() { return card(current_context()->card); }
 
@@ -61,14 +59,78 @@ void copy(void* to, const void* from, size_t bytes, aclrtMemcpyKind kind, const 
     }
 }
 
-/// Huge pages spare a large buffer most of its page faults.
-void* allocate_host(size_t bytes) {
-    const bool is_large = bytes >= kHugePageBytes;
-    void* memory = nullptr;
-    require(::posix_memalign(&memory, is_large ? kHugePageBytes : kHostAlignment, bytes) == 0,
-            "host memory is exhausted", ACL_ERROR_RT_MEMORY_ALLOCATION);
-    if (is_large) ::madvise(memory, bytes, MADV_HUGEPAGE);
-    return memory;
+AddressUse touch_of(const void* address, size_t bytes, AddressUse::Kind use) {
+    const auto begin = reinterpret_cast<uintptr_t>(address);
+    return {begin, begin + bytes, use};
+}
+
+/// The stream that a call is given, or nothing for one that the host does itself.
+using Queue = std::optional<aclrtStream>;
+
+/// Does `work` now, and gives it the place among the streams' tasks that a card would.
+template <typename Work>
+void in_order(const char* call, const Site* site, Queue queue, std::vector<AddressUse> touches, const Work& work) {
+    const std::optional<StreamId> stream = queue ? std::optional(id_of(*queue)) : std::nullopt;
+    const auto is_pageable = [](const AddressUse& touch) {
+        const auto* const address = reinterpret_cast<const void*>(touch.begin);  // NOLINT(performance-no-int-to-ptr)
+        return owner_of(address) == nullptr && pinned_around(address).begin == 0;
+    };
+    std::erase_if(touches, [](const AddressUse& touch) { return touch.begin == touch.end; });
+    // A copy of ordinary host memory returns only when it is done.
+    const bool blocks = !touches.empty() && (is_pageable(touches.front()) || is_pageable(touches.back()));
+    Task task{call, site, {std::move(touches)}};
+    if (!stream) StreamOrder::all().do_on_host(task);
+    open_pinned(task.reach.touches);
+    work();
+    seal_cards();
+    if (!stream) return;
+    StreamOrder::all().submit(*stream, std::move(task));
+    if (blocks) StreamOrder::all().wait_for_stream(*stream);
+}
+
+struct Rows {
+    size_t width = 0;
+    size_t height = 1;
+    size_t to_pitch = width;
+    size_t from_pitch = width;
+};
+
+void copy_rows(const char* call, const Site* site, Queue queue, void* to, const void* from, const Rows& rows,
+               aclrtMemcpyKind kind) {
+    require(rows.width <= rows.to_pitch && rows.width <= rows.from_pitch, "a row is wider than its pitch");
+    const auto row_to = [&](size_t row) { return static_cast<char*>(to) + (row * rows.to_pitch); };
+    const auto row_from = [&](size_t row) { return static_cast<const char*>(from) + (row * rows.from_pitch); };
+    std::vector<AddressUse> touches;
+    for (size_t row = 0; row < rows.height; ++row) {
+        touches.push_back(touch_of(row_from(row), rows.width, AddressUse::Kind::read));
+        touches.push_back(touch_of(row_to(row), rows.width, AddressUse::Kind::write));
+    }
+    in_order(call, site, queue, std::move(touches), [&] {
+        for (size_t row = 0; row < rows.height; ++row) copy(row_to(row), row_from(row), rows.width, kind, site);
+    });
+}
+
+aclError copy_bytes(const char* call, Queue queue, void* to, size_t room, const void* from, size_t bytes,
+                    aclrtMemcpyKind kind) {
+    return acl_call([&](const Site* site) {
+        require_room("aclrtMemcpy", bytes, room, site);
+        copy_rows(call, site, queue, to, from, {bytes}, kind);
+    });
+}
+
+aclError fill_bytes(const char* call, Queue queue, void* to, size_t room, int32_t value, size_t bytes) {
+    return acl_call([&](const Site* site) {
+        current_context();
+        require(to != nullptr, "the pointer is null");
+        require_room("aclrtMemset", bytes, room, site);
+        in_order(call, site, queue, {touch_of(to, bytes, AddressUse::Kind::write)}, [&] {
+            if (npu::Device* owner = owner_of(to)) {
+                require_accepted(owner->fill(to, static_cast<uint8_t>(value), bytes, site));
+            } else {
+                std::memset(to, value, bytes);
+            }
+        });
+    });
 }
 
 }  // namespace
@@ -82,6 +144,7 @@ aclError aclrtMalloc(void** devPtr, size_t size, aclrtMemMallocPolicy /*policy*/
         void*& memory = output(devPtr);
         memory = current_card().allocate(size, site);
         require(memory != nullptr, "device memory is exhausted", ACL_ERROR_RT_MEMORY_ALLOCATION);
+        seal_cards();
     });
 }
 
@@ -96,14 +159,20 @@ aclError aclrtMallocCached(void** devPtr, size_t size, aclrtMemMallocPolicy poli
 aclError aclrtFree(void* devPtr) {
     return acl_call([&](const Site* site) {
         require(devPtr != nullptr, "the pointer is null");
-        require_accepted(card_for(devPtr).release(devPtr, site));
+        asctune::npu::Device& owner = card_for(devPtr);
+        in_order("aclrtFree", site, {}, {owner.allocation_at(devPtr)},
+                 [&] { require_accepted(owner.release(devPtr, site)); });
     });
 }
 
 aclError aclrtMallocHost(void** hostPtr, size_t size) {
     return acl_call([&](auto) {
         require(size > 0 && hostPtr != nullptr, "the size is 0, or the pointer for the result is null");
-        *hostPtr = allocate_host(size);
+        try {
+            *hostPtr = allocate_pinned(size);
+        } catch (const std::bad_alloc&) {
+            throw Failure{ACL_ERROR_RT_MEMORY_ALLOCATION, "host memory is exhausted"};
+        }
     });
 }
 
@@ -115,7 +184,9 @@ aclError aclrtFreeHost(void* hostPtr) {
                    "call aclrtFree");
             throw Failure{ACL_ERROR_RT_PARAM_INVALID, "the pointer is to device memory"};
         }
-        std::free(hostPtr);
+        const AddressUse whole = pinned_around(hostPtr);
+        require(whole.begin == reinterpret_cast<uintptr_t>(hostPtr), "the pointer is not from aclrtMallocHost");
+        in_order("aclrtFreeHost", site, {}, {whole}, [&] { release_pinned(hostPtr); });
     });
 }
 
@@ -127,48 +198,33 @@ aclError aclrtGetMemInfo(aclrtMemAttr /*attr*/, size_t* free, size_t* total) {
 }
 
 aclError aclrtMemset(void* devPtr, size_t maxCount, int32_t value, size_t count) {
-    return aclrtMemsetAsync(devPtr, maxCount, value, count, nullptr);
+    return fill_bytes("aclrtMemset", std::nullopt, devPtr, maxCount, value, count);
 }
 
 aclError aclrtMemsetAsync(void* devPtr, size_t maxCount, int32_t value, size_t count, aclrtStream stream) {
-    return acl_call([&](const Site* site) {
-        context_of(stream);
-        require(devPtr != nullptr, "the pointer is null");
-        require_room("aclrtMemset", count, maxCount, site);
-        if (asctune::npu::Device* owner = owner_of(devPtr)) {
-            require_accepted(owner->fill(devPtr, static_cast<uint8_t>(value), count, site));
-        } else {
-            std::memset(devPtr, value, count);
-        }
-    });
+    return fill_bytes("aclrtMemsetAsync", stream, devPtr, maxCount, value, count);
 }
 
 aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind) {
-    return aclrtMemcpyAsync(dst, destMax, src, count, kind, nullptr);
+    return copy_bytes("aclrtMemcpy", std::nullopt, dst, destMax, src, count, kind);
 }
 
 aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind,
                           aclrtStream stream) {
-    return acl_call([&](const Site* site) {
-        if (stream != nullptr) context_of(stream);
-        require_room("aclrtMemcpy", count, destMax, site);
-        copy(dst, src, count, kind, site);
-    });
+    return copy_bytes("aclrtMemcpyAsync", stream, dst, destMax, src, count, kind);
 }
 
 aclError aclrtMemcpy2d(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width, size_t height,
                        aclrtMemcpyKind kind) {
-    return aclrtMemcpy2dAsync(dst, dpitch, src, spitch, width, height, kind, nullptr);
+    return acl_call([&](const Site* site) {
+        current_context();
+        copy_rows("aclrtMemcpy2d", site, std::nullopt, dst, src, {width, height, dpitch, spitch}, kind);
+    });
 }
 
 aclError aclrtMemcpy2dAsync(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width, size_t height,
                             aclrtMemcpyKind kind, aclrtStream stream) {
     return acl_call([&](const Site* site) {
-        context_of(stream);
-        require(width <= dpitch && width <= spitch, "a row is wider than its pitch");
-        for (size_t row = 0; row < height; ++row) {
-            copy(static_cast<char*>(dst) + (row * dpitch), static_cast<const char*>(src) + (row * spitch), width, kind,
-                 site);
-        }
+        copy_rows("aclrtMemcpy2dAsync", site, stream, dst, src, {width, height, dpitch, spitch}, kind);
     });
 }

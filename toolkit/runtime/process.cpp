@@ -10,8 +10,10 @@
 #include <set>
 
 #include "dialect/launch.h"
+#include "npu/exec/crashes.h"
 #include "npu/ranks/family.h"
 #include "npu/record/experiment.h"
+#include "toolkit/runtime/host_faults.h"
 
 namespace asctune::runtime {
 namespace {
@@ -109,6 +111,7 @@ const npu::Chip& chip() {
 npu::Device& card(int32_t index) {
     const std::scoped_lock lock(process().mutex);
     std::unique_ptr<npu::Device>& device = process().cards.at(index);
+    npu::on_host_fault(excuse_host_fault);
     if (!device) device = std::make_unique<npu::Device>(chip(), process().settings, process().recorder);
     return *device;
 }
@@ -123,12 +126,20 @@ npu::Device* owner_of(const void* address) {
 
 npu::Device*& card_of_rank() { return process().card_of_rank; }
 
-void report(npu::FindingKind kind, const npu::Site* site, std::string message, std::string fix) {
+void report(const npu::Finding& finding) {
     const std::scoped_lock lock(process().mutex);
-    const npu::Location where = npu::Location::of(site);
-    if (!process().reported.emplace(where, kind).second) return;
-    process().recorder.add(
-        npu::Finding{.kind = kind, .where = where, .message = std::move(message), .fix = std::move(fix)});
+    if (process().reported.emplace(finding.where, finding.kind).second) process().recorder.add(finding);
+}
+
+void report(npu::FindingKind kind, const npu::Site* site, std::string message, std::string fix) {
+    report({.kind = kind, .where = npu::Location::of(site), .message = std::move(message), .fix = std::move(fix)});
+}
+
+void seal_cards() {
+    const std::scoped_lock lock(process().mutex);
+    for (const std::unique_ptr<npu::Device>& device : process().cards) {
+        if (device) device->seal();
+    }
 }
 
 }  // namespace asctune::runtime

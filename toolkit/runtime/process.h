@@ -20,7 +20,11 @@ npu::Device* owner_of(const void* address);
 /// The card with which this process is a rank, or null.
 npu::Device*& card_of_rank();
 
+/// Puts device memory out of the host's reach again, once a call has finished with it.
+void seal_cards();
+
 /// Reports a fault in a host call, once for each site.
+void report(const npu::Finding& finding);
 void report(npu::FindingKind kind, const npu::Site* site, std::string message, std::string fix);
 
 }  // namespace asctune::runtime

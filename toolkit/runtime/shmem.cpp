@@ -37,6 +37,11 @@ bool collective(const char* call, const std::function<bool(Rank&, const Site*)>&
     return false;
 }
 
+/// Symmetric memory is no longer any stream's once it has gone, as its addresses may come again.
+void wait_for_streams() {
+    for (int32_t index = 0; index < kCardCount; ++index) StreamOrder::all().wait_for_card(index);
+}
+
 void* allocate(const char* call, size_t alignment, size_t bytes) {
     void* memory = nullptr;
     collective(call, [&](Rank& rank, const Site* site) {
@@ -83,6 +88,7 @@ int aclshmemx_init_attr(aclshmemx_bootstrap_t bootstrap, aclshmemx_init_attr_t* 
 }
 
 int aclshmem_finalize() {
+    wait_for_streams();
     const bool left = collective("aclshmem_finalize", &Rank::leave);
     card_of_rank() = nullptr;
     return left ? ACLSHMEM_SUCCESS : ACLSHMEM_INVALID_VALUE;
@@ -93,6 +99,7 @@ void* aclshmem_malloc(size_t size) { return allocate("aclshmem_malloc", kLeastAl
 void* aclshmem_align(size_t alignment, size_t size) { return allocate("aclshmem_align", alignment, size); }
 
 void aclshmem_free(void* pointer) {
+    wait_for_streams();
     if (pointer != nullptr)
         collective("aclshmem_free", [&](Rank& rank, const Site* site) { return rank.release(pointer, site); });
 }
@@ -114,5 +121,5 @@ void* aclshmem_ptr(const void* pointer, int pe) {
 
 void aclshmem_barrier_all() {
     if (in_kernel()) return asctune::npu::barrier_of_ranks("aclshmem_barrier_all", false);
-    collective("aclshmem_barrier_all", &Rank::barrier);
+    if (collective("aclshmem_barrier_all", &Rank::barrier)) aclrtSynchronizeStream(nullptr);
 }

@@ -1,4 +1,4 @@
-// Streams and events. Work is done as it is submitted, so waiting only collects a fault.
+// Streams and events. Work is done as it is submitted, so waiting only gives it an order and collects a fault.
 #include <cmath>
 
 #include "toolkit/runtime/call.h"
@@ -10,13 +10,28 @@ namespace {
 struct Stream {
     static Failure invalid() { return {ACL_ERROR_RT_STREAM_CONTEXT, "the stream was never created, or is destroyed"}; }
 
-    std::shared_ptr<Context> context;
+    std::shared_ptr<Context> context = current_context();
+    StreamId id = StreamOrder::all().add_stream(context->card);
 };
 
 struct Event {
     static Failure invalid() { return {ACL_ERROR_INVALID_PARAM, "the event was never created, or is destroyed"}; }
 
+    void record(double us, Progress before) {
+        const std::scoped_lock lock(mutex_);
+        recorded_us = us;
+        progress_ = std::move(before);
+    }
+    [[nodiscard]] Progress progress() {
+        const std::scoped_lock lock(mutex_);
+        return progress_;
+    }
+
     std::atomic<double> recorded_us = NAN;
+
+private:
+    std::mutex mutex_;
+    Progress progress_;
 };
 
 Handles<Stream>& streams() { return Handles<Stream>::all(); }
@@ -28,12 +43,16 @@ std::shared_ptr<Context> context_of(const void* stream) {
     return stream == nullptr ? current_context() : streams().at(stream)->context;
 }
 
+StreamId id_of(const void* stream) {
+    return stream == nullptr ? current_context()->default_stream : streams().at(stream)->id;
+}
+
 }  // namespace asctune::runtime
 
 using namespace asctune::runtime;
 
 aclError aclrtCreateStream(aclrtStream* stream) {
-    return acl_call([&](auto) { output(stream) = streams().add(std::make_shared<Stream>(current_context())); });
+    return acl_call([&](auto) { output(stream) = streams().add(std::make_shared<Stream>()); });
 }
 
 aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t /*priority*/, uint32_t /*flag*/) {
@@ -41,13 +60,21 @@ aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t /*priority*/,
 }
 
 aclError aclrtDestroyStream(aclrtStream stream) {
+    return acl_call([&](auto) {
+        StreamOrder::all().wait_for_stream(streams().at(stream)->id);
+        streams().remove(stream);
+    });
+}
+
+aclError aclrtDestroyStreamForce(aclrtStream stream) {
     return acl_call([&](auto) { streams().remove(stream); });
 }
 
-aclError aclrtDestroyStreamForce(aclrtStream stream) { return aclrtDestroyStream(stream); }
-
 aclError aclrtSynchronizeStream(aclrtStream stream) {
-    return acl_call([&](auto) { synchronize(*context_of(stream)); });
+    return acl_call([&](auto) {
+        StreamOrder::all().wait_for_stream(id_of(stream));
+        synchronize(*context_of(stream));
+    });
 }
 
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t /*timeout*/) {
@@ -56,16 +83,13 @@ aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t /*timeout
 
 aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
     return acl_call([&](auto) {
-        context_of(stream);
+        StreamOrder::all().wait_for_stream(id_of(stream));
         output(status) = ACL_STREAM_STATUS_COMPLETE;
     });
 }
 
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
-    return acl_call([&](auto) {
-        context_of(stream);
-        events().at(event);
-    });
+    return acl_call([&](auto) { StreamOrder::all().make_wait(id_of(stream), events().at(event)->progress()); });
 }
 
 aclError aclrtCreateEvent(aclrtEvent* event) {
@@ -84,26 +108,30 @@ aclError aclrtDestroyEvent(aclrtEvent event) {
 }
 
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
-    return acl_call([&](auto) { events().at(event)->recorded_us = card(context_of(stream)->card).elapsed_us(); });
+    return acl_call([&](auto) {
+        events().at(event)->record(card(context_of(stream)->card).elapsed_us(),
+                                   StreamOrder::all().progress_of(id_of(stream)));
+    });
 }
 
 aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
     return acl_call([&](auto) {
         context_of(stream);
-        events().at(event)->recorded_us = NAN;
+        events().at(event)->record(NAN, {});
     });
 }
 
 aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) {
     return acl_call([&](auto) {
         const bool recorded = !std::isnan(events().at(event)->recorded_us.load());
+        StreamOrder::all().wait_for(events().at(event)->progress());
         output(status) = recorded ? ACL_EVENT_RECORDED_STATUS_COMPLETE : ACL_EVENT_RECORDED_STATUS_NOT_READY;
     });
 }
 
 aclError aclrtSynchronizeEvent(aclrtEvent event) {
     return acl_call([&](auto) {
-        events().at(event);
+        StreamOrder::all().wait_for(events().at(event)->progress());
         synchronize(*current_context());
     });
 }

@@ -27,7 +27,7 @@ using bfloat16_t = __bf16;
 
 // Hints to the vendor's code generator and scheduler.
 #define __no_simd_vf_fusion__
-#define __schedmode__(mode)
+#define __schedmode__(mode) __attribute__((annotate("asctune.schedule", mode)))
 #define __kfc_workspace__
 #define __forceinline__ inline
 #define __tf__

@@ -21,6 +21,7 @@ struct KernelDescription {
     npu::Arch arch;
     bool auto_sync;
     bool vf_fusion;
+    bool starts_at_once;
 };
 
 /// The values between `<<<` and `>>>`. They hold for the next kernel that this thread calls while the object lives.
