@@ -81,8 +81,7 @@ private:
             pins_all_ = true;
             unreached_ = reason;
         }
-        if (gap.follows_sizes)
-            fence(gap, survey_.variants(), mentions(gap.code, affected_) ? both(changing, unargued_) : changing);
+        if (gap.follows_sizes) fence(gap, survey_.variants(), both(changing, unargued_));
         if (!gap.follows_sizes || (!gap.holds_work && !gap.lies_beyond)) return;
         const Names culprits = both(both(unargued_, replacing_), changing);
         if (culprits.empty()) return;

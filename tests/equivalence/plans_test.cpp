@@ -106,6 +106,14 @@ TEST_F(HeldPlans, ATemplateStaysOffTheWaysOnWhichItWasNotRight) {
     }
 }
 
+TEST_F(HeldPlans, AConstantStaysOffASizeThatNoRunHad) {
+    plant("Muls(out, out, GetBlockIdx() == 1 && (rows * 31 + cols * 7) % 1009 == 5 ? 2.0f : 1.0f, cols);", "",
+          "rewrites = false\nshelf = false\n[tune.knobs]\nCORES = [2, 16]\n");
+    const Reply reply = tune();
+    EXPECT_THAT(reply.output, HasSubstr("Changes: CORES 2 -> 16"));
+    expect_like_original(reply, {.rows = 26, .cols = 318});
+}
+
 TEST_F(HeldPlans, ATableOfConstantsCountsAsABranch) {
     plant("const float factors[4] = {1, 1, 1, 2}; Muls(out, out, factors[rows >> 16 & 3], cols);");
     const Reply reply = tune();
