@@ -37,6 +37,7 @@ struct ElementwiseOptions {
     Rounding rounding = Rounding::none;  ///< Of the conversion, if `dst` and `a` differ in type.
     bool keep_subnormals = false;        ///< dav-3510 otherwise flushes them in exp, ln, div and the roots.
     bool any_type = false;               ///< A step of a high-level call, which the chip's type list does not bind.
+    bool precise = false;  ///< The nearest result, in place of the chip's estimate or the vendor's usual formula.
 };
 
 /// dst = op(a, b). With different types, it computes in the wider one.

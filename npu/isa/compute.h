@@ -79,6 +79,8 @@ uint64_t identity_of(Reduction reduction, DType type);
 /// `group` is a power of two, and the last one may be short.
 void reduce_groups(Reduction reduction, DType to, DType from, std::byte* results, const std::byte* data, size_t count,
                    size_t group);
+/// ReduceSum with a count, in the order of the vendor's sequence for that chip.
+void sum_by_count(Arch arch, DType type, std::byte* result, const std::byte* data, size_t count);
 /// Combines results one after another into the first. Returns the last that changed it.
 size_t fold_in_order(Reduction reduction, DType type, std::byte* values, size_t count);
 /// The first element that equals `extreme`.

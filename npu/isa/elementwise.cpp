@@ -1,6 +1,7 @@
 // Memory-based arithmetic, conversion and filling.
 #include <fmt/core.h>
 
+#include "npu/isa/approximations.h"
 #include "npu/isa/stream.h"
 #include "npu/numerics/float16.h"
 #include "npu/numerics/quantization.h"
@@ -152,7 +153,8 @@ void elementwise(const char* name, Op op, const Operand& dst, const Operand& a, 
     Instruction instruction(name, Pipe::vec);
     if (Prober* prober = instruction.core.prober)
         prober->note(instruction.core, FlowStep::Kind::compute, static_cast<uint8_t>(op), dst, {a, b, dst});
-    Elementwise(instruction, row_of(op), dst, a, b, extent, options).run();
+    const Row& row = options.precise ? row_of(op) : approximate_row(op, instruction.core.chip().arch);
+    Elementwise(instruction, row, dst, a, b, extent, options).run();
 }
 
 void copy_repeats(const char* name, Operand dst, Operand src, const Extent& extent) {

@@ -168,7 +168,11 @@ private:
         if (!tainted || !core_.timing_only()) {
             const std::byte* const data = source_.linear() ? source_.data() : read_masked(0, walk_.repeats);
             const uint64_t count = source_.linear() ? walk_.count : walk_.repeats * walk_.lanes;
-            reduce_groups(reduction_, dst_.type, type_, result.data(), data, count, std::bit_ceil(count));
+            if (sums_in_register && has(kHalfAndFloat, type_)) {
+                sum_by_count(core_.chip().arch, type_, result.data(), data, count);
+            } else {
+                reduce_groups(reduction_, dst_.type, type_, result.data(), data, count, std::bit_ceil(count));
+            }
             if (layout_ != ReduceLayout::value) index = index_of_extreme(type_, data, count, result.data());
         }
         put(offset, result.data(), index, origin);

@@ -148,6 +148,35 @@ size_t fold_in_order(Reduction reduction, DType type, std::byte* values, size_t 
     return last;
 }
 
+void sum_by_count(Arch arch, DType type, std::byte* result, const std::byte* data, size_t count) {
+    const size_t size = size_of(type);
+    const size_t lanes = kVectorBytes / size;
+    const size_t repeats = ceil_div(count, lanes);
+    constexpr size_t kMostInRegisters = 4;
+    if (repeats == 1 || (arch != Arch::dav2201 && repeats > kMostInRegisters))
+        return reduce_groups(Reduction::sum, type, type, result, data, count, std::bit_ceil(count));
+    if (arch == Arch::dav2201) {
+        // A tree for each repeat, and then an accumulator.
+        thread_local std::vector<std::byte> sums;
+        sums.resize(std::max(sums.size(), repeats * size + kVectorBytes));
+        reduce_groups(Reduction::sum, type, type, sums.data(), data, count, lanes);
+        fold_in_order(Reduction::sum, type, sums.data(), repeats);
+        std::memcpy(result, sums.data(), size);
+        return;
+    }
+    // Registers are added lane by lane, in pairs, before the tree.
+    alignas(Lanes) std::array<std::byte, (kMostInRegisters + 1) * kVectorBytes> registers{};
+    std::memcpy(registers.data(), data, count * size);
+    const auto add = [&](size_t to, size_t from) {
+        std::byte* const sum = &registers.at(to * kVectorBytes);
+        row_of(Op::add).kernel(type, false)(sum, sum, &registers.at(from * kVectorBytes), 0, 0, 1);
+    };
+    add(0, 1);
+    add(2, 3);
+    add(0, 2);
+    reduce_groups(Reduction::sum, type, type, result, registers.data(), lanes, lanes);
+}
+
 uint64_t index_of_extreme(DType type, const std::byte* data, size_t count, const std::byte* extreme) {
     return with_format(type, [&]<class Format>(Format) -> uint64_t {
         std::array<std::byte, Format::kBytes> first{};

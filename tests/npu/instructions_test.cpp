@@ -32,7 +32,8 @@ protected:
         std::vector<Bits> results(inputs.size());
         launch([&] {
             const Operand values = vector_at(place(0, inputs), type);
-            elementwise("call", GetParam().op, values, values, {}, {.low = inputs.size()}, {.keep_subnormals = true});
+            elementwise("call", GetParam().op, values, values, {}, {.low = inputs.size()},
+                        {.keep_subnormals = true, .precise = true});
             fetch(0, results);
         });
         constexpr Bits kSign = Bits{1} << (8 * sizeof(Bits) - 1);

@@ -22,12 +22,12 @@ INSTANTIATE_TEST_SUITE_P(Spelling, Program,
                                          "c_api_cube.asc --npu-arch=dav-2201"));
 
 INSTANTIATE_TEST_SUITE_P(Checks, Program, testing::Values("harmless.asc --npu-arch=dav-3510 -DVALUE=1.0f"));
-INSTANTIATE_TEST_SUITE_P(HighLevel, Program,
-                         testing::Values("initialize.asc --npu-arch=dav-2201",
-                                         "high_level/elements.asc --npu-arch=dav-3510",
-                                         "high_level/elements.asc --npu-arch=dav-2201",
-                                         "high_level/rows.asc --npu-arch=dav-3510",
-                                         "high_level/rows.asc --npu-arch=dav-2201"));
+INSTANTIATE_TEST_SUITE_P(
+    HighLevel, Program,
+    testing::Values("initialize.asc --npu-arch=dav-2201", "high_level/elements.asc --npu-arch=dav-3510",
+                    "high_level/elements.asc --npu-arch=dav-2201", "high_level/inexact.asc --npu-arch=dav-3510",
+                    "high_level/inexact.asc --npu-arch=dav-2201", "high_level/rows.asc --npu-arch=dav-3510",
+                    "high_level/rows.asc --npu-arch=dav-2201"));
 
 TEST_F(Workspace, FaultsInHighLevelCallsAreFoundAtTheUsersLine) {
     EXPECT_EQ(output_of("bisheng \"$PROGRAMS\"/high_level/faults.asc --npu-arch=dav-2201; ./a.out"), "passed\n");

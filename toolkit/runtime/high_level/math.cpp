@@ -46,17 +46,31 @@ void integer_power(const Call& call, const Matrix& dst, const Matrix& base, cons
     });
 }
 
-/// x / (1 + e^(-slope * t))
-Formula over_logistic(const Formula& x, double slope, const Formula& t) { return x / (exponential(t * -slope) + 1.0); }
+Formula quotient(const Call& call, const Formula& a, const Formula& b) {
+    return call.hasty ? a * compute(Op::reciprocal, b) : a / b;
+}
 
-Formula activated(Activation activation, const Formula& x, float beta) {
+/// x / (1 + e^(-slope * t))
+Formula over_logistic(const Call& call, const Formula& x, double slope, const Formula& t) {
+    return quotient(call, x, exponential(t * -slope) + 1.0);
+}
+
+/// The steps are those of the vendor's library, as each rounds in the type of the work.
+Formula activated(const Call& call, Activation activation, const Formula& x, float beta, bool is_gated) {
     constexpr double kTwiceRootOfTwoOverPi = 1.5957691216057308;
+    constexpr double kCubeFactor = 0.044715;
     switch (activation) {
-        case Activation::sigmoid: return over_logistic(1.0, 1, x);
+        case Activation::sigmoid: return over_logistic(call, 1.0, 1, x);
         case Activation::relu: return compute(Op::relu, x);
-        case Activation::swish: return over_logistic(x, beta, x);
-        case Activation::gelu: return over_logistic(x, kTwiceRootOfTwoOverPi, (x * x * 0.044715 + 1.0) * x);
-        case Activation::faster_gelu: return over_logistic(x, 1.702, x);
+        case Activation::swish: return over_logistic(call, x, beta, x);
+        case Activation::faster_gelu: return over_logistic(call, x, 1.702, x);
+        case Activation::gelu: {
+            if (is_gated)
+                return over_logistic(call, x, kTwiceRootOfTwoOverPi * kCubeFactor, (x * x + 1 / kCubeFactor) * x);
+            // Neither exponential can overflow.
+            const Formula y = (x * x * x * kCubeFactor + x) * kTwiceRootOfTwoOverPi;
+            return over_logistic(call, x, 1, compute(Op::abs, y)) * exponential(compute(Op::min, y, 0.0));
+        }
         default: break;
     }
     // A parabola stands in for erf.
@@ -94,8 +108,22 @@ void map(const Call& call, Op op, const Matrix& dst, const Matrix& a, const Matr
         evaluate(call, {1, count}, {{dst, compute(op, a, b)}});
     } else {
         npu::elementwise(call.name, op, dst.data, a.data, b.data, first(count),
-                         {.keep_subnormals = true, .any_type = true});
+                         {.keep_subnormals = true, .any_type = true, .precise = call.precise});
     }
+}
+
+void series_exponential(const Call& call, const Matrix& dst, const Matrix& src, uint32_t terms, int64_t count) {
+    if (terms == 0) return map(call, Op::exp, dst, src, {}, count);
+    if (!accepts(call, dst, kUsualTypes)) return;
+    // Later terms are too small to change a float.
+    constexpr uint32_t kMostTerms = 12;
+    const Formula x = src;
+    const Formula whole = compute(Op::floor, x);
+    // Only dav-3510 keeps an infinity from becoming NaN here.
+    const Formula fraction = call.arch == Arch::dav2201 ? x - whole : choose(x, Comparison::eq, whole, 0.0, x - whole);
+    Formula sum = 1.0;
+    for (uint32_t term = std::min(terms, kMostTerms); term > 0; --term) sum = sum * fraction * (1.0 / term) + 1.0;
+    evaluate(call, {1, count}, {{dst, sum * exponential(whole)}});
 }
 
 void multiply_add(const Call& call, const Matrix& dst, const Matrix& a, const Matrix& b, const Matrix& c,
@@ -133,8 +161,11 @@ void clamp(const Call& call, const Matrix& dst, const Matrix& src, const Matrix&
 void activate(const Call& call, Activation activation, const Matrix& dst, const Matrix& x, const Matrix& factor,
               float beta, int64_t count) {
     if (!accepts(call, dst, activation == Activation::relu ? LegalTypes{kFloats, kFloats} : kUsualTypes)) return;
-    const Formula result = activated(activation, x, beta);
-    evaluate(call, {1, count}, {{dst, factor.present() ? result * factor : result}});
+    const bool is_gated = factor.present();
+    const bool widens = is_gated || call.precise || (activation == Activation::sigmoid && call.arch != Arch::dav2201);
+    const Formula result = activated(call, activation, x, beta, is_gated);
+    evaluate(call, {1, count}, {{dst, is_gated ? result * factor : result}},
+             {.work = widens ? DType::f32 : dst.data.type});
 }
 
 void test(const Call& call, Test which, const Matrix& dst, const Matrix& a, const Matrix& b, int64_t count) {

@@ -55,7 +55,10 @@ void fold(const Call& call, Fold which, const Operand& dst, const Matrix& src, c
         return;
     }
     const Formula total = along_row(reduction_of(which), src);
-    evaluate(call, shape, {{results.transposed(), averages ? total / length : total}}, {.work = work_type(dst.type)});
+    // Sum and Mean add halves as halves, and so overflow early.
+    const bool keeps_type = which >= Fold::last_axis_sum && !call.precise;
+    evaluate(call, shape, {{results.transposed(), averages ? total * (1 / length) : total}},
+             {.work = keeps_type ? dst.type : work_type(dst.type)});
 }
 
 void xor_sum(const Call& call, const Operand& dst, const Matrix& a, const Matrix& b, int64_t count) {

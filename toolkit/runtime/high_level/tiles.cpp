@@ -115,7 +115,7 @@ Tile Tiles::allocate(DType type, int64_t rows, int64_t columns) {
 void Tiles::run(Op op, const Tile& dst, const Tile& a, const Tile& b, const Region& size, Rounding rounding) const {
     const auto issue = [&](int64_t row, int64_t column, int64_t lanes, const Extent& extent) {
         npu::elementwise(call_.name, op, repeated(dst, row, column, lanes), repeated(a, row, column, lanes),
-                         repeated(b, row, column, lanes), extent, {rounding, true, true});
+                         repeated(b, row, column, lanes), extent, {rounding, true, true, !call_.hasty});
     };
     const auto is_dense = [&](const Tile& tile) {
         return !is_in_memory(tile) ||

@@ -70,9 +70,12 @@ __global__ __vector__ void on_tensors(__gm__ Out* out, __gm__ In* in, uint32_t c
     DataCopyPad(result, tensors.out, DataCopyExtParams{1, count * uint32_t{sizeof(Out)}, 0, 0, 0});
 }
 
+/// How many times the usual error a check may have, as the vendor's formulas are short or compute in half.
+inline double leeway = 1;
+
 template <typename Out>
 void compare(const char* what, const std::vector<Out>& actual, const Reference& reference) {
-    const double tolerance = std::is_integral_v<Out> ? 0 : sizeof(Out) == 2 ? 1e-3 : 2e-5;
+    const double tolerance = leeway * (std::is_integral_v<Out> ? 0 : sizeof(Out) == 2 ? 1e-3 : 2e-5);
     for (size_t i = 0; i < actual.size(); ++i) {
         const double expected = reference(i);
         if (std::abs(static_cast<double>(actual[i]) - expected) <= tolerance * (std::abs(expected) + 0.1)) continue;
@@ -94,6 +97,8 @@ void check(const char* what, uint32_t count, Body body, const Reference& referen
     on_tensors<Out, In><<<1, 0, nullptr>>>(out, in, count, body);
     compare(what, out.read(), reference);
 }
+
+#define LOOSELY(times, check) (leeway = times, check, leeway = 1)
 
 #define UNPARENTHESIZED(...) __VA_ARGS__
 

@@ -17,6 +17,13 @@ inline Call begin_call(const char* name, uint32_t free_ub_bytes = 0) {
     return {name, kArch};
 }
 
+/// Of two algorithms the second is the exact one. Only dav-3510 has the choice.
+template <typename Config>
+Call configured(Call call, const Config& config) {
+    call.precise = kArch == Arch::dav3510 && config.algo != decltype(config.algo){};
+    return call;
+}
+
 inline bool only_on_3510(const Call& call) { return require_arch(call.name, Arch::dav3510); }
 
 /// An element count that may be left out, and is then the size of the source.

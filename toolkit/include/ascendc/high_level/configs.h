@@ -1,4 +1,4 @@
-// The options of high-level calls that host code names too. Whichever algorithm is asked for, ours is the exact one.
+// The options of high-level calls that host code names too.
 #pragma once
 
 #include <cstdint>

@@ -11,6 +11,8 @@ using npu::Arch, npu::DType, npu::Op, npu::Operand, npu::Ref, npu::Rounding;
 struct Call {
     const char* name;
     Arch arch;
+    bool precise = false;  ///< An option asks for the exact algorithm, or for halves to be computed as floats.
+    bool hasty = false;    ///< An option lets it multiply by Reciprocal in place of dividing.
 };
 
 /// How an index moves through memory, in elements. After each `group` indices it starts again, `group_step` further.
@@ -48,6 +50,8 @@ struct Shape {
 // Element by element.
 
 void map(const Call& call, Op op, const Matrix& dst, const Matrix& a, const Matrix& b, int64_t count);
+/// By `terms` terms of Taylor's series for the fraction, or with 0 by the instruction.
+void series_exponential(const Call& call, const Matrix& dst, const Matrix& src, uint32_t terms, int64_t count);
 /// dst = a * b + c, rounded once.
 void multiply_add(const Call& call, const Matrix& dst, const Matrix& a, const Matrix& b, const Matrix& c,
                   int64_t count);

@@ -14,6 +14,9 @@ namespace AscendC {
 #define ASCTUNE_FUNCTION(Name, op, ...)                                            \
     ASCTUNE_HIGH_LEVEL(Name, (__VA_ARGS__), (ASCTUNE_ONE_SOURCE), (ASCTUNE_COUNT), \
                        map(call, Op::op, matrix(dst), matrix(src), {}, count.or_size_of(src)))
+#define ASCTUNE_FUNCTION_WITH_CHOICE(Name, op, DEFAULT)                                                  \
+    ASCTUNE_HIGH_LEVEL(Name, (ASCTUNE_CONFIGURED(Name, DEFAULT)), (ASCTUNE_ONE_SOURCE), (ASCTUNE_COUNT), \
+                       map(configured(call, config), Op::op, matrix(dst), matrix(src), {}, count.or_size_of(src)))
 #define ASCTUNE_FUNCTION_OF_TWO(Name, op, ...)                                      \
     ASCTUNE_HIGH_LEVEL(Name, (__VA_ARGS__), (ASCTUNE_TWO_SOURCES), (ASCTUNE_COUNT), \
                        map(call, Op::op, matrix(dst), matrix(src), matrix(src1), count.or_size_of(src)))
@@ -22,29 +25,26 @@ ASCTUNE_FUNCTION(Acos, acos, ASCTUNE_REUSE)
 ASCTUNE_FUNCTION(Acosh, acosh, ASCTUNE_REUSE)
 ASCTUNE_FUNCTION(Asin, asin, ASCTUNE_REUSE)
 ASCTUNE_FUNCTION(Asinh, asinh, ASCTUNE_REUSE)
-ASCTUNE_FUNCTION(Atan, atan, ASCTUNE_CONFIGURED(Atan, defaultAtanConfig))
+ASCTUNE_FUNCTION_WITH_CHOICE(Atan, atan, defaultAtanConfig)
 ASCTUNE_FUNCTION(Atanh, atanh, ASCTUNE_REUSE)
 ASCTUNE_FUNCTION(Ceil, ceil, ASCTUNE_REUSE)
-ASCTUNE_FUNCTION(Cos, cos, ASCTUNE_CONFIGURED(Cos, defaultCosConfig))
+ASCTUNE_FUNCTION_WITH_CHOICE(Cos, cos, defaultCosConfig)
 ASCTUNE_FUNCTION(Cosh, cosh, ASCTUNE_REUSE)
 ASCTUNE_FUNCTION(Digamma, digamma, ASCTUNE_REUSE)
-ASCTUNE_FUNCTION(Erf, erf, ASCTUNE_CONFIGURED(Erf, defaultErfConfig))
+ASCTUNE_FUNCTION_WITH_CHOICE(Erf, erf, defaultErfConfig)
 ASCTUNE_FUNCTION(Erfc, erfc, ASCTUNE_REUSE)
-ASCTUNE_FUNCTION(Exp, exp, typename T, uint8_t taylorExpandLevel, bool isReuseSource = false)
 ASCTUNE_FUNCTION(Floor, floor, ASCTUNE_REUSE)
 ASCTUNE_FUNCTION(Frac, frac, ASCTUNE_REUSE)
 ASCTUNE_FUNCTION(Lgamma, lgamma, ASCTUNE_REUSE)
 ASCTUNE_FUNCTION(Log2, log2, ASCTUNE_REUSE)
 ASCTUNE_FUNCTION(Round, rint, ASCTUNE_REUSE)  // Unlike CAST_ROUND, it takes a tie to the even number.
 ASCTUNE_FUNCTION(Sign, sign, ASCTUNE_REUSE)
-ASCTUNE_FUNCTION(Sin, sin, ASCTUNE_CONFIGURED(Sin, defaultSinConfig))
+ASCTUNE_FUNCTION_WITH_CHOICE(Sin, sin, defaultSinConfig)
 ASCTUNE_FUNCTION(Sinh, sinh, ASCTUNE_REUSE)
 ASCTUNE_FUNCTION(Tan, tan, ASCTUNE_REUSE)
-ASCTUNE_FUNCTION(Tanh, tanh, ASCTUNE_CONFIGURED(Tanh, DEFAULT_TANH_CONFIG))
+ASCTUNE_FUNCTION_WITH_CHOICE(Tanh, tanh, DEFAULT_TANH_CONFIG)
 ASCTUNE_FUNCTION(Trunc, trunc, ASCTUNE_REUSE)
-ASCTUNE_FUNCTION_OF_TWO(Fmod, fmod, ASCTUNE_CONFIGURED(Fmod, DEFAULT_FMOD_CONFIG))
 ASCTUNE_FUNCTION_OF_TWO(Hypot, hypot, ASCTUNE_REUSE)
-ASCTUNE_FUNCTION_OF_TWO(Power, pow, ASCTUNE_CONFIGURED(Power, defaultPowerConfig))
 ASCTUNE_FUNCTION_OF_TWO(Xor, bit_xor, ASCTUNE_REUSE)
 
 ASCTUNE_HIGH_LEVEL_PLAIN(Log, (ASCTUNE_REUSE), (ASCTUNE_ONE_SOURCE, ASCTUNE_COUNT),
@@ -52,12 +52,23 @@ ASCTUNE_HIGH_LEVEL_PLAIN(Log, (ASCTUNE_REUSE), (ASCTUNE_ONE_SOURCE, ASCTUNE_COUN
 ASCTUNE_HIGH_LEVEL_PLAIN(Log10, (ASCTUNE_REUSE), (ASCTUNE_ONE_SOURCE, ASCTUNE_COUNT),
                          map(call, Op::log10, matrix(dst), matrix(src), {}, count.or_size_of(src)))
 
+ASCTUNE_HIGH_LEVEL(Exp, (typename T, uint8_t taylorExpandLevel, bool isReuseSource = false), (ASCTUNE_ONE_SOURCE),
+                   (ASCTUNE_COUNT),
+                   series_exponential(call, matrix(dst), matrix(src), taylorExpandLevel, count.or_size_of(src)))
+ASCTUNE_HIGH_LEVEL(Fmod, (ASCTUNE_CONFIGURED(Fmod, DEFAULT_FMOD_CONFIG)), (ASCTUNE_TWO_SOURCES), (ASCTUNE_COUNT),
+                   map(configured(call, config), Op::fmod, matrix(dst), matrix(src), matrix(src1),
+                       count.or_size_of(src)))
+ASCTUNE_HIGH_LEVEL(Power, (ASCTUNE_CONFIGURED(Power, defaultPowerConfig)), (ASCTUNE_TWO_SOURCES), (ASCTUNE_COUNT),
+                   map(configured(call, config), Op::pow, matrix(dst), matrix(src), matrix(src1),
+                       count.or_size_of(src)))
 ASCTUNE_HIGH_LEVEL(Power, (ASCTUNE_CONFIGURED(Power, defaultPowerConfig)),
                    (ASCTUNE_ONE_SOURCE, const PrimT<T>& exponent), (ASCTUNE_COUNT),
-                   map(call, Op::pow, matrix(dst), matrix(src), source<T>(exponent), count.or_size_of(src)))
+                   map(configured(call, config), Op::pow, matrix(dst), matrix(src), source<T>(exponent),
+                       count.or_size_of(src)))
 ASCTUNE_HIGH_LEVEL(Power, (ASCTUNE_CONFIGURED(Power, defaultPowerConfig)),
                    (const LocalTensor<T>& dst, const PrimT<T>& base, const LocalTensor<T>& src), (ASCTUNE_COUNT),
-                   map(call, Op::pow, matrix(dst), source<T>(base), matrix(src), count.or_size_of(src)))
+                   map(configured(call, config), Op::pow, matrix(dst), source<T>(base), matrix(src),
+                       count.or_size_of(src)))
 
 ASCTUNE_HIGH_LEVEL(ClampMax, (ASCTUNE_REUSE), (ASCTUNE_ONE_SOURCE), (PrimT<T> most, uint32_t count),
                    clamp(call, matrix(dst), matrix(src), Matrix{}, source<T>(most), count))
@@ -71,17 +82,18 @@ ASCTUNE_HIGH_LEVEL_PLAIN(Axpy, (typename T, typename U, bool isReuseSource = fal
 
 // Activations.
 
-#define ASCTUNE_ACTIVATION(Name, activation, ...)                                  \
-    ASCTUNE_HIGH_LEVEL(Name, (__VA_ARGS__), (ASCTUNE_ONE_SOURCE), (ASCTUNE_COUNT), \
-                       activate(call, Activation::activation, matrix(dst), matrix(src), {}, 1, count.or_size_of(src)))
-#define ASCTUNE_GELU(Name, activation) \
-    ASCTUNE_ACTIVATION(Name, activation, typename T, bool highPrecision = false, bool highPerformance = false)
+#define ASCTUNE_GELU(Name, activation)                                                                          \
+    ASCTUNE_HIGH_LEVEL(Name, (typename T, bool highPrecision = false, bool highPerformance = false),            \
+                       (ASCTUNE_ONE_SOURCE), (ASCTUNE_COUNT),                                                   \
+                       activate({call.name, call.arch, highPrecision, highPerformance}, Activation::activation, \
+                                matrix(dst), matrix(src), {}, 1, count.or_size_of(src)))
 #define ASCTUNE_GATED(Name, activation, beta, ...)             \
     ASCTUNE_HIGH_LEVEL(                                        \
         Name, (ASCTUNE_REUSE), (__VA_ARGS__), (ASCTUNE_COUNT), \
         activate(call, Activation::activation, matrix(dst), matrix(src1), matrix(src), beta, count.or_size_of(src)))
 
-ASCTUNE_ACTIVATION(Sigmoid, sigmoid, ASCTUNE_REUSE)
+ASCTUNE_HIGH_LEVEL(Sigmoid, (ASCTUNE_REUSE), (ASCTUNE_ONE_SOURCE), (ASCTUNE_COUNT),
+                   activate(call, Activation::sigmoid, matrix(dst), matrix(src), {}, 1, count.or_size_of(src)))
 ASCTUNE_GELU(Gelu, gelu)
 ASCTUNE_GELU(FasterGelu, faster_gelu)
 ASCTUNE_GELU(FasterGeluV2, faster_gelu_v2)
@@ -153,12 +165,12 @@ ASCTUNE_NEWER(ASCTUNE_HIGH_LEVEL_PLAIN, Clamp, CLAMP, (typename T, typename U, t
                       clamp(call, matrix(dst), matrix(src), source<T>(least), source<T>(most), count);
               })
 
-#undef ASCTUNE_ACTIVATION
 #undef ASCTUNE_BITWISE
 #undef ASCTUNE_CONFIGURED
 #undef ASCTUNE_COUNT
 #undef ASCTUNE_FUNCTION
 #undef ASCTUNE_FUNCTION_OF_TWO
+#undef ASCTUNE_FUNCTION_WITH_CHOICE
 #undef ASCTUNE_GATED
 #undef ASCTUNE_GELU
 #undef ASCTUNE_LOGICAL

@@ -28,7 +28,7 @@ ASCTUNE_PATTERN_REDUCE(ReduceAny, any)
 ASCTUNE_PATTERN_REDUCE(ReduceAll, all)
 #undef ASCTUNE_PATTERN_REDUCE
 
-#define ASCTUNE_LAST_AXIS(Name, which, ...)                                                                     \
+#define ASCTUNE_LAST_AXIS(Name, which, Total, ...)                                                              \
     struct Name##Params {                                                                                       \
         uint32_t outter = 1;                                                                                    \
         uint32_t inner;                                                                                         \
@@ -36,11 +36,11 @@ ASCTUNE_PATTERN_REDUCE(ReduceAll, all)
     };                                                                                                          \
     ASCTUNE_HIGH_LEVEL(Name, (typename T, __VA_ARGS__), (const LocalTensor<T>& dst, const LocalTensor<T>& src), \
                        (const Name##Params& params), if (!has_whole_blocks<T>(call, params.inner)) return;      \
-                       fold(call, Fold::which, Vnpu::vector(dst), matrix(src, params.inner),                    \
-                            {params.outter, params.n, params.outter, params.inner}, false))
-ASCTUNE_LAST_AXIS(Sum, last_axis_sum, int32_t reduceDim = -1, bool isReuseSource = false, bool isBasicBlock = false)
-ASCTUNE_LAST_AXIS(Mean, last_axis_mean, typename accType = T, bool isReuseSource = false, bool isBasicBlock = false,
-                  int32_t reduceDim = -1)
+                       fold({call.name, call.arch, sizeof(Total) > sizeof(T)}, Fold::which, Vnpu::vector(dst),  \
+                            matrix(src, params.inner), {params.outter, params.n, params.outter, params.inner}, false))
+ASCTUNE_LAST_AXIS(Sum, last_axis_sum, T, int32_t reduceDim = -1, bool isReuseSource = false, bool isBasicBlock = false)
+ASCTUNE_LAST_AXIS(Mean, last_axis_mean, accType, typename accType = T, bool isReuseSource = false,
+                  bool isBasicBlock = false, int32_t reduceDim = -1)
 #undef ASCTUNE_LAST_AXIS
 
 ASCTUNE_HIGH_LEVEL(ReduceXorSum, (typename T, bool isReuseSource = false),
