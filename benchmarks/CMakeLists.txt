@@ -33,6 +33,6 @@ add_custom_target(scaling_benchmark
   DEPENDS toolkit)
 # This one also needs libopenblas-dev.
 add_custom_target(matmul_benchmark
-  COMMAND ${ASCTUNE_TOOLKIT_DIR}/bin/bisheng ${CMAKE_CURRENT_SOURCE_DIR}/emulation/matmul.asc -I ${PROJECT_SOURCE_DIR}
+  COMMAND ${ASCTUNE_TOOLKIT_DIR}/bin/bisheng ${CMAKE_CURRENT_SOURCE_DIR}/emulation/matmul.asc -I ${PROJECT_SOURCE_DIR}/templates
     --npu-arch=dav-3510 -lopenblas -o ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/matmul_benchmark
   DEPENDS toolkit)

@@ -1,7 +1,7 @@
 // What `tune` gains on a slow elementwise kernel, and how near its large cases come to the time of their bytes.
 #include "benchmarks/tuned.h"
 #include "npu/chips/chip.h"
-#include "src/cases/cases_csv.h"
+#include "src/project/cases/cases_csv.h"
 
 int main() {
     using namespace asctune;

@@ -4,7 +4,7 @@
 
 #include "benchmarks/commands/workloads.h"
 #include "benchmarks/cost.h"
-#include "src/mcp/tools.h"
+#include "src/cli/mcp/tools.h"
 
 namespace asctune {
 namespace {

@@ -17,7 +17,8 @@ void write_experiment(const std::filesystem::path& folder, const Experiment& exp
 }
 
 Experiment read_experiment(const std::filesystem::path& folder) {
-    return folder.empty() ? Experiment() : nlohmann::json::parse(std::ifstream(folder / kExperimentFile)).get<Experiment>();
+    return folder.empty() ? Experiment()
+                          : nlohmann::json::parse(std::ifstream(folder / kExperimentFile)).get<Experiment>();
 }
 
 }  // namespace asctune::npu

@@ -1,9 +1,9 @@
 // `api`: looking up one call.
-#include "src/api/lookup.h"
+#include "src/cli/api/lookup.h"
 #include "src/cli/commands.h"
 #include "src/cli/setup.h"
-#include "src/report/json.h"
 #include "src/support/error.h"
+#include "src/workflows/tune/json.h"
 
 namespace asctune {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "src/cli/commands.h"
 #include "src/cli/setup.h"
-#include "src/cluster/dispatch.h"
-#include "src/cluster/slurm.h"
+#include "src/evaluate/cluster/dispatch.h"
+#include "src/evaluate/cluster/slurm.h"
 #include "src/support/error.h"
 
 namespace asctune {

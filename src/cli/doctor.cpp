@@ -1,9 +1,9 @@
 // `doctor`: what works on this machine, and what to do about the rest.
 #include "src/cli/commands.h"
 #include "src/cli/setup.h"
-#include "src/report/json.h"
 #include "src/support/error.h"
 #include "src/support/python.h"
+#include "src/workflows/tune/json.h"
 
 namespace asctune {
 namespace {

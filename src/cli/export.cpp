@@ -1,9 +1,9 @@
 // `export`: a project as a CANN-Bench submission.
-#include "src/bench/submission.h"
-#include "src/bench/submission_check.h"
 #include "src/cli/commands.h"
 #include "src/cli/setup.h"
-#include "src/report/publish.h"
+#include "src/workflows/cann_bench/submission.h"
+#include "src/workflows/cann_bench/submission_check.h"
+#include "src/workflows/tune/publish.h"
 
 namespace asctune {
 

@@ -1,13 +1,13 @@
 // `init`: write a project's asctune.toml, or a whole project for a CANN-Bench task.
-#include "src/bench/starter.h"
-#include "src/bench/torch_golden.h"
 #include "src/cli/commands.h"
-#include "src/project/file_kinds.h"
 #include "src/project/inference.h"
 #include "src/project/registered.h"
-#include "src/report/json.h"
+#include "src/source/file_kinds.h"
 #include "src/support/error.h"
 #include "src/support/python.h"
+#include "src/workflows/cann_bench/starter.h"
+#include "src/workflows/cann_bench/torch_golden.h"
+#include "src/workflows/tune/json.h"
 
 namespace asctune {
 namespace {

@@ -1,16 +1,16 @@
 // `verify`, `profile` and `analyze`: looking at a project or a profile without producing a new version.
-#include "src/analysis/diagnosis.h"
 #include "src/cli/commands.h"
 #include "src/cli/setup.h"
-#include "src/project/file_kinds.h"
-#include "src/report/bottlenecks.h"
-#include "src/report/json.h"
-#include "src/report/publish.h"
-#include "src/report/reports.h"
-#include "src/report/sections.h"
+#include "src/evaluate/targets/msprof.h"
+#include "src/optimise/diagnosis/diagnosis.h"
+#include "src/optimise/search/workflow.h"
+#include "src/source/file_kinds.h"
 #include "src/support/error.h"
-#include "src/targets/msprof.h"
-#include "src/tuning/workflow.h"
+#include "src/workflows/tune/bottlenecks.h"
+#include "src/workflows/tune/json.h"
+#include "src/workflows/tune/publish.h"
+#include "src/workflows/tune/reports.h"
+#include "src/workflows/tune/sections.h"
 
 namespace asctune {
 namespace {

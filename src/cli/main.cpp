@@ -1,9 +1,9 @@
 #include <array>
 
 #include "src/cli/commands.h"
-#include "src/report/json.h"
 #include "src/support/error.h"
 #include "src/support/interrupt.h"
+#include "src/workflows/tune/json.h"
 
 namespace asctune {
 

@@ -1,12 +1,12 @@
 // `mc2`: fused communication and compute on several cards.
 #include "src/cli/commands.h"
 #include "src/cli/setup.h"
-#include "src/mc2/environment.h"
-#include "src/mc2/review.h"
-#include "src/mc2/scan_report.h"
-#include "src/mc2/starter.h"
-#include "src/mc2/status.h"
 #include "src/support/error.h"
+#include "src/workflows/mc2/environment.h"
+#include "src/workflows/mc2/review.h"
+#include "src/workflows/mc2/scan_report.h"
+#include "src/workflows/mc2/starter.h"
+#include "src/workflows/mc2/status.h"
 
 namespace asctune {
 namespace {

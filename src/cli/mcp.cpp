@@ -1,6 +1,6 @@
 // `mcp`: the server for coding agents.
 #include "src/cli/commands.h"
-#include "src/mcp/server.h"
+#include "src/cli/mcp/server.h"
 
 namespace asctune {
 

@@ -5,8 +5,8 @@
 #include "npu/chips/chip.h"
 #include "src/cli/commands.h"
 #include "src/cli/help.h"
-#include "src/mc2/starter.h"
 #include "src/support/parallel.h"
+#include "src/workflows/mc2/starter.h"
 
 namespace asctune {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <optional>
 
-#include "src/cluster/slurm_options.h"
-#include "src/rounds/claim.h"
+#include "src/evaluate/cluster/slurm_options.h"
 #include "src/support/files.h"
 #include "src/support/text.h"
+#include "src/workflows/rounds/claim.h"
 
 namespace asctune {
 

@@ -1,10 +1,10 @@
 // `round`: the next round, the status of the series, rollback and export.
 #include "src/cli/commands.h"
 #include "src/cli/setup.h"
-#include "src/report/rounds.h"
-#include "src/rounds/referee.h"
-#include "src/rounds/restore.h"
 #include "src/support/error.h"
+#include "src/workflows/rounds/referee.h"
+#include "src/workflows/rounds/report.h"
+#include "src/workflows/rounds/restore.h"
 
 namespace asctune {
 namespace {

@@ -1,14 +1,14 @@
 // `run` and `exec`: one program, or any command, with its own output passing through.
 #include "npu/record/recorder.h"
-#include "src/analysis/diagnosis.h"
 #include "src/cli/commands.h"
 #include "src/cli/setup.h"
-#include "src/evaluation/known_findings.h"
-#include "src/report/json.h"
-#include "src/report/sections.h"
-#include "src/report/trace.h"
-#include "src/report/wording.h"
+#include "src/evaluate/known_findings.h"
+#include "src/optimise/diagnosis/diagnosis.h"
 #include "src/support/error.h"
+#include "src/workflows/tune/json.h"
+#include "src/workflows/tune/sections.h"
+#include "src/workflows/tune/trace.h"
+#include "src/workflows/tune/wording.h"
 
 namespace asctune {
 namespace {

@@ -1,15 +1,15 @@
 // `score`: CANN-Bench's evaluation of a project, or of the baseline and the winner of `tune`.
 #include "src/cli/score.h"
 
-#include "src/bench/checkout.h"
-#include "src/bench/result_file.h"
-#include "src/bench/score_report.h"
-#include "src/bench/submission.h"
-#include "src/bench/torch_golden.h"
 #include "src/cli/commands.h"
-#include "src/report/publish.h"
-#include "src/report/wording.h"
 #include "src/support/error.h"
+#include "src/workflows/cann_bench/checkout.h"
+#include "src/workflows/cann_bench/result_file.h"
+#include "src/workflows/cann_bench/score_report.h"
+#include "src/workflows/cann_bench/submission.h"
+#include "src/workflows/cann_bench/torch_golden.h"
+#include "src/workflows/tune/publish.h"
+#include "src/workflows/tune/wording.h"
 
 namespace asctune {
 namespace {

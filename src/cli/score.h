@@ -2,7 +2,7 @@
 #pragma once
 
 #include "src/cli/setup.h"
-#include "src/report/json.h"
+#include "src/workflows/tune/json.h"
 
 namespace asctune {
 

@@ -1,11 +1,11 @@
 #include "src/cli/setup.h"
-#include "src/evaluation/known_findings.h"
+#include "src/evaluate/known_findings.h"
 
-#include "src/bench/torch_golden.h"
-#include "src/registered/operator_cases.h"
-#include "src/shelf/recognise.h"
+#include "src/evaluate/kinds/operator_cases.h"
+#include "src/optimise/generate/recognise.h"
+#include "src/optimise/search/workflow.h"
 #include "src/support/error.h"
-#include "src/tuning/workflow.h"
+#include "src/workflows/cann_bench/torch_golden.h"
 
 namespace asctune {
 namespace {

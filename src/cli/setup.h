@@ -2,10 +2,10 @@
 #pragma once
 
 #include "src/cli/options.h"
-#include "src/report/document.h"
-#include "src/report/output_folder.h"
+#include "src/optimise/search/study.h"
+#include "src/support/document/document.h"
 #include "src/support/folder_lock.h"
-#include "src/tuning/study.h"
+#include "src/workflows/output_folder.h"
 
 namespace asctune {
 

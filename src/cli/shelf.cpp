@@ -1,9 +1,9 @@
 // `shelf`: the templates, and their source.
 #include "src/cli/commands.h"
 #include "src/cli/setup.h"
-#include "src/report/json.h"
-#include "src/shelf/catalogue.h"
+#include "src/optimise/generate/catalogue.h"
 #include "src/support/error.h"
+#include "src/workflows/tune/json.h"
 
 namespace asctune {
 namespace {

@@ -1,16 +1,16 @@
 // `tune` and `confirm`.
-#include "src/agents/delegate.h"
 #include "src/cli/commands.h"
 #include "src/cli/score.h"
 #include "src/cli/setup.h"
-#include "src/equivalence/validity.h"
-#include "src/report/json.h"
-#include "src/report/publish.h"
-#include "src/report/reports.h"
+#include "src/optimise/equivalence/validity.h"
+#include "src/optimise/search/implement.h"
+#include "src/optimise/search/workflow.h"
 #include "src/support/error.h"
 #include "src/support/interrupt.h"
-#include "src/tuning/implement.h"
-#include "src/tuning/workflow.h"
+#include "src/workflows/agents/delegate.h"
+#include "src/workflows/tune/json.h"
+#include "src/workflows/tune/publish.h"
+#include "src/workflows/tune/reports.h"
 
 namespace asctune {
 namespace {

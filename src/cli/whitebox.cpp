@@ -1,15 +1,15 @@
 // `whitebox`: tests for every path of a registered operator.
-#include "src/cases/case_writer.h"
 #include "src/cli/commands.h"
 #include "src/cli/setup.h"
+#include "src/evaluate/kinds/operator_cases.h"
+#include "src/project/cases/case_writer.h"
 #include "src/project/registered.h"
-#include "src/registered/operator_cases.h"
 #include "src/support/embedded.h"
 #include "src/support/error.h"
 #include "src/support/shell.h"
-#include "src/whitebox/mapping_spec.h"
-#include "src/whitebox/report.h"
-#include "src/whitebox/ttk.h"
+#include "src/workflows/whitebox/mapping_spec.h"
+#include "src/workflows/whitebox/report.h"
+#include "src/workflows/whitebox/ttk.h"
 
 namespace asctune {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 #include <optional>
 
-#include "src/precision/compare.h"
+#include "src/project/precision/compare.h"
 #include "src/support/text.h"
 
 namespace asctune {

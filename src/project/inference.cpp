@@ -3,10 +3,10 @@
 #include <nlohmann/json.hpp>
 #include <regex>
 
-#include "src/cases/cases_csv.h"
-#include "src/project/file_kinds.h"
+#include "src/project/cases/cases_csv.h"
 #include "src/project/program_interface.h"
-#include "src/rewrite/tokens.h"
+#include "src/source/file_kinds.h"
+#include "src/source/tokens.h"
 
 namespace asctune {
 namespace {

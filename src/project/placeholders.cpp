@@ -2,7 +2,7 @@
 
 #include <regex>
 
-#include "src/cases/call.h"
+#include "src/project/cases/call.h"
 #include "src/support/error.h"
 
 namespace asctune {

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "src/cases/case.h"
+#include "src/project/cases/case.h"
 #include "src/support/files.h"
 #include "src/support/text.h"
 

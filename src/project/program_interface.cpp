@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <regex>
 
-#include "src/rewrite/tokens.h"
+#include "src/source/tokens.h"
 
 namespace asctune {
 namespace {

@@ -1,7 +1,7 @@
 // How a program takes its data, as far as its source shows.
 #pragma once
 
-#include "src/cases/case.h"
+#include "src/project/cases/case.h"
 #include "src/support/text.h"
 
 namespace asctune {

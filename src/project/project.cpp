@@ -1,10 +1,10 @@
 #include "src/project/project.h"
 
-#include "src/cases/cases_csv.h"
-#include "src/project/file_kinds.h"
+#include "src/project/cases/cases_csv.h"
 #include "src/project/inference.h"
 #include "src/project/placeholders.h"
 #include "src/project/registered.h"
+#include "src/source/file_kinds.h"
 #include "src/support/error.h"
 #include "src/support/input_text.h"
 

@@ -2,7 +2,7 @@
 
 #include <regex>
 
-#include "src/project/file_kinds.h"
+#include "src/source/file_kinds.h"
 #include "src/support/error.h"
 #include "src/support/text.h"
 

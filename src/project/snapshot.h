@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "src/rewrite/edits.h"
+#include "src/source/edits.h"
 #include "src/support/files.h"
 
 namespace asctune {

@@ -16,9 +16,9 @@ extern const std::string_view kCoveragePage;
 
 /// The files of shelf/, by name.
 const std::map<std::string, std::string_view>& shelf_files();
-/// The files of src/bench/python and src/bench/scaffold, by name.
+/// The files of src/workflows/cann_bench/python and templates/cann_bench, by name.
 const std::map<std::string, std::string_view>& bench_files();
-/// The files of src/mc2/scaffold, by name.
+/// The files of templates/mc2, by name.
 const std::map<std::string, std::string_view>& mc2_files();
 
 }  // namespace asctune::embedded

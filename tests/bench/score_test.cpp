@@ -1,8 +1,8 @@
 // Baselines, the score, and the submission's rules.
-#include "src/bench/score.h"
+#include "src/workflows/cann_bench/score.h"
 
-#include "src/bench/submission_check.h"
-#include "src/precision/compare.h"
+#include "src/project/precision/compare.h"
+#include "src/workflows/cann_bench/submission_check.h"
 #include "tests/workbench/scratch_test.h"
 
 namespace asctune {

@@ -1,12 +1,12 @@
 // Reading task folders.
-#include "src/bench/task.h"
+#include "src/workflows/cann_bench/task.h"
 
 #include <cmath>
 
-#include "src/bench/baselines.h"
-#include "src/cases/case_writer.h"
-#include "src/cases/cases_csv.h"
+#include "src/project/cases/case_writer.h"
+#include "src/project/cases/cases_csv.h"
 #include "src/project/project.h"
+#include "src/workflows/cann_bench/baselines.h"
 #include "tests/workbench/scratch_test.h"
 
 namespace asctune {

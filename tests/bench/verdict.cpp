@@ -1,7 +1,7 @@
 // For each line `DTYPE THRESHOLD OUTPUT REFERENCE PEER` of its input, prints the official verdict and ours.
 #include <iostream>
 
-#include "src/precision/compare.h"
+#include "src/project/precision/compare.h"
 
 int main() {
     using namespace asctune;

@@ -1,12 +1,12 @@
 // The inputs that the search makes, and the rule by which outputs on them are compared.
 #include <rapidcheck.h>
 
-#include "src/cases/elements.h"
-#include "src/cases/extents.h"
-#include "src/cases/inputs.h"
-#include "src/cases/unusual_values.h"
-#include "src/equivalence/validity.h"
-#include "src/evaluation/agreement.h"
+#include "src/evaluate/agreement.h"
+#include "src/optimise/equivalence/validity.h"
+#include "src/project/cases/elements.h"
+#include "src/project/cases/extents.h"
+#include "src/project/cases/inputs.h"
+#include "src/project/cases/unusual_values.h"
 #include "tests/workbench/scratch_test.h"
 
 namespace asctune {

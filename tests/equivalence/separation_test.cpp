@@ -1,12 +1,12 @@
 // Conditions that keep a plan from the launches on which it is wrong.
-#include "src/equivalence/separation.h"
+#include "src/optimise/equivalence/separation.h"
 
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
 #include <deque>
 
-#include "shelf/guards.h"
+#include "templates/shelf/guards.h"
 
 namespace asctune {
 namespace {

@@ -1,7 +1,7 @@
-#include "src/mc2/environment.h"
-#include "src/mc2/gates.h"
-#include "src/mc2/scan.h"
-#include "src/mc2/source_rules.h"
+#include "src/workflows/mc2/environment.h"
+#include "src/workflows/mc2/gates.h"
+#include "src/workflows/mc2/scan.h"
+#include "src/workflows/mc2/source_rules.h"
 #include "tests/workbench/scratch_test.h"
 
 namespace asctune::mc2 {

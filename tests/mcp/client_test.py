@@ -65,7 +65,7 @@ class Server(unittest.IsolatedAsyncioTestCase):
             self.assertEqual([step["status"] for step in steps[:2]], ["pass", "pending"])
             first = (await self.call(client, "shelf"))["templates"][0]
             sources = (await self.call(client, "shelf", name=first["name"]))["sources"]
-            self.assertEqual(sources, {file: (ROOT / "shelf" / file).read_text() for file in first["files"]})
+            self.assertEqual(sources, {file: (ROOT / "templates/shelf" / file).read_text() for file in first["files"]})
 
     async def test_bad_calls_leave_the_server_running(self) -> None:
         mistakes: list[dict[str, Any]] = [{}, {"path": 3}, {"path": "op", "speed": 1}, {"path": "absent"}]

@@ -2,9 +2,9 @@
 // so every step is also a property test: the evaluator must see the baseline's results and no finding.
 #pragma once
 
-#include "src/evaluation/evaluator.h"
-#include "src/restructure/rewrite.h"
-#include "src/tuning/workflow.h"
+#include "src/evaluate/evaluator.h"
+#include "src/optimise/rewrites/rewrite.h"
+#include "src/optimise/search/workflow.h"
 #include "tests/workbench/scratch_test.h"
 
 namespace asctune {

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "src/shelf/formula_code.h"
-#include "src/shelf/lift.h"
+#include "src/optimise/generate/formula_code.h"
+#include "src/optimise/generate/lift.h"
 
 namespace asctune {
 namespace {

@@ -1,4 +1,4 @@
-#include "src/cases/case.h"
+#include "src/project/cases/case.h"
 #include "tests/workbench/system/command_test.h"
 
 namespace asctune {

@@ -1,11 +1,11 @@
 // The S2 files, their expressions and TTK's tables, on damaged input.
 #include "tests/workbench/fuzz_test.h"
 
-#include "src/whitebox/campaign.h"
-#include "src/whitebox/expression.h"
-#include "src/whitebox/mapping_spec.h"
-#include "src/whitebox/sets.h"
-#include "src/whitebox/ttk.h"
+#include "src/workflows/whitebox/campaign.h"
+#include "src/workflows/whitebox/expression.h"
+#include "src/workflows/whitebox/mapping_spec.h"
+#include "src/workflows/whitebox/sets.h"
+#include "src/workflows/whitebox/ttk.h"
 
 namespace asctune::whitebox {
 namespace {

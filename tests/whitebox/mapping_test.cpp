@@ -3,13 +3,13 @@
 #include <numeric>
 
 #include "src/support/csv.h"
-#include "src/whitebox/expression.h"
-#include "src/whitebox/mapper.h"
-#include "src/whitebox/mapping_spec.h"
-#include "src/whitebox/parameters.h"
-#include "src/whitebox/sets.h"
-#include "src/whitebox/ttk.h"
-#include "src/whitebox/verification.h"
+#include "src/workflows/whitebox/expression.h"
+#include "src/workflows/whitebox/mapper.h"
+#include "src/workflows/whitebox/mapping_spec.h"
+#include "src/workflows/whitebox/parameters.h"
+#include "src/workflows/whitebox/sets.h"
+#include "src/workflows/whitebox/ttk.h"
+#include "src/workflows/whitebox/verification.h"
 #include "tests/workbench/scratch_test.h"
 
 namespace asctune::whitebox {

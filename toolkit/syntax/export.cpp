@@ -1,4 +1,4 @@
-// A clang plugin that writes the user's part of the AST as JSON, in the form that src/syntax/node.h describes.
+// A clang plugin that writes the user's part of the AST as JSON, in the form that src/source/node.h describes.
 // The workbench so needs none of clang's headers or libraries.
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>

@@ -1,7 +1,7 @@
 // CAModel dumps, and the bottleneck classes that follow from them.
-#include "src/analysis/vector_bottleneck.h"
-#include "src/camodel/dumps.h"
-#include "src/camodel/record.h"
+#include "src/evaluate/camodel/dumps.h"
+#include "src/evaluate/camodel/record.h"
+#include "src/optimise/diagnosis/vector_bottleneck.h"
 #include "tests/workbench/scratch_test.h"
 
 namespace asctune {

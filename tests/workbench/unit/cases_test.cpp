@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "src/cases/cases_csv.h"
-#include "src/cases/elements.h"
-#include "src/cases/inputs.h"
+#include "src/project/cases/cases_csv.h"
+#include "src/project/cases/elements.h"
+#include "src/project/cases/inputs.h"
 #include "src/support/text.h"
 #include "tests/workbench/scratch_test.h"
 

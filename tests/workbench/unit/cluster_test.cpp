@@ -1,8 +1,8 @@
 // What --slurm does without Slurm. tests/cluster has the rest.
 #include <cmath>
 
-#include "src/cluster/dispatch.h"
-#include "src/evaluation/result_cache.h"
+#include "src/evaluate/cluster/dispatch.h"
+#include "src/evaluate/result_cache.h"
 #include "tests/workbench/scratch_test.h"
 
 namespace asctune {

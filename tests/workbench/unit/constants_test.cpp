@@ -1,4 +1,4 @@
-#include "src/rewrite/constants.h"
+#include "src/source/constants.h"
 
 #include <rapidcheck.h>
 

@@ -1,5 +1,5 @@
 // Edits follow the way in which a file is saved.
-#include "src/rewrite/edits.h"
+#include "src/source/edits.h"
 
 #include "src/support/encoding.h"
 #include "tests/workbench/scratch_test.h"

@@ -1,4 +1,4 @@
-#include "src/tuning/effect.h"
+#include "src/optimise/search/effect.h"
 
 #include <gtest/gtest.h>
 

@@ -1,15 +1,15 @@
 // The parsers of the workbench and the driver, on damaged input.
 #include "tests/workbench/fuzz_test.h"
 
-#include "src/camodel/record.h"
-#include "src/cases/case_writer.h"
-#include "src/cases/cases_csv.h"
+#include "src/evaluate/camodel/record.h"
+#include "src/evaluate/targets/msprof.h"
+#include "src/optimise/search/plan_file.h"
+#include "src/project/cases/case_writer.h"
+#include "src/project/cases/cases_csv.h"
 #include "src/project/config.h"
 #include "src/project/placeholders.h"
-#include "src/rewrite/constraint.h"
+#include "src/source/constraint.h"
 #include "src/support/csv.h"
-#include "src/targets/msprof.h"
-#include "src/tuning/plan_file.h"
 #include "toolkit/driver/rewrite.h"
 
 namespace asctune {

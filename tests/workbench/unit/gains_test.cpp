@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "src/report/wording.h"
+#include "src/workflows/tune/wording.h"
 
 namespace asctune {
 namespace {

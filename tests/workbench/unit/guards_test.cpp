@@ -1,4 +1,4 @@
-#include "src/evaluation/guards.h"
+#include "src/evaluate/guards.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "src/tuning/workflow.h"
+#include "src/optimise/search/workflow.h"
 #include "tests/workbench/scratch_test.h"
 
 namespace asctune {

@@ -1,6 +1,6 @@
-#include "src/targets/msprof.h"
+#include "src/evaluate/targets/msprof.h"
 
-#include "src/analysis/diagnosis.h"
+#include "src/optimise/diagnosis/diagnosis.h"
 #include "tests/workbench/scratch_test.h"
 
 namespace asctune {

@@ -1,8 +1,8 @@
-#include "src/project/file_kinds.h"
-#include "src/report/document.h"
-#include "src/report/output_folder.h"
+#include "src/source/file_kinds.h"
 #include "src/support/csv.h"
+#include "src/support/document/document.h"
 #include "src/support/process.h"
+#include "src/workflows/output_folder.h"
 #include "tests/workbench/scratch_test.h"
 
 namespace asctune {

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "src/cases/elements.h"
-#include "src/precision/compare.h"
+#include "src/project/cases/elements.h"
+#include "src/project/precision/compare.h"
 #include "tests/workbench/scratch_test.h"
 
 namespace asctune {

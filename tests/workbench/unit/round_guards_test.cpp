@@ -1,6 +1,6 @@
 // The guards that read a change's text, and the advice after a round.
-#include "src/rounds/advice.h"
-#include "src/rounds/change.h"
+#include "src/workflows/rounds/advice.h"
+#include "src/workflows/rounds/change.h"
 #include "tests/workbench/scratch_test.h"
 
 namespace asctune {

@@ -1,10 +1,10 @@
-#include "src/tuning/search.h"
+#include "src/optimise/search/search.h"
 
 #include <rapidcheck.h>
 
 #include <cmath>
 
-#include "src/rewrite/constraint.h"
+#include "src/source/constraint.h"
 #include "tests/workbench/scratch_test.h"
 
 namespace asctune {

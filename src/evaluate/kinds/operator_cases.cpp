@@ -1,0 +1,237 @@
+#include "src/evaluate/kinds/operator_cases.h"
+
+#include "src/project/cases/call.h"
+#include "src/project/cases/cases_csv.h"
+#include "src/support/error.h"
+
+namespace asctune {
+namespace {
+
+std::string dtype_attribute(const Json& output) { return output["name"].get<std::string>() + "_dtype"; }
+
+/// Returns false for a type that cases cannot hold.
+bool add_tensors(const Json& argument, int index, std::vector<TensorSpec>& tensors) {
+    if (members_of(argument).empty()) tensors.push_back({.present = false});
+    for (const Json& tensor : members_of(argument)) {
+        const auto dtype = parse_dtype(tensor["dtype"].get<std::string>());
+        if (!dtype) return false;
+        tensors.push_back({.shape = tensor["shape"],
+                           .dtype = *dtype,
+                           .list = argument.is_array() ? index : -1,
+                           .values = tensor.value("values", std::vector<double>())});
+    }
+    return true;
+}
+
+bool add_outputs(const Json& plan, Case& test_case) {
+    test_case.outputs.clear();
+    int index = 0;
+    return std::ranges::all_of(field(plan, "outputs"),
+                               [&](const Json& output) { return add_tensors(output, index++, test_case.outputs); });
+}
+
+/// Integers beside data of another type, or named so, are taken for indices, of which only 0 is sure to be valid.
+ValueRange usual_range(const OperatorHost& host, const Case& test_case, size_t input, DType type) {
+    if (is_float(part_of(type))) return normal_range(value_domain_of(host, input));
+    if (type == DType::boolean) return {0, 1};
+    const std::string name = lower(host.definition()["inputs"][input]["name"].get<std::string>());
+    const bool is_wide = npu::size_of(type) >= 4;
+    if (is_wide && (contains(name, "ind") || contains(name, "idx"))) return {0, 0};
+    const auto differs = [&](const TensorSpec& other) { return other.present && is_float(other.dtype); };
+    return is_wide && std::ranges::any_of(test_case.inputs, differs) ? ValueRange{0, 0} : ValueRange{1, 9};
+}
+
+/// The index of its declaration for each of a case's inputs.
+std::vector<size_t> declarations_of(const Case& test_case) {
+    std::vector<size_t> indices;
+    size_t index = 0;
+    for (const auto& argument : test_case.arguments()) indices.insert(indices.end(), argument.size(), index++);
+    return indices;
+}
+
+void flatten(const Json& json, std::vector<double>& values) {
+    if (json.is_number() || json.is_boolean())
+        values.push_back(json.is_number() ? json.get<double>() : json.get<bool>());
+    for (const Json& item : json.is_array() ? json : Json::array()) flatten(item, values);
+}
+
+/// The reverse of in_file_form, as far as a call needs it.
+Json call_from_file(const Json& definition, Case& test_case) {
+    const std::vector<size_t> declared = declarations_of(test_case);
+    for (size_t index = 0; index < declared.size() && declared[index] < definition["inputs"].size(); ++index) {
+        const auto given =
+            test_case.attributes.extract(definition["inputs"][declared[index]]["name"].get<std::string>());
+        if (given) flatten(Json::parse(given.mapped().json, nullptr, false), test_case.inputs[index].values);
+    }
+    Strings types;
+    for (const Json& output : definition["outputs"]) {
+        const bool is_attribute = std::ranges::any_of(
+            definition["attributes"], [&](const Json& each) { return each["name"] == dtype_attribute(output); });
+        const auto given = is_attribute ? decltype(test_case.attributes)::node_type()
+                                        : test_case.attributes.extract(dtype_attribute(output));
+        const auto type = given ? parse_dtype(given.mapped().argument) : std::nullopt;
+        types.emplace_back(type ? std::string(npu::name_of(*type)) : given ? given.mapped().argument : "");
+    }
+    Json call = call_of(test_case);
+    call["output_dtypes"] = types;
+    return call;
+}
+
+void add_defaults(const Json& definition, Case& test_case) {
+    for (const Json& attribute : definition["attributes"]) {
+        Attribute value = attribute_of(attribute["default"]);
+        value.is_default = true;
+        test_case.attributes.try_emplace(attribute["name"].get<std::string>(), value);
+    }
+}
+
+std::vector<Case> read_operator_cases(const fs::path& file, const OperatorHost& host) {
+    std::vector<Case> cases = read_cases(file);
+    Json calls = Json::array();
+    for (Case& test_case : cases) calls.push_back(call_from_file(host.definition(), test_case));
+    const Json plans = host.plan(calls);
+    for (size_t index = 0; index < cases.size(); ++index) {
+        // One on which the host code crashes is kept: its run reports that.
+        if (plans[index]["status"] == "rejected") {
+            throw InputError("{}: the operator refuses case {}: {}", file.string(), cases[index].id,
+                             refusal_of(plans[index]));
+        }
+        if (!add_outputs(plans[index], cases[index])) {
+            throw InputError("{}: case {} has an output of a type that asctune cannot compare", file.string(),
+                             cases[index].id);
+        }
+        add_defaults(host.definition(), cases[index]);
+    }
+    return cases;
+}
+
+/// Floats first, as they are what operators mostly run on.
+std::vector<Case> typical_cases(const OperatorHost& host) {
+    constexpr size_t kMostTypes = 3;
+    std::vector<std::vector<Case>> groups;
+    for (const Json& plans : host.ask("typical")) {
+        std::vector<Case> group;
+        for (const Json& plan : plans) {
+            if (const auto test_case = case_of(host, plan, "")) group.push_back(*test_case);
+        }
+        if (!group.empty()) groups.push_back(std::move(group));
+    }
+    std::ranges::stable_partition(groups, [](const auto& group) {
+        return is_float(group.front().outputs.front().dtype) || contains(group.front().dtype(), "float");
+    });
+    std::vector<Case> cases;
+    for (const auto& group : std::span(groups).first(std::min(groups.size(), kMostTypes))) {
+        cases.insert(cases.end(), group.begin(), group.end());
+    }
+    if (cases.empty())
+        throw InputError("no case was found that the operator accepts; write cases.csv, or pass --cases");
+    for (size_t index = 0; index < cases.size(); ++index) cases[index].id = std::to_string(index + 1);
+    return cases;
+}
+
+}  // namespace
+
+std::vector<Case> operator_cases(const Project& project, const OperatorHost& host) {
+    return project.cases_file.empty() ? typical_cases(host) : read_operator_cases(project.cases_file, host);
+}
+
+std::vector<Case> suggested_cases(const OperatorHost& host, uint64_t seed) {
+    constexpr size_t kMostForKey = 16;
+    constexpr int64_t kMostElements = 4 << 20;
+    // Each combination of types is a build of its own. Of those with the same sizes, the first stands for all.
+    std::map<std::string, std::string> types_by_sizes;
+    std::map<std::string, size_t> counts;
+    std::vector<Case> cases;
+    const Json found = host.ask("explore", seed);
+    for (const Json& plan : found.at("cases")) {
+        const std::optional<Case> next = case_of(host, plan, "suggested");
+        if (!next || next->elements() > kMostElements) continue;
+        std::string types;
+        std::string sizes = plan.at("key").dump();
+        for (const auto* tensors : {&next->inputs, &next->outputs}) {
+            for (const TensorSpec& tensor : *tensors) {
+                if (!tensor.present || tensor.list >= 0) continue;
+                types += npu::name_of(tensor.dtype);
+                sizes += fmt::format(" {}{}", npu::size_of(tensor.dtype), is_float(tensor.dtype));
+            }
+        }
+        if (types_by_sizes.try_emplace(sizes, types).first->second == types && ++counts[sizes] <= kMostForKey)
+            cases.push_back(*next);
+    }
+    return cases;
+}
+
+std::optional<Case> case_of(const OperatorHost& host, const Json& plan, const std::string& id) {
+    Case test_case{.id = id};
+    int index = 0;
+    for (const Json& input : plan["inputs"]) {
+        if (!add_tensors(input, index++, test_case.inputs)) return std::nullopt;
+    }
+    if (!add_outputs(plan, test_case)) return std::nullopt;
+    const std::vector<size_t> declared = declarations_of(test_case);
+    for (size_t input = 0; input < declared.size(); ++input) {
+        test_case.inputs[input].range = usual_range(host, test_case, declared[input], test_case.inputs[input].dtype);
+    }
+    for (const Json& attribute : host.definition()["attributes"]) {
+        const Json& value = field(plan["attributes"], attribute["name"]);
+        if (value != attribute["default"]) test_case.attributes[attribute["name"]] = attribute_of(value);
+    }
+    add_defaults(host.definition(), test_case);
+    return test_case;
+}
+
+Case in_file_form(const OperatorHost& host, Case test_case) {
+    const Json& definition = host.definition();
+    const Json call = call_of(test_case);
+    const std::vector<size_t> declared = declarations_of(test_case);
+    for (size_t index = 0; index < declared.size(); ++index) {
+        const TensorSpec& input = test_case.inputs[index];
+        const Json values =
+            is_float(input.dtype) ? Json(input.values) : Json(Shape(input.values.begin(), input.values.end()));
+        if (!values.empty()) test_case.attributes[definition["inputs"][declared[index]]["name"]] = attribute_of(values);
+    }
+    const auto has_these_inputs = [&](const Json& combination) {
+        for (size_t index = 0; index < call["inputs"].size(); ++index) {
+            if (!call["inputs"][index].empty() && call["inputs"][index][0]["dtype"] != combination[index]) return false;
+        }
+        return true;
+    };
+    const bool is_open = std::ranges::count_if(definition["combinations"], has_these_inputs) > 1;
+    for (size_t index = 0; is_open && index < call["output_dtypes"].size(); ++index) {
+        test_case.attributes.try_emplace(dtype_attribute(definition["outputs"][index]),
+                                         attribute_of(call["output_dtypes"][index]));
+    }
+    return test_case;
+}
+
+Json value_domain_of(const OperatorHost& host, size_t input) {
+    const Strings words = split(host.snake_name(), "_");
+    const auto is = [&](const char* names) {
+        return std::ranges::find_first_of(words, words_in(names)) != words.end();
+    };
+    const auto range = [](const Json& least, const Json& most) {
+        return Json{{"type", "range"}, {"min", least}, {"max", most}};
+    };
+    if (input == 1 && is("div mod")) return {{"type", "non_zero"}};
+    if (input != 0) return {};
+    if (is("log1p")) return range(-1, nullptr);
+    if (is("log log2 log10 rsqrt")) return {{"type", "positive"}};
+    if (is("sqrt pow")) return {{"type", "non_negative"}};
+    if (is("reciprocal inv")) return {{"type", "non_zero"}};
+    if (is("asin acos atanh")) return range(-1, 1);
+    return is("acosh") ? range(1, nullptr) : Json();
+}
+
+ValueRange normal_range(const Json& domain) {
+    const Json& type = field(domain, "type");
+    const auto end = [&](const char* key, double open) {
+        return field(domain, key).is_number() ? domain[key].get<double>() : open;
+    };
+    if (type == "range")
+        return {end("min", std::min(-10.0, end("max", 0) - 10)), end("max", std::max(10.0, end("min", 0) + 1))};
+    if (type == "positive") return {0.01, 10.01};
+    if (type == "non_negative") return {0, 10};
+    return type == "non_zero" ? ValueRange{0.1, 3} : ValueRange{-3, 3};
+}
+
+}  // namespace asctune

@@ -1,0 +1,212 @@
+#include "src/evaluate/work_unit.h"
+
+#include "npu/record/recorder.h"
+#include "src/evaluate/camodel/dumps.h"
+#include "src/evaluate/data_path.h"
+#include "src/evaluate/experiment_folder.h"
+#include "src/evaluate/known_findings.h"
+#include "src/evaluate/unwritten.h"
+#include "src/support/error.h"
+
+namespace asctune {
+namespace {
+
+std::vector<fs::path> output_files(const Project& project, const Bindings& bindings, const fs::path& workdir) {
+    std::vector<fs::path> files;
+    for (size_t index = 0; index < bindings.test_case->outputs.size(); ++index) files.push_back(bindings.output(index));
+    for (const size_t index : indices_used(project.config.run.command, "out")) files.push_back(bindings.output(index));
+    for (const std::string& file : expand(project.config.run.outputs, bindings)) files.push_back(workdir / file);
+    return files;
+}
+
+void collect_outputs(const std::vector<fs::path>& files, const Project& project, const Case& test_case,
+                     Outcome& outcome) {
+    const bool has_captures = !outcome.outputs.empty();
+    for (size_t index = 0; index < files.size(); ++index) {
+        if (!fs::is_regular_file(files[index])) {
+            outcome.has_outputs = false;
+            outcome.result.fail(Failure::precision, fmt::format("the program did not write output {} ({})", index,
+                                                                files[index].filename().string()));
+            return;
+        }
+        if (has_captures) continue;
+        TensorFile& output =
+            outcome.outputs.emplace_back(files[index], output_dtype(project, test_case, index).value_or(DType::u8));
+        if (!test_case.inputs.empty() && std::cmp_equal(fs::file_size(output.path), test_case.inputs.front().bytes())) {
+            output.shape = test_case.inputs.front().shape;
+        }
+    }
+    for (const TensorFile& output : outcome.outputs)
+        outcome.result.output_bytes += static_cast<int64_t>(fs::file_size(output.path));
+}
+
+void apply_check_command(const Exit& exit, CaseResult& result) {
+    result.precision = Precision::pass;
+    if (!exit.ok()) result.fail(Failure::precision, "check.command " + exit.describe());
+}
+
+/// The last number that the command prints is the time in microseconds.
+void apply_time_command(const Exit& exit, CaseResult& result) {
+    double time_us = 0;
+    for (const std::string& word : split(exit.output, " \t\r\n=:,u")) time_us = parse_number(word).value_or(time_us);
+    result.source = TimeSource::command;
+    result.time_us = time_us;
+    if (!exit.ok() || !std::isnormal(time_us) || time_us < 0) {
+        result.fail(Failure::run, "run.time_command must succeed and print a time above 0, but it " + exit.describe());
+    }
+}
+
+/// The time is that of the vector functions, or of all instructions where there are none.
+void apply_dumps(const Exit& exit, const fs::path& folder, const npu::Chip& chip, CaseResult& result) {
+    result.source = TimeSource::simulator;
+    if (!exit.ok()) return result.fail(Failure::run, "run.time_command " + exit.describe());
+    try {
+        const Dumps dumps = read_dumps(folder, chip);
+        result.cycles = dumps.vf_total_cycles() > 0 ? dumps.vf_total_cycles() : dumps.total_cycles();
+        result.time_us = static_cast<double>(result.cycles) / chip.clock_mhz;
+        result.simulated_demand = dumps.slowest().demand;
+    } catch (const InputError& error) {
+        result.fail(Failure::run, fmt::format("run.dumps: {}", error.what()));
+    }
+}
+
+/// A card's profile has no floor, but the case's own bytes set one.
+void add_missing_floor(const Project& project, const Case& test_case, CaseResult& result) {
+    if (result.launches.size() != 1 || result.launches.front().memory_floor_us > 0 || test_case.inputs.empty()) return;
+    const auto bytes = static_cast<double>(test_case.input_bytes() + result.output_bytes);
+    result.launches.front().memory_floor_us = bytes / (project.chip.hbm_nominal_gb_per_s * 1e3);
+}
+
+/// Few programs check their writes, and an output that a full disk has cut short would be cached as a wrong one.
+void require_room_in(const fs::path& folder) {
+    if (const fs::space_info disk = fs::space(folder); disk.capacity > 0 && disk.available == 0)
+        throw InputError("{}: the disk is full; free some of it, or set TMPDIR", folder.string());
+}
+
+}  // namespace
+
+std::optional<DType> output_dtype(const Project& project, const Case& test_case, size_t index) {
+    const std::vector<DType> stated = stated_output_dtypes(project.config.check, test_case);
+    if (!stated.empty()) return stated[std::min(index, stated.size() - 1)];
+    return test_case.inputs.empty() ? std::nullopt : std::optional(test_case.inputs.front().dtype);
+}
+
+CaseResult result_of(Execution execution, bool needs_kernel) {
+    CaseResult result{.findings = std::move(execution.findings),
+                      .warnings = std::move(execution.warnings),
+                      .launches = std::move(execution.launches),
+                      .source = execution.source,
+                      .wall_seconds = execution.exit.seconds,
+                      .raw_profile = std::move(execution.raw_profile)};
+    result.time_us = total(result.launches, &Launch::task_us);
+    if (!result.findings.empty()) result.fail(Failure::finding, trim(npu::describe(result.findings.front())));
+    if (execution.exit.timed_out) {
+        result.fail(Failure::timeout,
+                    "the program hangs, or needs a longer --timeout: it " + execution.exit.describe());
+    }
+    if (!execution.exit.ok()) result.fail(Failure::run, "the program " + execution.exit.describe());
+    if (needs_kernel && result.time_us <= 0) result.fail(Failure::no_kernel, "no kernel ran on the device");
+    return result;
+}
+
+namespace {
+
+Outcome run_once(const WorkUnit& unit, const Project& project, Workspace& workspace, Target& target,
+                 bool fresh_is_zero) {
+    const Config& config = project.config;
+    Outcome outcome{.result = {.id = unit.test_case.id}};
+    const Build& build = workspace.build(unit.candidate, unit.test_case);
+    if (!build.error.empty()) outcome.result.fail(Failure::build, build.error);
+    if (!outcome.result.ok()) return outcome;
+    const Stage& stage = workspace.stage(unit.test_case);
+    if (!stage.error.empty()) outcome.result.fail(Failure::run, stage.error);
+    if (!outcome.result.ok()) return outcome;
+
+    outcome.folder = std::make_shared<ScratchFolder>(workspace.path());
+    const fs::path& tree = outcome.folder->path();
+    workspace.copies().duplicate(stage.tree, tree);
+    for (const auto& [file, text] : unit.candidate) write_file(project.snapshot.root_under(tree) / file, text);
+    const Bindings bindings{&unit.test_case, build.executable, stage.inputs, tree};
+    std::vector<fs::path> files = output_files(project, bindings, workspace.workdir(tree));
+    const bool checks = unit.mode != Mode::timing;
+    if (!checks && !target.measures()) {
+        for (const fs::path& file : files) fs::create_symlink("/dev/null", file);
+    }
+
+    const ExperimentFolder experiment(unit, tree);
+    Execution execution = target.run({.command = {.arguments = expand(config.run.command, bindings),
+                                                  .folder = workspace.workdir(tree),
+                                                  .environment = experiment.with_survey(workspace.hooks()),
+                                                  .timeout_s = unit.timeout_s},
+                                      .mode = unit.mode,
+                                      .folder = tree,
+                                      .capture = checks && (files.empty() || !output_dtype(project, unit.test_case, 0)),
+                                      .probe = unit.probe,
+                                      .experiment = experiment.path(),
+                                      .fresh_is_zero = fresh_is_zero,
+                                      .trace_non_finite = unit.traces_non_finite});
+    require_room_in(tree);
+    if (!execution.exit.ok()) blame_full_disk(execution.exit.output);
+    workspace.copies().require_intact();
+    if (!unit.probe.empty()) return outcome;
+    workspace.restore_paths(execution);
+    const bool deceives_host = unit.test_case.variation && unit.test_case.variation->deceives_host();
+    // A program that checks its results against its own data must now find them wrong.
+    if (deceives_host && execution.exit.signal == 0 && !execution.exit.timed_out) execution.exit.code = 0;
+    outcome.has_outputs = checks && execution.exit.ok();
+    outcome.has_output_files = !files.empty();
+    outcome.unwritten = std::move(execution.unwritten);
+    if (!outcome.unwritten.empty()) outcome.printed = workspace.with_user_paths(execution.exit.output);
+    for (const npu::Capture& capture : execution.captures) {
+        if (!capture.dtype.empty())
+            outcome.outputs.push_back({capture.file, parse_dtype(capture.dtype).value_or(DType::u8)});
+    }
+    // The notes of a survey leave the lines' numbers as they are.
+    std::vector<npu::Finding> standing =
+        take_known_findings(execution, project, unit.candidate.contains(kSurveyFile) ? Sources() : unit.candidate);
+    outcome.result = result_of(std::move(execution), !config.run.times_itself());
+    outcome.result.standing = std::move(standing);
+    outcome.result.id = unit.test_case.id;
+    outcome.result.trail = experiment.trail();
+    // A program that is told the layout decides how many outputs it has.
+    while (contains(join(config.run.command, " "), "{layout}") && fs::exists(bindings.output(files.size())))
+        files.push_back(bindings.output(files.size()));
+    if (outcome.has_outputs) collect_outputs(files, project, unit.test_case, outcome);
+    if (outcome.has_outputs && !deceives_host && !config.check.command.empty()) {
+        apply_check_command(workspace.run_script(config.check.command, bindings, tree), outcome.result);
+    }
+    if (outcome.has_outputs) trace_data_path(bindings, outcome);
+    if (outcome.result.ok() && config.run.times_itself() && !unit.test_case.variation) {
+        const Exit exit = workspace.run_script(config.run.time_command, bindings, tree);
+        if (config.run.dumps.empty()) {
+            apply_time_command(exit, outcome.result);
+        } else {
+            apply_dumps(exit, workspace.workdir(tree) / config.run.dumps, project.chip, outcome.result);
+            outcome.result.cause = workspace.with_user_paths(outcome.result.cause);
+        }
+    }
+    if (target.measures()) add_missing_floor(project, unit.test_case, outcome.result);
+    return outcome;
+}
+
+/// Only further runs can tell. A candidate needs none, as such bytes differ from any reference that has passed.
+bool may_use_unwritten(const Outcome& outcome, const WorkUnit& unit, const Project& project) {
+    const CaseResult& result = outcome.result;
+    if (outcome.unwritten.empty() || unit.mode == Mode::timing || !unit.candidate.empty()) return false;
+    if (!result.ok()) return result.failure != Failure::finding && result.failure != Failure::timeout;
+    // These judges may leave parts of an output aside.
+    const CheckConfig& check = project.config.check;
+    if (project.examiner || !check.command.empty()) return false;
+    return (check.golden.empty() && check.expected.empty()) || holds_fresh_bytes(outcome);
+}
+
+}  // namespace
+
+Outcome run_work_unit(const WorkUnit& unit, const Project& project, Workspace& workspace, Target& target) {
+    const auto run = [&](bool fresh_is_zero) { return run_once(unit, project, workspace, target, fresh_is_zero); };
+    Outcome outcome = run(false);
+    if (may_use_unwritten(outcome, unit, project)) check_unwritten(outcome, run);
+    return outcome;
+}
+
+}  // namespace asctune

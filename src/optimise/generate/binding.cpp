@@ -1,0 +1,86 @@
+#include "src/optimise/generate/binding.h"
+
+#include "src/optimise/generate/binder.h"
+
+namespace asctune {
+namespace {
+
+using Group = std::vector<Evidence>;
+
+/// The observations that have readings with this key, with only those readings.
+Group group_of(const Group& all, const std::function<std::string(const Reading&)>& key_of, const std::string& key) {
+    Group group = all;
+    for (Evidence& evidence : group)
+        std::erase_if(evidence.readings, [&](const Reading& reading) { return key_of(reading) != key; });
+    std::erase_if(group, [](const Evidence& evidence) { return evidence.readings.empty(); });
+    return group;
+}
+
+/// The group that explains most. Tiny tensors fit many readings, so they alone make none.
+Group likeliest(const Group& all, const std::function<std::string(const Reading&)>& key_of) {
+    constexpr uint64_t kLeastElements = 16;
+    const auto merit = [](const Group& group) {
+        double misfit = 0;
+        for (const Evidence& evidence : group)
+            misfit += std::ranges::min(evidence.readings, {}, &Reading::misfit).misfit;
+        return std::tuple(group.size(), !group.empty() && group.front().readings.front().is_lifted, -misfit);
+    };
+    Group best;
+    std::set<std::string> seen;
+    for (const Evidence& evidence : all) {
+        for (const Reading& reading : evidence.readings) {
+            if (reading.tensors[1].second.elements < kLeastElements || !seen.insert(key_of(reading)).second) continue;
+            if (Group group = group_of(all, key_of, key_of(reading)); merit(group) > merit(best))
+                best = std::move(group);
+        }
+    }
+    return best;
+}
+
+std::string with_types(const Reading& reading) {
+    std::string key = reading.signature();
+    for (const auto& [name, tensor] : reading.tensors) key += " " + type_name(tensor.type);
+    return key;
+}
+
+std::string with_scalars(const Reading& reading) {
+    std::string key = with_types(reading);
+    for (const auto& [name, value] : reading.scalars) key += fmt::format(" {}", value);
+    return key;
+}
+
+}  // namespace
+
+Dispatch bind_branches(const BindingContext& context, std::vector<Evidence> evidence) {
+    constexpr size_t kMostBranches = 8;
+    Dispatch dispatch{.why_not = {"it computes nothing that a template does", "其计算不属于任何模板"}};
+    const std::array<std::function<std::string(const Reading&)>, 3> keys = {&Reading::signature, with_types,
+                                                                            with_scalars};
+    // Where one branch cannot serve all types, or all values of a scalar, each gets its own.
+    for (size_t key = 0; key < keys.size() && dispatch.branches.size() < kMostBranches;) {
+        const Group group = likeliest(evidence, keys.at(key));
+        if (group.empty()) break;
+        const auto is_in_group = [&](const Evidence& each) {
+            return std::ranges::count(group, each.observation, &Evidence::observation) > 0;
+        };
+        Binder binder(context, group);
+        const bool is_bound = binder.bind();
+        const bool takes_others = is_bound && std::ranges::any_of(evidence, [&](const Evidence& each) {
+                                      return !is_in_group(each) && !each.readings.empty() &&
+                                             holds(binder.branch().condition, each.observation->notes);
+                                  });
+        if (!is_bound || takes_others) {
+            if (key++ > 0) continue;
+            dispatch.why_not = is_bound ? Phrase{"no launch argument tells apart what it computes in different cases",
+                                                 "无法由启动参数区分各 case 的计算"}
+                                        : binder.problem();
+            continue;
+        }
+        dispatch.branches.push_back(binder.branch());
+        std::erase_if(evidence, is_in_group);
+        key = 0;
+    }
+    return dispatch;
+}
+
+}  // namespace asctune

@@ -1,0 +1,39 @@
+// Binding a template's arguments to the host's quantities, by their values over many cases.
+#pragma once
+
+#include "src/optimise/equivalence/clause.h"
+#include "src/optimise/generate/reading.h"
+#include "src/optimise/generate/template_use.h"
+
+namespace asctune {
+
+/// One call of a template, and when it may replace the user's kernel.
+struct Branch {
+    Reading reading;
+    std::map<std::string, HostExpression> arguments;
+    std::map<std::string, HostExpression> types;  ///< Of the tensors.
+    Condition condition;
+    LaunchNotes example;  ///< One that it takes, which tells the kinds of the quantities.
+};
+
+/// An observation with all that explains it.
+struct Evidence {
+    const Observation* observation = nullptr;
+    std::vector<Reading> readings;
+};
+
+struct Dispatch {
+    std::vector<Branch> branches;  ///< To be tried in this order.
+    Phrase why_not;                ///< If there are none.
+};
+
+struct BindingContext {
+    const Site& site;
+    const ArgumentBindings& declared;
+    const Syntax& syntax;
+};
+
+/// Each argument of the launch is one of the template's, follows from those, or is pinned by the branch's condition.
+Dispatch bind_branches(const BindingContext& context, std::vector<Evidence> evidence);
+
+}  // namespace asctune

@@ -1,0 +1,29 @@
+// The formula that a kernel's instructions apply to the first element of its output.
+#pragma once
+
+#include "npu/record/probe.h"
+#include "src/optimise/generate/formula.h"
+
+namespace asctune {
+
+/// Where an input of a formula starts.
+struct Origin {
+    uint32_t buffer = 0;
+    bool is_second_half = false;  ///< It starts somewhere inside its allocation.
+
+    auto operator<=>(const Origin&) const = default;
+};
+
+struct Lifted {
+    Formula formula;
+    std::vector<Origin> inputs;
+};
+
+/// Nothing if the element passes through an instruction that a formula cannot hold. Masks and counts are not in the
+/// flow, so the result is only a guess until it agrees with the kernel's outputs.
+std::optional<Lifted> lift(std::span<const npu::FlowStep> flow);
+
+/// Common formulas of these inputs, in every order, for kernels that compute in ways that leave no flow.
+std::vector<Lifted> common_formulas(std::vector<Origin> inputs);
+
+}  // namespace asctune

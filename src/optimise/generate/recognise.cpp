@@ -1,0 +1,219 @@
+#include "src/optimise/generate/recognise.h"
+
+#include "src/source/constants.h"
+
+namespace asctune {
+namespace {
+
+/// The macros that hold a whole number, in the sources or on the command line.
+Strings integer_macros(const Sources& sources, const Config& config) {
+    Strings macros;
+    for (const Constant& constant : find_constants(sources)) {
+        const Spelling& place = constant.spellings.front();
+        const std::string& text = sources.at(place.file);
+        const size_t start = text.rfind('\n', place.offset) + 1;
+        if (constant.named && contains(text.substr(start, place.offset - start), "#define"))
+            macros.push_back(constant.name);
+    }
+    for (const std::string& define : config.build.defines) {
+        const Strings parts = split(define, "=");
+        if (parts.size() == 2 &&
+            (parse_number(parts[1]) || std::regex_match(parts[1], std::regex(R"(\{(numel|dim|rows).*\})"))))
+            macros.push_back(parts[0]);
+    }
+    return macros;
+}
+
+/// Whether the kernel clamps or compares at a value that made-up data may never reach.
+bool has_limit(const Observation& observation, const Site& site) {
+    // Scalar code starts a search for the maximum at the largest half.
+    constexpr double kStandsForInfinity = 60000;
+    const auto is_limit = [](double limit) { return limit != 0 && std::abs(limit) < kStandsForInfinity; };
+    const auto clamps = [](const npu::FlowStep& step) {
+        const auto op = static_cast<Op>(step.code);
+        const bool is_choice = step.kind == npu::FlowStep::Kind::compare ||
+                               (step.kind == npu::FlowStep::Kind::compute && (op == Op::min || op == Op::max));
+        return is_choice && step.sources.at(1).starts_with('#') &&
+               std::isnormal(parse_number(step.sources[1].substr(1)).value_or(0));
+    };
+    return std::ranges::any_of(site.limits, is_limit) || std::ranges::any_of(observation.flow, clamps);
+}
+
+std::vector<Reading> readings_of(const Observation& observation, const Site& site, npu::Arch arch) {
+    std::vector<Reading> readings = read_elementwise(observation, arch);
+    if (has_limit(observation, site)) {
+        // Only a lifted formula holds the limit, and only if the limit is not in scalar code.
+        std::erase_if(readings, [&](const Reading& reading) { return !reading.is_lifted || !site.limits.empty(); });
+        return readings;
+    }
+    std::ranges::move(read_products(observation), std::back_inserter(readings));
+    if (arch != npu::Arch::dav3510) return readings;
+    std::ranges::move(read_reductions(observation, site), std::back_inserter(readings));
+    std::ranges::move(read_transposes(observation), std::back_inserter(readings));
+    return readings;
+}
+
+/// Of the explained observations, which go from small to large: the smallest that are not tiny.
+std::vector<size_t> worth_a_closer_look(const std::vector<Evidence>& evidence) {
+    constexpr size_t kMost = 6;
+    constexpr uint64_t kTiny = 1024;
+    std::vector<size_t> chosen;
+    for (size_t i = 0; i < evidence.size() && chosen.size() < kMost; ++i) {
+        if (evidence[i].readings.empty()) continue;
+        if (!chosen.empty() && evidence[chosen.back()].observation->inputs.front().elements < kTiny) chosen.pop_back();
+        chosen.push_back(i);
+    }
+    return chosen;
+}
+
+/// What a launch does or reads that neither its outputs on made-up data nor the host's values show.
+std::optional<Phrase> hidden_part(const Site& site, const Observation& observation, const Syntax& syntax) {
+    static const std::regex kAtomic("(Set|asc_set_|set_|asc_)?[aA]tomic(?!_?[nN]one).*");
+    for (const Node* function : syntax.reachable_from(*site.launch.kernel)) {
+        for (const Node* call : function->find(Node::Kind::call)) {
+            if (!std::regex_match(call->name, kAtomic)) continue;
+            return phrase("line {} stores atomically, and a template overwrites its output",
+                          "第 {} 行使用原子写，而模板会覆盖输出", call->line);
+        }
+    }
+    const auto is_copy_of_structure = [&](uint32_t buffer) {
+        const Noted copy{Noted::Kind::copy, static_cast<double>(buffer)};
+        return std::ranges::count(observation.notes.values, copy, [](const auto& entry) { return entry.second; }) > 0;
+    };
+    if (std::ranges::all_of(observation.settings, is_copy_of_structure)) return std::nullopt;
+    return Phrase{"the kernel reads settings from device memory that no structure at the launch holds",
+                  "kernel 从设备内存读取参数，而启动处没有对应的结构体"};
+}
+
+class Recogniser {
+public:
+    Recogniser(const Candidate& version, Evaluator& evaluator) : version_(version), evaluator_(evaluator) {}
+
+    Recognition run(std::span<const Case> cases, const ArgumentBindings& declared) {
+        const Project& project = evaluator_.project();
+        const CaseResults results = evaluator_.baseline(cases);
+        const std::string kernel =
+            main_launch(std::ranges::max_element(results, {}, &CaseResult::time_us)->launches).kernel;
+        const Syntax& syntax = evaluator_.syntax(version_);
+        if (syntax.sources().contains(kDispatchFile))
+            return {.why_not = {"the project already uses it", "工程已使用模板"}};
+        Strings expressions;
+        for (const auto& [name, expression] : declared) expressions.push_back(expression);
+        sites_ = find_sites(syntax, kernel, expressions, integer_macros(syntax.sources(), project.config));
+        if (sites_.empty()) {
+            return {.why_not = phrase("no statement of the project launches {} with <<<>>>",
+                                      "工程中没有用 <<<>>> 启动 {} 的独立语句", kernel)};
+        }
+        for (size_t i = 0; i < cases.size(); ++i) {
+            if (auto observation = observation_of(cases[i], results[i], kernel))
+                observations_.push_back(std::move(*observation));
+        }
+        std::erase_if(observations_,
+                      [](const Observation& each) { return each.outputs.size() != 1 || each.inputs.empty(); });
+        if (observations_.empty())
+            return {.why_not = {"templates take tensors to one output", "模板只支持由若干输入得到一个输出的算子"}};
+        std::ranges::stable_sort(observations_, {},
+                                 [](const Observation& each) { return each.inputs.front().elements; });
+        if (const std::string error = add_notes(syntax.sources()); !error.empty())
+            return {.why_not = phrase("its launch could not be probed: {}", "无法探测其启动：{}", first_error(error))};
+        return bind_all(gather_evidence(), declared, syntax);
+    }
+
+private:
+    std::string add_notes(const Sources& sources) {
+        std::string error;
+        for (const bool plain : {false, true}) {
+            noting_ = with_notes(sites_, sources, plain);
+            noting_.insert(version_.begin(), version_.end());
+            error = probe(observations_.front(), 0, noting_, evaluator_);
+            if (error.empty()) break;
+        }
+        return error;
+    }
+
+    std::vector<Evidence> gather_evidence() {
+        std::vector<Evidence> evidence(observations_.size());
+        const auto read = [&](size_t i) {
+            const Observation& observation = observations_[i];
+            if (observation.notes.site < sites_.size())
+                evidence[i] = {&observation, readings_of(observation, sites_[observation.notes.site],
+                                                         evaluator_.project().chip.arch)};
+        };
+        parallel_for(evidence.size(), evaluator_.jobs(), [&](size_t i) {
+            if (i == 0 || probe(observations_[i], 0, noting_, evaluator_).empty()) read(i);
+        });
+        const std::vector<size_t> doubtful = worth_a_closer_look(evidence);
+        parallel_for(doubtful.size(), evaluator_.jobs(), [&](size_t i) {
+            // Outputs alone show an epsilon only on tiny inputs, and a saturation only on large ones. In a lifted
+            // formula, any other data shows a scalar that the kernel has computed from its input.
+            const bool is_lifted = evidence[doubtful[i]].readings.front().is_lifted;
+            for (const int32_t exponent : is_lifted ? std::vector{-1} : std::vector{-9, 2})
+                probe(observations_[doubtful[i]], exponent, noting_, evaluator_);
+            read(doubtful[i]);
+        });
+        const bool is_refuted = std::ranges::any_of(doubtful, [&](size_t i) { return evidence[i].readings.empty(); });
+        return is_refuted ? std::vector<Evidence>() : evidence;
+    }
+
+    Recognition bind_all(const std::vector<Evidence>& evidence, const ArgumentBindings& declared,
+                         const Syntax& syntax) {
+        Recognition recognition{sites_};
+        for (size_t site = 0; site < sites_.size(); ++site) {
+            std::vector<Evidence> own;
+            std::ranges::copy_if(evidence, std::back_inserter(own), [&](const Evidence& each) {
+                return each.observation != nullptr && each.observation->notes.site == site;
+            });
+            const std::optional<Phrase> hidden =
+                own.empty() ? std::nullopt : hidden_part(sites_[site], *own.front().observation, syntax);
+            recognition.dispatches.push_back(hidden ? Dispatch{.why_not = *hidden}
+                                                    : bind_branches({sites_[site], declared, syntax}, own));
+            if (!own.empty() || site == 0) recognition.why_not = recognition.dispatches.back().why_not;
+        }
+        return recognition;
+    }
+
+    const Candidate& version_;
+    Evaluator& evaluator_;
+    std::vector<Site> sites_;
+    std::vector<Observation> observations_;
+    Candidate noting_;
+};
+
+}  // namespace
+
+Recognition recognise(const Candidate& version, std::span<const Case> cases, const ArgumentBindings& declared,
+                      Evaluator& evaluator) {
+    return Recogniser(version, evaluator).run(cases, declared);
+}
+
+std::optional<std::string> difference_on_probes(const Candidate& candidate, const Case& test_case,
+                                                Evaluator& evaluator) {
+    constexpr size_t kMostKernels = 3;
+    const CaseResult result = evaluator.baseline({&test_case, 1}).front();
+    std::set<std::string> kernels;
+    for (const Launch& launch : result.launches) {
+        if (kernels.size() == kMostKernels || !kernels.insert(launch.kernel).second) continue;
+        Observation before = observation_of(test_case, result, launch.kernel).value_or(Observation{});
+        Observation after = before;
+        if (before.inputs.empty() || !probe(before, 0, {}, evaluator).empty()) continue;
+        if (!probe(after, 0, candidate, evaluator).empty()) return "it fails on made-up data, which the baseline takes";
+        for (const Tensor& output : before.outputs) {
+            const std::vector<double>& expected = before.samples.at(output.buffer).front().values;
+            if (!deviation(
+                    after.samples.at(output.buffer).front().values, [&](size_t i) { return expected[i]; }, output.type))
+                return fmt::format("on made-up data, it and the baseline write different values to allocation {}",
+                                   output.buffer);
+        }
+    }
+    return std::nullopt;
+}
+
+bool is_repeatable_on_probes(const Case& test_case, Evaluator& evaluator) {
+    const CaseResult result = evaluator.baseline({&test_case, 1}).front();
+    auto observation = observation_of(test_case, result, main_launch(result.launches).kernel);
+    // A file that nothing includes makes a candidate that runs anew, and is otherwise the baseline.
+    return observation && !observation->inputs.empty() && probe(*observation, 0, {}, evaluator).empty() &&
+           !difference_on_probes({{"asctune_again.h", ""}}, test_case, evaluator);
+}
+
+}  // namespace asctune

@@ -1,0 +1,19 @@
+// A second set of buffers for a loop, and the code that picks one set or the other.
+#pragma once
+
+#include "src/optimise/rewrites/common/loops.h"
+#include "src/optimise/rewrites/rewrite.h"
+
+namespace asctune {
+
+struct Twins {
+    std::string side;  ///< The variable, 0 or 1, that picks a set.
+    Strings before;    ///< For the caller to put before the loop,
+    Strings at_top;    ///< and at the start of its body.
+    std::string turn;  ///< The statement that goes on to the other set, if UB has room for one.
+};
+
+/// `buffers` declare TBufs, tensors with an address of their own, or tensors from an allocator.
+Twins make_twins(const Subject& subject, Editor& editor, const Trace& trace, const Loop& loop, const Nodes& buffers);
+
+}  // namespace asctune

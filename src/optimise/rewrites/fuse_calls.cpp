@@ -1,0 +1,228 @@
+// Turns a chain of memory-based elementwise calls into one vector function, whose values stay in registers.
+#include <regex>
+
+#include "src/optimise/rewrites/catalogue.h"
+#include "src/optimise/rewrites/common/offers.h"
+#include "src/optimise/rewrites/common/registers.h"
+
+namespace asctune {
+namespace {
+
+using Kind = Node::Kind;
+
+/// How many of the call's first arguments are tensors, or 0 if it has no twin on registers.
+size_t tensors_of(const Node& call) {
+    const bool is_plain = call.kind == Kind::call && call.object() == nullptr && call.declaration == nullptr &&
+                          call.can_be_edited() && call.find(Kind::call).size() == 1 &&
+                          call.find(&Node::is_assignment).empty() &&
+                          // Further template arguments choose a precision, an algorithm or the caller's own mask.
+                          !contains(call[0].text, ",");
+    if (!is_plain) return 0;
+    if (call.is(Kind::call, {"Add", "Sub", "Mul", "Div", "Max", "Min"})) return call.arguments().size() == 4 ? 3 : 0;
+    if (call.is(Kind::call, {"Adds", "Muls", "Maxs", "Mins", "LeakyRelu"})) return call.arguments().size() == 4 ? 2 : 0;
+    return call.is(Kind::call, {"Exp", "Ln", "Sqrt", "Abs", "Relu"}) && call.arguments().size() == 3 ? 2 : 0;
+}
+
+std::string element_of(const Operation& call) {
+    const Node* tensor = call.node->arguments().front().find(Kind::name).at(0)->declaration;
+    const std::string written =
+        tensor == nullptr ? "" : template_argument(tensor->text.substr(0, tensor->text.find_first_of("=(")));
+    return written.empty() ? call.arguments.front().element : written;
+}
+
+class Fuser {
+public:
+    Fuser(Editor& editor, const Trace& trace, Nodes chain) : editor_(editor), trace_(trace), chain_(std::move(chain)) {}
+
+    std::string write() {
+        const Operation& first = *std::ranges::find(trace_.operations, chain_.front(), &Operation::node);
+        element_ = element_of(first);
+        for (const Node* call : chain_) translate(*call);
+        need_no_hidden_overlap();
+        for (const std::string& tensor : written_) {
+            if (is_needed_later(tensor))
+                body_.push_back(
+                    fmt::format("$Reg::StoreAlign({} + i * lanes, {}, mask);", pointer(tensor), register_of(tensor)));
+        }
+        Strings words;
+        for (const Node* call : chain_) words.push_back(call->name);
+        const std::string name = editor_.function(words.size() > 3 ? "fused " + chain_.front()->function()->name
+                                                                   : join(words, " ") + " fused");
+        editor_.at_file_level(*chain_.front(), function(name));
+        arguments_.emplace_back(chain_.front()->children.back().text);
+        editor_.replace({chain_.front()->file, chain_.front()->begin, chain_.back()->end - chain_.front()->begin},
+                        fmt::format("asc_vf_call<{}<{}>>({})", name, element_, join(arguments_, ", ")));
+        return name;
+    }
+
+private:
+    /// A name inside the new function for an operand such as `xLocal[8]`.
+    const std::string& stem(const std::string& tensor) {
+        if (!stems_.contains(tensor)) {
+            std::string name = words_in(tensor, "[.->( ").at(tensor.starts_with("this") ? 1 : 0);
+            while (std::ranges::count(stems_, name, &decltype(stems_)::value_type::second) > 0) name += "Next";
+            stems_[tensor] = name;
+        }
+        return stems_.at(tensor);
+    }
+
+    std::string register_of(const std::string& tensor) { return stem(tensor) + "Reg"; }
+
+    std::string pointer(const std::string& tensor) {
+        const std::string parameter = "__ubuf__ T* " + stem(tensor) + "Addr";
+        if (std::ranges::count(parameters_, parameter) == 0) {
+            parameters_.push_back(parameter);
+            arguments_.push_back(fmt::format("(__ubuf__ {}*){}.GetPhyAddr()", element_, tensor));
+        }
+        return stem(tensor) + "Addr";
+    }
+
+    void translate(const Node& call) {
+        static const std::regex kComment("//[^\n]*");
+        const std::string& source = editor_.source_of(call);
+        const std::string gap = previous_ == nullptr ? "" : source.substr(previous_->end, call.begin - previous_->end);
+        need(!contains(gap, "#"), phrase("a directive stands before line {}", "第 {} 行之前有预处理指令", call.line));
+        for (auto found = std::sregex_iterator(gap.begin(), gap.end(), kComment); found != std::sregex_iterator();
+             ++found)
+            body_.push_back(found->str());
+        previous_ = &call;
+        const std::span<const Node> arguments = call.arguments();
+        const std::string target(arguments.front().text);
+        Strings operands = {register_of(target)};
+        for (size_t i = 1; i < tensors_of(call); ++i) {
+            const std::string tensor(arguments[i].text);
+            if (!written_.contains(tensor) && loaded_.insert(tensor).second)
+                body_.push_back(
+                    fmt::format("$Reg::LoadAlign({}, {} + i * lanes);", register_of(tensor), pointer(tensor)));
+            operands.push_back(register_of(tensor));
+        }
+        if (arguments.size() == tensors_of(call) + 2) {
+            operands.push_back(fmt::format("scalar{}", ++scalars_));
+            parameters_.push_back("T " + operands.back());
+            arguments_.push_back(fmt::format("static_cast<{}>({})", element_, arguments[2].text));
+        }
+        written_.insert(target);
+        body_.push_back(fmt::format("$Reg::{}({}, mask);", call.name, join(operands, ", ")));
+    }
+
+    /// Two names for the same elements are safe if the one that is written is the only one used from then on.
+    void need_no_hidden_overlap() {
+        std::map<std::string, Value> results;
+        std::map<std::string, Value> seen;
+        for (const Operation& call : trace_.operations) {
+            if (std::ranges::count(chain_, call.node) == 0) continue;
+            if (call.node == chain_.front()) results = seen = {};
+            for (size_t i = tensors_of(*call.node); i-- > 0;) {
+                const std::string tensor(call.node->arguments()[i].text);
+                const Value& place = call.arguments[i];
+                const auto overlaps = [&](const auto& other) {
+                    return other.first != tensor &&
+                           (other.second.may_lie_in(place.memory) ||
+                            (place.alternates() && other.second.may_lie_in(place.alternative)));
+                };
+                const auto is_shifted = [&](const auto& other) {
+                    return overlaps(other) && other.second.number != place.number;
+                };
+                need(place.memory.is_local() && !place.number.depends_on(Provenance::Kind::carried) &&
+                         std::ranges::none_of(results, overlaps) && (i > 0 || std::ranges::none_of(seen, is_shifted)),
+                     phrase("{} at line {} may overlap another operand", "第 {1} 行的 {0} 可能与其他操作数重叠", tensor,
+                            call.node->line));
+                seen[tensor] = place;
+                if (i == 0) results[tensor] = place;
+                memories_[tensor].insert(place.memory);
+                if (place.alternates()) memories_[tensor].insert(place.alternative);
+            }
+        }
+    }
+
+    [[nodiscard]] bool is_needed_later(const std::string& tensor) const {
+        return std::ranges::any_of(memories_.at(tensor), [&](const Memory& memory) {
+            const auto loads_it = [&](const std::string& other) { return memories_.at(other).contains(memory); };
+            const auto reads_it = [&](const Operation& one) {
+                // A call that we do not know may read any operand, and a tensor that a loop hands on may be any.
+                const auto may_read = [&](const Access& access) {
+                    return (access.place.may_lie_in(memory) && (access.reads || access.may_write)) ||
+                           (access.place.memory.is_local() &&
+                            access.place.number.depends_on(Provenance::Kind::carried));
+                };
+                return std::ranges::any_of(one.accesses, may_read) && std::ranges::count(chain_, one.node) == 0;
+            };
+            return memory.kind == Memory::Kind::queue || std::ranges::any_of(loaded_, loads_it) ||
+                   std::ranges::any_of(trace_.operations, reads_it);
+        });
+    }
+
+    [[nodiscard]] Strings function(const std::string& name) const {
+        Strings registers;
+        for (const auto& [tensor, stem] : stems_) registers.push_back(stem + "Reg");
+        Strings lines = {
+            "template <typename T>",
+            fmt::format("__simd_vf__ inline void {}({}, uint32_t count) {{", name, join(parameters_, ", ")),
+            "\tconstexpr uint32_t lanes = $GetVecLen() / sizeof(T);",
+            "\tconst uint16_t repeats = (count + lanes - 1) / lanes;",
+            fmt::format("\t$Reg::RegTensor<T> {};", join(registers, ", ")),
+            "\tfor (uint16_t i = 0; i < repeats; ++i) {",
+            "\t\t$Reg::MaskReg mask = $Reg::UpdateMask<T>(count);"};
+        append(lines, indented(indented(body_)));
+        append(lines, {"\t}", "}"});
+        return lines;
+    }
+
+    Editor& editor_;
+    const Trace& trace_;
+    Nodes chain_;
+    const Node* previous_ = nullptr;
+    std::string element_;
+    std::map<std::string, std::string> stems_;
+    std::map<std::string, std::set<Memory>> memories_;
+    std::set<std::string> loaded_;
+    std::set<std::string> written_;
+    Strings parameters_;
+    Strings arguments_;
+    Strings body_;
+    int scalars_ = 0;
+};
+
+Proposal fuse(const Subject& subject, Editor& editor, const Trace& trace) {
+    need_busy_registers(subject);
+    need_known_places(trace);
+    std::map<const Node*, std::string> shapes;
+    for (const Operation& call : trace.operations) {
+        if (tensors_of(*call.node) == 0 || !call.has_data() || call.node->children.back().value == 1) continue;
+        if (reads_data(trace, *call.node)) continue;
+        const std::string element = element_of(call);
+        const auto is_same = [&](const Access& access) {
+            return access.place.element == call.arguments.front().element || access.place.element.empty();
+        };
+        if (!element.empty() && call.accesses.size() == tensors_of(*call.node) &&
+            std::ranges::all_of(call.accesses, is_same))
+            shapes[call.node] = fmt::format("{} {}", element, call.node->children.back().text);
+    }
+    Strings names;
+    std::optional<Refusal> refusal;
+    for (const Nodes& chain :
+         adjacent_calls(trace, [&](const Node& call) { return shapes.contains(&call) ? shapes.at(&call) : ""; })) {
+        try {
+            names.push_back(Fuser(editor, trace, chain).write());
+        } catch (const Refusal& reason) {
+            refusal = reason;
+        }
+    }
+    need(!names.empty(), refusal ? refusal->reason
+                                 : Phrase{"no two elementwise calls of one type and length follow each other",
+                                          "没有类型和长度相同且相邻的逐元素调用"});
+    return {.what = phrase("Chains of elementwise calls become {}", "逐元素调用链融合为 {}", join(names, ", ")),
+            .argument = {"Each element goes through the same instructions in the same order and type. Every result "
+                         "that other code reads is still stored.",
+                         "每个元素经过的指令、顺序和类型都不变；其他代码会读取的结果仍然写回 UB。"}};
+}
+
+}  // namespace
+
+Offer fuse_calls(const Subject& subject) {
+    Offers offers(subject);
+    offers.attempt_kernels(std::bind_front(fuse, std::cref(subject)));
+    return offers.finish();
+}
+
+}  // namespace asctune

@@ -1,0 +1,42 @@
+// Shows a tiling function fewer cores where the shape is small, since each block takes time to start.
+#include "src/optimise/rewrites/catalogue.h"
+#include "src/optimise/rewrites/common/tiling_flow.h"
+
+namespace asctune {
+namespace {
+
+constexpr int64_t kElementsPerCore = 4096;
+
+Proposal limit_cores(const Subject& subject, Editor& editor) {
+    const std::vector<PlatformQuery> queries = need_queries(subject, {"GetCoreNum", "GetCoreNumAiv"});
+    const Node& first = *queries.front().call;
+    need(!first.parent->name.starts_with("CoresFor"), {"the count already follows the shape", "核数已随 shape 变化"});
+    need_any_core_count(subject, queries);
+    const std::string least =
+        editor.constant(first, "elements per core", kElementsPerCore, "Less is not worth starting the 16th core for.");
+    const std::string helper = editor.function("cores for");
+    Strings lines{fmt::format("static uint32_t {}(const gert::TilingContext* context, uint32_t most) {{", helper)};
+    append(lines, count_elements());
+    // One more core saves each of the others a share of its work, and delays the end by one start.
+    append(lines, {"\tuint64_t cores = 1;",
+                   fmt::format("\twhile (cores < most && cores * (cores + 1) * {} < 16 * elements) ++cores;", least),
+                   "\treturn cores;", "}"});
+    editor.at_file_level(first, lines);
+    for (const auto& [call, context] : queries)
+        editor.replace(*call, fmt::format("{}({}, {})", helper, context, call->text));
+    return {
+        .what = {"The tiling function divides small shapes among fewer cores", "小 shape 时 tiling 函数使用更少的核"},
+        .argument = {
+            "It takes the number of cores from the platform, and divides the work among as many as it is told.",
+            "tiling 函数从平台查询核数，并按得到的核数划分任务。"}};
+}
+
+}  // namespace
+
+Offer tiling_cores(const Subject& subject) {
+    Offers offers(subject);
+    offers.attempt("", std::bind_front(limit_cores, std::cref(subject)));
+    return offers.finish();
+}
+
+}  // namespace asctune

@@ -1,0 +1,95 @@
+#include "src/optimise/search/try_rewrites.h"
+
+namespace asctune {
+namespace {
+
+bool has_bound(const CaseResults& results, const std::vector<Bound>& bounds) {
+    return bounds.empty() || std::ranges::any_of(results, [&](const CaseResult& result) {
+               return std::ranges::find(bounds, diagnose(main_launch(result.launches), 0).bound) != bounds.end();
+           });
+}
+
+Phrase outcome_of(const Attempt& attempt, const Attempt& start) {
+    if (attempt.failure == Failure::skipped) return {"not tried: the budget was spent", "未尝试：预算已用尽"};
+    if (attempt.failure != Failure::none) return phrase("refused: {}", "被否决：{}", first_error(attempt.cause));
+    return phrase("tried: {:.2f}x", "已尝试：{:.2f}x", attempt.speedup / start.speedup);
+}
+
+/// Takes the best of the rewrite's proposals, and asks for more while they gain.
+Attempt try_rewrite(const Rewrite& rewrite, Attempt best, Judge& judge) {
+    if (!has_bound(best.results, rewrite.relieves)) {
+        judge.study.consider(rewrite.title,
+                             {"no case has a bottleneck that it relieves", "没有 case 的瓶颈适合此手段"});
+        return best;
+    }
+    std::set<std::string> spent;
+    for (bool is_first = true;; is_first = false) {
+        Offer offer = ask(rewrite, best.candidate, best.results, judge.evaluator);
+        if (is_first && offer.proposals.empty()) judge.study.consider(rewrite.title, offer.why_not);
+        std::vector<Version> versions;
+        for (const Proposal& proposal : offer.proposals) {
+            if (!spent.contains(proposal.target))
+                versions.push_back(rewritten(best, rewrite, proposal, judge.evaluator));
+        }
+        std::vector<Attempt> attempts = judge.weigh(std::move(versions));
+        if (attempts.empty()) return best;
+        Attempt& top = *std::ranges::max_element(attempts, {}, &Attempt::speedup);
+        if (!judge.is_better(top, best)) {
+            if (is_first) judge.study.consider(rewrite.title, outcome_of(top, best));
+            return best;
+        }
+        if (!is_carried_out(rewrite, top, top.results, judge.evaluator)) {
+            judge.study.consider(rewrite.title,
+                                 {"refused: its code does not do what it says", "被否决：代码与方案不符"});
+            std::erase_if(judge.study.attempts, [&](const Attempt& each) { return each.candidate == top.candidate; });
+            return best;
+        }
+        judge.study.consider(rewrite.title, phrase("used: {:.2f}x", "已采用：{:.2f}x", top.speedup / best.speedup),
+                             true);
+        for (const Attempt& attempt : attempts) {
+            if (&attempt == &top || !judge.is_better(attempt, best)) spent.insert(attempt.steps.back().target);
+        }
+        best = std::move(top);
+    }
+}
+
+}  // namespace
+
+Offer ask(const Rewrite& rewrite, const Candidate& candidate, const CaseResults& results, Evaluator& evaluator) {
+    const Syntax& syntax = evaluator.syntax(candidate);
+    if (syntax.root().children.empty()) return {.why_not = {"clang could not read the sources", "clang 无法解析源码"}};
+    const Project& project = evaluator.project();
+    try {
+        return rewrite.propose({syntax, results, project.snapshot.root, project.chip});
+    } catch (const std::out_of_range& error) {
+        // Code of a form that one rewrite did not expect must not cost the user the others.
+        return {.why_not = phrase("the analysis failed on this code: {}", "分析此代码时出错：{}", error.what())};
+    }
+}
+
+bool is_carried_out(const Rewrite& rewrite, const Version& version, const CaseResults& results, Evaluator& evaluator) {
+    const Offer offer = ask(rewrite, version.candidate, results, evaluator);
+    return std::ranges::count(offer.proposals, version.steps.back().target, &Proposal::target) == 0;
+}
+
+Version rewritten(const Version& start, const Rewrite& rewrite, const Proposal& proposal, Evaluator& evaluator) {
+    return start.then(apply_edits(evaluator.syntax(start.candidate).sources(), proposal.edits),
+                      {.kind = Step::Kind::rewrite,
+                       .name = rewrite.name,
+                       .target = proposal.target,
+                       .title = rewrite.title,
+                       .what = proposal.what,
+                       .argument = proposal.argument,
+                       .needs_separate_buffers = proposal.needs_separate_buffers,
+                       .ignores_paths = rewrite.ignores_paths});
+}
+
+Attempt try_rewrites(Attempt start, Rewrite::Turn turn, Judge& judge) {
+    judge.progress.say("Trying rewrites");
+    for (const Rewrite& rewrite : rewrites()) {
+        if (rewrite.turn <= turn) start = try_rewrite(rewrite, std::move(start), judge);
+    }
+    return start;
+}
+
+}  // namespace asctune

@@ -1,0 +1,296 @@
+#include "src/workflows/cann_bench/operator_code.h"
+
+#include "src/optimise/generate/calls.h"
+#include "src/optimise/generate/catalogue.h"
+#include "src/support/embedded.h"
+
+namespace asctune {
+namespace {
+
+using nlohmann::json;
+
+constexpr auto kBranch = R"(
+template <typename Y, {types}>
+Launch {name}(const Arguments& args, const char* dtype) {{
+{views}{body}}}
+)";
+
+constexpr auto kFormulaBody = R"(    const std::vector<View> x = {{{views}}};
+    const Tensor y = {output};
+{guard}    const {formula}<Y, {types}> formula{{{scalars}}};
+    return [=](void* stream) {{ {call} }};
+)";
+
+constexpr auto kReductionBody = R"(    const Span span({span});
+    const Tensor y = {output};
+{epsilon}    return [=](void* stream) {{
+        {call}
+    }};
+)";
+
+constexpr auto kOperator = R"(// {schema}
+// {formula}
+#pragma once
+
+{include}#include "views.h"
+
+namespace op {{
+{branches}
+inline Launch plan(const Arguments& args) {{
+{views}{dispatch}{todo}    return {{}};
+}}
+
+}}  // namespace op
+
+inline op::Launch plan_operator(const op::Arguments& args) {{ return op::plan(args); }}
+)";
+
+constexpr auto kAdvice =
+    R"(    // For those cases: allocate each output in the schema's order, and return the launch of your kernel.
+    //     const Tensor y = args.output(x0.shape, x0.dtype);
+    //     return [=](void* stream) { kernel<<<blocks, nullptr, stream>>>((GM_ADDR)x0.data, (GM_ADDR)y.data); };
+)";
+
+std::string cpp_type(const std::string& dtype) {
+    static const std::map<std::string, std::string> kNames = {
+        {"float16", "half"}, {"float32", "float"}, {"bool", "uint8_t"}};
+    return kNames.contains(dtype) ? kNames.at(dtype) : dtype + "_t";
+}
+
+/// Text from the task, safe behind `//`.
+std::string as_comment(const std::string& text) { return replace_all(join(words_in(text), " "), "\\", " "); }
+
+Strings each(size_t count, fmt::format_string<size_t&> pattern) {
+    Strings parts;
+    for (size_t i = 0; i < count; ++i) parts.push_back(fmt::format(pattern, i));
+    return parts;
+}
+
+std::string output_code(const json& reading, const std::string& shape) {
+    if (!reading.contains("reshaped")) return fmt::format("args.output({}, dtype)", shape);
+    return fmt::format("output_as(args, {}, {}, dtype)", reading.at("reshaped").get<std::string>(), shape);
+}
+
+size_t add_term(Formula& formula, const json& term, const std::vector<size_t>& places, Strings& scalars) {
+    static const std::map<std::string, Op> kOps = {
+        {"add", Op::add},   {"sub", Op::sub}, {"mul", Op::mul},  {"div", Op::div}, {"max", Op::max},
+        {"min", Op::min},   {"abs", Op::abs}, {"exp", Op::exp},  {"ln", Op::ln},   {"sqrt", Op::sqrt},
+        {"tanh", Op::tanh}, {"erf", Op::erf}, {"erfc", Op::erfc}};
+    static const Strings kComparisons = words_in("lt gt eq le ge ne");
+    const std::string op = term.at("op");
+    const json& operands = term.at("operands");
+    const auto operand = [&](size_t i) { return i < operands.size() ? places.at(operands[i]) : 0; };
+    if (op == "input") return formula.input(term.at("index"));
+    if (term.contains("value")) return formula.constant(parse_number(term.at("value").get<std::string>()).value_or(0));
+    if (term.contains("code")) {
+        scalars.push_back(term.at("code"));
+        return formula.scalar(static_cast<double>(scalars.size() - 1));  // Its value finds its code again.
+    }
+    if (op == "select") return formula.select(operand(0), operand(1), operand(2));
+    if (kOps.contains(op)) return formula.compute(kOps.at(op), operand(0), operand(1));
+    const auto comparison = static_cast<npu::Comparison>(std::ranges::find(kComparisons, op) - kComparisons.begin());
+    return formula.compare(comparison, operand(0), operand(1));
+}
+
+class Writer {
+public:
+    Writer(const Task& task, std::span<const Case> cases, const npu::Chip& chip, bool strided)
+        : task_(task), chip_(chip), strided_(strided) {
+        for (const Case& test_case : cases) inputs_ = std::max(inputs_, test_case.arguments().size());
+    }
+
+    void add(const Case& test_case, const json& reading) {
+        try {
+            if (reading.contains("obstacle")) throw std::domain_error(reading.at("obstacle"));
+            const std::string name = reading.at("template");
+            if (chip_.arch != npu::Arch::dav3510 && !shelf_template(name)->runs_on_2201)
+                throw std::domain_error(fmt::format("the {} template does not run on the {}", name, chip_.name));
+            add_branch(test_case, reading);
+            templates_.insert(name);
+        } catch (const std::domain_error& obstacle) {
+            obstacles_[obstacle.what()].push_back(test_case.id);
+        }
+    }
+
+    Starter finish() {
+        Starter starter{.templates = templates_};
+        std::string formulas;
+        for (size_t i = 0; i < formulas_.size(); ++i)
+            formulas += "\n" + replace_all(formulas_[i], "@", fmt::format("Formula{}", i));
+        if (!templates_.empty())
+            starter.files =
+                shelf_sources(templates_, formulas, "The formulas and knobs of the shelf's templates.", chip_);
+        std::string include =
+            templates_.empty() ? "#include \"kernel_operator.h\"\n" : "#include \"shelf_dispatch.h\"\n";
+        if (templates_.contains("broadcast")) {
+            include += "#include \"strided.h\"\n";
+            starter.files["op_kernel/strided.h"] = scaffold("strided.h");
+        }
+        std::string todo;
+        for (const auto& [obstacle, ids] : obstacles_) {
+            starter.open_points.push_back(
+                fmt::format("a kernel in {} for case {} ({})", kOperatorFile, join(ids, ", "), obstacle));
+            todo += "    // TODO: " + as_comment(starter.open_points.back()) + "\n";
+        }
+        using fmt::arg;
+        starter.files[kOperatorFile] = fmt::format(
+            fmt::runtime(kOperator), arg("schema", as_comment(task_.schema)), arg("formula", as_comment(task_.formula)),
+            arg("include", include), arg("branches", branch_code()), arg("views", views()),
+            arg("dispatch", dispatch_code()), arg("todo", todo.empty() ? "" : todo + kAdvice));
+        return starter;
+    }
+
+private:
+    struct Branch {
+        std::string body;
+        size_t inputs = 0;
+        bool operator==(const Branch&) const = default;
+    };
+
+    template <typename Item>
+    static size_t place_in(std::vector<Item>& items, const Item& item) {
+        const size_t place = std::ranges::find(items, item) - items.begin();
+        if (place == items.size()) items.push_back(item);
+        return place;
+    }
+
+    void add_branch(const Case& test_case, json reading) {
+        const std::string body = reading.contains("terms") ? formula_body(reading) : reduction_body(reading);
+        const size_t branch = place_in(branches_, {body, reading.at("inputs").size()});
+        Strings types = {cpp_type(reading.at("dtype"))};
+        for (const json& input : reading.at("inputs")) types.push_back(cpp_type(input.at("dtype")));
+        Strings given(inputs_, "none");
+        for (size_t i = 0; i < test_case.inputs.size(); ++i) {
+            if (test_case.inputs[i].present) given.at(i) = npu::name_of(test_case.inputs[i].dtype);
+        }
+        calls_[join(reading.at("conditions").get<Strings>(), " && ")].insert(
+            fmt::format(R"(if (types == "{}") return branch{}<{}>(args, {});)", join(given, " "), branch,
+                        join(types, ", "), reading.at("dtype").dump()));
+    }
+
+    /// Puts the reading's inputs in the order of the formula's.
+    std::string formula_body(json& reading) {
+        Formula whole;
+        Strings codes;
+        std::vector<size_t> places;
+        for (const json& term : reading.at("terms")) places.push_back(add_term(whole, term, places, codes));
+        std::vector<size_t> used;
+        const Formula formula = whole.leading_to(places.back(), used);
+        const bool on_integers = !contains(reading.at("dtype").get<std::string>(), "float");
+        if (!can_write(formula, on_integers, chip_.arch))
+            throw std::domain_error(
+                "its formula has over four inputs, is too long, or needs calls that this chip lacks");
+        const json traced = std::exchange(reading.at("inputs"), json::array());
+        Strings views;
+        for (const size_t input : used) {
+            reading.at("inputs").push_back(traced.at(input));
+            views.push_back(traced.at(input).at("code"));
+        }
+        Strings scalars;
+        for (const Term& term : formula.terms()) {
+            if (term.kind == Term::Kind::scalar)
+                scalars.push_back(fmt::format("static_cast<{}>({})", on_integers ? "Y" : "float",
+                                              codes.at(static_cast<size_t>(term.value))));
+        }
+        const Strings fields = each(scalars.size(), "s{}");
+        const size_t number =
+            place_in(formulas_, formula_code(formula, {"@", fields, fields, on_integers, chip_.arch}));
+        const std::string call =
+            strided_ ? "Strided(CardSettings(), stream, formula, y, x);"
+                     : fmt::format("Elementwise(CardSettings(), stream, formula, elements(y.shape), y.data, {});",
+                                   join(each(used.size(), "x[{}].data"), ", "));
+        constexpr auto kSameShapes =
+            "    for (const View& input : x) {\n        if (input.shape != y.shape) return {};\n    }\n";
+        using fmt::arg;
+        return fmt::format(
+            fmt::runtime(kFormulaBody), arg("views", join(views, ", ")),
+            arg("output", output_code(reading, "common({" + join(each(used.size(), "x[{}].shape"), ", ") + "})")),
+            arg("guard", strided_ || used.size() == 1 ? "" : kSameShapes),
+            arg("formula", fmt::format("Formula{}", number)), arg("types", join(each(used.size(), "X{}"), ", ")),
+            arg("scalars", join(scalars, ", ")), arg("call", call));
+    }
+
+    static std::string reduction_body(const json& traced) {
+        Reading reading{
+            .name = traced.at("template"), .averages = traced.value("averages", false), .tensors = {{"y", {}}}};
+        TextByName arguments = {
+            {"y", "y.data"}, {"outer", "span.outer"}, {"length", "span.length"}, {"inner", "span.inner"}};
+        TextByName types = {{"y", "Y"}};
+        for (size_t i = 0; i < traced.at("inputs").size(); ++i) {
+            const char* const name = std::array{"x", "gamma", "beta"}.at(i);
+            reading.tensors.emplace_back(name, Tensor{});
+            arguments[name] = traced.at("inputs")[i].at("code").get<std::string>() + ".data";
+            types[name] = fmt::format("X{}", i);
+        }
+        if (types.contains("gamma")) arguments["inner"] = "1";
+        const std::string epsilon = traced.value("epsilon", "");
+        if (!epsilon.empty()) arguments["epsilon"] = "epsilon";
+        using fmt::arg;
+        return fmt::format(
+            fmt::runtime(kReductionBody), arg("span", traced.at("span").get<std::string>()),
+            arg("output", output_code(traced, traced.at("shape"))),
+            arg("epsilon", epsilon.empty() ? "" : fmt::format("    const float epsilon = {};\n", epsilon)),
+            arg("call", replace_all(template_call(reading, arguments, types, ""), "\n", "\n        ")));
+    }
+
+    [[nodiscard]] std::string views() const {
+        std::string text;
+        for (size_t i = 0; i < inputs_; ++i)
+            text += fmt::format("    const View x{0}(args.tensor({0}));  // {1}\n", i,
+                                i < task_.inputs.size() ? as_comment(task_.inputs[i]) : "");
+        return text;
+    }
+
+    [[nodiscard]] std::string branch_code() const {
+        std::string text = templates_.empty() ? "" : "\nusing namespace asctune_shelf;\n";
+        for (size_t i = 0; i < branches_.size(); ++i) {
+            using fmt::arg;
+            text += fmt::format(
+                fmt::runtime(kBranch), arg("types", join(each(branches_[i].inputs, "typename X{}"), ", ")),
+                arg("name", fmt::format("branch{}", i)), arg("views", views()), arg("body", branches_[i].body));
+        }
+        return text;
+    }
+
+    [[nodiscard]] std::string dispatch_code() const {
+        if (calls_.empty()) return "";
+        std::string text =
+            fmt::format("    const std::string types = {};\n", join(each(inputs_, "x{}.dtype"), R"( + " " + )"));
+        for (const auto& [condition, calls] : calls_) {
+            if (!condition.empty()) text += fmt::format("    if ({}) {{\n", condition);
+            for (const std::string& call : calls) text += std::string(condition.empty() ? 4 : 8, ' ') + call + "\n";
+            if (!condition.empty()) text += "    }\n";
+        }
+        return text;
+    }
+
+    const Task& task_;
+    const npu::Chip& chip_;
+    bool strided_;
+    size_t inputs_ = 0;
+    std::set<std::string> templates_;
+    Strings formulas_;
+    std::vector<Branch> branches_;
+    std::map<std::string, std::set<std::string>> calls_;  ///< By their condition.
+    std::map<std::string, Strings> obstacles_;            ///< With the cases that met them.
+};
+
+}  // namespace
+
+Starter write_operator(const Task& task, std::span<const Case> cases, const json& readings, const npu::Chip& chip) {
+    const auto broadcasts = [](const json& reading) { return reading.value("template", "") == "broadcast"; };
+    const bool strided = chip.arch == npu::Arch::dav3510 && std::any_of(readings.begin(), readings.end(), broadcasts);
+    Writer writer(task, cases, chip, strided);
+    for (size_t i = 0; i < cases.size(); ++i) writer.add(cases[i], readings.at(i));
+    Starter starter = writer.finish();
+    for (const std::string name : {"operator_call.h", "views.h"}) starter.files["op_kernel/" + name] = scaffold(name);
+    return starter;
+}
+
+std::string scaffold(const std::string& name, const std::map<std::string, std::string>& values) {
+    std::string text(embedded::bench_files().at(name));
+    for (const auto& [key, value] : values) text = replace_all(text, "@" + key + "@", value);
+    return text;
+}
+
+}  // namespace asctune

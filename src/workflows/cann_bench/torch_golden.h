@@ -1,0 +1,17 @@
+// A task's own golden.py as the judge of a project.
+#pragma once
+
+#include "src/project/project.h"
+#include "src/workflows/cann_bench/task.h"
+
+namespace asctune {
+
+inline constexpr auto kHowToGetTorch =
+    "install its CPU build (`pip install torch numpy`, or pytorch-cpu from conda-forge) and, unless that is for "
+    "a python3 on PATH, set ASCTUNE_PYTHON to the interpreter";
+
+/// Makes the task's precision rule the project's, and its golden function too if it has one. Without PyTorch, the
+/// project's own golden function stands in; if there is none either, it throws InputError.
+void judge_by_task(Project& project, const Task& task, uint64_t seed, double timeout_s);
+
+}  // namespace asctune

@@ -1,0 +1,41 @@
+// One white-box run, from the design to the verdict.
+#pragma once
+
+#include "src/workflows/whitebox/trials.h"
+#include "src/workflows/whitebox/verification.h"
+
+namespace asctune::whitebox {
+
+struct Campaign {
+    Design design;
+    Json path_cases;
+    Json network_cases;
+    Json low = Json::array();
+    Json high = Json::array();
+    std::vector<Level> levels;
+    std::vector<Phrase> notes;
+
+    // The rest needs the operator's code.
+    std::vector<Case> low_cases;
+    size_t high_runs = 0;
+    size_t compared = 0;  ///< Runs whose outputs a golden function has judged.
+    std::vector<Fault> faults;
+    Json coverage;
+
+    [[nodiscard]] bool ok() const;
+};
+
+/// The operator, and the means to run it.
+struct Subject {
+    const Project& project;
+    const OperatorHost& host;
+    Evaluator& evaluator;
+    Json found;                ///< What the search of its tiling function has found.
+    fs::path branch_file;      ///< Where runs add the kernel's branches.
+    double high_elements = 0;  ///< How much data the high set may run on, in all.
+};
+
+/// Without a subject, only maps the cases and checks what can be checked.
+Campaign run_campaign(Design design, const Subject* subject, Progress& progress);
+
+}  // namespace asctune::whitebox

@@ -1,0 +1,130 @@
+#include "src/workflows/whitebox/report.h"
+
+#include "src/project/cases/call.h"
+#include "src/workflows/tune/json.h"
+
+namespace asctune::whitebox {
+namespace {
+
+std::string share(const Json& covered, const Json& total) {
+    return fmt::format("{} / {}", to_text(covered), to_text(total));
+}
+
+Bullets first_of(Strings items, size_t most) {
+    const size_t count = items.size();
+    items.resize(std::min(count, most));
+    if (count > most) items.push_back(fmt::format("... +{}", count - most));
+    return {items};
+}
+
+void add_levels(Document& document, const Campaign& campaign, size_t most) {
+    const std::array<Phrase, 4> subjects{{{"the mapping", "映射"},
+                                          {"the operator model", "算子模型"},
+                                          {"infershape and tiling", "infershape 和 tiling"},
+                                          {"the kernel, on the virtual NPU", "kernel（虚拟 NPU）"}}};
+    std::vector<Strings> rows;
+    Strings problems;
+    Strings unchecked;
+    for (const Level& level : campaign.levels) {
+        rows.push_back(
+            {level.name, document.tr(subjects.at(rows.size())), level.status(), std::to_string(level.checked)});
+        for (const std::string& problem : level.name == "L4" ? Strings() : level.problems)
+            problems.push_back(level.name + " " + problem);
+        for (const std::string& what : level.not_checked) unchecked.push_back(level.name + " " + what);
+    }
+    document.table({{"Level", "层"}, {"Against", "对象"}, {"Status", "状态"}, {"Cases", "用例数"}}, rows);
+    document.add(first_of(problems, most));
+    if (!unchecked.empty()) document.paragraph({"Not checked:", "未检查："});
+    document.add(first_of(unchecked, most));
+}
+
+void add_faults(Document& document, const Campaign& campaign, const Strings& commands) {
+    for (size_t index = 0; index < campaign.faults.size(); ++index) {
+        const Fault& fault = campaign.faults[index];
+        const Case& test_case = fault.smallest.test_case;
+        document.heading(2, phrase("Fault {} ({} cases)", "问题 {}（{} 个用例）", index + 1, fault.cases));
+        document.field({"Case", "用例"},
+                       verbatim(fmt::format("{}, {} {}", test_case.id, test_case.dtype(), test_case.shapes())));
+        if (fault.found_by != test_case.shapes()) document.field({"Shrunk from", "缩小前"}, verbatim(fault.found_by));
+        document.add(Code{"", fault.smallest.result.cause});
+        document.add(Code{"sh", commands[index]});
+    }
+}
+
+void add_coverage(Document& document, const Json& coverage, bool is_whole) {
+    const std::array<std::pair<const char*, Phrase>, 2> kinds{
+        {{"tiling_branches", {"Tiling branches", "Tiling 分支"}},
+         {"kernel_branches", {"Kernel branches", "Kernel 分支"}}}};
+    document.field({"Tiling keys", "Tiling key"},
+                   verbatim(share(coverage["covered_keys"].size(), coverage["total_keys"])));
+    for (const auto& [name, title] : kinds)
+        document.field(title, verbatim(share(coverage[name]["covered"], coverage[name]["total"])));
+    Strings missed;
+    std::vector<Strings> keys;
+    for (const Json& key : coverage["details"]) {
+        keys.push_back({to_text(key["key"]), key["status"], to_text(key["case_count"])});
+        if (key["status"] == "not reached") missed.push_back(to_text(key["key"]));
+    }
+    if (!missed.empty())
+        document.field({"Keys not reached", "未到达的 key"}, verbatim(join(first_of(missed, 16).items, ", ")));
+    if (!is_whole) return;
+    document.table({{"Key", "Key"}, {"Status", "状态"}, {"Runs", "运行次数"}}, keys);
+    for (const auto& [name, title] : kinds) {
+        std::vector<Strings> rows;
+        for (const Json& branch : coverage[name]["not_reached"]) {
+            rows.push_back({fmt::format("{}:{}", branch["file"].get<std::string>(), to_text(branch["line"])),
+                            join(branch["arms"].get<Strings>(), ", "), branch["source"]});
+        }
+        if (!rows.empty()) document.heading(2, {title.en + " not reached", "未到达的 " + title.zh});
+        document.table({{"Line", "位置"}, {"Side", "分支"}, {"Source", "源码"}}, rows);
+    }
+}
+
+}  // namespace
+
+Json campaign_json(const Campaign& campaign, const Strings& commands) {
+    Json json{{"operator", field(campaign.design.model, "op_name")},
+              {"low_cases", campaign.low.size()},
+              {"high_cases", campaign.high.size()},
+              {"high_runs", campaign.high_runs},
+              {"compared", campaign.compared},
+              {"levels", Json::array()},
+              {"faults", Json::array()},
+              {"coverage", campaign.coverage}};
+    for (const Level& level : campaign.levels) {
+        json["levels"].push_back({{"id", level.name},
+                                  {"status", level.status()},
+                                  {"cases", level.checked},
+                                  {"problems", level.problems},
+                                  {"not_checked", level.not_checked}});
+    }
+    for (const Fault& fault : campaign.faults) {
+        Json entry = result_json(fault.smallest.result, 0, false);
+        entry.update({{"id", fault.smallest.test_case.id},
+                      {"call", call_of(fault.smallest.test_case)},
+                      {"key", fault.smallest.key ? Json(*fault.smallest.key) : Json()},
+                      {"cases", fault.cases},
+                      {"command", commands[json["faults"].size()]}});
+        json["faults"].push_back(entry);
+    }
+    return json;
+}
+
+Document campaign_report(const Campaign& campaign, const Strings& commands, Language language, bool is_whole) {
+    Document document(language);
+    document.heading(1, phrase("White-box tests of {}", "{} 白盒测试",
+                               attribute_of(field(campaign.design.model, "op_name")).argument));
+    document.field({"Cases", "用例"}, phrase("{} in the low set, and {} in the high set", "low 集 {} 个，high 集 {} 个",
+                                             campaign.low.size(), campaign.high.size()));
+    for (const Phrase& note : campaign.notes) document.paragraph(note);
+    add_levels(document, campaign, is_whole ? 200 : 8);
+    if (!campaign.coverage.is_null()) add_coverage(document, campaign.coverage, false);
+    add_faults(document, campaign, commands);
+    if (!campaign.coverage.is_null() && is_whole) {
+        document.heading(2, {"Coverage", "覆盖率"});
+        add_coverage(document, campaign.coverage, true);
+    }
+    return document;
+}
+
+}  // namespace asctune::whitebox

@@ -1,0 +1,14 @@
+// The result of a white-box run, for people and as JSON.
+#pragma once
+
+#include "src/support/document/document.h"
+#include "src/workflows/whitebox/campaign.h"
+
+namespace asctune::whitebox {
+
+/// `commands` has the one that reproduces each fault.
+Json campaign_json(const Campaign& campaign, const Strings& commands);
+/// Without `is_whole`, what fits a terminal.
+Document campaign_report(const Campaign& campaign, const Strings& commands, Language language, bool is_whole);
+
+}  // namespace asctune::whitebox

@@ -1,0 +1,159 @@
+#include "src/workflows/whitebox/ttk.h"
+
+#include "src/project/cases/call.h"
+#include "src/project/cases/case_fields.h"
+#include "src/support/csv.h"
+#include "src/support/error.h"
+#include "src/support/yaml.h"
+#include "src/workflows/whitebox/mapper.h"
+#include "src/workflows/whitebox/sets.h"
+
+namespace asctune::whitebox {
+namespace {
+
+/// Lists are tuples, except in a dictionary.
+std::string python(const Json& value, bool as_tuple = true) {
+    if (value.is_null()) return "None";
+    if (value.is_boolean()) return value == true ? "True" : "False";
+    if (value == "inf" || value == "-inf") return fmt::format("float('{}')", value.get<std::string>());
+    if (value.is_string())
+        return "'" + replace_all(replace_all(replace_all(value, "\\", "\\\\"), "'", "\\'"), "\n", "\\n") + "'";
+    if (value.is_number())
+        return std::isfinite(value.get<double>()) ? to_text(value) : fmt::format("float('{}')", value.get<double>());
+    Strings items;
+    for (const auto& [name, item] : value.items())
+        items.push_back(value.is_object() ? python(name) + ": " + python(item, false) : python(item, as_tuple));
+    if (value.is_object()) return "{" + join(items, ", ") + "}";
+    return as_tuple ? "(" + join(items, ", ") + (items.size() == 1 ? ",)" : ")") : "[" + join(items, ", ") + "]";
+}
+
+enum class Nesting : uint8_t { each_member, first_member, flat };
+
+std::string column(const Json& arguments, Nesting nesting,
+                   const std::function<Json(const std::string&, const Json&)>& cell) {
+    Json cells = Json::array();
+    for (const auto& [name, argument] : arguments.items()) {
+        Json members = Json::array();
+        for (const Json& tensor : members_of(argument)) members.push_back(cell(name, tensor));
+        if (members.empty() || !argument.is_array() || nesting == Nesting::flat) {
+            cells.push_back(members.empty() ? Json() : members[0]);
+        } else {
+            cells.push_back(nesting == Nesting::each_member ? members : Json::array({members[0]}));
+        }
+    }
+    return python(cells);
+}
+
+Strings row_of(const std::string& operator_name, const Json& mapping, const Json& mapped) {
+    const Json& params = mapped["params"];
+    const auto is_const = [&](const std::string& name) {
+        return field(field(mapping, "inputs"), name).contains("elements");
+    };
+    Json attributes = Json::object();
+    for (const auto& [name, value] : params.items()) {
+        const bool is_of_network = params.value("_group", "") == "network" && name != "_group";
+        if (is_const(name) || field(mapping, "attrs").contains(name) || is_of_network) attributes[name] = value;
+    }
+    const std::string id = mapped["id"];
+    Strings row{id, attribute_of(mapped.value("_source", Json("UNKNOWN"))).argument, operator_name};
+    for (const char* side : {"inputs", "outputs"}) {
+        const Json& tensors = mapped["tensors"][side];
+        row.push_back(
+            column(tensors, Nesting::each_member, [](const auto&, const Json& tensor) { return tensor["shape"]; }));
+        row.push_back(column(tensors, Nesting::first_member,
+                             [](const auto&, const Json& tensor) { return standard_dtype(tensor["dtype"]); }));
+        row.push_back(column(tensors, Nesting::flat, [](const auto&, const Json&) { return "ND"; }));
+    }
+    row.insert(row.end(), 4, "");
+    row.push_back(python(attributes));
+    row.push_back(
+        column(mapped["tensors"]["inputs"], Nesting::each_member, [&](const std::string& name, const Json& tensor) {
+            const auto range = range_of(tensor);
+            return is_const(name) ? Json::array({nullptr, nullptr})
+                   : range        ? Json::array({range->low, range->high})
+                                  : Json::array({1, 9});
+        }));
+    row.push_back(column(mapped["tensors"]["outputs"], Nesting::each_member, [](const auto&, const Json& tensor) {
+        return Json(2, standard_dtype(tensor["dtype"]).ends_with("float16") ? 0.001 : 0.0001);
+    }));
+    Json in_place = Json::array();
+    int index = 0;
+    for (const auto& [name, input] : mapped["tensors"]["inputs"].items()) {
+        if (mapped["tensors"]["outputs"].contains(name)) in_place.push_back(index);
+        ++index;
+    }
+    const size_t suffix = id.ends_with("empty") ? std::string::npos : id.find('_');
+    const std::string remark = "group=" + attribute_of(field(params, "_group")).argument +
+                               (suffix == std::string::npos ? "" : ", data_range=" + id.substr(suffix + 1));
+    row.insert(row.end(), {"1e-08", python(in_place), "()", "True", remark, "", "0", "", "()", "()"});
+    return row;
+}
+
+Json literal(const std::string& cell) {
+    const YAML::Node node = parse_yaml_value(replace_all(replace_all(cell.empty() ? "{}" : cell, "(", "["), ")", "]"));
+    if (!node.IsMap()) return Json::parse(parse_attribute(node).json);
+    Json object = Json::object();
+    for (const auto& entry : node) object[entry.first.Scalar()] = Json::parse(parse_attribute(entry.second).json);
+    return object;
+}
+
+}  // namespace
+
+std::string ttk_text(const std::string& operator_name, const Json& model, const Json& cases) {
+    std::string text = csv_line(words_in(
+        "testcase_name network_name op_name input_shapes input_dtypes input_formats output_shapes output_dtypes "
+        "output_formats input_ori_shapes input_ori_formats output_ori_shapes output_ori_formats attributes "
+        "input_data_ranges precision_tolerances absolute_precision output_inplace_indexes output_shape_unknown_indexes "
+        "is_enabled remark soc_series priority dump_file_prefix manual_input_binaries manual_golden_binaries"));
+    for (const Json& mapped : cases) text += csv_line(row_of(operator_name, model["shape_mapping"], mapped));
+    return text;
+}
+
+std::string golden_plugin(const std::string& operator_name, const Json& definition, const std::string& golden) {
+    Json defaults = Json::object();
+    for (const Json& attribute : definition["attributes"])
+        defaults[attribute["name"].get<std::string>()] = attribute["default"];
+    return fmt::format(R"({}
+
+def golden_for_ttk(*inputs, **keywords):
+    result = golden(*inputs, **{{name: keywords.get(name, usual) for name, usual in {}.items()}})
+    return list(result) if isinstance(result, (tuple, list)) else [result]
+
+
+__golden__ = {{"kernel": {{{}: "golden_for_ttk"}}}}
+)",
+                       golden, python(defaults), python(operator_name));
+}
+
+Json read_ttk(const fs::path& file, const Json& model) {
+    constexpr size_t kMostRows = 20;
+    const CsvTable table = read_csv(file, {"input_shapes"});
+    Json configs = Json::array();
+    for (const CsvRow& row : table.rows) {
+        const auto cell = [&](const char* name) {
+            const auto place = table.column({name});
+            return place && *place < row.cells.size() ? row.cells[*place] : "";
+        };
+        if (lower(cell("is_enabled")) == "false" || configs.size() == kMostRows) continue;
+        try {
+            Json config{{"source", cell("testcase_name")},
+                        {"reason", fmt::format("{}:{}", file.filename().string(), row.line)},
+                        {"is_whole", true},
+                        {"shapes", Json::object()},
+                        {"dtypes", literal(cell("input_dtypes"))},
+                        {"attributes", literal(cell("attributes"))}};
+            const Json shapes = literal(cell("input_shapes"));
+            for (size_t index = 0; index < std::min(shapes.size(), model["inputs"].size()); ++index) {
+                const Json& input = model["inputs"][index];
+                config["shapes"][input["name"].get<std::string>() +
+                                 (field(input, "param_type") == "DYNAMIC" ? "_shapes" : "_shape")] = shapes.at(index);
+            }
+            configs.push_back(config);
+        } catch (const std::exception& error) {
+            throw InputError("{}:{}: a cell is not a plain Python literal: {}", file.string(), row.line, error.what());
+        }
+    }
+    return configs;
+}
+
+}  // namespace asctune::whitebox
