@@ -34,8 +34,9 @@ void measure() {
     const ScratchFolder scratch;
     const fs::path& folder = scratch.path();
     write_dumps(folder);
-    const Cost reading = cost_of({ASCTUNE_PROGRAM, "analyze", "."}, folder);
-    fmt::print("analyze, 1 GB of dumps: {:.2f} s, at most {} MB resident\n", reading.seconds, reading.peak_mb);
+    const Cost template_match = cost_of({ASCTUNE_PROGRAM, "analyze", "."}, folder);
+    fmt::print("analyze, 1 GB of dumps: {:.2f} s, at most {} MB resident\n", template_match.seconds,
+               template_match.peak_mb);
 
     fs::copy(ASCTUNE_SOURCE_DIR "/examples/softmax_vf", folder / "op");
     const Strings round = {ASCTUNE_PROGRAM, "round", "op", "--on", "virtual", "--hypothesis", "more blocks"};

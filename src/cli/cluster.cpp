@@ -13,7 +13,7 @@ namespace asctune {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Options, command, path, cases, task, soc, on, defines, include_dirs, seed, timeout_s,
                                    warm_l2)
 
-void use_cluster(Bench& bench, const Options& options, bool on_board, Progress& progress) {
+void use_cluster(Runner& runner, const Options& options, bool on_board, Progress& progress) {
     if (!options.on_slurm) return;
     SlurmOptions slurm = options.slurm;
     // While the model searches for a card, the cards stay free.
@@ -22,8 +22,8 @@ void use_cluster(Bench& bench, const Options& options, bool on_board, Progress& 
     settings["on"] = on_board ? "board" : "virtual";
     settings["folder"] = fs::current_path();
     if (options.trace_spans) settings["trace_spans"] = *options.trace_spans;
-    const Evaluator& evaluator = bench.evaluator;
-    bench.evaluator.use([slurm, settings, &evaluator, &progress](std::span<const WorkUnit> units, size_t together) {
+    const Evaluator& evaluator = runner.evaluator;
+    runner.evaluator.use([slurm, settings, &evaluator, &progress](std::span<const WorkUnit> units, size_t together) {
         nlohmann::json now = settings;
         now["against_baseline"] = evaluator.project().config.check.against_baseline;
         now["standing"] = evaluator.project().config.check.standing;
@@ -48,8 +48,8 @@ int command_work(const Options& options, nlohmann::ordered_json& /*json*/) {
         project.config.check.against_baseline = settings.at("against_baseline");
         settings.at("standing").get_to(project.config.check.standing);
         Progress silent(true);
-        Bench bench(project, sender, wants_board(sender), silent);
-        carry_out_task(order, file, task, bench.evaluator);
+        Runner runner(project, sender, wants_board(sender), silent);
+        carry_out_task(order, file, task, runner.evaluator);
     } catch (const InputError& error) {
         if (fs::exists(file)) write_file(refusal_file(file), error.what());
         throw;

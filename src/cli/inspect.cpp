@@ -55,7 +55,7 @@ int analyze_dumps(const Options& options, Json& json) {
 
 void publish_baseline(Job& job, OutputFolder& out) {
     const std::vector<CaseResults*> results = {&job.study.baseline};
-    job.bench.evaluator.repeat_measurements(std::vector<Candidate>(1), results, job.study.timed_cases);
+    job.runner.evaluator.repeat_measurements(std::vector<Candidate>(1), results, job.study.timed_cases);
     publish_profiles(out, job.study, kProfiles);
     out.write("profile.html", to_html(profile_report(job.study, job.options.language)));
 }
@@ -100,8 +100,8 @@ int command_analyze(const Options& options, Json& json) {
     }
     if (job.study.ok()) {
         job.settle_reference();
-        Judge judge(job.bench.evaluator, job.budget(), job.study, job.progress);
-        make_plans(judge.baseline(), judge);
+        Tuner tuner(job.runner.evaluator, job.budget(), job.study, job.progress);
+        make_plans(tuner.baseline(), tuner);
         json.update(plans_json(job.study));
     }
     out.write(plan_file_name(options.language), to_markdown(plan_report(job.study, options.language)));

@@ -97,7 +97,7 @@ void add_task(CLI::App& app, Options& options) {
             ->type_name("FILE")
             ->needs(task);
         command
-            .add_option("--bench", options.bench, "On a card: CANN-Bench's checkout (default: the one above the task)")
+            .add_option("--bench", options.runner, "On a card: CANN-Bench's checkout (default: the one above the task)")
             ->check(CLI::ExistingDirectory)
             ->type_name("DIR")
             ->needs(task);

@@ -51,7 +51,7 @@ struct Options {
 
     std::string task;
     std::string baselines;
-    std::string bench;
+    std::string runner;
 
     bool on_slurm = false;
     SlurmOptions slurm;

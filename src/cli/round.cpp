@@ -2,9 +2,9 @@
 #include "src/cli/commands.h"
 #include "src/cli/setup.h"
 #include "src/support/error.h"
-#include "src/workflows/rounds/referee.h"
 #include "src/workflows/rounds/report.h"
 #include "src/workflows/rounds/restore.h"
+#include "src/workflows/rounds/round_checker.h"
 
 namespace asctune {
 namespace {
@@ -63,19 +63,19 @@ Round play(const Options& given, RoundLog& log, Progress& progress) {
     const Sources source = editable_sources(project.snapshot, project.config);
     if (source.empty())
         throw InputError("{}: no C++ source to change; list the kernel's files in round.editable", options.path);
-    Referee referee(log, options.claim, source);
+    RoundChecker checker(log, options.claim, source);
     if (is_first) {
         series = {.contract = terms, .options = runner};
     } else if (std::vector<Reason> reasons = breaches(series.contract, terms); !reasons.empty()) {
-        return referee.refuse(std::move(reasons));
+        return checker.refuse(std::move(reasons));
     }
     rewind(project, series.contract, is_first ? source : log.source_of(series.rounds.front()));
     progress.say(fmt::format("Round {}: {}", series.rounds.size(), counted(project.cases.size(), "case")));
-    Bench bench(project, options, wants_board(options), progress);
-    if (is_first) return referee.open_series(bench.evaluator);
-    return referee.judge(bench.evaluator, [&](const Project& variant, bool on_model, const Candidate& candidate) {
-        Bench side(variant, options, !on_model && wants_board(options), progress);
-        return side.evaluator.evaluate({&candidate, 1}, trials_of(variant.cases, Mode::full)).front();
+    Runner on_target(project, options, wants_board(options), progress);
+    if (is_first) return checker.open_series(on_target.evaluator);
+    return checker.judge(on_target.evaluator, [&](const Project& variant, bool on_model, const Candidate& candidate) {
+        Runner side(variant, options, !on_model && wants_board(options), progress);
+        return side.evaluator.evaluate({&candidate, 1}, runs_of(variant.cases, Mode::full)).front();
     });
 }
 

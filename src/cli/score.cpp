@@ -17,7 +17,7 @@ namespace {
 constexpr auto kResults = "cann_bench/";
 
 std::optional<Checkout> checkout_for(const Options& options, const Task& task) {
-    return wants_board(options) ? Checkout::find(task, options.bench) : std::nullopt;
+    return wants_board(options) ? Checkout::find(task, options.runner) : std::nullopt;
 }
 
 void require_room(const Options& options, const OutputFolder& out) {
@@ -120,25 +120,25 @@ private:
     }
 
     Json by_evaluator(const Project& project, const Options& options, Scorecard& card) {
-        Bench bench(project, options, wants_board(options), progress_);
-        CaseResults results = bench.evaluator.baseline(project.cases);
+        Runner runner(project, options, wants_board(options), progress_);
+        CaseResults results = runner.evaluator.baseline(project.cases);
         const std::vector<Candidate> unchanged(1);
-        bench.evaluator.repeat_measurements(unchanged, std::array{&results}, results.size());
+        runner.evaluator.repeat_measurements(unchanged, std::array{&results}, results.size());
         for (size_t i = 0; i < results.size(); ++i)
             card.cases.push_back(score_case(project.cases[i], baseline_of(project.cases[i]), results[i]));
         const CaseResult& longest = *std::ranges::max_element(results, {}, &CaseResult::time_us);
         card.source = longest.source;
         card.timing = time_source_statement(card.source, main_launch(longest.launches), project.chip,
-                                            bench.target->cache_state());
+                                            runner.target->cache_state());
         card.reference = reference_of(project);
-        if (bench.evaluator.measures()) {
+        if (runner.evaluator.measures()) {
             note(
                 {"These are not CANN-Bench's own measurements, which flush L2. Those need its checkout (--bench) and a "
                  "project that `asctune export` takes.",
                  "以上并非 CANN-Bench 清空 L2 后的测量值；后者需要其代码仓（--bench），且工程可被 `asctune export` "
                  "导出。"});
         }
-        if (!project.examiner && !scoring_.task.golden.empty()) {
+        if (!project.output_checker && !scoring_.task.golden.empty()) {
             note(phrase("The task's golden.py was not run, as it needs PyTorch: {}.",
                         "未运行任务自带的 golden.py，因为缺少 PyTorch：{}。", kHowToGetTorch));
         }

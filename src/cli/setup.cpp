@@ -80,7 +80,7 @@ void add_build_options(const Options& options, BuildConfig& build) {
 
 void print(const Document& document) { fmt::print("{}", to_terminal(document)); }
 
-Bench::Bench(const Project& project, const Options& options, bool on_board, Progress& progress)
+Runner::Runner(const Project& project, const Options& options, bool on_board, Progress& progress)
     : target(make_target(project, options, on_board)),
       evaluator(project, *target,
                 {options.jobs, options.seed, options.timeout_s, options.repeats, cache_folder() / "results"},
@@ -90,14 +90,14 @@ Job::Job(const Options& options)
     : options(options),
       project(open_project(options)),
       progress(options.quiet),
-      bench(project, options, wants_board(options), progress),
+      runner(project, options, wants_board(options), progress),
       study{.project = &project} {
-    use_cluster(bench, options, wants_board(options), progress);
+    use_cluster(runner, options, wants_board(options), progress);
 }
 
 void Job::profile_baseline() {
     progress.say(fmt::format("Running {} on {}", project.config.name, counted(project.cases.size(), "case")));
-    study_baseline(bench.evaluator, max_cases(), study);
+    study_baseline(runner.evaluator, max_cases(), study);
 }
 
 void Job::look_past_findings(Evaluator& evaluator, Study& of_baseline) {
@@ -114,15 +114,15 @@ void Job::look_past_findings(Evaluator& evaluator, Study& of_baseline) {
 
 void Job::settle_reference() {
     const Case& smallest = *std::ranges::min_element(project.cases, {}, &Case::elements);
-    const bool can_be_probed = !bench.target->measures() && !project.takes_our_inputs() && study.ok();
-    if (can_be_probed && bench.evaluator.rerun_baseline(smallest).failure == Failure::precision &&
-        is_repeatable_on_probes(smallest, bench.evaluator)) {
+    const bool can_be_probed = !runner.target->measures() && !project.takes_our_inputs() && study.ok();
+    if (can_be_probed && runner.evaluator.rerun_baseline(smallest).failure == Failure::precision &&
+        is_repeatable_on_probes(smallest, runner.evaluator)) {
         project.config.check.against_baseline = false;
         study.note(
             {"The program's data differs from run to run, so versions were compared with the baseline on made-up data.",
              "程序每次运行的数据不同，因此各版本改在构造数据上与基线比对。"});
     }
-    require_sound_baseline(bench.evaluator, study);
+    require_sound_baseline(runner.evaluator, study);
 }
 
 OutputFolder Job::open_output() {
@@ -134,6 +134,6 @@ OutputFolder Job::open_output() {
     return {path, root};
 }
 
-size_t Job::max_cases() const { return max_cases_of(options, bench.target->measures()); }
+size_t Job::max_cases() const { return max_cases_of(options, runner.target->measures()); }
 
 }  // namespace asctune

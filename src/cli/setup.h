@@ -19,15 +19,15 @@ void add_build_options(const Options& options, BuildConfig& build);
 void print(const Document& document);
 
 /// A target and the evaluator that uses it.
-struct Bench {
-    Bench(const Project& project, const Options& options, bool on_board, Progress& progress);
+struct Runner {
+    Runner(const Project& project, const Options& options, bool on_board, Progress& progress);
 
     std::unique_ptr<Target> target;
     Evaluator evaluator;
 };
 
 /// With --slurm, sends a bench's work there. Its project must be the one that `open_project(options)` gives.
-void use_cluster(Bench& bench, const Options& options, bool on_board, Progress& progress);
+void use_cluster(Runner& runner, const Options& options, bool on_board, Progress& progress);
 
 /// What the commands on a project's cases share.
 class Job {
@@ -50,7 +50,7 @@ public:
     const Options& options;
     Project project;
     Progress progress;
-    Bench bench;
+    Runner runner;
     Study study;
 
 private:

@@ -19,27 +19,27 @@ constexpr size_t kRoundsForGoal = 10;
 constexpr auto kConfirmJson = "confirm/confirm.json";
 
 void plan_with(Evaluator& evaluator, Job& job) {
-    Judge judge(evaluator, job.budget(), job.study, job.progress);
+    Tuner tuner(evaluator, job.budget(), job.study, job.progress);
     if (!job.options.plan.empty()) {
-        implement_plans(read_plans(job.options.plan), judge);
-        if (!verify_plans(job.study, judge).empty()) throw OperatorError(job.study.notes.back().en);
+        implement_plans(read_plans(job.options.plan), tuner);
+        if (!verify_plans(job.study, tuner).empty()) throw OperatorError(job.study.notes.back().en);
         return;
     }
-    find_winner(judge, {job.options.rounds.value_or(job.options.goal > 0 ? kRoundsForGoal : 1), job.options.goal});
+    find_winner(tuner, {job.options.rounds.value_or(job.options.goal > 0 ? kRoundsForGoal : 1), job.options.goal});
 }
 
 void search_with(Evaluator& evaluator, Job& job) {
     plan_with(evaluator, job);
     const Options& options = job.options;
     if (options.agent.empty()) return;
-    Judge judge(evaluator, job.budget(), job.study, job.progress);
-    delegate_plans({agent_command(options.agent), options.agent_timeout_s, options.agent_repairs}, judge);
+    Tuner tuner(evaluator, job.budget(), job.study, job.progress);
+    delegate_plans({agent_command(options.agent), options.agent_timeout_s, options.agent_repairs}, tuner);
 }
 
 /// The model is quick and free of noise, so it does the search wherever it can run the kernel.
 void tune_on_board(Job& job) {
     job.progress.say("Trying the kernel on the virtual NPU");
-    Bench model(job.project, job.options, false, job.progress);
+    Runner model(job.project, job.options, false, job.progress);
     use_cluster(model, job.options, false, job.progress);
     Study on_model{.follows_plan = job.study.follows_plan};
     study_baseline(model.evaluator, job.study.timed_cases, on_model);
@@ -47,14 +47,14 @@ void tune_on_board(Job& job) {
     if (const CaseResult* failed = first_failure(on_model.baseline)) {
         job.study.notes.push_back(phrase("The search ran on the card alone, because on the virtual NPU: {}",
                                          "虚拟 NPU 无法运行该算子，搜索全部在板上进行：{}", first_line(failed->cause)));
-        search_with(job.bench.evaluator, job);
+        search_with(job.runner.evaluator, job);
         return;
     }
     job.study = std::move(on_model);
     search_with(model.evaluator, job);
     job.progress.say("Measuring the baseline and the finalists on the card");
     const CaseResults checked = job.study.baseline;
-    confirm_on(job.bench.evaluator, job.study);
+    confirm_on(job.runner.evaluator, job.study);
     // A card reports no findings.
     for (size_t i = 0; i < checked.size(); ++i) job.study.baseline[i].standing = checked[i].standing;
 }
@@ -122,12 +122,12 @@ int command_tune(const Options& options, Json& json) {
     require_room_for_tuning(out, job.study, options.language);
     const auto work = [&] {
         job.profile_baseline();
-        job.look_past_findings(job.bench.evaluator, job.study);
+        job.look_past_findings(job.runner.evaluator, job.study);
         job.settle_reference();
-        if (job.bench.target->measures()) {
+        if (job.runner.target->measures()) {
             tune_on_board(job);
         } else {
-            search_with(job.bench.evaluator, job);
+            search_with(job.runner.evaluator, job);
         }
     };
     const int status =
@@ -159,7 +159,7 @@ int command_confirm(const Options& options, Json& json) {
         out.write(kConfirmJson, to_text(document_json(job.study.ok(), json), 1));
     };
     const int status =
-        finish(job, json, out, kConfirmJson, [&] { confirm_on(job.bench.evaluator, job.study); }, publish);
+        finish(job, json, out, kConfirmJson, [&] { confirm_on(job.runner.evaluator, job.study); }, publish);
     fmt::print("{}\n", (out.path() / "confirm" / kReportPage).string());
     return status;
 }

@@ -14,7 +14,7 @@
 namespace asctune {
 namespace {
 
-using whitebox::Campaign;
+using whitebox::WhiteboxRun;
 
 const fs::path kFolder = "whitebox";
 
@@ -55,7 +55,7 @@ public:
             write("golden_plugin.py", whitebox::golden_plugin(host.snake_name(), host.definition(), text));
     }
 
-    int publish(const Campaign& campaign, const OperatorHost* host, Json& json) {
+    int publish(const WhiteboxRun& campaign, const OperatorHost* host, Json& json) {
         const whitebox::Design& design = campaign.design;
         const std::string name =
             host != nullptr ? host->snake_name() : file_name_for(lower(design.model.value("op_name", "operator")));
@@ -89,7 +89,7 @@ private:
     }
 
     /// Returns the command that reproduces each fault.
-    Strings publish_runs(const Campaign& campaign, const OperatorHost& host) {
+    Strings publish_runs(const WhiteboxRun& campaign, const OperatorHost& host) {
         write("S6_tilingkey_coverage.json", to_text(campaign.coverage, 1) + "\n");
         write_cases("cases.csv", host, campaign.low_cases);
         Strings commands;
@@ -142,7 +142,7 @@ int test_operator(const Options& options, Project project, Json& json) {
     const fs::path given = design_folder(options);
     whitebox::Design design =
         given.empty() ? design_from_search(project, host, subject.found) : whitebox::read_design(given);
-    const Campaign campaign = whitebox::run_campaign(std::move(design), &subject, progress);
+    const WhiteboxRun campaign = whitebox::run_campaign(std::move(design), &subject, progress);
     publisher.publish_golden(project, host);
     return publisher.publish(campaign, &host, json);
 }

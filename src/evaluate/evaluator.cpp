@@ -3,8 +3,8 @@
 #include <numeric>
 
 #include "npu/record/experiment.h"
-#include "src/evaluate/examiner.h"
 #include "src/evaluate/non_finite.h"
+#include "src/evaluate/output_checker.h"
 #include "src/project/precision/golden.h"
 #include "src/support/error.h"
 
@@ -31,10 +31,10 @@ void take_median(std::vector<double> times, CaseResult& result) {
 
 }  // namespace
 
-std::vector<Trial> trials_of(std::span<const Case> cases, Mode mode) {
-    std::vector<Trial> trials;
-    for (const Case& test_case : cases) trials.push_back({&test_case, mode});
-    return trials;
+std::vector<CaseRun> runs_of(std::span<const Case> cases, Mode mode) {
+    std::vector<CaseRun> case_runs;
+    for (const Case& test_case : cases) case_runs.push_back({&test_case, mode});
+    return case_runs;
 }
 
 Evaluator::Evaluator(const Project& project, Target& target, const EvaluatorOptions& options, Progress& progress)
@@ -49,7 +49,7 @@ Evaluator::Evaluator(const Project& project, Target& target, const EvaluatorOpti
       workspace_(project, target, options.seed, options.timeout_s) {}
 
 CaseResults Evaluator::baseline(std::span<const Case> cases) {
-    if (cluster_) send_baselines_ahead(trials_of(cases, Mode::detail));
+    if (cluster_) send_baselines_ahead(runs_of(cases, Mode::detail));
     // The largest cases start first, so that no job is left alone with one at the end.
     std::vector<size_t> order(cases.size());
     std::iota(order.begin(), order.end(), 0);
@@ -63,33 +63,34 @@ CaseResults Evaluator::baseline(std::span<const Case> cases) {
     return results;
 }
 
-std::vector<CaseResults> Evaluator::evaluate(std::span<const Candidate> candidates, std::span<const Trial> trials) {
-    const size_t units = candidates.size() * trials.size();
+std::vector<CaseResults> Evaluator::evaluate(std::span<const Candidate> candidates,
+                                             std::span<const CaseRun> case_runs) {
+    const size_t units = candidates.size() * case_runs.size();
     if (cluster_ && units > 0) {
-        send_baselines_ahead(trials);
+        send_baselines_ahead(case_runs);
         std::vector<WorkUnit> all;
         for (const Candidate& candidate : candidates) {
-            for (const Trial& trial : trials) all.push_back(unit_for(candidate, trial));
+            for (const CaseRun& case_run : case_runs) all.push_back(unit_for(candidate, case_run));
         }
         send_ahead(all);
     } else if (measures_ && units > 0) {
         // Measurements take turns, but their builds need not.
         parallel_for(candidates.size(), options_.jobs,
-                     [&](size_t i) { workspace_.build(candidates[i], *trials.front().test_case); });
+                     [&](size_t i) { workspace_.build(candidates[i], *case_runs.front().test_case); });
     }
-    std::vector<CaseResults> results(candidates.size(), CaseResults(trials.size()));
+    std::vector<CaseResults> results(candidates.size(), CaseResults(case_runs.size()));
     std::vector<std::atomic<size_t>> failed_at(candidates.size());
-    for (auto& trial : failed_at) trial = trials.size();
+    for (auto& case_run : failed_at) case_run = case_runs.size();
     std::atomic<size_t> done = 0;
     // Candidates alternate, so that their builds run side by side.
     parallel_for(units, jobs(), [&](size_t unit) {
         const size_t candidate = unit % candidates.size();
-        const size_t trial = unit / candidates.size();
-        CaseResult& result = results[candidate][trial];
-        if (trial > failed_at[candidate]) {
-            result = {.id = trials[trial].test_case->id, .failure = Failure::skipped};
-        } else if (result = judge(candidates[candidate], trials[trial]); !result.ok()) {
-            failed_at[candidate] = std::min(trial, failed_at[candidate].load());
+        const size_t case_run = unit / candidates.size();
+        CaseResult& result = results[candidate][case_run];
+        if (case_run > failed_at[candidate]) {
+            result = {.id = case_runs[case_run].test_case->id, .failure = Failure::skipped};
+        } else if (result = checked_result(candidates[candidate], case_runs[case_run]); !result.ok()) {
+            failed_at[candidate] = std::min(case_run, failed_at[candidate].load());
         }
         progress_.count(++done, units);
     });
@@ -97,18 +98,18 @@ std::vector<CaseResults> Evaluator::evaluate(std::span<const Candidate> candidat
 }
 
 CaseResults Evaluator::compare(const Candidate& candidate, std::span<const Case> variants) {
-    const std::vector<Trial> trials = trials_of(variants, Mode::full);
+    const std::vector<CaseRun> case_runs = runs_of(variants, Mode::full);
     if (cluster_) {
-        send_baselines_ahead(trials);
+        send_baselines_ahead(case_runs);
         std::vector<WorkUnit> units;
-        for (const Trial& trial : trials) units.push_back(unit_for(candidate, trial));
+        for (const CaseRun& case_run : case_runs) units.push_back(unit_for(candidate, case_run));
         send_ahead(units);
     }
-    CaseResults results(trials.size());
+    CaseResults results(case_runs.size());
     std::atomic<size_t> done = 0;
-    parallel_for(trials.size(), jobs(), [&](size_t i) {
-        results[i] = judge(candidate, trials[i]);
-        progress_.count(++done, trials.size());
+    parallel_for(case_runs.size(), jobs(), [&](size_t i) {
+        results[i] = checked_result(candidate, case_runs[i]);
+        progress_.count(++done, case_runs.size());
     });
     return results;
 }
@@ -221,11 +222,12 @@ void Evaluator::send_ahead(std::span<const WorkUnit> units) {
     for (size_t i = 0; i < missing.size(); ++i) delivered_[describe(missing[i])] = std::move(results[i]);
 }
 
-void Evaluator::send_baselines_ahead(std::span<const Trial> trials) {
+void Evaluator::send_baselines_ahead(std::span<const CaseRun> case_runs) {
     std::vector<WorkUnit> units;
-    for (const Trial& trial : trials) {
+    for (const CaseRun& case_run : case_runs) {
         const std::scoped_lock lock(delivery_);
-        if (baselines_sent_.insert(trial.test_case->key()).second) units.push_back(baseline_unit(*trial.test_case));
+        if (baselines_sent_.insert(case_run.test_case->key()).second)
+            units.push_back(baseline_unit(*case_run.test_case));
     }
     send_ahead(units);
 }
@@ -264,19 +266,19 @@ CaseResult Evaluator::carry_out(WorkUnit unit) {
     return full;
 }
 
-WorkUnit Evaluator::unit_for(const Candidate& candidate, Trial trial) {
+WorkUnit Evaluator::unit_for(const Candidate& candidate, CaseRun case_run) {
     constexpr double kLeastSeconds = 10;
     constexpr double kMostSlowdown = 20;
-    const double limit = kLeastSeconds + kMostSlowdown * baseline_result(*trial.test_case).wall_seconds;
-    return {candidate, *trial.test_case, trial.mode,
+    const double limit = kLeastSeconds + kMostSlowdown * baseline_result(*case_run.test_case).wall_seconds;
+    return {candidate, *case_run.test_case, case_run.mode,
             measures_ ? options_.timeout_s : std::min(options_.timeout_s, limit)};
 }
 
-CaseResult Evaluator::judge(const Candidate& candidate, Trial trial) {
-    CaseResult result = result_for(unit_for(candidate, trial));
+CaseResult Evaluator::checked_result(const Candidate& candidate, CaseRun case_run) {
+    CaseResult result = result_for(unit_for(candidate, case_run));
     // Where outputs were compared on a variant, they are the better evidence: small sizes upset the counts of bytes.
-    if (!trial.test_case->variation || result.precision == Precision::not_checked)
-        check_work(result, baseline_result(*trial.test_case), *trial.test_case);
+    if (!case_run.test_case->variation || result.precision == Precision::not_checked)
+        check_work(result, baseline_result(*case_run.test_case), *case_run.test_case);
     return result;
 }
 
@@ -284,8 +286,8 @@ CaseResult Evaluator::run_and_compare(const WorkUnit& unit) {
     Outcome outcome = run_work_unit(unit, project_, workspace_, target_);
     const CheckConfig& check = project_.config.check;
     const bool has_reference = check.against_baseline || !check.golden.empty() || !check.expected.empty();
-    if (outcome.has_outputs && project_.examiner) {
-        project_.examiner->check(outcome, unit.test_case, workspace_.stage(unit.test_case).inputs, check);
+    if (outcome.has_outputs && project_.output_checker) {
+        project_.output_checker->check(outcome, unit.test_case, workspace_.stage(unit.test_case).inputs, check);
     } else if (outcome.has_outputs && has_reference) {
         check_precision(outcome, reference(unit.test_case), check);
     }
@@ -334,12 +336,12 @@ const std::vector<TensorFile>& Evaluator::golden(const Case& test_case, DType fl
 
 bool Evaluator::baseline_is_reference() const {
     const CheckConfig& check = project_.config.check;
-    return check.against_baseline && check.golden.empty() && check.expected.empty() && !project_.examiner;
+    return check.against_baseline && check.golden.empty() && check.expected.empty() && !project_.output_checker;
 }
 
 std::optional<Phrase> unused_golden(const Project& project) {
     const CheckConfig& check = project.config.check;
-    if (project.examiner || !check.golden.empty() || !check.expected.empty() || !check.command.empty())
+    if (project.output_checker || !check.golden.empty() || !check.expected.empty() || !check.command.empty())
         return std::nullopt;
     for (const fs::path& file : project.snapshot.files) {
         if (file.extension() != ".py" || !contains(lower(file.stem().string()), "golden")) continue;
@@ -353,8 +355,8 @@ Phrase reference_of(const Project& project) {
     const CheckConfig& check = project.config.check;
     std::vector<Phrase> parts;
     if (!check.command.empty()) parts.push_back({"the project's check command", "工程自带的校验命令"});
-    if (project.examiner) {
-        parts.push_back(project.examiner->name());
+    if (project.output_checker) {
+        parts.push_back(project.output_checker->name());
     } else if (!check.golden.empty()) {
         parts.push_back(phrase("{}, in fp64", "{}（fp64）", check.golden));
     } else if (!check.expected.empty()) {

@@ -19,11 +19,11 @@ struct EvaluatorOptions {
     fs::path cache;        ///< Empty: keep no results.
 };
 
-struct Trial {
+struct CaseRun {
     const Case* test_case = nullptr;
     Mode mode = Mode::full;
 };
-std::vector<Trial> trials_of(std::span<const Case> cases, Mode mode);
+std::vector<CaseRun> runs_of(std::span<const Case> cases, Mode mode);
 
 struct ProbeResult {
     npu::ProbeReply reply;
@@ -69,8 +69,8 @@ public:
     /// The candidate's result on each variant, which is a failure if it does not give what the original gives.
     CaseResults compare(const Candidate& candidate, std::span<const Case> variants);
 
-    /// One list for each candidate, in the order of `trials`. A candidate's first failure skips its other trials.
-    std::vector<CaseResults> evaluate(std::span<const Candidate> candidates, std::span<const Trial> trials);
+    /// One list for each candidate, in the order of `case_runs`. A candidate's first failure skips its other trials.
+    std::vector<CaseResults> evaluate(std::span<const Candidate> candidates, std::span<const CaseRun> case_runs);
 
     /// Runs one launch of a candidate on made-up data. Only the virtual NPU can.
     ProbeResult probe(const Candidate& candidate, const Case& test_case, const npu::ProbeRequest& request);
@@ -97,9 +97,9 @@ private:
     std::optional<CaseResult> take_delivered(const WorkUnit& unit);
     CaseResult carry_out(WorkUnit unit);
     [[nodiscard]] WorkUnit baseline_unit(const Case& test_case) const;
-    WorkUnit unit_for(const Candidate& candidate, Trial trial);
-    void send_baselines_ahead(std::span<const Trial> trials);
-    CaseResult judge(const Candidate& candidate, Trial trial);
+    WorkUnit unit_for(const Candidate& candidate, CaseRun case_run);
+    void send_baselines_ahead(std::span<const CaseRun> case_runs);
+    CaseResult checked_result(const Candidate& candidate, CaseRun case_run);
     CaseResult run_and_compare(const WorkUnit& unit);
     CaseResult carry_out_variant(const WorkUnit& unit);
     const Outcome& original_on(const Case& variant, const Candidate& original);

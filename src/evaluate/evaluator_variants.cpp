@@ -1,6 +1,6 @@
 // The evaluator's work on variants, where the original is the reference.
 #include "src/evaluate/evaluator.h"
-#include "src/evaluate/examiner.h"
+#include "src/evaluate/output_checker.h"
 #include "src/support/error.h"
 
 namespace asctune {
@@ -18,7 +18,7 @@ VariantCheck Evaluator::check_for(const Case& variant) {
     const auto like =
         std::ranges::find_if(project_.cases, [&](const Case& listed) { return have_same_types(listed, variant); });
     VariantCheck check{variant, rule, {}, like == project_.cases.end() ? kUnlike : baseline_result(*like)};
-    if (project_.examiner || (rule.golden.empty() && rule.expected.empty())) return check;
+    if (project_.output_checker || (rule.golden.empty() && rule.expected.empty())) return check;
     check.golden = [this, &variant]() -> std::optional<Reference> {
         try {
             return reference(variant);
@@ -35,8 +35,9 @@ const Outcome& Evaluator::original_on(const Case& variant, const Candidate& orig
         try {
             Outcome outcome = run_work_unit(unit, project_, workspace_, target_);
             const Variation variation = variant.variation.value_or(Variation());
-            if (project_.examiner && outcome.result.ok() && variation.kind == Variation::Kind::sizes)
-                project_.examiner->check(outcome, variant, workspace_.stage(variant).inputs, project_.config.check);
+            if (project_.output_checker && outcome.result.ok() && variation.kind == Variation::Kind::sizes)
+                project_.output_checker->check(outcome, variant, workspace_.stage(variant).inputs,
+                                               project_.config.check);
             check_original(outcome, check_for(variant));
             return outcome;
         } catch (const InputError& error) {
@@ -59,9 +60,9 @@ CaseResult Evaluator::carry_out_variant(const WorkUnit& unit) {
     result.precision = Precision::pass;
     const std::string difference = difference_from(original, outcome, check);
     if (difference.empty()) return result;
-    if (project_.examiner && !deceives_host) {
+    if (project_.output_checker && !deceives_host) {
         Outcome examined = outcome;
-        project_.examiner->check(examined, variant, workspace_.stage(variant).inputs, check.rule);
+        project_.output_checker->check(examined, variant, workspace_.stage(variant).inputs, check.rule);
         if (examined.result.ok()) return result;
     }
     // A program that draws new data in each run differs from itself.

@@ -196,7 +196,7 @@ bool may_use_unwritten(const Outcome& outcome, const WorkUnit& unit, const Proje
     if (!result.ok()) return result.failure != Failure::finding && result.failure != Failure::timeout;
     // These judges may leave parts of an output aside.
     const CheckConfig& check = project.config.check;
-    if (project.examiner || !check.command.empty()) return false;
+    if (project.output_checker || !check.command.empty()) return false;
     return (check.golden.empty() && check.expected.empty()) || holds_fresh_bytes(outcome);
 }
 

@@ -1,7 +1,7 @@
 #include "src/evaluate/workspace.h"
 
 #include "src/evaluate/camodel/dumps.h"
-#include "src/evaluate/examiner.h"
+#include "src/evaluate/output_checker.h"
 #include "src/project/cases/inputs.h"
 #include "src/source/constants.h"
 #include "src/source/file_kinds.h"
@@ -107,7 +107,8 @@ Stage Workspace::make_stage(const Case& test_case) const {
     const fs::path folder = workdir(stage.tree);
     fs::create_directories(folder);
     fs::create_directories(stage.inputs);
-    const bool is_read = project_.takes_our_inputs() || !project_.config.check.golden.empty() || project_.examiner;
+    const bool is_read =
+        project_.takes_our_inputs() || !project_.config.check.golden.empty() || project_.output_checker;
     const auto write_seeded = [&](size_t i) {
         fs::remove(bindings.input(i));
         write_input(test_case.inputs[i], seed_from(fmt::format("{} {} {}", seed_, test_case.id, i)), bindings.input(i));
@@ -137,8 +138,8 @@ Stage Workspace::make_stage(const Case& test_case) const {
 }
 
 bool Workspace::shape_inputs(const Case& test_case, const Stage& stage) const {
-    if (project_.examiner) {
-        project_.examiner->adjust_inputs(test_case, stage.inputs);
+    if (project_.output_checker) {
+        project_.output_checker->adjust_inputs(test_case, stage.inputs);
         return true;
     }
     if (project_.config.check.golden.empty() || test_case.inputs.empty() || !may_shape_inputs_) return false;

@@ -9,7 +9,7 @@
 
 namespace asctune {
 
-class Examiner;
+class OutputChecker;
 
 struct Project {
     Snapshot snapshot;
@@ -19,8 +19,9 @@ struct Project {
     std::vector<Case> cases;
     /// For tuning a registered operator: calls that take its tiling code down each of its paths.
     std::function<std::vector<Case>()> suggest;
-    std::string task_key;                ///< Changes with the CANN-Bench task that judges it, if one does.
-    std::shared_ptr<Examiner> examiner;  ///< That task's golden function. It replaces the project's reference.
+    std::string task_key;  ///< Changes with the CANN-Bench task that judges it, if one does.
+    std::shared_ptr<OutputChecker>
+        output_checker;  ///< That task's golden function. It replaces the project's reference.
 
     bool is_registered = false;  ///< An operator for the framework, with no program of its own.
 

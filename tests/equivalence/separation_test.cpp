@@ -28,10 +28,10 @@ public:
         return text_at(site, separate(site, outcomes).condition, outcomes.listed);
     }
 
-    Site site{.quantities = {{"rows", Quantity::Source::argument}, {"cols", Quantity::Source::argument}}};
+    LaunchScope site{.quantities = {{"rows", Quantity::Source::argument}, {"cols", Quantity::Source::argument}}};
 
 private:
-    std::deque<LaunchNotes> notes_;
+    std::deque<LaunchValues> notes_;
 };
 
 TEST(Separation, FindsTheSimpleCause) {
@@ -52,8 +52,8 @@ TEST(Separation, AdmitsEveryListedLaunchAndNoWrongOneThatDiffersFromThem) {
         const Outcomes outcomes{at.of(*rc::gen::resize(3, sizes)), at.of(*rc::gen::resize(20, sizes)),
                                 at.of(*rc::gen::resize(8, sizes))};
         const Separation found = separate(at.site, outcomes);
-        for (const LaunchNotes* listed : outcomes.listed) RC_ASSERT(holds(found.condition, *listed));
-        for (const LaunchNotes* wrong : outcomes.wrong) {
+        for (const LaunchValues* listed : outcomes.listed) RC_ASSERT(holds(found.condition, *listed));
+        for (const LaunchValues* wrong : outcomes.wrong) {
             const auto is_listed = [&](size_t id) {
                 return values_of(id, outcomes.listed).contains(wrong->value_of(id));
             };

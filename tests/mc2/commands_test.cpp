@@ -128,12 +128,12 @@ TEST_F(Mc2, TheSevenStepsEndWithAScanAndAReport) {
     write("slow.toml", "like = 'Ascend950PR'\nlink.bandwidth.value = 10\n");
     const Reply scan = asctune("mc2 scan op --shape 1024,4096,2048 --tile-counts 2,3 --soc slow.toml");
     ASSERT_EQ(scan.status, 0) << scan.output;
-    const auto& trials = scan.json["trials"];
+    const auto& points = scan.json["trials"];
     EXPECT_EQ(scan.json["time_source"], "model");
     EXPECT_EQ(scan.json["best_tile_cnt"], 2);
-    EXPECT_EQ(trials[0]["hidden_share"], 0);
-    EXPECT_EQ(trials[2]["valid"], false);
-    EXPECT_GT(trials[1]["hidden_share"], 0.03);
+    EXPECT_EQ(points[0]["hidden_share"], 0);
+    EXPECT_EQ(points[2]["valid"], false);
+    EXPECT_GT(points[1]["hidden_share"], 0.03);
     EXPECT_GT(scan.json["links"][0]["task_us"]["2"], scan.json["links"][2]["task_us"]["2"]);
     EXPECT_THAT(read_file(path("op/docs/DESIGN.md")), HasSubstr("tileCnt 2 is best"));
     EXPECT_THAT(read_file(path("op/docs/perf/round_001/scan.html")), HasSubstr("card 1 link"));
@@ -153,9 +153,9 @@ TEST_F(Mc2, PutsAreSplitAndAScanPassesOverSettingsWithAWarning) {
     edit("kLongestPut = 512", "kLongestPut = 4096", "op/include/exchange.h");
     write("late.toml", "like = 'Ascend950PR'\nlink.latency.value = 100000\n");
     const Reply whole = asctune(scan + " --soc late.toml");
-    const auto& trials = whole.json["trials"];
-    EXPECT_LT(trials[0]["task_us"], trials[1]["task_us"]) << whole.output;
-    EXPECT_THAT(trials[0]["warnings"], Not(testing::IsEmpty()));
+    const auto& points = whole.json["trials"];
+    EXPECT_LT(points[0]["task_us"], points[1]["task_us"]) << whole.output;
+    EXPECT_THAT(points[0]["warnings"], Not(testing::IsEmpty()));
     EXPECT_EQ(whole.json["best_tile_cnt"], 2);
 
     const Reply none = asctune("mc2 scan op --shape 512,4096,16 --tile-counts 1");

@@ -11,7 +11,7 @@ using testing::IsEmpty;
 
 Strings places(const Sightings& sightings) {
     Strings texts;
-    for (const Sighting& sighting : sightings) texts.push_back(fmt::format("{} {}", sighting.line, sighting.text));
+    for (const SourceMatch& sighting : sightings) texts.push_back(fmt::format("{} {}", sighting.line, sighting.text));
     return texts;
 }
 

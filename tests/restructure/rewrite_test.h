@@ -49,7 +49,7 @@ protected:
             candidate_[file] = std::move(text);
         source_ = candidate_.at("op.asc");
         const double before_us = launch().task_us;
-        results_ = evaluator_->evaluate({&candidate_, 1}, trials_of(project_->cases, Mode::full)).front();
+        results_ = evaluator_->evaluate({&candidate_, 1}, runs_of(project_->cases, Mode::full)).front();
         if (!results_.front().ok()) throw std::runtime_error(name + ": " + results_.front().cause + "\n" + source_);
         EXPECT_EQ(results_.front().precision, Precision::pass);
         for (const Proposal& again : ask(name).proposals) EXPECT_NE(again.target, proposal.target) << name;

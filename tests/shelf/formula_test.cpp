@@ -23,7 +23,7 @@ std::optional<Lifted> lift_between_copies(std::vector<FlowStep> steps) {
 
 TEST(Formulas, TanhAndErfAreAsExactAsFloats) {
     for (const Op op : {Op::tanh, Op::erf}) {
-        Formula formula;
+        ScalarFormula formula;
         formula.compute(op, formula.input(0));
         for (int i = -3000; i <= 3000; ++i) {
             const double x = std::pow(i / 1000.0, 3);
@@ -37,7 +37,7 @@ TEST(Formulas, LiftingFollowsOverwritesAndDropsWhatIsNotUsed) {
     const Lifted lifted = lift_between_copies({step(Op::exp, "u0", {"u0"}), step(Op::mul, "u128", {"u64", "#2"}),
                                                step(Op::mul_add_dst, "u128", {"u64", "u64", "u128"})})
                               .value_or(Lifted{});
-    ASSERT_THAT(lifted.inputs, testing::ElementsAre(Origin{5}));
+    ASSERT_THAT(lifted.inputs, testing::ElementsAre(InputStart{5}));
     EXPECT_EQ(lifted.formula.evaluate(std::array{3.0}), 15);
     EXPECT_THAT(formula_code(lifted.formula, {.name = "F", .scalars = {"2.0f"}}),
                 testing::HasSubstr("Reg::Muls(v0, v0, 2.0f, mask)"));

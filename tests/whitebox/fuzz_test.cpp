@@ -1,11 +1,11 @@
 // The S2 files, their expressions and TTK's tables, on damaged input.
 #include "tests/workbench/fuzz_test.h"
 
-#include "src/workflows/whitebox/campaign.h"
 #include "src/workflows/whitebox/expression.h"
 #include "src/workflows/whitebox/mapping_spec.h"
 #include "src/workflows/whitebox/sets.h"
 #include "src/workflows/whitebox/ttk.h"
+#include "src/workflows/whitebox/whitebox_run.h"
 
 namespace asctune::whitebox {
 namespace {
@@ -55,7 +55,7 @@ private:
     void map(const Json& files) {
         for (const auto& [name, json] : files.items()) static_cast<void>(save(name, to_text(json)));
         Progress progress(true);
-        const Campaign campaign = run_campaign(read_design(path("")), nullptr, progress);
+        const WhiteboxRun campaign = run_campaign(read_design(path("")), nullptr, progress);
         EXPECT_THAT(mapping_spec(campaign.design, Language::en), HasSubstr("## dtype"));
         EXPECT_THAT(ttk_text("op", campaign.design.model, campaign.low), HasSubstr("input_shapes"));
     }

@@ -6,7 +6,7 @@
 
 namespace asctune {
 
-using Kind = Noted::Kind;
+using Kind = LaunchValue::Kind;
 
 std::string HostExpression::text(const std::function<std::string(size_t)>& name_of) const {
     fmt::dynamic_format_arg_store<fmt::format_context> names;
@@ -14,7 +14,7 @@ std::string HostExpression::text(const std::function<std::string(size_t)>& name_
     return fmt::vformat(pattern, names);
 }
 
-bool holds(const Condition& condition, const LaunchNotes& notes) {
+bool holds(const Condition& condition, const LaunchValues& notes) {
     return std::ranges::all_of(condition, [&](const Clause& clause) { return clause.holds(notes); });
 }
 
@@ -25,7 +25,7 @@ void add_clause(Condition& condition, Clause clause) {
     if (std::ranges::none_of(condition, is_same)) condition.push_back(std::move(clause));
 }
 
-std::string text_at(const Site& site, const Condition& condition, const Launches& launches) {
+std::string text_at(const LaunchScope& site, const Condition& condition, const Launches& launches) {
     const auto name_of = [&](size_t id) {
         const Quantity& quantity = site.quantities[id];
         const Kind kind = launches.front()->values.at(id).kind;
@@ -48,23 +48,23 @@ Clause one_of(size_t quantity, Kind kind, const std::set<double>& values) {
                                 : parts.size() == 1 ? parts.front()
                                                     : "(" + join(parts, " || ") + ")";
     return {{pattern, {quantity}},
-            [=](const LaunchNotes& notes) { return values.contains(notes.value_of(quantity)); },
+            [=](const LaunchValues& notes) { return values.contains(notes.value_of(quantity)); },
             kind == Kind::type};
 }
 
 Clause equal(size_t one, size_t other) {
     return {{"{} == {}", {one, other}},
-            [=](const LaunchNotes& notes) { return are_always_equal(one, other, {&notes}); }};
+            [=](const LaunchValues& notes) { return are_always_equal(one, other, {&notes}); }};
 }
 
 Clause null_or_not(size_t pointer, bool is_null) {
     return {{is_null ? "{} == nullptr" : "{} != nullptr", {pointer}},
-            [=](const LaunchNotes& notes) { return (notes.value_of(pointer) == npu::kNullPointer) == is_null; }};
+            [=](const LaunchValues& notes) { return (notes.value_of(pointer) == npu::kNullPointer) == is_null; }};
 }
 
 Clause at_most(const std::vector<size_t>& factors, int64_t bound) {
     return {{fmt::format("{} <= {}", factors.size() == 1 ? "{}" : "static_cast<int64_t>({}) * {}", bound), factors},
-            [=](const LaunchNotes& notes) {
+            [=](const LaunchValues& notes) {
                 double product = 1;
                 for (const size_t factor : factors) product *= notes.value_of(factor);
                 return product <= static_cast<double>(bound);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "npu/abi/types.h"
-#include "src/optimise/equivalence/notes.h"
-#include "src/optimise/equivalence/site.h"
+#include "src/optimise/equivalence/launch_scope.h"
+#include "src/optimise/equivalence/launch_values.h"
 
 namespace asctune {
 
@@ -16,21 +16,21 @@ struct HostExpression {
 };
 
 struct Clause : HostExpression {
-    std::function<bool(const LaunchNotes&)> holds;
+    std::function<bool(const LaunchValues&)> holds;
     bool is_on_types = false;  ///< So it can be tested when compiling.
 };
 
 /// All of them must hold.
 using Condition = std::vector<Clause>;
 
-[[nodiscard]] bool holds(const Condition& condition, const LaunchNotes& notes);
+[[nodiscard]] bool holds(const Condition& condition, const LaunchValues& notes);
 /// Adds it unless it is there.
 void add_clause(Condition& condition, Clause clause);
 /// As C++ at the launch. `launches` tell the quantities' kinds.
-std::string text_at(const Site& site, const Condition& condition, const Launches& launches);
+std::string text_at(const LaunchScope& site, const Condition& condition, const Launches& launches);
 
 /// A number or a type has one of these values.
-Clause one_of(size_t quantity, Noted::Kind kind, const std::set<double>& values);
+Clause one_of(size_t quantity, LaunchValue::Kind kind, const std::set<double>& values);
 Clause equal(size_t one, size_t other);
 Clause null_or_not(size_t pointer, bool is_null);
 /// The product of one or two integers is at most `bound`.

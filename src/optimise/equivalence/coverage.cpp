@@ -56,7 +56,7 @@ public:
         }
     }
 
-    Gap gap_at(const CodePlace& place, const Sighting& seen) {
+    Gap gap_at(const CodePlace& place, const BranchRecord& seen) {
         const bool has_fixed_side = seen.left.is_point() || seen.right.is_point();
         const auto& [fixed, moving] =
             seen.right.is_point() ? std::tie(seen.right, seen.left) : std::tie(seen.left, seen.right);
@@ -116,7 +116,7 @@ Coverage::Coverage(const std::string& text, const std::function<std::string(cons
         const std::string file = relative(trim(rest));
         if (file.starts_with(".asctune/")) continue;
         const auto whole = [&](size_t index) { return static_cast<uint32_t>(numbers.at(index)); };
-        Sighting& seen =
+        BranchRecord& seen =
             places_[{file, whole(2), whole(3), whole(4), static_cast<CodePlace::Kind>(whole(1)), whole(0) != 0}];
         seen.taken |= whole(5);
         seen.left.add({numbers[6], numbers[7]});
@@ -127,7 +127,7 @@ Coverage::Coverage(const std::string& text, const std::function<std::string(cons
 bool Coverage::add(const Coverage& other) {
     bool is_new = false;
     for (const auto& [place, more] : other.places_) {
-        Sighting& seen = places_[place];
+        BranchRecord& seen = places_[place];
         is_new |= (more.taken & ~seen.taken) != 0;
         seen.taken |= more.taken;
         seen.left.add(more.left);

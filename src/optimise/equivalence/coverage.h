@@ -30,7 +30,7 @@ struct Interval {
     void add(const Interval& other) { *this = {std::min(least, other.least), std::max(most, other.most)}; }
 };
 
-struct Sighting {
+struct BranchRecord {
     uint32_t taken = 0;  ///< As in npu::SurveySite.
     Interval left;       ///< Of what a condition compared.
     Interval right;
@@ -54,10 +54,10 @@ public:
     /// Returns whether `other` has taken a way that is new.
     bool add(const Coverage& other);
 
-    [[nodiscard]] const std::map<CodePlace, Sighting>& places() const { return places_; }
+    [[nodiscard]] const std::map<CodePlace, BranchRecord>& places() const { return places_; }
 
 private:
-    std::map<CodePlace, Sighting> places_;
+    std::map<CodePlace, BranchRecord> places_;
 };
 
 /// A way that no run took, at a condition that some run came to.

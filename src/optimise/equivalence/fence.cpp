@@ -12,7 +12,7 @@ constexpr size_t kLeastSamples = 4;
 
 /// What the condition compared in one launch.
 struct Sample {
-    const LaunchNotes* notes;
+    const LaunchValues* notes;
     Interval left;
     Interval right;
 };
@@ -21,21 +21,21 @@ struct Sample {
 struct Term {
     std::string pattern;  ///< `{0}` and `{1}` are its quantities.
     std::vector<size_t> quantities;
-    std::function<double(const LaunchNotes&)> value;
+    std::function<double(const LaunchValues&)> value;
 
     [[nodiscard]] Clause compared(const char* relation, double bound, std::function<bool(double, double)> test) const {
         return {
             {fmt::format("{} {} {}", pattern, relation, static_cast<int64_t>(bound)), quantities},
-            [value = value, bound, test = std::move(test)](const LaunchNotes& at) { return test(value(at), bound); }};
+            [value = value, bound, test = std::move(test)](const LaunchValues& at) { return test(value(at), bound); }};
     }
 };
 
 Term itself(size_t id) {
-    return {"{0}", {id}, [=](const LaunchNotes& notes) { return notes.value_of(id); }};
+    return {"{0}", {id}, [=](const LaunchValues& notes) { return notes.value_of(id); }};
 }
 
 Term combined(size_t one, const char* sign, size_t other, std::function<double(double, double)> combine) {
-    return {fmt::format("static_cast<int64_t>({{0}}) {} {{1}}", sign), {one, other}, [=](const LaunchNotes& notes) {
+    return {fmt::format("static_cast<int64_t>({{0}}) {} {{1}}", sign), {one, other}, [=](const LaunchValues& notes) {
                 return combine(notes.value_of(one), notes.value_of(other));
             }};
 }
@@ -63,8 +63,8 @@ public:
                 if (other < id) add_monotone(combined(other, "*", id, std::multiplies()), options);
             }
         }
-        for (const size_t id : sizes_) add_values(id, Noted::Kind::integer, options);
-        for (const size_t id : floats_) add_values(id, Noted::Kind::real, options);
+        for (const size_t id : sizes_) add_values(id, LaunchValue::Kind::integer, options);
+        for (const size_t id : floats_) add_values(id, LaunchValue::Kind::real, options);
         return options;
     }
 
@@ -102,7 +102,7 @@ private:
             divisor = std::gcd(divisor, static_cast<int64_t>(sample.notes->value_of(id) - sample.left.most));
         }
         if (divisor < 2) return std::nullopt;
-        return Term{fmt::format("{{0}} % {}", divisor), {id}, [=](const LaunchNotes& notes) {
+        return Term{fmt::format("{{0}} % {}", divisor), {id}, [=](const LaunchValues& notes) {
                         return std::fmod(notes.value_of(id), divisor);
                     }};
     }
@@ -143,7 +143,7 @@ private:
     }
 
     /// One argument decides, such as an attribute, and was seen to do so beside different values of the others.
-    void add_values(size_t id, Noted::Kind kind, std::vector<Condition>& options) const {
+    void add_values(size_t id, LaunchValue::Kind kind, std::vector<Condition>& options) const {
         constexpr size_t kMostValues = 12;
         const auto margins = margins_by(itself(id));
         if (!margins || margins->size() > kMostValues || count_of_sizes() < margins->size() + kLeastSamples) return;
@@ -168,14 +168,14 @@ bool combines_flags(const CodePlace& place, const Coverage& coverage) {
 
 Clause as_in_one_of(const std::vector<size_t>& sizes, const Launches& launches) {
     std::set<std::string> choices;
-    for (const LaunchNotes* notes : launches) {
+    for (const LaunchValues* notes : launches) {
         Strings parts;
         for (size_t i = 0; i < sizes.size(); ++i)
             parts.push_back(fmt::format("{{{}}} == {}", i, static_cast<int64_t>(notes->value_of(sizes[i]))));
         choices.insert(sizes.size() > 1 ? "(" + join(parts, " && ") + ")" : parts.front());
     }
-    return {{"(" + join({choices.begin(), choices.end()}, " || ") + ")", sizes}, [=](const LaunchNotes& notes) {
-                return std::ranges::any_of(launches, [&](const LaunchNotes* known) {
+    return {{"(" + join({choices.begin(), choices.end()}, " || ") + ")", sizes}, [=](const LaunchValues& notes) {
+                return std::ranges::any_of(launches, [&](const LaunchValues* known) {
                     return std::ranges::all_of(sizes,
                                                [&](size_t id) { return notes.value_of(id) == known->value_of(id); });
                 });
@@ -187,7 +187,7 @@ Clause as_in_one_of(const std::vector<size_t>& sizes, const Launches& launches) 
 Condition fence_for(const Gap& gap, size_t site, const Visits& evidence, const Condition& known, const Survey& survey) {
     const auto seen_in = [&](const Visit* visit) {
         const auto seen = visit->coverage.places().find(gap.place);
-        return seen == visit->coverage.places().end() ? Sighting() : seen->second;
+        return seen == visit->coverage.places().end() ? BranchRecord() : seen->second;
     };
     std::vector<Sample> samples;
     bool is_ambiguous = combines_flags(gap.place, survey.coverage());
@@ -199,10 +199,10 @@ Condition fence_for(const Gap& gap, size_t site, const Visits& evidence, const C
         samples.push_back({launches.front(), seen_in(visit).left, seen_in(visit).right});
     }
     const Launches listed = launches_in(survey.listed(), site);
-    const auto varying = [&](Noted::Kind kind) {
+    const auto varying = [&](LaunchValue::Kind kind) {
         return varying_arguments(survey.sites()[site], kind, survey.launches_at(site));
     };
-    const std::vector<size_t> sizes = varying(Noted::Kind::integer);
+    const std::vector<size_t> sizes = varying(LaunchValue::Kind::integer);
     if (samples.empty() || sizes.empty() || listed.empty()) return {};
 
     // Other sizes that went the other way put each option to the test. Other attributes have their own pins.
@@ -213,10 +213,10 @@ Condition fence_for(const Gap& gap, size_t site, const Visits& evidence, const C
                (seen_in(visit).taken & (gap.missing_outcome ? 2 : 1)) != 0;
     });
     Launches let_in = launches_in(astray, site);
-    std::erase_if(let_in, [&](const LaunchNotes* notes) { return !holds(known, *notes); });
-    const Fencer fencer(std::move(samples), sizes, varying(Noted::Kind::real));
+    std::erase_if(let_in, [&](const LaunchValues* notes) { return !holds(known, *notes); });
+    const Fencer fencer(std::move(samples), sizes, varying(LaunchValue::Kind::real));
     for (const Condition& option : is_ambiguous ? std::vector<Condition>() : fencer.options()) {
-        const auto admits = [&](const LaunchNotes* notes) { return holds(option, *notes); };
+        const auto admits = [&](const LaunchValues* notes) { return holds(option, *notes); };
         if (std::ranges::all_of(listed, admits) && std::ranges::none_of(let_in, admits)) return option;
     }
     return {as_in_one_of(sizes, listed)};

@@ -57,7 +57,7 @@ bool escapes(const Node& use, const Node& variable) {
 
 class Tracker {
 public:
-    Tracker(const Site& site, const std::set<size_t>& known, const Syntax& syntax)
+    Tracker(const LaunchScope& site, const std::set<size_t>& known, const Syntax& syntax)
         : site_(site), known_(known), syntax_(syntax) {
         const Node* function = site.launch.call;
         for (const Node* outer = function; outer != nullptr; outer = outer->parent) {
@@ -155,7 +155,7 @@ private:
                                    [&](const Node* call) { return is_pure_call(call->name, found); });
     }
 
-    const Site& site_;
+    const LaunchScope& site_;
     const std::set<size_t>& known_;
     const Syntax& syntax_;
     const Node* function_ = nullptr;
@@ -217,7 +217,7 @@ Names variables_set_by(const Node& statement, const Syntax& syntax) {
     return names;
 }
 
-std::optional<Derivation> derivation_of(size_t quantity, const Site& site, const std::set<size_t>& known,
+std::optional<Derivation> derivation_of(size_t quantity, const LaunchScope& site, const std::set<size_t>& known,
                                         const Syntax& syntax) {
     std::optional<Derivation> found = Tracker(site, known, syntax).of_code(site.quantities[quantity].expression);
     return found && found->roots.contains(quantity) ? std::nullopt : found;

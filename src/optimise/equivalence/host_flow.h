@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "src/optimise/equivalence/site.h"
+#include "src/optimise/equivalence/launch_scope.h"
 
 namespace asctune {
 
@@ -26,7 +26,7 @@ struct Derivation {
 
 /// Follows a quantity back through pure code, until it comes to one of the `known` ones or to a number from outside,
 /// such as a parameter. Nothing if the quantity is such a number itself, or comes from something else than numbers.
-std::optional<Derivation> derivation_of(size_t quantity, const Site& site, const std::set<size_t>& known,
+std::optional<Derivation> derivation_of(size_t quantity, const LaunchScope& site, const std::set<size_t>& known,
                                         const Syntax& syntax);
 
 }  // namespace asctune

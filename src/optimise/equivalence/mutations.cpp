@@ -146,7 +146,7 @@ private:
 std::vector<double> spelled_numbers(const Survey& survey) {
     constexpr size_t kMost = 16;
     std::set<double> numbers;
-    for (const Site& site : survey.sites()) {
+    for (const LaunchScope& site : survey.sites()) {
         for (const double number : site.numbers) {
             if (std::isfinite(number) && numbers.size() < kMost) numbers.insert(number);
         }

@@ -5,10 +5,10 @@
 namespace asctune {
 namespace {
 
-using Kind = Noted::Kind;
+using Kind = LaunchValue::Kind;
 
 struct Sample {
-    const LaunchNotes* notes;
+    const LaunchValues* notes;
     double room;  ///< From the pointer to the end of its allocation.
     double touched;
 };
@@ -22,7 +22,7 @@ struct Usage {
 Usage usage_of(size_t pointer, size_t site, const Visits& visits) {
     Usage usage;
     for (const Visit* visit : visits) {
-        for (const LaunchNotes* notes : launches_in({visit}, site)) {
+        for (const LaunchValues* notes : launches_in({visit}, site)) {
             usage.is_optional |= notes->value_of(pointer) == npu::kNullPointer;
             Sample sample{notes, 0, 0};
             for (const Launch& launch : visit->result.launches) {
@@ -39,7 +39,7 @@ Usage usage_of(size_t pointer, size_t site, const Visits& visits) {
     return usage;
 }
 
-double factor_of(size_t quantity, const LaunchNotes& notes) {
+double factor_of(size_t quantity, const LaunchValues& notes) {
     const double value = notes.value_of(quantity);
     return notes.has(quantity, Kind::type) ? npu::size_of(static_cast<DType>(value)) : value;
 }
@@ -64,7 +64,7 @@ std::optional<HostExpression> size_from(const std::vector<size_t>& factors, cons
     return HostExpression{pattern, factors};
 }
 
-std::optional<HostExpression> size_of(const Usage& usage, const Site& site, const Launches& launches) {
+std::optional<HostExpression> size_of(const Usage& usage, const LaunchScope& site, const Launches& launches) {
     constexpr size_t kMostQuantities = 16;
     constexpr int kMostFactors = 4;
     std::vector<size_t> numbers;
@@ -88,14 +88,14 @@ std::optional<HostExpression> size_of(const Usage& usage, const Site& site, cons
     return std::nullopt;
 }
 
-bool share_allocation(size_t one, size_t other, const LaunchNotes& notes) {
+bool share_allocation(size_t one, size_t other, const LaunchValues& notes) {
     return one != other && notes.value_of(one) >= 0 && notes.value_of(one) == notes.value_of(other);
 }
 
 }  // namespace
 
 Clause apart(const std::vector<Region>& regions, const Launches& launches) {
-    const auto is_in_place = [regions](const LaunchNotes& notes) {
+    const auto is_in_place = [regions](const LaunchValues& notes) {
         return std::ranges::any_of(regions, [&](const Region& output) {
             const auto shares = [&](const Region& other) {
                 return share_allocation(output.pointer, other.pointer, notes);
@@ -104,8 +104,8 @@ Clause apart(const std::vector<Region>& regions, const Launches& launches) {
         });
     };
     const bool allows_in_place =
-        std::ranges::any_of(launches, [&](const LaunchNotes* notes) { return is_in_place(*notes); });
-    Clause clause{.holds = [=](const LaunchNotes& notes) { return allows_in_place || !is_in_place(notes); }};
+        std::ranges::any_of(launches, [&](const LaunchValues* notes) { return is_in_place(*notes); });
+    Clause clause{.holds = [=](const LaunchValues& notes) { return allows_in_place || !is_in_place(notes); }};
     Strings lists;
     for (const bool written : {true, false}) {
         Strings items;
@@ -122,7 +122,7 @@ Clause apart(const std::vector<Region>& regions, const Launches& launches) {
 }
 
 std::optional<Condition> separate_buffers(size_t site, const Survey& survey, std::string& unsized) {
-    const Site& place = survey.sites()[site];
+    const LaunchScope& place = survey.sites()[site];
     const Launches launches = survey.launches_at(site);
     Visits visits = survey.listed();
     std::ranges::copy_if(survey.variants(), std::back_inserter(visits), [](const Visit* visit) {
@@ -134,7 +134,7 @@ std::optional<Condition> separate_buffers(size_t site, const Survey& survey, std
     std::vector<Region> regions;
     for (const size_t pointer : pointers) {
         // Where the cases pass slices of one allocation, its size says nothing of theirs, and the runs are the test.
-        const auto is_slice = [&](const LaunchNotes* notes) {
+        const auto is_slice = [&](const LaunchValues* notes) {
             return std::ranges::any_of(pointers, [&](size_t other) {
                 return share_allocation(pointer, other, *notes) && notes->values.at(pointer) != notes->values.at(other);
             });

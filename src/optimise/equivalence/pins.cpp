@@ -5,12 +5,12 @@
 namespace asctune {
 namespace {
 
-using Kind = Noted::Kind;
+using Kind = LaunchValue::Kind;
 using Source = Quantity::Source;
 
 class Pinner {
 public:
-    Pinner(const Site& site, const Launches& launches, Pinning pinning, const Syntax& syntax)
+    Pinner(const LaunchScope& site, const Launches& launches, Pinning pinning, const Syntax& syntax)
         : site_(site), launches_(launches), pinning_(std::move(pinning)), syntax_(syntax) {}
 
     /// Returns false for an argument that cannot be compared.
@@ -41,7 +41,7 @@ private:
             // A small buffer that keeps its size holds settings rather than data.
             constexpr int64_t kMostSettingBytes = 1024;
             const int64_t bytes = launches_.front()->values.at(id).filled_bytes;
-            const auto has_that_size = [&](const LaunchNotes* notes) {
+            const auto has_that_size = [&](const LaunchValues* notes) {
                 return notes->values.at(id).filled_bytes == bytes;
             };
             return bytes > kMostSettingBytes || !std::ranges::all_of(launches_, has_that_size) || !hides_values(id);
@@ -52,7 +52,7 @@ private:
             return true;
         }
         // A second pointer into a tensor says where a part of it is, which the generated code takes for granted.
-        const auto leads_into_tensor = [&](const LaunchNotes* notes) {
+        const auto leads_into_tensor = [&](const LaunchValues* notes) {
             return std::ranges::any_of(pinning_.known, [&](size_t other) {
                 return notes->has(other, Kind::buffer) && notes->value_of(other) == notes->value_of(id);
             });
@@ -64,8 +64,8 @@ private:
 
     /// Whether the kernel reads what the host has put behind a pointer, and no structure at the launch holds the same.
     [[nodiscard]] bool hides_values(size_t pointer) const {
-        return std::ranges::any_of(launches_, [&](const LaunchNotes* notes) {
-            const Noted copy{Kind::copy, notes->value_of(pointer)};
+        return std::ranges::any_of(launches_, [&](const LaunchValues* notes) {
+            const LaunchValue copy{Kind::copy, notes->value_of(pointer)};
             return notes->values.at(pointer).filled_bytes > 0 && notes->buffers_read.contains(copy.value) &&
                    std::ranges::count(notes->values, copy, [](const auto& entry) { return entry.second; }) == 0;
         });
@@ -107,7 +107,7 @@ private:
         return twin == pinning_.known.end() ? std::nullopt : std::optional(*twin);
     }
 
-    const Site& site_;
+    const LaunchScope& site_;
     const Launches& launches_;
     Pinning pinning_;
     const Syntax& syntax_;
@@ -116,7 +116,7 @@ private:
 
 }  // namespace
 
-std::vector<size_t> arguments_of(const Site& site, const Launches& launches) {
+std::vector<size_t> arguments_of(const LaunchScope& site, const Launches& launches) {
     const auto is_on_device = [&](const std::string& structure) {
         const std::optional<size_t> whole = site.find(structure);
         return whole && is_always(*whole, Kind::copy, launches) && *values_of(*whole, launches).begin() >= 0;
@@ -131,8 +131,8 @@ std::vector<size_t> arguments_of(const Site& site, const Launches& launches) {
     return arguments;
 }
 
-std::optional<Condition> pins_for(const Site& site, const Launches& launches, Pinning pinning, const Syntax& syntax,
-                                  std::string& opaque) {
+std::optional<Condition> pins_for(const LaunchScope& site, const Launches& launches, Pinning pinning,
+                                  const Syntax& syntax, std::string& opaque) {
     std::set<size_t> all = pinning.known;
     std::ranges::copy(arguments_of(site, launches), std::inserter(all, all.end()));
     Pinner pinner(site, launches, std::move(pinning), syntax);
@@ -144,7 +144,7 @@ std::optional<Condition> pins_for(const Site& site, const Launches& launches, Pi
     return std::move(pinner.condition);
 }
 
-std::vector<size_t> varying_arguments(const Site& site, Kind kind, const Launches& launches) {
+std::vector<size_t> varying_arguments(const LaunchScope& site, Kind kind, const Launches& launches) {
     std::vector<size_t> arguments = arguments_of(site, launches);
     std::erase_if(arguments, [&](size_t id) {
         return !is_always(id, kind, launches) || values_of(id, launches).size() == 1 ||
@@ -153,14 +153,14 @@ std::vector<size_t> varying_arguments(const Site& site, Kind kind, const Launche
     return arguments;
 }
 
-Condition bounds_for(const Site& site, const Launches& launches) {
+Condition bounds_for(const LaunchScope& site, const Launches& launches) {
     constexpr size_t kMostInProducts = 3;
     const std::vector<size_t> sizes = varying_arguments(site, Kind::integer, launches);
     const auto is_large = [&](size_t id) { return *values_of(id, launches).rbegin() > 256; };
     Condition condition;
     const auto bound = [&](const std::vector<size_t>& factors) {
         double most = 0;
-        for (const LaunchNotes* notes : launches)
+        for (const LaunchValues* notes : launches)
             most = std::max(
                 most, notes->value_of(factors.front()) * (factors.size() > 1 ? notes->value_of(factors.back()) : 1));
         condition.push_back(at_most(factors, static_cast<int64_t>(most)));

@@ -6,10 +6,10 @@
 namespace asctune {
 
 /// The quantities that reach the kernel: its arguments, its blocks, and structures of which the device has a copy.
-std::vector<size_t> arguments_of(const Site& site, const Launches& launches);
+std::vector<size_t> arguments_of(const LaunchScope& site, const Launches& launches);
 
 /// Those of one kind that took several values, apart from the blocks.
-std::vector<size_t> varying_arguments(const Site& site, Noted::Kind kind, const Launches& launches);
+std::vector<size_t> varying_arguments(const LaunchScope& site, LaunchValue::Kind kind, const Launches& launches);
 
 struct Pinning {
     /// Those whose part is known, such as a template's sizes. What the host computes from them needs no pin.
@@ -23,10 +23,10 @@ struct Pinning {
 
 /// An argument that never changed must keep its value, and two that were always equal must be equal. For generated code
 /// any other must have a value that it had. Nothing if an argument cannot be compared; `opaque` then names it.
-std::optional<Condition> pins_for(const Site& site, const Launches& launches, Pinning pinning, const Syntax& syntax,
-                                  std::string& opaque);
+std::optional<Condition> pins_for(const LaunchScope& site, const Launches& launches, Pinning pinning,
+                                  const Syntax& syntax, std::string& opaque);
 
 /// No integer argument, nor the product of two, is larger than in some launch.
-Condition bounds_for(const Site& site, const Launches& launches);
+Condition bounds_for(const LaunchScope& site, const Launches& launches);
 
 }  // namespace asctune

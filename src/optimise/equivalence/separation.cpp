@@ -7,7 +7,7 @@
 namespace asctune {
 namespace {
 
-using Kind = Noted::Kind;
+using Kind = LaunchValue::Kind;
 
 struct Option {
     Clause clause;
@@ -16,12 +16,12 @@ struct Option {
 
 Clause relation(const char* pattern, size_t one, size_t other, const std::function<bool(double, double)>& test) {
     return {{pattern, {one, other}},
-            [=](const LaunchNotes& notes) { return test(notes.value_of(one), notes.value_of(other)); }};
+            [=](const LaunchValues& notes) { return test(notes.value_of(one), notes.value_of(other)); }};
 }
 
 class Options {
 public:
-    Options(const Site& site, const Outcomes& outcomes) : outcomes_(outcomes) {
+    Options(const LaunchScope& site, const Outcomes& outcomes) : outcomes_(outcomes) {
         constexpr size_t kMostVariables = 12;
         std::vector<size_t> ids = arguments_of(site, outcomes.listed);
         for (size_t id = 0, more = 0; id < site.quantities.size() && more < kMostVariables; ++id) {
@@ -41,14 +41,14 @@ public:
         }
         const uint32_t cores = outcomes.listed.front()->vector_cores;
         add({{fmt::format("asctune_shelf::VectorCores() == {}", cores)},
-             [=](const LaunchNotes& notes) { return notes.vector_cores == cores; }});
+             [=](const LaunchValues& notes) { return notes.vector_cores == cores; }});
     }
 
     std::vector<Option> all;
 
 private:
     void add(Clause clause, std::set<int64_t> sizes = {}) {
-        if (std::ranges::all_of(outcomes_.listed, [&](const LaunchNotes* notes) { return clause.holds(*notes); }))
+        if (std::ranges::all_of(outcomes_.listed, [&](const LaunchValues* notes) { return clause.holds(*notes); }))
             all.push_back({std::move(clause), std::move(sizes)});
     }
 
@@ -68,7 +68,7 @@ private:
             const double bound = *right.upper_bound(*std::prev(below));
             const auto whole = static_cast<int64_t>(bound);
             add({{fmt::format("{{}} >= {}", whole), {id}},
-                 [=](const LaunchNotes& notes) { return notes.value_of(id) >= bound; }},
+                 [=](const LaunchValues& notes) { return notes.value_of(id) >= bound; }},
                 {whole + 1, whole * 3 / 2, 2 * whole + 1});
         }
     }
@@ -84,7 +84,7 @@ private:
         }
         for (const int64_t divisor : divisors) {
             add({{fmt::format("{{}} % {} == 0", divisor), {id}},
-                 [=](const LaunchNotes& notes) { return std::fmod(notes.value_of(id), divisor) == 0; }},
+                 [=](const LaunchValues& notes) { return std::fmod(notes.value_of(id), divisor) == 0; }},
                 {divisor, 2 * divisor, 3 * divisor, 5 * divisor});
         }
     }
@@ -100,7 +100,7 @@ private:
 
     void add_pin(size_t id) {
         if (is_always(id, Kind::real, outcomes_.listed))
-            add({{"{} > 0", {id}}, [=](const LaunchNotes& notes) { return notes.value_of(id) > 0; }});
+            add({{"{} > 0", {id}}, [=](const LaunchValues& notes) { return notes.value_of(id) > 0; }});
         for (const Kind kind : {Kind::integer, Kind::real, Kind::type}) {
             if (is_always(id, kind, outcomes_.listed)) add(one_of(id, kind, values_of(id, outcomes_.listed)));
         }
@@ -112,18 +112,18 @@ private:
 };
 
 ptrdiff_t count_refused(const Clause& clause, const Launches& launches) {
-    return std::ranges::count_if(launches, [&](const LaunchNotes* notes) { return !clause.holds(*notes); });
+    return std::ranges::count_if(launches, [&](const LaunchValues* notes) { return !clause.holds(*notes); });
 }
 
 Launches admitted_by(const std::vector<const Option*>& chosen, Launches launches) {
     for (const Option* option : chosen)
-        std::erase_if(launches, [&](const LaunchNotes* notes) { return !option->clause.holds(*notes); });
+        std::erase_if(launches, [&](const LaunchValues* notes) { return !option->clause.holds(*notes); });
     return launches;
 }
 
 }  // namespace
 
-Separation separate(const Site& site, const Outcomes& outcomes) {
+Separation separate(const LaunchScope& site, const Outcomes& outcomes) {
     const std::vector<Option> options = Options(site, outcomes).all;
     std::vector<const Option*> chosen;
     Launches left = outcomes.wrong;

@@ -19,6 +19,6 @@ struct Separation {
 
 /// Bounds, divisors, relations between two integers, and as a last resort the listed values. A bound is a value on
 /// which the plan was right, never one in between.
-Separation separate(const Site& site, const Outcomes& outcomes);
+Separation separate(const LaunchScope& site, const Outcomes& outcomes);
 
 }  // namespace asctune

@@ -10,7 +10,7 @@ struct Goal {
 };
 
 /// A side that is the same in every run is a constant, and cannot be moved.
-std::vector<Goal> goals_for(const Sighting& here, const Sighting& everywhere) {
+std::vector<Goal> goals_for(const BranchRecord& here, const BranchRecord& everywhere) {
     std::vector<Goal> goals;
     if (!everywhere.left.is_point()) goals.push_back({here.left.most, here.right.most});
     if (!everywhere.right.is_point()) goals.push_back({here.right.most, here.left.most});
@@ -36,7 +36,7 @@ std::set<double> guesses_for(double value, const Goal& goal, double step, bool e
     return guesses;
 }
 
-Cases for_data(const Sighting& here, const Visit& base, const Survey& survey) {
+Cases for_data(const BranchRecord& here, const Visit& base, const Survey& survey) {
     std::vector<double> numbers;
     std::vector<double> scales;
     for (const auto& [fixed, moving] : {std::pair(here.right, here.left), std::pair(here.left, here.right)}) {
@@ -53,7 +53,7 @@ Cases for_data(const Sighting& here, const Visit& base, const Survey& survey) {
 Cases variants_towards(const Gap& gap, Family& family, const Survey& survey) {
     constexpr double kMostSize = 1e9;
     const Visit& base = *family.base();
-    const Sighting& here = base.coverage.places().at(gap.place);
+    const BranchRecord& here = base.coverage.places().at(gap.place);
     if (gap.follows_data) return for_data(here, base, survey);
     Cases variants;
     // Most of what the host compares has nothing to do with the launch.

@@ -16,7 +16,7 @@ Survey::Survey(Evaluator& evaluator) : evaluator_(evaluator), allowance_(is_virt
     CaseResults results = evaluator.baseline(cases);
     // Skipped arithmetic steers nothing: a run in which it would is repeated in full.
     const CaseResults surveyed =
-        surveyed_.empty() ? results : evaluator.evaluate({&surveyed_, 1}, trials_of(cases, Mode::timing)).front();
+        surveyed_.empty() ? results : evaluator.evaluate({&surveyed_, 1}, runs_of(cases, Mode::timing)).front();
     for (size_t i = 0; i < cases.size(); ++i) {
         results[i].trail = surveyed[i].trail;
         listed_.push_back(keep(cases[i], std::move(results[i])));
@@ -82,7 +82,7 @@ const Visit* Survey::keep(Case input, CaseResult result) {
             if (use.bytes_read > 0) buffers_read.insert(use.index);
         }
     }
-    for (LaunchNotes& notes : read_notes(trail.notes)) {
+    for (LaunchValues& notes : read_notes(trail.notes)) {
         notes.buffers_read = buffers_read;
         notes.vector_cores = cores > 0 ? cores : project().chip.vector_cores;
         if (std::ranges::count(visit.launches, notes) == 0) visit.launches.push_back(std::move(notes));
@@ -106,7 +106,7 @@ bool is_right(const CaseResult& result) { return result.ok() && result.precision
 Launches launches_in(const Visits& visits, size_t site) {
     Launches launches;
     for (const Visit* visit : visits) {
-        for (const LaunchNotes& notes : visit->launches) {
+        for (const LaunchValues& notes : visit->launches) {
             if (notes.site == site) launches.push_back(&notes);
         }
     }

@@ -5,8 +5,8 @@
 
 #include "src/evaluate/evaluator.h"
 #include "src/optimise/equivalence/coverage.h"
-#include "src/optimise/equivalence/notes.h"
-#include "src/optimise/equivalence/site.h"
+#include "src/optimise/equivalence/launch_scope.h"
+#include "src/optimise/equivalence/launch_values.h"
 
 namespace asctune {
 
@@ -14,7 +14,7 @@ namespace asctune {
 struct Visit {
     Case input;
     CaseResult result;
-    std::vector<LaunchNotes> launches;  ///< Each different one once.
+    std::vector<LaunchValues> launches;  ///< Each different one once.
     Coverage coverage;
     bool took_new_way = false;
 };
@@ -39,7 +39,7 @@ public:
     [[nodiscard]] bool is_virtual() const { return !evaluator_.target().measures(); }
     [[nodiscard]] const Syntax& syntax() const { return *syntax_; }
     /// Empty on a card, and where no statement launches a kernel with `<<<>>>`.
-    [[nodiscard]] const std::vector<Site>& sites() const { return sites_; }
+    [[nodiscard]] const std::vector<LaunchScope>& sites() const { return sites_; }
     [[nodiscard]] const Coverage& coverage() const { return coverage_; }
     [[nodiscard]] std::vector<Gap> gaps() const {
         return is_virtual() ? gaps_of(coverage_, syntax()) : std::vector<Gap>();
@@ -57,7 +57,7 @@ private:
 
     Evaluator& evaluator_;
     const Syntax* syntax_ = nullptr;
-    std::vector<Site> sites_;
+    std::vector<LaunchScope> sites_;
     Candidate surveyed_;
     std::deque<Visit> visits_;
     Visits listed_;

@@ -6,7 +6,7 @@
 namespace asctune {
 namespace {
 
-using Kind = Noted::Kind;
+using Kind = LaunchValue::Kind;
 using Source = Quantity::Source;
 
 double value_of(const Observation& observation, size_t quantity) { return observation.notes.value_of(quantity); }
@@ -38,12 +38,12 @@ constexpr auto kArithmetic = std::to_array<Arithmetic>({
 
 Binder::Binder(const BindingContext& context, std::vector<Evidence> group)
     : site_(context.site), group_(std::move(group)), declared_(context.declared), syntax_(context.syntax) {
-    for (Evidence& evidence : group_) std::ranges::stable_sort(evidence.readings, {}, &Reading::misfit);
+    for (Evidence& evidence : group_) std::ranges::stable_sort(evidence.template_matches, {}, &TemplateMatch::misfit);
     // The largest has the fewest readings, so it goes first and rules out most.
     std::ranges::stable_sort(group_, std::greater(), [](const Evidence& evidence) {
-        return evidence.readings.front().tensors[1].second.elements;
+        return evidence.template_matches.front().tensors[1].second.elements;
     });
-    branch_.reading = group_.front().readings.front();
+    branch_.template_match = group_.front().template_matches.front();
     branch_.example = group_.front().observation->notes;
     for (const Evidence& evidence : group_) launches_.push_back(&evidence.observation->notes);
 }
@@ -61,42 +61,49 @@ std::vector<size_t> Binder::quantities(Kind kind, const std::string& for_argumen
 bool Binder::offer(std::map<std::string, HostExpression>& bound, const std::string& name,
                    const HostExpression& expression, const Test& test) {
     const auto passes = [&](const Evidence& evidence) {
-        return std::ranges::any_of(evidence.readings,
-                                   [&](const Reading& reading) { return test(*evidence.observation, reading); });
+        return std::ranges::any_of(evidence.template_matches, [&](const TemplateMatch& template_match) {
+            return test(*evidence.observation, template_match);
+        });
     };
     if (!std::ranges::all_of(group_, passes)) return false;
     for (Evidence& evidence : group_)
-        std::erase_if(evidence.readings, [&](const Reading& reading) { return !test(*evidence.observation, reading); });
+        std::erase_if(evidence.template_matches, [&](const TemplateMatch& template_match) {
+            return !test(*evidence.observation, template_match);
+        });
     bound[name] = expression;
     return true;
 }
 
 bool Binder::bind_tensor(size_t index) {
-    const std::string name = branch_.reading.tensors[index].first;
+    const std::string name = branch_.template_match.tensors[index].first;
     const auto by_pointer = [&](size_t id) {
         return offer(branch_.arguments, name, {"{}", {id}},
-                     [&](const Observation& observation, const Reading& reading) {
-                         return value_of(observation, id) == reading.tensors[index].second.buffer &&
+                     [&](const Observation& observation, const TemplateMatch& template_match) {
+                         return value_of(observation, id) == template_match.tensors[index].second.buffer &&
                                 observation.notes.values.at(id).offset == 0;
                      });
     };
     const auto by_type_name = [&](size_t id) {
-        return offer(branch_.types, name, {"{}", {id}}, [&](const Observation& observation, const Reading& reading) {
-            return value_of(observation, id) == static_cast<int>(reading.tensors[index].second.type);
-        });
+        return offer(branch_.types, name, {"{}", {id}},
+                     [&](const Observation& observation, const TemplateMatch& template_match) {
+                         return value_of(observation, id) ==
+                                static_cast<int>(template_match.tensors[index].second.type);
+                     });
     };
     if (std::ranges::none_of(quantities(Kind::buffer, name), by_pointer)) return false;
-    const DType type = group_.front().readings.front().tensors[index].second.type;
+    const DType type = group_.front().template_matches.front().tensors[index].second.type;
     return std::ranges::any_of(quantities(Kind::type), by_type_name) ||
-           offer(branch_.types, name, {type_name(type)}, [&](const Observation&, const Reading& reading) {
-               return reading.tensors[index].second.type == type;
+           offer(branch_.types, name, {type_name(type)}, [&](const Observation&, const TemplateMatch& template_match) {
+               return template_match.tensors[index].second.type == type;
            });
 }
 
 bool Binder::bind_size(const std::string& name) {
     const auto by_number = [&](double number) {
         return offer(branch_.arguments, name, {fmt::format("{}", static_cast<int64_t>(number))},
-                     [&](const Observation&, const Reading& reading) { return reading.sizes.at(name) == number; });
+                     [&](const Observation&, const TemplateMatch& template_match) {
+                         return template_match.sizes.at(name) == number;
+                     });
     };
     if (declared_.contains(name) && parse_number(declared_.at(name)))
         return by_number(parse_number(declared_.at(name)).value_or(0));
@@ -110,24 +117,26 @@ bool Binder::bind_size(const std::string& name) {
             std::vector<size_t> ids(arithmetic.operands);
             for (size_t i = ids.size(), rest = combination; i > 0; --i, rest /= integers.size())
                 ids[i - 1] = integers[rest % integers.size()];
-            const auto test = [&](const Observation& observation, const Reading& reading) {
+            const auto test = [&](const Observation& observation, const TemplateMatch& template_match) {
                 const auto operand = [&](size_t i) { return i < ids.size() ? value_of(observation, ids[i]) : 0; };
-                return arithmetic.value(operand(0), operand(1), operand(2)) == reading.sizes.at(name);
+                return arithmetic.value(operand(0), operand(1), operand(2)) == template_match.sizes.at(name);
             };
             if (offer(branch_.arguments, name, {arithmetic.pattern, ids}, test)) return true;
         }
         if (declared_.contains(name)) return false;
     }
-    return by_number(group_.front().readings.front().sizes.at(name));
+    return by_number(group_.front().template_matches.front().sizes.at(name));
 }
 
 bool Binder::bind_scalar(const std::string& name) {
-    const bool on_integers = branch_.reading.on_integers();
+    const bool on_integers = branch_.template_match.on_integers();
     const Kind kind = on_integers ? Kind::integer : Kind::real;
     const auto by = [&](const HostExpression& expression, const std::function<double(const Observation&)>& value) {
-        return offer(branch_.arguments, name, expression, [&](const Observation& observation, const Reading& reading) {
-            return is_same_scalar(value(observation), reading.scalars.at(name), reading.tensors.front().second.type);
-        });
+        return offer(branch_.arguments, name, expression,
+                     [&](const Observation& observation, const TemplateMatch& template_match) {
+                         return is_same_scalar(value(observation), template_match.scalars.at(name),
+                                               template_match.tensors.front().second.type);
+                     });
     };
     const auto by_quantity = [&](size_t id) {
         const bool changes = values_of(id, launches_).size() > 1;
@@ -138,8 +147,9 @@ bool Binder::bind_scalar(const std::string& name) {
     // A tiny number explains the outputs no better than 0 does, but the kernel spells it out for a reason.
     std::map<double, double> misfits;
     for (const Evidence& evidence : group_) {
-        for (const Reading& reading : evidence.readings) {
-            if (!std::isnan(reading.scalars.at(name))) misfits[reading.scalars.at(name)] += reading.misfit;
+        for (const TemplateMatch& template_match : evidence.template_matches) {
+            if (!std::isnan(template_match.scalars.at(name)))
+                misfits[template_match.scalars.at(name)] += template_match.misfit;
         }
     }
     std::vector<std::pair<double, double>> numbers(misfits.rbegin(), misfits.rend());
@@ -151,9 +161,9 @@ bool Binder::bind_scalar(const std::string& name) {
 }
 
 HostExpression Binder::bytes_of(size_t tensor) const {
-    const HostExpression& type = branch_.types.at(branch_.reading.tensors[tensor].first);
+    const HostExpression& type = branch_.types.at(branch_.template_match.tensors[tensor].first);
     HostExpression bytes{"sizeof(" + type.pattern + ")", type.quantities};
-    for (const std::string& factor : branch_.reading.factors_of(tensor)) {
+    for (const std::string& factor : branch_.template_match.factors_of(tensor)) {
         const HostExpression size =
             branch_.arguments.contains(factor) ? branch_.arguments.at(factor) : HostExpression{factor};
         if (size.pattern != "1")
@@ -173,8 +183,8 @@ bool Binder::add_condition() {
     if (!pins) return false;
     branch_.condition = std::move(*pins);
     std::vector<Region> regions;
-    for (size_t index = 0; index < branch_.reading.tensors.size(); ++index) {
-        const size_t pointer = branch_.arguments.at(branch_.reading.tensors[index].first).quantities.front();
+    for (size_t index = 0; index < branch_.template_match.tensors.size(); ++index) {
+        const size_t pointer = branch_.arguments.at(branch_.template_match.tensors[index].first).quantities.front();
         if (std::ranges::count(regions, pointer, &Region::pointer) == 0)
             regions.push_back({pointer, bytes_of(index), index == 0});
     }
@@ -183,21 +193,21 @@ bool Binder::add_condition() {
 }
 
 bool Binder::bind() {
-    const Reading& reading = branch_.reading;
-    for (size_t index = 0; index < reading.tensors.size() && unbound_.empty(); ++index) {
-        if (!bind_tensor(index)) unbound_ = reading.tensors[index].first;
+    const TemplateMatch& template_match = branch_.template_match;
+    for (size_t index = 0; index < template_match.tensors.size() && unbound_.empty(); ++index) {
+        if (!bind_tensor(index)) unbound_ = template_match.tensors[index].first;
     }
-    for (const auto& [name, size] : reading.sizes) {
+    for (const auto& [name, size] : template_match.sizes) {
         if (unbound_.empty() && !bind_size(name)) unbound_ = name;
     }
-    for (const auto& [name, scalar] : reading.scalars) {
+    for (const auto& [name, scalar] : template_match.scalars) {
         if (unbound_.empty() && !bind_scalar(name)) unbound_ = name;
     }
     return unbound_.empty() && add_condition();
 }
 
 Phrase Binder::problem() const {
-    const std::string& name = branch_.reading.name;
+    const std::string& name = branch_.template_match.name;
     if (!opaque_.empty()) {
         return phrase("it computes {}, but the launch also passes `{}`, which no condition can pin",
                       "计算与 {} 一致，但启动还传入了 `{}`，无法用条件固定", name, opaque_);

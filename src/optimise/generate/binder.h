@@ -15,7 +15,7 @@ public:
     [[nodiscard]] const Branch& branch() const { return branch_; }
 
 private:
-    using Test = std::function<bool(const Observation&, const Reading&)>;
+    using Test = std::function<bool(const Observation&, const TemplateMatch&)>;
 
     /// Binds `name` if each observation has a reading that passes, and forgets the other readings.
     bool offer(std::map<std::string, HostExpression>& bound, const std::string& name, const HostExpression& expression,
@@ -27,9 +27,9 @@ private:
     [[nodiscard]] HostExpression bytes_of(size_t tensor) const;
 
     /// Those that every observation has noted as this kind. For a declared argument, only its own expression.
-    [[nodiscard]] std::vector<size_t> quantities(Noted::Kind kind, const std::string& for_argument = "") const;
+    [[nodiscard]] std::vector<size_t> quantities(LaunchValue::Kind kind, const std::string& for_argument = "") const;
 
-    const Site& site_;
+    const LaunchScope& site_;
     std::vector<Evidence> group_;
     const ArgumentBindings& declared_;
     Branch branch_;

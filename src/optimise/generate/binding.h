@@ -2,24 +2,24 @@
 #pragma once
 
 #include "src/optimise/equivalence/clause.h"
-#include "src/optimise/generate/reading.h"
+#include "src/optimise/generate/template_match.h"
 #include "src/optimise/generate/template_use.h"
 
 namespace asctune {
 
 /// One call of a template, and when it may replace the user's kernel.
 struct Branch {
-    Reading reading;
+    TemplateMatch template_match;
     std::map<std::string, HostExpression> arguments;
     std::map<std::string, HostExpression> types;  ///< Of the tensors.
     Condition condition;
-    LaunchNotes example;  ///< One that it takes, which tells the kinds of the quantities.
+    LaunchValues example;  ///< One that it takes, which tells the kinds of the quantities.
 };
 
 /// An observation with all that explains it.
 struct Evidence {
     const Observation* observation = nullptr;
-    std::vector<Reading> readings;
+    std::vector<TemplateMatch> template_matches;
 };
 
 struct Dispatch {
@@ -28,7 +28,7 @@ struct Dispatch {
 };
 
 struct BindingContext {
-    const Site& site;
+    const LaunchScope& site;
     const ArgumentBindings& declared;
     const Syntax& syntax;
 };

@@ -16,30 +16,30 @@ std::string steps_of(Pattern pattern, const TextByName& arguments) {
     return fmt::format(fmt::runtime(kSteps.at(static_cast<size_t>(pattern))), operand("rows"), operand("columns"));
 }
 
-std::string reduction_call(const Reading& reading, const TextByName& arguments, const TextByName& types,
+std::string reduction_call(const TemplateMatch& template_match, const TextByName& arguments, const TextByName& types,
                            const Strings& tensors) {
     const std::string& length = arguments.at("length");
     const std::string weights =
         types.contains("gamma") ? fmt::format(", {}, {}", tensors.size() - 2, types.at("gamma")) : "";
     return fmt::format(
         "ReductionLaunch<Reduction<Op::{}, {}{}>>(CardSettings(), stream, {}, {}, {})\n    .Over({}, {}{});",
-        shelf_template(reading.name)->operation, types.at("x"), weights,
-        reading.averages ? fmt::format(fmt::runtime(contains(length, " ") ? "1.0f / ({})" : "1.0f / {}"), length)
-                         : "1.0f",
+        shelf_template(template_match.name)->operation, types.at("x"), weights,
+        template_match.averages ? fmt::format(fmt::runtime(contains(length, " ") ? "1.0f / ({})" : "1.0f / {}"), length)
+                                : "1.0f",
         arguments.contains("epsilon") ? arguments.at("epsilon") : "0.0f", join(tensors, ", "), arguments.at("outer"),
         length, arguments.at("inner") == "1" ? "" : ", " + arguments.at("inner"));
 }
 
 }  // namespace
 
-std::string template_call(const Reading& reading, const TextByName& arguments, const TextByName& types,
+std::string template_call(const TemplateMatch& template_match, const TextByName& arguments, const TextByName& types,
                           const std::string& formula) {
     Strings tensors;
     Strings type_names;
-    for (const auto& [name, tensor] : reading.tensors) {
-        const bool has_steps = reading.name == "broadcast" && name != "y";
+    for (const auto& [name, tensor] : template_match.tensors) {
+        const bool has_steps = template_match.name == "broadcast" && name != "y";
         tensors.push_back(has_steps ? fmt::format("{{{}, {{{}}}}}", arguments.at(name),
-                                                  steps_of(reading.patterns.at(tensors.size() - 1), arguments))
+                                                  steps_of(template_match.patterns.at(tensors.size() - 1), arguments))
                                     : arguments.at(name));
         type_names.push_back(types.at(name));
     }
@@ -50,15 +50,15 @@ std::string template_call(const Reading& reading, const TextByName& arguments, c
                            join(tensors, ", "));
     };
     const std::string object = replace_all(formula, "<{}>", "<" + join(type_names, ", ") + ">") + ", ";
-    if (reading.name == "elementwise") return call("Elementwise", object, {"count"});
-    if (reading.name == "broadcast") return call("Broadcast", object, {"groups", "rows", "columns"});
-    if (reading.name == "transpose")
+    if (template_match.name == "elementwise") return call("Elementwise", object, {"count"});
+    if (template_match.name == "broadcast") return call("Broadcast", object, {"groups", "rows", "columns"});
+    if (template_match.name == "transpose")
         return call("Transpose<" + types.at("x") + ">", "", {"matrices", "rows", "columns"});
-    if (reading.name == "matmul") {
-        return call(fmt::format("Matmul<{}, {}, {}>", types.at("y"), types.at("a"), !reading.patterns.empty()), "",
-                    {"m", "n", "k"});
+    if (template_match.name == "matmul") {
+        return call(fmt::format("Matmul<{}, {}, {}>", types.at("y"), types.at("a"), !template_match.patterns.empty()),
+                    "", {"m", "n", "k"});
     }
-    return reduction_call(reading, arguments, types, tensors);
+    return reduction_call(template_match, arguments, types, tensors);
 }
 
 Sources shelf_sources(const std::set<std::string>& templates, const std::string& code, const std::string& purpose,

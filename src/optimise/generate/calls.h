@@ -3,7 +3,7 @@
 
 #include "npu/chips/chip.h"
 #include "src/optimise/generate/formula_code.h"
-#include "src/optimise/generate/reading.h"
+#include "src/optimise/generate/template_match.h"
 #include "src/source/edits.h"
 
 namespace asctune {
@@ -13,7 +13,7 @@ inline constexpr auto kDispatchFile = "op_kernel/shelf_dispatch.h";
 using TextByName = std::map<std::string, std::string>;
 
 /// One statement. `formula` is an object of the class that formula_code wrote, with `{}` for its template arguments.
-std::string template_call(const Reading& reading, const TextByName& arguments, const TextByName& types,
+std::string template_call(const TemplateMatch& template_match, const TextByName& arguments, const TextByName& types,
                           const std::string& formula);
 
 /// The dispatch file, which holds `code`, and the files of these templates.

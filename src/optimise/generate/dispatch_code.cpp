@@ -22,22 +22,24 @@ std::string name_from(const std::string& expression) {
 /// The function that one site calls.
 class Function {
 public:
-    Function(const Site& site, std::string name, npu::Arch arch) : site_(site), name_(std::move(name)), arch_(arch) {}
+    Function(const LaunchScope& site, std::string name, npu::Arch arch)
+        : site_(site), name_(std::move(name)), arch_(arch) {}
 
     void add(const Branch& branch, int64_t least_elements, TemplateUse& use) {
         kinds_ = branch.example;
         TextByName arguments;
         TextByName types;
-        for (const auto& [role, tensor] : branch.reading.tensors) {
+        for (const auto& [role, tensor] : branch.template_match.tensors) {
             arguments[role] = parameter(branch.arguments.at(role).quantities.front(), "const void*", role);
             types[role] = text_of(branch.types.at(role));
         }
         Strings sizes;
-        for (const auto& [role, size] : branch.reading.sizes)
+        for (const auto& [role, size] : branch.template_match.sizes)
             sizes.push_back(arguments[role] = text_of(branch.arguments.at(role)));
-        for (const auto& [role, scalar] : branch.reading.scalars) arguments[role] = text_of(branch.arguments.at(role));
+        for (const auto& [role, scalar] : branch.template_match.scalars)
+            arguments[role] = text_of(branch.arguments.at(role));
         std::string code =
-            template_call(branch.reading, arguments, types, add_formula(branch, arguments)) + "\nreturn true;";
+            template_call(branch.template_match, arguments, types, add_formula(branch, arguments)) + "\nreturn true;";
 
         Strings conditions;
         Strings type_conditions;
@@ -109,20 +111,20 @@ private:
     std::string text_of(const HostExpression& expression) {
         return expression.text([&](size_t quantity) {
             const std::string& spelled = site_.quantities[quantity].expression;
-            if (kinds_.has(quantity, Noted::Kind::type)) return parameter(quantity, "typename", spelled);
-            const char* type = kinds_.has(quantity, Noted::Kind::buffer) ? "const void*"
-                               : kinds_.has(quantity, Noted::Kind::real) ? "float"
-                                                                         : "int64_t";
+            if (kinds_.has(quantity, LaunchValue::Kind::type)) return parameter(quantity, "typename", spelled);
+            const char* type = kinds_.has(quantity, LaunchValue::Kind::buffer) ? "const void*"
+                               : kinds_.has(quantity, LaunchValue::Kind::real) ? "float"
+                                                                               : "int64_t";
             return parameter(quantity, type, name_from(spelled));
         });
     }
 
     std::string add_formula(const Branch& branch, const TextByName& arguments) {
-        const Formula& formula = branch.reading.formula;
+        const ScalarFormula& formula = branch.template_match.formula;
         if (formula.terms().empty()) return "";
         FormulaStyle style{.name = replace_all(name_, "Launch", "Formula") +
                                    (formula_count_++ == 0 ? "" : fmt::format("_{}", formula_count_)),
-                           .on_integers = branch.reading.on_integers(),
+                           .on_integers = branch.template_match.on_integers(),
                            .arch = arch_};
         for (size_t scalar = 0; scalar < formula.count(Term::Kind::scalar); ++scalar) {
             const std::string role = fmt::format("scalar{}", scalar);
@@ -134,19 +136,19 @@ private:
         return fmt::format("{}<{{}}>{{{}}}", style.name, join(style.fields, ", "));
     }
 
-    const Site& site_;
+    const LaunchScope& site_;
     std::string name_;
     npu::Arch arch_;
     std::vector<Parameter> parameters_;
     std::string formulas_;
     size_t formula_count_ = 0;
     std::string body_;
-    LaunchNotes kinds_;
+    LaunchValues kinds_;
 };
 
 /// Beside the toolkit's header, before the user's macros can reach ours. Failing that, after all that precedes the
 /// site.
-Edit include_for(const Site& site, const Sources& sources) {
+Edit include_for(const LaunchScope& site, const Sources& sources) {
     const Node* outermost = site.launch.call;
     while (outermost->parent->parent->parent != nullptr) outermost = outermost->parent;
     const std::string& file = site.launch.call->file;
@@ -165,7 +167,7 @@ Edit include_for(const Site& site, const Sources& sources) {
 
 std::string Recognition::template_name() const {
     for (const Dispatch& dispatch : dispatches) {
-        if (!dispatch.branches.empty()) return dispatch.branches.front().reading.name;
+        if (!dispatch.branches.empty()) return dispatch.branches.front().template_match.name;
     }
     return "";
 }
@@ -178,14 +180,14 @@ Shelved write_dispatch(const Recognition& recognition, const Sources& sources, c
     std::vector<Edit> edits;
     std::string code;
     for (size_t index = 0; index < recognition.sites.size(); ++index) {
-        const Site& site = recognition.sites[index];
+        const LaunchScope& site = recognition.sites[index];
         Function function(site, code.empty() ? "Launch" : fmt::format("Launch{}", index + 1), chip.arch);
         for (const Branch& branch : recognition.dispatches[index].branches) {
             function.add(branch, least_elements, use);
-            if (templates.insert(branch.reading.name).second)
-                std::ranges::copy(shelf_template(branch.reading.name)->forms, std::back_inserter(use.forms));
+            if (templates.insert(branch.template_match.name).second)
+                std::ranges::copy(shelf_template(branch.template_match.name)->forms, std::back_inserter(use.forms));
             for (const auto& [role, bound] : branch.arguments) {
-                const bool is_literal = bound.quantities.empty() && branch.reading.scalars.contains(role);
+                const bool is_literal = bound.quantities.empty() && branch.template_match.scalars.contains(role);
                 if (!is_literal)
                     use.bindings[role] = bound.text([&](size_t id) {
                         const std::string& spelled = site.quantities[id].expression;

@@ -8,7 +8,7 @@ namespace asctune {
 
 /// A project's launches of one kernel, and what may replace each.
 struct Recognition {
-    std::vector<Site> sites;
+    std::vector<LaunchScope> sites;
     std::vector<Dispatch> dispatches;
     Phrase why_not;  ///< If no site has a branch.
 

@@ -37,29 +37,29 @@ const Primitive* primitive(Op op) {
     return found == kPrimitives.end() ? nullptr : found;
 }
 
-size_t Formula::add(Term term) {
+size_t ScalarFormula::add(Term term) {
     const size_t place = std::ranges::find(terms_, term) - terms_.begin();
     if (place == terms_.size()) terms_.push_back(std::move(term));
     return place;
 }
 
-size_t Formula::input(size_t number) { return add({Kind::input, static_cast<uint8_t>(number)}); }
-size_t Formula::constant(double value) { return add({Kind::constant, 0, value}); }
+size_t ScalarFormula::input(size_t number) { return add({Kind::input, static_cast<uint8_t>(number)}); }
+size_t ScalarFormula::constant(double value) { return add({Kind::constant, 0, value}); }
 
-size_t Formula::scalar(double value) {
+size_t ScalarFormula::scalar(double value) {
     terms_.push_back({Kind::scalar, static_cast<uint8_t>(count(Kind::scalar)), value});
     return terms_.size() - 1;
 }
 
-size_t Formula::compare(Comparison comparison, size_t a, size_t b) {
+size_t ScalarFormula::compare(Comparison comparison, size_t a, size_t b) {
     return add({Kind::compare, static_cast<uint8_t>(comparison), 0, {a, b}});
 }
 
-size_t Formula::select(size_t condition, size_t if_true, size_t if_false) {
+size_t ScalarFormula::select(size_t condition, size_t if_true, size_t if_false) {
     return add({Kind::select, 0, 0, {condition, if_true, if_false}});
 }
 
-size_t Formula::compute(Op op, size_t a, size_t b, size_t old) {
+size_t ScalarFormula::compute(Op op, size_t a, size_t b, size_t old) {
     if (const Primitive* simple = primitive(op)) {
         if (op < Op::add) return add({Kind::compute, static_cast<uint8_t>(op), 0, {a}});
         if (simple->commutes && terms_[a].is_number()) std::swap(a, b);
@@ -87,20 +87,20 @@ size_t Formula::compute(Op op, size_t a, size_t b, size_t old) {
 }
 
 /// Coefficients go from the constant up.
-size_t Formula::polynomial(size_t x, std::span<const double> coefficients) {
+size_t ScalarFormula::polynomial(size_t x, std::span<const double> coefficients) {
     size_t sum = constant(coefficients.back());
     for (size_t i = coefficients.size() - 1; i > 0; --i)
         sum = compute(Op::add, compute(Op::mul, sum, x), constant(coefficients[i - 1]));
     return sum;
 }
 
-size_t Formula::with_sign_of(size_t x, size_t magnitude) {
+size_t ScalarFormula::with_sign_of(size_t x, size_t magnitude) {
     const size_t negated = compute(Op::neg, magnitude);
     return select(compare(Comparison::lt, x, constant(0)), negated, magnitude);
 }
 
 // The polynomials are least-squares fits at Chebyshev points. Near 0, the forms with an exponential would cancel.
-size_t Formula::tanh(size_t x) {
+size_t ScalarFormula::tanh(size_t x) {
     constexpr std::array kOverX = {0.999999928, -0.333323234, 0.13310358, -0.0521096245, 0.0154866903};
     const size_t near = compute(Op::mul, polynomial(compute(Op::mul, x, x), kOverX), x);
     const size_t growth = compute(Op::add, compute(Op::exp, compute(Op::mul, x, constant(2))), constant(1));
@@ -108,7 +108,7 @@ size_t Formula::tanh(size_t x) {
     return select(compare(Comparison::lt, compute(Op::abs, x), constant(0.6)), near, far);
 }
 
-size_t Formula::erf(size_t x) {
+size_t ScalarFormula::erf(size_t x) {
     constexpr std::array kOverX = {1.12837917,    -0.376126269,  0.112835975,   -0.0268543288,
                                    0.00518931194, -0.0008018855, 7.88249713e-05};
     constexpr std::array kLogOfComplement = {-0.000756968652, -1.12592595,    -0.63909332,    -0.10331898,
@@ -121,7 +121,7 @@ size_t Formula::erf(size_t x) {
 }
 
 // Keeps its relative precision in the tail, where 1 - erf has none. The polynomial falls without end.
-size_t Formula::erfc(size_t x) {
+size_t ScalarFormula::erfc(size_t x) {
     constexpr std::array kLogarithm = {4.0057437e-06, -1.12854406,    -0.63547882,    -0.105924102,
                                        0.0236848812,  -0.00368311614, 0.000347607831, -1.47955196e-05};
     const size_t tail = compute(Op::exp, polynomial(compute(Op::abs, x), kLogarithm));
@@ -129,8 +129,8 @@ size_t Formula::erfc(size_t x) {
     return select(compare(Comparison::lt, x, constant(0)), mirrored, tail);
 }
 
-Formula Formula::leading_to(size_t result, std::vector<size_t>& inputs) const {
-    Formula needed;
+ScalarFormula ScalarFormula::leading_to(size_t result, std::vector<size_t>& inputs) const {
+    ScalarFormula needed;
     std::map<size_t, size_t> places;
     const std::function<size_t(size_t)> take = [&](size_t index) {
         if (places.contains(index)) return places.at(index);
@@ -146,9 +146,9 @@ Formula Formula::leading_to(size_t result, std::vector<size_t>& inputs) const {
     return needed;
 }
 
-size_t Formula::count(Kind kind) const { return std::ranges::count(terms_, kind, &Term::kind); }
+size_t ScalarFormula::count(Kind kind) const { return std::ranges::count(terms_, kind, &Term::kind); }
 
-double Formula::evaluate(std::span<const double> inputs) const {
+double ScalarFormula::evaluate(std::span<const double> inputs) const {
     std::vector<double> values;
     for (const Term& term : terms_) {
         const auto operand = [&](size_t i) { return i < term.operands.size() ? values[term.operands[i]] : 0; };
@@ -163,7 +163,7 @@ double Formula::evaluate(std::span<const double> inputs) const {
     return values.back();
 }
 
-std::string Formula::structure() const {
+std::string ScalarFormula::structure() const {
     std::string text;
     for (const Term& term : terms_) {
         text += fmt::format("{}.{}.{}({})", static_cast<int>(term.kind), term.code,

@@ -35,7 +35,7 @@ struct Primitive {
 const Primitive* primitive(Op op);
 
 /// The last term is the result. Each function that adds one returns its place.
-class Formula {
+class ScalarFormula {
 public:
     size_t input(size_t number);
     size_t scalar(double value);
@@ -48,7 +48,7 @@ public:
 
     /// Only what `result` needs, with inputs and scalars numbered anew in the order of their use.
     /// `inputs` gets the former number of each input.
-    [[nodiscard]] Formula leading_to(size_t result, std::vector<size_t>& inputs) const;
+    [[nodiscard]] ScalarFormula leading_to(size_t result, std::vector<size_t>& inputs) const;
 
     [[nodiscard]] const std::vector<Term>& terms() const { return terms_; }
     [[nodiscard]] size_t count(Term::Kind kind) const;

@@ -45,7 +45,7 @@ std::string numbered(fmt::format_string<size_t&> pattern, size_t count) {
 
 class Writer {
 public:
-    Writer(const Formula& formula, const FormulaStyle& style)
+    Writer(const ScalarFormula& formula, const FormulaStyle& style)
         : terms_(formula.terms()), inputs_(formula.count(Kind::input)), style_(style), names_(terms_.size()) {}
 
     std::string run() {
@@ -157,9 +157,11 @@ private:
 
 }  // namespace
 
-std::string formula_code(const Formula& formula, const FormulaStyle& style) { return Writer(formula, style).run(); }
+std::string formula_code(const ScalarFormula& formula, const FormulaStyle& style) {
+    return Writer(formula, style).run();
+}
 
-bool can_write(const Formula& formula, bool on_integers, npu::Arch arch) {
+bool can_write(const ScalarFormula& formula, bool on_integers, npu::Arch arch) {
     constexpr size_t kMostInputs = 4;
     constexpr size_t kMostTerms = 200;
     const bool on_registers = arch == npu::Arch::dav3510;

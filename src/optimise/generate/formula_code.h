@@ -16,8 +16,8 @@ struct FormulaStyle {
 
 /// A class template over the types of the output and the inputs: a vector function on dav-3510, and calls on tensors
 /// on dav-2201.
-std::string formula_code(const Formula& formula, const FormulaStyle& style);
+std::string formula_code(const ScalarFormula& formula, const FormulaStyle& style);
 
-[[nodiscard]] bool can_write(const Formula& formula, bool on_integers, npu::Arch arch);
+[[nodiscard]] bool can_write(const ScalarFormula& formula, bool on_integers, npu::Arch arch);
 
 }  // namespace asctune

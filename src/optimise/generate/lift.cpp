@@ -28,7 +28,7 @@ private:
         return lifted;
     }
 
-    size_t input(Origin origin) {
+    size_t input(InputStart origin) {
         const size_t number = std::ranges::find(origins_, origin) - origins_.begin();
         if (number == origins_.size()) origins_.push_back(origin);
         return formula_.input(number);
@@ -74,14 +74,14 @@ private:
         }
     }
 
-    Formula formula_;
-    std::vector<Origin> origins_;
+    ScalarFormula formula_;
+    std::vector<InputStart> origins_;
     std::map<std::string, Value> values_;
     std::vector<const FlowStep*> loads_;
     bool has_floats_ = false;
 };
 
-std::vector<size_t> common_results(Formula& f, size_t input_count) {
+std::vector<size_t> common_results(ScalarFormula& f, size_t input_count) {
     const size_t x = f.input(0);
     const size_t denominator = f.compute(Op::add, f.compute(Op::exp, f.compute(Op::neg, x)), f.constant(1));
     const size_t silu = f.compute(Op::div, x, denominator);
@@ -105,8 +105,8 @@ std::vector<size_t> common_results(Formula& f, size_t input_count) {
 
 std::optional<Lifted> lift(std::span<const FlowStep> flow) { return Lifter().run(flow); }
 
-std::vector<Lifted> common_formulas(std::vector<Origin> inputs) {
-    Formula all;
+std::vector<Lifted> common_formulas(std::vector<InputStart> inputs) {
+    ScalarFormula all;
     const std::vector<size_t> results = common_results(all, inputs.size());
     std::vector<Lifted> formulas;
     std::ranges::sort(inputs);

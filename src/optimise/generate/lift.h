@@ -7,16 +7,16 @@
 namespace asctune {
 
 /// Where an input of a formula starts.
-struct Origin {
+struct InputStart {
     uint32_t buffer = 0;
     bool is_second_half = false;  ///< It starts somewhere inside its allocation.
 
-    auto operator<=>(const Origin&) const = default;
+    auto operator<=>(const InputStart&) const = default;
 };
 
 struct Lifted {
-    Formula formula;
-    std::vector<Origin> inputs;
+    ScalarFormula formula;
+    std::vector<InputStart> inputs;
 };
 
 /// Nothing if the element passes through an instruction that a formula cannot hold. Masks and counts are not in the
@@ -24,6 +24,6 @@ struct Lifted {
 std::optional<Lifted> lift(std::span<const npu::FlowStep> flow);
 
 /// Common formulas of these inputs, in every order, for kernels that compute in ways that leave no flow.
-std::vector<Lifted> common_formulas(std::vector<Origin> inputs);
+std::vector<Lifted> common_formulas(std::vector<InputStart> inputs);
 
 }  // namespace asctune

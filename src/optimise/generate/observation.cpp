@@ -45,7 +45,7 @@ std::string probe(Observation& observation, int32_t exponent, const Candidate& c
         observation.samples[output.buffer].push_back(std::move(samples));
     }
     // The program ends after the launch that is probed.
-    if (const std::vector<LaunchNotes> notes = read_notes(result.notes); !notes.empty())
+    if (const std::vector<LaunchValues> notes = read_notes(result.notes); !notes.empty())
         observation.notes = notes.back();
     observation.notes.buffers_read = {observation.settings.begin(), observation.settings.end()};
     for (const Tensor& input : observation.inputs) observation.notes.buffers_read.insert(input.buffer);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "src/evaluate/evaluator.h"
-#include "src/optimise/equivalence/notes.h"
+#include "src/optimise/equivalence/launch_values.h"
 
 namespace asctune {
 
@@ -25,7 +25,7 @@ struct Observation {
     std::vector<Tensor> outputs;
     std::vector<uint32_t> settings;  ///< The allocations that it reads, but that are no tensors, such as its tiling.
 
-    LaunchNotes notes;
+    LaunchValues notes;
     std::vector<npu::FlowStep> flow;
     std::map<uint32_t, std::vector<Samples>> samples;  ///< For each output, from each probe so far.
 

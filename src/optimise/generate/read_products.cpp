@@ -1,10 +1,11 @@
 // Readings for the template of matrix products.
-#include "src/optimise/generate/reading.h"
+#include "src/optimise/generate/template_match.h"
 
 namespace asctune {
 namespace {
 
-void read_in_order(const Observation& observation, const Tensor& a, const Tensor& b, std::vector<Reading>& readings) {
+void read_in_order(const Observation& observation, const Tensor& a, const Tensor& b,
+                   std::vector<TemplateMatch>& template_matches) {
     const Tensor& y = observation.outputs.front();
     // The three counts of elements leave only one shape.
     const auto k = static_cast<uint64_t>(std::llround(std::sqrt(
@@ -23,17 +24,17 @@ void read_in_order(const Observation& observation, const Tensor& a, const Tensor
             return sum;
         });
         if (!found) continue;
-        readings.push_back({.name = "matmul",
-                            .patterns = std::vector(transposed ? 1 : 0, Pattern::column),
-                            .tensors = {{"y", y}, {"a", a}, {"b", b}},
-                            .sizes = {{"m", m}, {"n", n}, {"k", k}},
-                            .misfit = *found});
+        template_matches.push_back({.name = "matmul",
+                                    .patterns = std::vector(transposed ? 1 : 0, Pattern::column),
+                                    .tensors = {{"y", y}, {"a", a}, {"b", b}},
+                                    .sizes = {{"m", m}, {"n", n}, {"k", k}},
+                                    .misfit = *found});
     }
 }
 
 }  // namespace
 
-std::vector<Reading> read_products(const Observation& observation) {
+std::vector<TemplateMatch> read_products(const Observation& observation) {
     if (observation.inputs.size() != 2) return {};
     const Tensor& y = observation.outputs.front();
     const Tensor& first = observation.inputs[0];
@@ -41,10 +42,10 @@ std::vector<Reading> read_products(const Observation& observation) {
     const bool has_types = (first.type == DType::f16 || first.type == DType::bf16) && second.type == first.type &&
                            (y.type == first.type || y.type == DType::f32);
     if (!has_types || y.buffer == first.buffer || y.buffer == second.buffer) return {};
-    std::vector<Reading> readings;
-    read_in_order(observation, first, second, readings);
-    read_in_order(observation, second, first, readings);
-    return readings;
+    std::vector<TemplateMatch> template_matches;
+    read_in_order(observation, first, second, template_matches);
+    read_in_order(observation, second, first, template_matches);
+    return template_matches;
 }
 
 }  // namespace asctune

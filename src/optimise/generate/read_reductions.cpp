@@ -1,5 +1,5 @@
 // Readings for the templates of reductions and normalisations.
-#include "src/optimise/generate/reading.h"
+#include "src/optimise/generate/template_match.h"
 
 namespace asctune {
 namespace {
@@ -15,11 +15,11 @@ struct Line {
 
 class Reader {
 public:
-    Reader(const Observation& observation, const Site& site, const Tensor& x)
+    Reader(const Observation& observation, const LaunchScope& site, const Tensor& x)
         : observation_(observation), x_(x), y_(observation.outputs.front()) {
         epsilons_.insert(site.numbers.begin(), site.numbers.end());
         for (const auto& [id, noted] : observation.notes.values) {
-            if (noted.kind == Noted::Kind::real && std::isfinite(noted.value)) epsilons_.insert(noted.value);
+            if (noted.kind == LaunchValue::Kind::real && std::isfinite(noted.value)) epsilons_.insert(noted.value);
         }
         std::erase_if(epsilons_, [](double value) { return value < 0 || value > 0.25; });
     }
@@ -40,7 +40,7 @@ public:
         try_result("min", &Line::least, false);
     }
 
-    std::vector<Reading> readings;
+    std::vector<TemplateMatch> template_matches;
 
 private:
     const Line& line(uint64_t number, int32_t exponent) {
@@ -78,12 +78,12 @@ private:
         }
     }
 
-    void try_norm(const Reading& reading, const std::vector<Tensor>& weights) {
-        const double factor = reading.averages ? 1 / static_cast<double>(length_) : 1;
-        const double epsilon = reading.scalars.at("epsilon");
-        keep_if(reading, weights, [&](uint64_t at, int32_t exponent) {
+    void try_norm(const TemplateMatch& template_match, const std::vector<Tensor>& weights) {
+        const double factor = template_match.averages ? 1 / static_cast<double>(length_) : 1;
+        const double epsilon = template_match.scalars.at("epsilon");
+        keep_if(template_match, weights, [&](uint64_t at, int32_t exponent) {
             const Line& own = line_through(at, exponent);
-            const double mean = reading.name == "layer_norm" ? own.sum * factor : 0;
+            const double mean = template_match.name == "layer_norm" ? own.sum * factor : 0;
             double value = (Observation::element(x_, at, exponent) - mean) /
                            std::sqrt(own.squares * factor - mean * mean + epsilon);
             if (!weights.empty()) value *= Observation::element(weights[0], at / inner_ % length_, exponent);
@@ -92,18 +92,19 @@ private:
         });
     }
 
-    void keep_if(Reading reading, const std::vector<Tensor>& weights,
+    void keep_if(TemplateMatch template_match, const std::vector<Tensor>& weights,
                  const std::function<double(uint64_t, int32_t)>& expected) {
         constexpr uint64_t kMostElementsRead = 1 << 22;
         const auto found =
             misfit(observation_, expected, std::clamp<uint64_t>(kMostElementsRead / length_, 16, npu::kProbeSamples));
         if (!found) return;
-        reading.misfit = *found;
-        reading.tensors = {{"y", y_}, {"x", x_}};
-        for (size_t i = 0; i < weights.size(); ++i) reading.tensors.emplace_back(i == 0 ? "gamma" : "beta", weights[i]);
+        template_match.misfit = *found;
+        template_match.tensors = {{"y", y_}, {"x", x_}};
+        for (size_t i = 0; i < weights.size(); ++i)
+            template_match.tensors.emplace_back(i == 0 ? "gamma" : "beta", weights[i]);
         const uint64_t outer = x_.elements / length_ / inner_;
-        reading.sizes = {{"outer", outer}, {"length", length_}, {"inner", inner_}};
-        readings.push_back(std::move(reading));
+        template_match.sizes = {{"outer", outer}, {"length", length_}, {"inner", inner_}};
+        template_matches.push_back(std::move(template_match));
     }
 
     const Observation& observation_;
@@ -116,8 +117,8 @@ private:
 };
 
 /// `inputs` are x, and then gamma and beta.
-std::vector<Reading> read_in_order(const Observation& observation, const Site& site,
-                                   const std::vector<Tensor>& inputs) {
+std::vector<TemplateMatch> read_in_order(const Observation& observation, const LaunchScope& site,
+                                         const std::vector<Tensor>& inputs) {
     const Tensor& x = inputs.front();
     const std::vector<Tensor> weights(inputs.begin() + 1, inputs.end());
     const auto fits = [&](const Tensor& weight) {
@@ -134,20 +135,20 @@ std::vector<Reading> read_in_order(const Observation& observation, const Site& s
             if (x.elements / inner % length == 0 && has_weights) reader.try_axis(length, inner, weights);
         }
     }
-    return std::move(reader.readings);
+    return std::move(reader.template_matches);
 }
 
 }  // namespace
 
-std::vector<Reading> read_reductions(const Observation& observation, const Site& site) {
+std::vector<TemplateMatch> read_reductions(const Observation& observation, const LaunchScope& site) {
     constexpr size_t kMostInputs = 3;
-    std::vector<Reading> readings;
+    std::vector<TemplateMatch> template_matches;
     std::vector<Tensor> inputs = observation.inputs;
     for (bool more = !inputs.empty() && inputs.size() <= kMostInputs; more;
          more = std::ranges::next_permutation(inputs, {}, &Tensor::buffer).found) {
-        std::ranges::move(read_in_order(observation, site, inputs), std::back_inserter(readings));
+        std::ranges::move(read_in_order(observation, site, inputs), std::back_inserter(template_matches));
     }
-    return readings;
+    return template_matches;
 }
 
 }  // namespace asctune

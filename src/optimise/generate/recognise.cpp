@@ -25,7 +25,7 @@ Strings integer_macros(const Sources& sources, const Config& config) {
 }
 
 /// Whether the kernel clamps or compares at a value that made-up data may never reach.
-bool has_limit(const Observation& observation, const Site& site) {
+bool has_limit(const Observation& observation, const LaunchScope& site) {
     // Scalar code starts a search for the maximum at the largest half.
     constexpr double kStandsForInfinity = 60000;
     const auto is_limit = [](double limit) { return limit != 0 && std::abs(limit) < kStandsForInfinity; };
@@ -39,18 +39,20 @@ bool has_limit(const Observation& observation, const Site& site) {
     return std::ranges::any_of(site.limits, is_limit) || std::ranges::any_of(observation.flow, clamps);
 }
 
-std::vector<Reading> readings_of(const Observation& observation, const Site& site, npu::Arch arch) {
-    std::vector<Reading> readings = read_elementwise(observation, arch);
+std::vector<TemplateMatch> readings_of(const Observation& observation, const LaunchScope& site, npu::Arch arch) {
+    std::vector<TemplateMatch> template_matches = read_elementwise(observation, arch);
     if (has_limit(observation, site)) {
         // Only a lifted formula holds the limit, and only if the limit is not in scalar code.
-        std::erase_if(readings, [&](const Reading& reading) { return !reading.is_lifted || !site.limits.empty(); });
-        return readings;
+        std::erase_if(template_matches, [&](const TemplateMatch& template_match) {
+            return !template_match.is_lifted || !site.limits.empty();
+        });
+        return template_matches;
     }
-    std::ranges::move(read_products(observation), std::back_inserter(readings));
-    if (arch != npu::Arch::dav3510) return readings;
-    std::ranges::move(read_reductions(observation, site), std::back_inserter(readings));
-    std::ranges::move(read_transposes(observation), std::back_inserter(readings));
-    return readings;
+    std::ranges::move(read_products(observation), std::back_inserter(template_matches));
+    if (arch != npu::Arch::dav3510) return template_matches;
+    std::ranges::move(read_reductions(observation, site), std::back_inserter(template_matches));
+    std::ranges::move(read_transposes(observation), std::back_inserter(template_matches));
+    return template_matches;
 }
 
 /// Of the explained observations, which go from small to large: the smallest that are not tiny.
@@ -59,7 +61,7 @@ std::vector<size_t> worth_a_closer_look(const std::vector<Evidence>& evidence) {
     constexpr uint64_t kTiny = 1024;
     std::vector<size_t> chosen;
     for (size_t i = 0; i < evidence.size() && chosen.size() < kMost; ++i) {
-        if (evidence[i].readings.empty()) continue;
+        if (evidence[i].template_matches.empty()) continue;
         if (!chosen.empty() && evidence[chosen.back()].observation->inputs.front().elements < kTiny) chosen.pop_back();
         chosen.push_back(i);
     }
@@ -67,7 +69,7 @@ std::vector<size_t> worth_a_closer_look(const std::vector<Evidence>& evidence) {
 }
 
 /// What a launch does or reads that neither its outputs on made-up data nor the host's values show.
-std::optional<Phrase> hidden_part(const Site& site, const Observation& observation, const Syntax& syntax) {
+std::optional<Phrase> hidden_part(const LaunchScope& site, const Observation& observation, const Syntax& syntax) {
     static const std::regex kAtomic("(Set|asc_set_|set_|asc_)?[aA]tomic(?!_?[nN]one).*");
     for (const Node* function : syntax.reachable_from(*site.launch.kernel)) {
         for (const Node* call : function->find(Node::Kind::call)) {
@@ -77,7 +79,7 @@ std::optional<Phrase> hidden_part(const Site& site, const Observation& observati
         }
     }
     const auto is_copy_of_structure = [&](uint32_t buffer) {
-        const Noted copy{Noted::Kind::copy, static_cast<double>(buffer)};
+        const LaunchValue copy{LaunchValue::Kind::copy, static_cast<double>(buffer)};
         return std::ranges::count(observation.notes.values, copy, [](const auto& entry) { return entry.second; }) > 0;
     };
     if (std::ranges::all_of(observation.settings, is_copy_of_structure)) return std::nullopt;
@@ -146,12 +148,13 @@ private:
         parallel_for(doubtful.size(), evaluator_.jobs(), [&](size_t i) {
             // Outputs alone show an epsilon only on tiny inputs, and a saturation only on large ones. In a lifted
             // formula, any other data shows a scalar that the kernel has computed from its input.
-            const bool is_lifted = evidence[doubtful[i]].readings.front().is_lifted;
+            const bool is_lifted = evidence[doubtful[i]].template_matches.front().is_lifted;
             for (const int32_t exponent : is_lifted ? std::vector{-1} : std::vector{-9, 2})
                 probe(observations_[doubtful[i]], exponent, noting_, evaluator_);
             read(doubtful[i]);
         });
-        const bool is_refuted = std::ranges::any_of(doubtful, [&](size_t i) { return evidence[i].readings.empty(); });
+        const bool is_refuted =
+            std::ranges::any_of(doubtful, [&](size_t i) { return evidence[i].template_matches.empty(); });
         return is_refuted ? std::vector<Evidence>() : evidence;
     }
 
@@ -174,7 +177,7 @@ private:
 
     const Candidate& version_;
     Evaluator& evaluator_;
-    std::vector<Site> sites_;
+    std::vector<LaunchScope> sites_;
     std::vector<Observation> observations_;
     Candidate noting_;
 };

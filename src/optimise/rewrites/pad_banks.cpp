@@ -1,7 +1,7 @@
 // Shifts buffers so that the two sources of a vector call lie in different bank groups.
 #include "src/optimise/rewrites/catalogue.h"
 #include "src/optimise/rewrites/common/loops.h"
-#include "src/optimise/rewrites/common/room.h"
+#include "src/optimise/rewrites/common/ub_budget.h"
 
 namespace asctune {
 namespace {

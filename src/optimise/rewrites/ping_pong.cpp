@@ -2,8 +2,8 @@
 #include "src/optimise/rewrites/catalogue.h"
 #include "src/optimise/rewrites/common/events.h"
 #include "src/optimise/rewrites/common/independence.h"
-#include "src/optimise/rewrites/common/room.h"
-#include "src/optimise/rewrites/common/twins.h"
+#include "src/optimise/rewrites/common/second_buffers.h"
+#include "src/optimise/rewrites/common/ub_budget.h"
 
 namespace asctune {
 namespace {
@@ -33,10 +33,10 @@ public:
         need_fresh_buffers(trace_, loop_, buffers_);
         need_overlap_to_gain(subject_);
         const Phrase room = make_room(subject_, editor_, trace_, buffers_);
-        const Twins twins = make_twins(subject_, editor_, trace_, loop_, buffers_);
-        side_ = twins.side;
+        const SecondBuffers second = make_second_buffers(subject_, editor_, trace_, loop_, buffers_);
+        side_ = second.side;
         remove_old_order();
-        write_new_order(twins);
+        write_new_order(second);
         narrow_barriers();
         order_.need_nothing_lost();
         end_with_full_barrier(editor_, trace_);
@@ -151,9 +151,9 @@ private:
         return *stage;
     }
 
-    void write_new_order(const Twins& twins) {
-        Strings before = twins.before;
-        Strings top = twins.at_top;
+    void write_new_order(const SecondBuffers& second) {
+        Strings before = second.before;
+        Strings top = second.at_top;
         Strings bottom;
         Strings opening;
         Strings closing;
@@ -198,7 +198,7 @@ private:
                 order_.add(*data_[i], {Pipe::vec, Pipe::mte3}, true);
             }
         }
-        bottom.push_back(twins.turn);
+        bottom.push_back(second.turn);
         editor_.at_end(*loop_.node->body(), bottom);
         editor_.after(*loop_.node, for_both(closing));
     }

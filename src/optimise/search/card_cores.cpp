@@ -81,7 +81,7 @@ std::optional<Candidate> asking(const Candidate& start, const Change& change, co
     if (constant == constants.end()) return std::nullopt;
     const Case& largest = *std::ranges::max_element(evaluator.project().cases, {}, &Case::elements);
     const auto run = [&](const Candidate& candidate) {
-        return evaluator.evaluate({&candidate, 1}, trials_of({&largest, 1}, Mode::timing)).front().front();
+        return evaluator.evaluate({&candidate, 1}, runs_of({&largest, 1}, Mode::timing)).front().front();
     };
     // In a program of one shape, other constants may share out the work for just this many blocks.
     std::vector<Case> on_other_cards;

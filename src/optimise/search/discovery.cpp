@@ -44,7 +44,7 @@ public:
 private:
     CaseResults run_on_screen(const Candidate& start) {
         if (start.empty()) return evaluator_.baseline(screen_);
-        return evaluator_.evaluate({&start, 1}, trials_of(screen_, Mode::full)).front();
+        return evaluator_.evaluate({&start, 1}, runs_of(screen_, Mode::full)).front();
     }
 
     [[nodiscard]] std::vector<Group> worth_probing() const {
@@ -71,14 +71,13 @@ private:
             chosen.push_back(i);
             candidates.push_back(space_.candidate(*assignment));
         }
-        const std::vector<CaseResults> results = evaluator_.evaluate(candidates, trials_of(screen_, Mode::full));
+        const std::vector<CaseResults> results = evaluator_.evaluate(candidates, runs_of(screen_, Mode::full));
         for (size_t i = 0; i < chosen.size(); ++i) {
             Effect effect = classify_effect(screen_baseline_, results[i], factor);
             const bool is_near = space_.constants()[groups[chosen[i]].front().constant].distance < Constant::kUnreached;
             if ((effect.kind == Kind::none || effect.kind == Kind::room) && is_near && cases_.size() > screen_.size()) {
                 effect = classify_effect(
-                    baseline_, evaluator_.evaluate({&candidates[i], 1}, trials_of(cases_, Mode::timing)).front(),
-                    factor);
+                    baseline_, evaluator_.evaluate({&candidates[i], 1}, runs_of(cases_, Mode::timing)).front(), factor);
             }
             effects[chosen[i]] = effect;
         }

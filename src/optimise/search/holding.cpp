@@ -54,16 +54,16 @@ public:
     Holding run() {
         exploration_.aim_at(telling_sizes(version_));
         for (int turn = 0; turn < kMostTurns; ++turn) {
-            if (!set_conditions()) return {.objection = objection_};
+            if (!set_conditions()) return {.rejection = rejection_};
             const size_t known = survey_.variants().size();
             if (compare_new()) continue;
             vary_inside();
             if (survey_.variants().size() > known) continue;
             const std::optional<Candidate> candidate = fits_only_cases() ? std::nullopt : guarded_candidate();
-            return {candidate, candidate ? comparison() : Comparison(), objection_};
+            return {candidate, candidate ? comparison() : Comparison(), rejection_};
         }
         const Phrase endless = {"the search for differences did not end", "差异搜索未能收敛"};
-        return {.objection = objection_.value_or(Objection{endless, {}, version_.measures()})};
+        return {.rejection = rejection_.value_or(Rejection{endless, {}, version_.measures()})};
     }
 
 private:
@@ -73,9 +73,9 @@ private:
         std::erase_if(vouched, [&](const Visit* visit) { return !runs_template(results_.at(visit)); });
         obligations_ = obligations_of(version_, fork_ ? &*fork_ : nullptr, survey_, vouched);
         conditions_ = obligations_.conditions;
-        if (wrong_.empty()) objection_.reset();
+        if (wrong_.empty()) rejection_.reset();
         if (obligations_.is_refused || (wrong_.empty() && !obligations_.culprits.empty()))
-            objection_ = {obligations_.reason, {}, obligations_.culprits};
+            rejection_ = {obligations_.reason, {}, obligations_.culprits};
         if (obligations_.is_refused) return false;
         for (size_t site = 0; site < conditions_.size(); ++site) narrow(site);
         const auto is_in_place = [&](const Visit* visit) {
@@ -98,7 +98,7 @@ private:
             const Variation variation = variation_of(*visit);
             const bool has_visible_cause =
                 variation.kind == Kind::sizes || variation.kind == Kind::fewer_cores || variation.has_new_attributes;
-            for (const LaunchNotes* notes : launches_in({visit}, site)) {
+            for (const LaunchValues* notes : launches_in({visit}, site)) {
                 if (has_visible_cause && holds(conditions_[site], *notes)) outcomes.wrong.push_back(notes);
             }
         }
@@ -110,7 +110,7 @@ private:
 
     /// Whether the plan's code runs at some launch, or with `wholly` at all.
     [[nodiscard]] bool is_taken_over(const Visit& visit, bool wholly = false) const {
-        const auto admits = [&](const LaunchNotes& notes) {
+        const auto admits = [&](const LaunchValues& notes) {
             return is_listed(notes.site) ? holds(conditions_[notes.site], notes) : !keeps_original();
         };
         return visit.launches.empty() ||
@@ -120,7 +120,7 @@ private:
     [[nodiscard]] bool is_listed(size_t site) const { return !launches_in(survey_.listed(), site).empty(); }
 
     [[nodiscard]] bool keeps_original() const {
-        const auto is_unlisted = [&](const LaunchNotes& notes) { return !is_listed(notes.site); };
+        const auto is_unlisted = [&](const LaunchValues& notes) { return !is_listed(notes.site); };
         return obligations_.needs_original || !std::ranges::all_of(conditions_, &Condition::empty) ||
                std::ranges::any_of(
                    wrong_, [&](const Visit* visit) { return std::ranges::any_of(visit->launches, is_unlisted); });
@@ -159,7 +159,7 @@ private:
     std::optional<Candidate> guarded_candidate() {
         if (!fork_ || !keeps_original()) return cores_.candidate;
         for (size_t site = 0; site < conditions_.size(); ++site) {
-            const Site& place = survey_.sites()[site];
+            const LaunchScope& place = survey_.sites()[site];
             if (is_listed(site) && fork_->changes(place.launch))
                 texts_[place.launch.call] = text_at(place, conditions_[site], survey_.launches_at(site));
         }
@@ -184,7 +184,7 @@ private:
     }
 
     void object_to(const Visit& visit) {
-        objection_ = {
+        rejection_ = {
             phrase("on {}, {}", "输入 {} 时：{}", describe_variant(visit.input), first_line(results_.at(&visit).cause)),
             visit.input};
     }
@@ -204,7 +204,7 @@ private:
     }
 
     CaseResult timed(const Case& listed) {
-        return evaluator_.evaluate({&cores_.candidate, 1}, trials_of({&listed, 1}, Mode::timing)).front().front();
+        return evaluator_.evaluate({&cores_.candidate, 1}, runs_of({&listed, 1}, Mode::timing)).front().front();
     }
 
     [[nodiscard]] Comparison comparison() const {
@@ -218,9 +218,9 @@ private:
             if (!text.empty() && std::ranges::count(result.conditions, text) == 0) result.conditions.push_back(text);
         }
         std::ranges::sort(result.conditions);
-        if (objection_ && !texts_.empty())
+        if (rejection_ && !texts_.empty())
             result.remarks.push_back(
-                {"why the original stays: " + objection_->reason.en, "保留原 kernel，原因：" + objection_->reason.zh});
+                {"why the original stays: " + rejection_->reason.en, "保留原 kernel，原因：" + rejection_->reason.zh});
         if (!cores_.asked.empty())
             result.remarks.push_back(
                 phrase("{} is asked of the card", "{} 在运行时向卡查询", join(cores_.asked, ", ")));
@@ -244,7 +244,7 @@ private:
     Visits right_;
     Visits wrong_;
     std::map<const Visit*, CaseResult> results_;
-    std::optional<Objection> objection_;
+    std::optional<Rejection> rejection_;
 };
 
 }  // namespace

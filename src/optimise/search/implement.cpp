@@ -25,12 +25,12 @@ std::string names_of(const Range& items, Name name) {
 CaseResults evidence_for(const Version& version, Evaluator& evaluator) {
     const std::vector<Case>& cases = evaluator.project().cases;
     if (version.candidate.empty()) return evaluator.baseline(cases);
-    return evaluator.evaluate({&version.candidate, 1}, trials_of(cases, Mode::full)).front();
+    return evaluator.evaluate({&version.candidate, 1}, runs_of(cases, Mode::full)).front();
 }
 
-Version apply_rewrite(const Version& version, const WrittenStep& written, Judge& judge) {
-    Evaluator& evaluator = judge.evaluator;
-    const Step& step = written.step;
+Version apply_rewrite(const Version& version, const WrittenStep& written, Tuner& tuner) {
+    Evaluator& evaluator = tuner.evaluator;
+    const PlanStep& step = written.step;
     const Rewrite* rewrite = rewrite_named(step.name);
     if (rewrite == nullptr)
         throw InputError("{}: there is no rewrite `{}`; there are {}", written.place, step.name,
@@ -51,16 +51,16 @@ Version apply_rewrite(const Version& version, const WrittenStep& written, Judge&
     return next;
 }
 
-Version apply_template(const Version& version, const WrittenStep& written, Judge& judge) {
-    Evaluator& evaluator = judge.evaluator;
-    const Step& step = written.step;
+Version apply_template(const Version& version, const WrittenStep& written, Tuner& tuner) {
+    Evaluator& evaluator = tuner.evaluator;
+    const PlanStep& step = written.step;
     if (shelf_template(step.name) == nullptr) {
         throw InputError("{}: there is no template `{}`; there are {}", written.place, step.name,
                          names_of(shelf_templates(), &ShelfTemplate::name));
     }
     ArgumentBindings bindings = step.use.bindings;
     bindings.insert(evaluator.project().config.tune.bindings.begin(), evaluator.project().config.tune.bindings.end());
-    const Recognition recognition = recognise_version(version.candidate, bindings, judge);
+    const Recognition recognition = recognise_version(version.candidate, bindings, tuner);
     if (recognition.template_name() != step.name) {
         throw InputError("{}: the template {} does not fit: {}", written.place, step.name,
                          recognition.template_name().empty() ? recognition.why_not.en
@@ -83,8 +83,8 @@ std::optional<size_t> constant_for(const Change& change, const std::vector<Const
     return best;
 }
 
-Version apply_constants(const Version& version, const WrittenStep& written, Judge& judge) {
-    Evaluator& evaluator = judge.evaluator;
+Version apply_constants(const Version& version, const WrittenStep& written, Tuner& tuner) {
+    Evaluator& evaluator = tuner.evaluator;
     const Space space(evaluator.project(), version.candidate);
     Assignment assignment;
     for (const Change& change : written.step.changes) {
@@ -106,7 +106,7 @@ Phrase check_constant(const Change& change, const Plan& plan, const std::vector<
         return constant.name == change.name && constant.value == change.to;
     });
     // A later rewrite may have put an expression in the place of a number.
-    const bool is_final = plan.steps.back().kind == Step::Kind::constants &&
+    const bool is_final = plan.steps.back().kind == PlanStep::Kind::constants &&
                           std::ranges::count(plan.steps.back().changes, change.name, &Change::name) > 0;
     if (is_set) return phrase("{} is {}", "{} 为 {}", change.name, change.to);
     if (is_changed_again || !is_final)
@@ -114,7 +114,7 @@ Phrase check_constant(const Change& change, const Plan& plan, const std::vector<
     throw OperatorError(fmt::format("plan {} sets {} to {}, but its code does not", plan.id, change.name, change.to));
 }
 
-Phrase check_template(const Step& step, const Plan& plan) {
+Phrase check_template(const PlanStep& step, const Plan& plan) {
     for (const std::string& file : step.use.files) {
         if (plan.candidate.at(file) != shelf_file(fs::path(file).filename()))
             throw OperatorError(fmt::format("in plan {}, {} is not the shelf's file", plan.id, file));
@@ -130,26 +130,26 @@ Phrase check_template(const Step& step, const Plan& plan) {
 std::vector<Phrase> check_conformity(const Plan& plan, Evaluator& evaluator) {
     const std::vector<Constant> constants = find_constants(evaluator.project().snapshot.with(plan.candidate));
     std::vector<Phrase> items;
-    for (const Step& step : plan.steps) {
+    for (const PlanStep& step : plan.steps) {
         for (const Change& change : step.changes) items.push_back(check_constant(change, plan, constants));
-        if (step.kind == Step::Kind::shelf) items.push_back(check_template(step, plan));
+        if (step.kind == PlanStep::Kind::shelf) items.push_back(check_template(step, plan));
         // A rewrite becomes a step only after is_carried_out, which needs the code as that step left it.
-        if (step.kind == Step::Kind::rewrite)
+        if (step.kind == PlanStep::Kind::rewrite)
             items.push_back(phrase("{} left nothing to do", "{} 已落实", trim(step.name + " " + step.target)));
     }
     return items;
 }
 
-void implement_plans(const std::vector<WrittenPlan>& written, Judge& judge) {
-    Evaluator& evaluator = judge.evaluator;
-    Study& study = judge.study;
+void implement_plans(const std::vector<WrittenPlan>& written, Tuner& tuner) {
+    Evaluator& evaluator = tuner.evaluator;
+    Study& study = tuner.study;
     for (const WrittenPlan& plan : written) {
         Version version;
         for (const WrittenStep& step : plan.steps) {
-            const auto apply = step.step.kind == Step::Kind::rewrite ? apply_rewrite
-                               : step.step.kind == Step::Kind::shelf ? apply_template
-                                                                     : apply_constants;
-            version = apply(version, step, judge);
+            const auto apply = step.step.kind == PlanStep::Kind::rewrite ? apply_rewrite
+                               : step.step.kind == PlanStep::Kind::shelf ? apply_template
+                                                                         : apply_constants;
+            version = apply(version, step, tuner);
         }
         if (version.steps.empty()) throw InputError("{}: this plan changes nothing", plan.steps.front().place);
         study.plans.push_back(plan_of({version}, study.plans.size(), plan.goal, evaluator.project()));

@@ -20,12 +20,12 @@ public:
     Auditor(const Version& version, const Fork& fork, const Survey& survey)
         : version_(version), fork_(fork), survey_(survey), gaps_(survey.gaps()) {
         result_.conditions.resize(survey.sites().size());
-        for (const Step& step : version.steps) {
+        for (const PlanStep& step : version.steps) {
             Names measures = step.measures();
             if (step.needs_separate_buffers) reordering_.insert(measures.begin(), measures.end());
-            if (step.kind == Step::Kind::shelf) {
+            if (step.kind == PlanStep::Kind::shelf) {
                 replacing_.merge(measures);
-            } else if (step.kind != Step::Kind::rewrite) {
+            } else if (step.kind != PlanStep::Kind::rewrite) {
                 unargued_.merge(measures);
             } else if (!step.ignores_paths) {
                 argued_.merge(measures);
@@ -63,7 +63,7 @@ private:
     }
 
     /// Calls `add` for each site that some run reached, and that the version changes.
-    void for_each_site(const std::function<void(const Site&, const Launches&, Condition&)>& add) {
+    void for_each_site(const std::function<void(const LaunchScope&, const Launches&, Condition&)>& add) {
         for (size_t site = 0; site < survey_.sites().size(); ++site) {
             const Launches launches = survey_.launches_at(site);
             if (!launches.empty() && fork_.changes(survey_.sites()[site].launch))
@@ -86,7 +86,7 @@ private:
         const Names culprits = both(both(unargued_, replacing_), changing);
         if (culprits.empty()) return;
         blame(culprits, reason, false);
-        for_each_site([](const Site& site, const Launches& launches, Condition& condition) {
+        for_each_site([](const LaunchScope& site, const Launches& launches, Condition& condition) {
             for (Clause& clause : bounds_for(site, launches)) add_clause(condition, std::move(clause));
         });
     }
@@ -94,7 +94,7 @@ private:
     void fence(const Gap& gap, Visits evidence, const Names& culprits) {
         if (culprits.empty()) return;
         std::ranges::copy(survey_.listed(), std::back_inserter(evidence));
-        for_each_site([&](const Site&, const Launches& launches, Condition& condition) {
+        for_each_site([&](const LaunchScope&, const Launches& launches, Condition& condition) {
             for (Clause& clause : fence_for(gap, launches.front()->site, evidence, condition, survey_)) {
                 add_clause(condition, std::move(clause));
                 blame(culprits, reason_at(gap), false);
@@ -163,7 +163,7 @@ private:
     void pin_arguments() {
         const Names culprits = pins_all_ ? both(unargued_, argued_) : unargued_;
         if (culprits.empty()) return;
-        for_each_site([&](const Site& site, const Launches& launches, Condition& condition) {
+        for_each_site([&](const LaunchScope& site, const Launches& launches, Condition& condition) {
             std::string opaque;
             const std::optional<Condition> found =
                 pins_for(site, launches, {.keeps_code = true, .pins_all = pins_all_}, survey_.syntax(), opaque);
@@ -195,15 +195,16 @@ private:
                 by_attributes[attributes].push_back(visit);
             }
         }
-        for_each_site([&](const Site& site, const Launches& launches, Condition& condition) {
+        for_each_site([&](const LaunchScope& site, const Launches& launches, Condition& condition) {
             for (const size_t id : arguments_of(site, launches)) {
                 const auto follows_attributes = [&](const auto& group) {
                     return values_of(id, launches_in(group.second, launches.front()->site)).size() <= 1;
                 };
-                const Noted::Kind kind =
-                    is_always(id, Noted::Kind::real, launches) ? Noted::Kind::real : Noted::Kind::integer;
+                const LaunchValue::Kind kind = is_always(id, LaunchValue::Kind::real, launches)
+                                                   ? LaunchValue::Kind::real
+                                                   : LaunchValue::Kind::integer;
                 const bool may_steer =
-                    is_always(id, kind, launches) && (kind == Noted::Kind::integer || site.compares_floats);
+                    is_always(id, kind, launches) && (kind == LaunchValue::Kind::integer || site.compares_floats);
                 if (!may_steer || values_of(id, launches).size() == 1 ||
                     !std::ranges::all_of(by_attributes, follows_attributes))
                     continue;

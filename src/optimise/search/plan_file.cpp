@@ -14,17 +14,17 @@ std::string as_toml(const std::string& text) {
     return out.str();
 }
 
-std::string step_text(const Step& step) {
-    if (step.kind == Step::Kind::agent)
+std::string step_text(const PlanStep& step) {
+    if (step.kind == PlanStep::Kind::agent)
         return "\n# A coding agent's changes follow. They are in the plan's diff only.\n";
     std::string text = "\n[[step]]\n";
-    if (step.kind == Step::Kind::rewrite)
+    if (step.kind == PlanStep::Kind::rewrite)
         text += fmt::format("rewrite = {}\ntarget = {}\n", as_toml(step.name), as_toml(step.target));
-    if (step.kind == Step::Kind::shelf) text += fmt::format("template = {}\n", as_toml(step.name));
+    if (step.kind == PlanStep::Kind::shelf) text += fmt::format("template = {}\n", as_toml(step.name));
     if (step.use.least_elements > 0) text += fmt::format("least_elements = {}\n", step.use.least_elements);
     for (const auto& [name, expression] : step.use.bindings)
         text += fmt::format("bindings.{} = {}\n", name, as_toml(expression));
-    if (step.kind != Step::Kind::constants) return text;
+    if (step.kind != PlanStep::Kind::constants) return text;
     text += "constants = [\n";
     for (const Change& change : step.changes) {
         text += fmt::format("  {{ name = {}, value = {}, file = {}, line = {} }},\n", as_toml(change.name), change.to,
@@ -46,12 +46,12 @@ Change read_change(Section section) {
 WrittenStep read_step(Section section) {
     const std::string rewrite = section.text("rewrite");
     const std::string shelved = section.text("template");
-    Step step{.kind = !rewrite.empty()   ? Step::Kind::rewrite
-                      : !shelved.empty() ? Step::Kind::shelf
-                                         : Step::Kind::constants,
-              .name = rewrite + shelved,
-              .target = section.text("target"),
-              .use = {.least_elements = section.value<int64_t>("least_elements").value_or(0)}};
+    PlanStep step{.kind = !rewrite.empty()   ? PlanStep::Kind::rewrite
+                          : !shelved.empty() ? PlanStep::Kind::shelf
+                                             : PlanStep::Kind::constants,
+                  .name = rewrite + shelved,
+                  .target = section.text("target"),
+                  .use = {.least_elements = section.value<int64_t>("least_elements").value_or(0)}};
     Section bindings = section.section("bindings");
     for (const std::string& name : bindings.keys()) step.use.bindings[name] = bindings.text(name);
     for (const Section& constant : section.sections("constants")) step.changes.push_back(read_change(constant));
@@ -75,7 +75,7 @@ WrittenPlan read_plan(const std::string& text, const fs::path& file) {
 
 std::string plan_text(const Plan& plan) {
     std::string text = fmt::format("goal = {}\n", as_toml(plan.goal.en));
-    for (const Step& step : plan.steps) text += step_text(step);
+    for (const PlanStep& step : plan.steps) text += step_text(step);
     return text;
 }
 

@@ -6,7 +6,7 @@
 namespace asctune {
 
 struct WrittenStep {
-    Step step;  ///< Of its changes, only the name, the new value and perhaps the place are known.
+    PlanStep step;  ///< Of its changes, only the name, the new value and perhaps the place are known.
     std::string place;
 };
 

@@ -61,7 +61,7 @@ private:
         settings.erase(std::ranges::unique(settings).begin(), settings.end());
         std::vector<Setting> fresh = settings;
         std::erase_if(fresh, [&](const Setting& setting) { return scores_.contains(setting) || !fits(setting); });
-        const std::vector<Score> scores = problem_.judge(fresh);
+        const std::vector<Score> scores = problem_.score(fresh);
         for (size_t i = 0; i < fresh.size(); ++i) scores_[fresh[i]] = scores[i];
         const auto top =
             std::ranges::max_element(settings, {}, [&](const Setting& setting) { return speedup(setting); });

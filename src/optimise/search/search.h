@@ -1,4 +1,4 @@
-// The search over knob settings. It only proposes: a judge says what each setting is worth.
+// The search over knob settings. It only proposes: the tuner says what each setting is worth.
 #pragma once
 
 #include <functional>
@@ -19,7 +19,7 @@ struct SearchProblem {
     double least_gain = 0;  ///< As a share. A smaller step is not taken.
     size_t budget = 0;
     /// Scores several settings at once, so that they can be built side by side.
-    std::function<std::vector<Score>(const std::vector<Setting>&)> judge;
+    std::function<std::vector<Score>(const std::vector<Setting>&)> score;
 };
 
 /// Tries all of a small declared space. Otherwise it jumps each knob to where the chip's limits suggest, and then

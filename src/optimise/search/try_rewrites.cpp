@@ -16,38 +16,38 @@ Phrase outcome_of(const Attempt& attempt, const Attempt& start) {
 }
 
 /// Takes the best of the rewrite's proposals, and asks for more while they gain.
-Attempt try_rewrite(const Rewrite& rewrite, Attempt best, Judge& judge) {
+Attempt try_rewrite(const Rewrite& rewrite, Attempt best, Tuner& tuner) {
     if (!has_bound(best.results, rewrite.relieves)) {
-        judge.study.consider(rewrite.title,
+        tuner.study.consider(rewrite.title,
                              {"no case has a bottleneck that it relieves", "没有 case 的瓶颈适合此手段"});
         return best;
     }
     std::set<std::string> spent;
     for (bool is_first = true;; is_first = false) {
-        Offer offer = ask(rewrite, best.candidate, best.results, judge.evaluator);
-        if (is_first && offer.proposals.empty()) judge.study.consider(rewrite.title, offer.why_not);
+        Offer offer = ask(rewrite, best.candidate, best.results, tuner.evaluator);
+        if (is_first && offer.proposals.empty()) tuner.study.consider(rewrite.title, offer.why_not);
         std::vector<Version> versions;
         for (const Proposal& proposal : offer.proposals) {
             if (!spent.contains(proposal.target))
-                versions.push_back(rewritten(best, rewrite, proposal, judge.evaluator));
+                versions.push_back(rewritten(best, rewrite, proposal, tuner.evaluator));
         }
-        std::vector<Attempt> attempts = judge.weigh(std::move(versions));
+        std::vector<Attempt> attempts = tuner.weigh(std::move(versions));
         if (attempts.empty()) return best;
         Attempt& top = *std::ranges::max_element(attempts, {}, &Attempt::speedup);
-        if (!judge.is_better(top, best)) {
-            if (is_first) judge.study.consider(rewrite.title, outcome_of(top, best));
+        if (!tuner.is_better(top, best)) {
+            if (is_first) tuner.study.consider(rewrite.title, outcome_of(top, best));
             return best;
         }
-        if (!is_carried_out(rewrite, top, top.results, judge.evaluator)) {
-            judge.study.consider(rewrite.title,
+        if (!is_carried_out(rewrite, top, top.results, tuner.evaluator)) {
+            tuner.study.consider(rewrite.title,
                                  {"refused: its code does not do what it says", "被否决：代码与方案不符"});
-            std::erase_if(judge.study.attempts, [&](const Attempt& each) { return each.candidate == top.candidate; });
+            std::erase_if(tuner.study.attempts, [&](const Attempt& each) { return each.candidate == top.candidate; });
             return best;
         }
-        judge.study.consider(rewrite.title, phrase("used: {:.2f}x", "已采用：{:.2f}x", top.speedup / best.speedup),
+        tuner.study.consider(rewrite.title, phrase("used: {:.2f}x", "已采用：{:.2f}x", top.speedup / best.speedup),
                              true);
         for (const Attempt& attempt : attempts) {
-            if (&attempt == &top || !judge.is_better(attempt, best)) spent.insert(attempt.steps.back().target);
+            if (&attempt == &top || !tuner.is_better(attempt, best)) spent.insert(attempt.steps.back().target);
         }
         best = std::move(top);
     }
@@ -74,7 +74,7 @@ bool is_carried_out(const Rewrite& rewrite, const Version& version, const CaseRe
 
 Version rewritten(const Version& start, const Rewrite& rewrite, const Proposal& proposal, Evaluator& evaluator) {
     return start.then(apply_edits(evaluator.syntax(start.candidate).sources(), proposal.edits),
-                      {.kind = Step::Kind::rewrite,
+                      {.kind = PlanStep::Kind::rewrite,
                        .name = rewrite.name,
                        .target = proposal.target,
                        .title = rewrite.title,
@@ -84,10 +84,10 @@ Version rewritten(const Version& start, const Rewrite& rewrite, const Proposal& 
                        .ignores_paths = rewrite.ignores_paths});
 }
 
-Attempt try_rewrites(Attempt start, Rewrite::Turn turn, Judge& judge) {
-    judge.progress.say("Trying rewrites");
+Attempt try_rewrites(Attempt start, Rewrite::Turn turn, Tuner& tuner) {
+    tuner.progress.say("Trying rewrites");
     for (const Rewrite& rewrite : rewrites()) {
-        if (rewrite.turn <= turn) start = try_rewrite(rewrite, std::move(start), judge);
+        if (rewrite.turn <= turn) start = try_rewrite(rewrite, std::move(start), tuner);
     }
     return start;
 }

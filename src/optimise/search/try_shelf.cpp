@@ -10,10 +10,10 @@ namespace {
 
 const Phrase kShelf = {"a template from the shelf", "货架模板"};
 
-Step step_for(const Recognition& recognition, TemplateUse use) {
+PlanStep step_for(const Recognition& recognition, TemplateUse use) {
     const ShelfTemplate& chosen = *shelf_template(recognition.template_name());
     const std::string& kernel = recognition.sites.front().launch.kernel->name;
-    return {.kind = Step::Kind::shelf,
+    return {.kind = PlanStep::Kind::shelf,
             .name = chosen.name,
             .title = kShelf,
             .what = {fmt::format("{} gives way to the template for {}", kernel, chosen.summary.en),
@@ -52,38 +52,38 @@ double room_for_both(const Attempt& own, const Attempt& shelf) {
     return std::exp(logarithms / static_cast<double>(own.results.size())) - 1;
 }
 
-std::optional<Attempt> attempt_on(const Attempt& start, int64_t least_elements, Judge& judge) {
-    const Project& project = judge.evaluator.project();
-    const Recognition recognition = recognise_version(start.candidate, project.config.tune.bindings, judge);
+std::optional<Attempt> attempt_on(const Attempt& start, int64_t least_elements, Tuner& tuner) {
+    const Project& project = tuner.evaluator.project();
+    const Recognition recognition = recognise_version(start.candidate, project.config.tune.bindings, tuner);
     if (recognition.template_name().empty()) {
-        judge.study.consider(kShelf, recognition.why_not);
+        tuner.study.consider(kShelf, recognition.why_not);
         return std::nullopt;
     }
-    const Attempt first = judge.weigh({shelved(start, recognition, least_elements, judge.evaluator)}).front();
+    const Attempt first = tuner.weigh({shelved(start, recognition, least_elements, tuner.evaluator)}).front();
     if (first.failure != Failure::none) {
         Strings causes = first.steps.back().use.repairs;
         causes.push_back(first.failure == Failure::skipped ? "the budget was spent" : first_line(first.cause));
-        judge.study.consider(
+        tuner.study.consider(
             kShelf, phrase("{} was dropped: {}", "{} 被放弃：{}", recognition.template_name(), join(causes, "; ")));
         return std::nullopt;
     }
     Space space(project, first.candidate);
     space.declare(shelf_knobs(), Role::tile);
-    Attempt best = turn_knobs(space, first, judge);
-    judge.study.consider(kShelf, phrase("{}: {:.2f}x", "{}：{:.2f}x", recognition.template_name(), best.speedup), true);
+    Attempt best = turn_knobs(space, first, tuner);
+    tuner.study.consider(kShelf, phrase("{}: {:.2f}x", "{}：{:.2f}x", recognition.template_name(), best.speedup), true);
     return best;
 }
 
 }  // namespace
 
-Recognition recognise_version(const Candidate& version, const ArgumentBindings& declared, Judge& judge) {
-    std::vector<Case> cases = judge.exploration().other_shapes();
-    std::ranges::copy(judge.evaluator.project().cases, std::back_inserter(cases));
-    return recognise(version, cases, declared, judge.evaluator);
+Recognition recognise_version(const Candidate& version, const ArgumentBindings& declared, Tuner& tuner) {
+    std::vector<Case> cases = tuner.exploration().other_shapes();
+    std::ranges::copy(tuner.evaluator.project().cases, std::back_inserter(cases));
+    return recognise(version, cases, declared, tuner.evaluator);
 }
 
 bool repair_template(Version& version, Evaluator& evaluator) {
-    const auto step = std::ranges::find(version.steps, Step::Kind::shelf, &Step::kind);
+    const auto step = std::ranges::find(version.steps, PlanStep::Kind::shelf, &PlanStep::kind);
     if (step == version.steps.end()) return false;
     const auto builds = [&](const char* how) {
         const std::string error = evaluator.build_error(version.candidate);
@@ -107,19 +107,19 @@ Version shelved(const Version& start, const Recognition& recognition, int64_t le
     return version;
 }
 
-std::optional<Attempt> try_shelf(const Attempt& start, Judge& judge) {
-    if (judge.evaluator.project().is_registered) {
-        judge.study.consider(kShelf, {"a template has its own launch, and here the framework launches",
+std::optional<Attempt> try_shelf(const Attempt& start, Tuner& tuner) {
+    if (tuner.evaluator.project().is_registered) {
+        tuner.study.consider(kShelf, {"a template has its own launch, and here the framework launches",
                                       "模板自行启动 kernel，而此处由框架启动"});
         return std::nullopt;
     }
-    judge.progress.say("Looking for a template");
-    return attempt_on(start, 0, judge);
+    tuner.progress.say("Looking for a template");
+    return attempt_on(start, 0, tuner);
 }
 
-void try_together(const Attempt& own, const Attempt& shelf, Judge& judge) {
+void try_together(const Attempt& own, const Attempt& shelf, Tuner& tuner) {
     if (room_for_both(own, shelf) > kComparisonError && room_for_both(shelf, own) > kComparisonError)
-        attempt_on(own, best_threshold(own, shelf, judge.timed()), judge);
+        attempt_on(own, best_threshold(own, shelf, tuner.timed()), tuner);
 }
 
 }  // namespace asctune

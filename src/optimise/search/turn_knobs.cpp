@@ -5,7 +5,7 @@
 
 namespace asctune {
 
-Attempt turn_knobs(const Space& space, const Attempt& start, Judge& judge) {
+Attempt turn_knobs(const Space& space, const Attempt& start, Tuner& tuner) {
     std::map<Assignment, Attempt> known = {{{}, start}};
     const auto score = [&](const std::vector<Setting>& settings) {
         std::vector<Assignment> fresh;
@@ -16,7 +16,7 @@ Attempt turn_knobs(const Space& space, const Attempt& start, Judge& judge) {
             fresh.push_back(*assignment);
             versions.push_back(start.then(space.candidate(*assignment), {.changes = space.changes(*assignment)}));
         }
-        std::vector<Attempt> attempts = judge.weigh(std::move(versions));
+        std::vector<Attempt> attempts = tuner.weigh(std::move(versions));
         for (size_t i = 0; i < fresh.size(); ++i) known[fresh[i]] = std::move(attempts[i]);
         std::vector<Score> scores;
         for (const Setting& setting : settings) {
@@ -26,31 +26,31 @@ Attempt turn_knobs(const Space& space, const Attempt& start, Judge& judge) {
         }
         return scores;
     };
-    judge.progress.say("Searching " + counted(space.knobs().size(), "knob"));
+    tuner.progress.say("Searching " + counted(space.knobs().size(), "knob"));
     const Setting best = search({.knobs = space.knobs(),
                                  .ub_bytes = ub_bytes_used(start.results),
-                                 .ub_capacity = static_cast<double>(judge.evaluator.project().chip.ub_bytes),
-                                 .least_gain = judge.least_gain(),
-                                 .budget = judge.budget.left(),
-                                 .judge = score});
+                                 .ub_capacity = static_cast<double>(tuner.evaluator.project().chip.ub_bytes),
+                                 .least_gain = tuner.least_gain(),
+                                 .budget = tuner.budget.left(),
+                                 .score = score});
     return known.at(space.assignment(best).value_or(Assignment{}));
 }
 
-Attempt find_and_turn_knobs(const Attempt& start, Judge& judge) {
-    const Project& project = judge.evaluator.project();
+Attempt find_and_turn_knobs(const Attempt& start, Tuner& tuner) {
+    const Project& project = tuner.evaluator.project();
     Space space(project, start.candidate);
     space.declare(project.config.tune.knobs);
-    if (project.config.tune.discover && judge.study.can_tell_less_work()) {
-        judge.progress.say("Probing constants");
+    if (project.config.tune.discover && tuner.study.can_tell_less_work()) {
+        tuner.progress.say("Probing constants");
         for (const Probe& probe :
-             discover_knobs(space, judge.evaluator, judge.screen(), judge.timed(), start.results, judge.budget)) {
-            if (std::ranges::find(judge.study.probes, probe.name, &Probe::name) != judge.study.probes.end()) continue;
-            judge.study.probes.push_back(probe);
-            judge.progress.say(fmt::format("  {}:{}: {} = {}: {}", probe.place.file, probe.place.line, probe.name,
+             discover_knobs(space, tuner.evaluator, tuner.screen(), tuner.timed(), start.results, tuner.budget)) {
+            if (std::ranges::find(tuner.study.probes, probe.name, &Probe::name) != tuner.study.probes.end()) continue;
+            tuner.study.probes.push_back(probe);
+            tuner.progress.say(fmt::format("  {}:{}: {} = {}: {}", probe.place.file, probe.place.line, probe.name,
                                            probe.value, describe(probe.effect).en));
         }
     }
-    return turn_knobs(space, start, judge);
+    return turn_knobs(space, start, tuner);
 }
 
 }  // namespace asctune

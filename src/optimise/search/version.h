@@ -9,7 +9,7 @@
 
 namespace asctune {
 
-struct Step {
+struct PlanStep {
     enum class Kind : uint8_t { constants, rewrite, shelf, agent };
 
     Kind kind = Kind::constants;
@@ -29,14 +29,14 @@ struct Step {
 
 struct Version {
     Candidate candidate;
-    std::vector<Step> steps;
+    std::vector<PlanStep> steps;
 
     /// This version with `files` in place of its own, and one more step.
-    [[nodiscard]] Version then(Candidate files, Step step) const;
+    [[nodiscard]] Version then(Candidate files, PlanStep step) const;
     [[nodiscard]] std::vector<Change> changes() const;
     [[nodiscard]] std::set<std::string> measures() const;
     /// Null if it uses no template.
-    [[nodiscard]] const Step* shelf_step() const;
+    [[nodiscard]] const PlanStep* shelf_step() const;
     /// "spread-loop row, kTile 256 -> 4096"
     [[nodiscard]] std::string describe() const;
 };

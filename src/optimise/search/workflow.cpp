@@ -20,13 +20,13 @@ std::vector<double> times_of(const CaseResults& results) {
     return times;
 }
 
-void note_rejection(const Plan& plan, const Objection& objection, Study& study) {
-    study.notes.push_back({fmt::format("Rejected: {}: {}", plan.describe(), objection.reason.en),
-                           fmt::format("被否决：{}：{}", plan.describe(), objection.reason.zh)});
+void note_rejection(const Plan& plan, const Rejection& rejection, Study& study) {
+    study.notes.push_back({fmt::format("Rejected: {}: {}", plan.describe(), rejection.reason.en),
+                           fmt::format("被否决：{}：{}", plan.describe(), rejection.reason.zh)});
 }
 
 /// Why a plan that has been measured cannot go out. `guarded_for` is what its condition answers, if it has one.
-std::optional<Objection> objection_to(const Plan& plan, const std::optional<Objection>& guarded_for,
+std::optional<Rejection> rejection_of(const Plan& plan, const std::optional<Rejection>& guarded_for,
                                       const Study& study) {
     constexpr double kLeastShareKept = 0.8;
     const double expected =
@@ -35,7 +35,7 @@ std::optional<Objection> objection_to(const Plan& plan, const std::optional<Obje
     // The condition may not have carried all of the plan's host code along.
     if (guarded_for && (failed != nullptr || plan.speedup < kLeastShareKept * expected)) return guarded_for;
     if (failed == nullptr) return std::nullopt;
-    return Objection{phrase("case {}: {}", "Case {}：{}", failed->id, first_line(failed->cause)),
+    return Rejection{phrase("case {}: {}", "Case {}：{}", failed->id, first_line(failed->cause)),
                      study.project->cases[failed - plan.results.data()]};
 }
 
@@ -76,7 +76,7 @@ void require_sound_baseline(Evaluator& evaluator, const Study& study) {
 
 void measure_plans(Evaluator& evaluator, Study& study) {
     std::vector<Candidate> candidates = candidates_of(study);
-    std::vector<CaseResults> results = evaluator.evaluate(candidates, trials_of(study.project->cases, Mode::detail));
+    std::vector<CaseResults> results = evaluator.evaluate(candidates, runs_of(study.project->cases, Mode::detail));
     std::vector<CaseResults*> all;
     for (size_t i = 0; i < results.size(); ++i) all.push_back(&(study.plans[i].results = std::move(results[i])));
     candidates.emplace_back();
@@ -87,15 +87,15 @@ void measure_plans(Evaluator& evaluator, Study& study) {
     choose_winner(evaluator, study);
 }
 
-std::vector<Objection> verify_plans(Study& study, Judge& judge, const std::function<bool(const Objection&)>& gives_up) {
-    std::vector<Objection> objections;
-    std::map<std::string, std::optional<Objection>> guarded_for;
+std::vector<Rejection> verify_plans(Study& study, Tuner& tuner, const std::function<bool(const Rejection&)>& gives_up) {
+    std::vector<Rejection> rejections;
+    std::map<std::string, std::optional<Rejection>> guarded_for;
     bool has_given_up = false;
-    const auto rejects = [&](const Plan& plan, const std::optional<Objection>& objection) {
-        if (!objection) return false;
-        note_rejection(plan, objections.emplace_back(*objection), study);
-        judge.progress.say("  " + study.notes.back().en);
-        has_given_up |= gives_up && gives_up(*objection);
+    const auto rejects = [&](const Plan& plan, const std::optional<Rejection>& rejection) {
+        if (!rejection) return false;
+        note_rejection(plan, rejections.emplace_back(*rejection), study);
+        tuner.progress.say("  " + study.notes.back().en);
+        has_given_up |= gives_up && gives_up(*rejection);
         return true;
     };
     study.winner.reset();
@@ -103,67 +103,67 @@ std::vector<Objection> verify_plans(Study& study, Judge& judge, const std::funct
     for (Plan& plan : study.plans) {
         if (has_given_up) break;
         if (plan.unguarded.empty()) {
-            Exploration& exploration = judge.exploration();
-            judge.progress.say(fmt::format("Comparing plan {} with the original", plan.id));
-            Holding holding = hold_to_original(plan, exploration, judge.evaluator);
+            Exploration& exploration = tuner.exploration();
+            tuner.progress.say(fmt::format("Comparing plan {} with the original", plan.id));
+            Holding holding = hold_to_original(plan, exploration, tuner.evaluator);
             if (exploration.survey.is_virtual()) study.unreached = unreached_branches(exploration.survey);
-            if (!holding.candidate && rejects(plan, holding.objection)) continue;
+            if (!holding.candidate && rejects(plan, holding.rejection)) continue;
             plan.unguarded = std::exchange(plan.candidate, std::move(holding.candidate).value_or(Candidate()));
             plan.diff = unified_diff(study.project->snapshot.sources, plan.candidate);
             plan.comparison = std::move(holding.comparison);
-            guarded_for[plan.id] = holding.objection;
+            guarded_for[plan.id] = holding.rejection;
         }
         held.push_back(plan);
     }
     study.plans = has_given_up ? std::vector<Plan>() : std::move(held);
-    if (study.plans.empty()) return objections;
-    judge.progress.say(fmt::format("Verifying {} on every case", counted(study.plans.size(), "plan")));
-    measure_plans(judge.evaluator, study);
+    if (study.plans.empty()) return rejections;
+    tuner.progress.say(fmt::format("Verifying {} on every case", counted(study.plans.size(), "plan")));
+    measure_plans(tuner.evaluator, study);
     std::erase_if(study.plans,
-                  [&](const Plan& plan) { return rejects(plan, objection_to(plan, guarded_for[plan.id], study)); });
+                  [&](const Plan& plan) { return rejects(plan, rejection_of(plan, guarded_for[plan.id], study)); });
     if (has_given_up) study.plans.clear();
-    choose_winner(judge.evaluator, study);
-    return objections;
+    choose_winner(tuner.evaluator, study);
+    return rejections;
 }
 
 namespace {
 
-void run_round(const Attempt& start, Judge& judge) {
+void run_round(const Attempt& start, Tuner& tuner) {
     constexpr int kMostSearches = 8;
-    Study& study = judge.study;
+    Study& study = tuner.study;
     const std::vector<Attempt> earlier = study.attempts;
     // Each objection screens all later versions, so a wrong finalist cannot come back.
     for (int searches = 1;; ++searches) {
         study.winner.reset();
-        make_plans(start, judge);
+        make_plans(start, tuner);
         bool searches_again = false;
-        verify_plans(study, judge, [&](const Objection& objection) {
-            return searches_again |= searches < kMostSearches && judge.heed(objection);
+        verify_plans(study, tuner, [&](const Rejection& rejection) {
+            return searches_again |= searches < kMostSearches && tuner.heed(rejection);
         });
         if (!searches_again) return;
         study.attempts.clear();
-        judge.weigh({earlier.begin(), earlier.end()});
+        tuner.weigh({earlier.begin(), earlier.end()});
     }
 }
 
 }  // namespace
 
-void find_winner(Judge& judge, const Rounds& rounds) {
-    Study& study = judge.study;
-    Attempt start = judge.baseline();
+void find_winner(Tuner& tuner, const Rounds& rounds) {
+    Study& study = tuner.study;
+    Attempt start = tuner.baseline();
     // On a card no condition can be written, so a version must take the largest sizes itself.
-    if (judge.evaluator.target().measures()) {
-        for (const Case& input : judge.exploration().largest()) judge.heed({.counterexample = input});
+    if (tuner.evaluator.target().measures()) {
+        for (const Case& input : tuner.exploration().largest()) tuner.heed({.counterexample = input});
     }
     while (true) {
-        run_round(start, judge);
+        run_round(start, tuner);
         study.rounds.push_back(study.speedup());
         const bool goal_is_met = rounds.goal > 0 && study.speedup() >= rounds.goal;
         if (goal_is_met) return;
         if (study.rounds.size() == rounds.most || study.speedup() < start.speedup * (1 + kLeastGain)) break;
         start = *std::ranges::find(study.attempts, study.best_plan()->unguarded, &Attempt::candidate);
-        judge.budget.renew();
-        judge.progress.say(fmt::format("Round {}, from {:.2f}x", study.rounds.size() + 1, start.speedup));
+        tuner.budget.renew();
+        tuner.progress.say(fmt::format("Round {}, from {:.2f}x", study.rounds.size() + 1, start.speedup));
     }
     if (rounds.goal > 0) study.note(phrase("The goal of {:.2f}x was not met.", "未达到 {:.2f}x 的目标。", rounds.goal));
 }

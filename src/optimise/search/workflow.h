@@ -16,8 +16,8 @@ void measure_plans(Evaluator& evaluator, Study& study);
 
 /// Holds each of the study's plans to the original, measures those that stand, and drops the others. If `gives_up`
 /// says so of an objection, it drops them all, as the search will run again.
-std::vector<Objection> verify_plans(Study& study, Judge& judge,
-                                    const std::function<bool(const Objection&)>& gives_up = {});
+std::vector<Rejection> verify_plans(Study& study, Tuner& tuner,
+                                    const std::function<bool(const Rejection&)>& gives_up = {});
 
 struct Rounds {
     size_t most = 1;
@@ -25,7 +25,7 @@ struct Rounds {
 };
 
 /// Plans until a winner holds, and again from that winner until the goal is met or a round gains too little.
-void find_winner(Judge& judge, const Rounds& rounds);
+void find_winner(Tuner& tuner, const Rounds& rounds);
 
 /// Takes the plans of a study on the model to a card, and keeps the predictions beside what is measured.
 void confirm_on(Evaluator& board, Study& study);

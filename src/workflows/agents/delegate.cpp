@@ -45,38 +45,38 @@ Phrase measure_of(const Plan& plan) {
 }
 
 /// The agent's version as a plan that has passed every case and been held to the original, or else its failure.
-std::optional<Plan> vet(const Version& version, Errand& errand, Judge& judge) {
-    judge.budget = Budget(1, 0);
-    const Attempt attempt = judge.weigh({version}).front();
+std::optional<Plan> vet(const Version& version, AgentTask& agent_task, Tuner& tuner) {
+    tuner.budget = Budget(1, 0);
+    const Attempt attempt = tuner.weigh({version}).front();
     if (attempt.failure != Failure::none) {
-        errand.failures = {fmt::format("{}: {}", name_of(attempt.failure), attempt.cause)};
+        agent_task.failures = {fmt::format("{}: {}", name_of(attempt.failure), attempt.cause)};
         return std::nullopt;
     }
     Study trial{
-        .project = judge.study.project, .timed_cases = judge.study.timed_cases, .baseline = judge.study.baseline};
+        .project = tuner.study.project, .timed_cases = tuner.study.timed_cases, .baseline = tuner.study.baseline};
     trial.plans = {plan_of(attempt, 0, {"a coding agent's version", "编码 agent 的版本"}, *trial.project)};
-    const std::vector<Objection> objections = verify_plans(trial, judge);
-    if (objections.empty()) return trial.plans.front();
-    const Objection& objection = objections.front();
-    const std::optional<Case>& input = objection.counterexample;
-    const CaseResult failed = input ? judge.evaluator.compare(version.candidate, {&*input, 1}).front() : CaseResult();
-    Attempt& entry = judge.study.attempts.back();
-    entry = failed.ok() ? Attempt{version, Failure::refused, objection.reason.en}
+    const std::vector<Rejection> rejections = verify_plans(trial, tuner);
+    if (rejections.empty()) return trial.plans.front();
+    const Rejection& rejection = rejections.front();
+    const std::optional<Case>& input = rejection.counterexample;
+    const CaseResult failed = input ? tuner.evaluator.compare(version.candidate, {&*input, 1}).front() : CaseResult();
+    Attempt& entry = tuner.study.attempts.back();
+    entry = failed.ok() ? Attempt{version, Failure::refused, rejection.reason.en}
                         : Attempt{version, failed.failure, describe_variant(*input) + ": " + failed.cause};
-    errand.failures = {fmt::format("{}: {}", name_of(entry.failure), entry.cause)};
+    agent_task.failures = {fmt::format("{}: {}", name_of(entry.failure), entry.cause)};
     return std::nullopt;
 }
 
 /// The built-in plan keeps its place unless the agent's is clearly faster.
-void enter(Plan plan, const Errand& errand, Judge& judge) {
-    std::vector<Plan>& plans = judge.study.plans;
-    const double margin = 1 + std::max(kComparisonError, judge.least_gain());
-    const bool gains = plan.speedup > errand.plan().speedup * margin;
-    judge.study.consider(
-        measure_of(errand.plan()),
-        phrase("passed in turn {}: {:.2f}x, against {:.2f}x without it",
-               "第 {} 次通过：{:.2f}x，不用 agent 时为 {:.2f}x", errand.turns, plan.speedup, errand.plan().speedup),
-        gains);
+void enter(Plan plan, const AgentTask& agent_task, Tuner& tuner) {
+    std::vector<Plan>& plans = tuner.study.plans;
+    const double margin = 1 + std::max(kComparisonError, tuner.least_gain());
+    const bool gains = plan.speedup > agent_task.plan().speedup * margin;
+    tuner.study.consider(measure_of(agent_task.plan()),
+                         phrase("passed in turn {}: {:.2f}x, against {:.2f}x without it",
+                                "第 {} 次通过：{:.2f}x，不用 agent 时为 {:.2f}x", agent_task.turns, plan.speedup,
+                                agent_task.plan().speedup),
+                         gains);
     if (!gains) return;
     const auto place =
         std::ranges::find_if(plans, [&](const Plan& rival) { return plan.speedup > rival.speedup * margin; });
@@ -85,14 +85,14 @@ void enter(Plan plan, const Errand& errand, Judge& judge) {
 
 }  // namespace
 
-void delegate_plans(const AgentOptions& options, Judge& judge) {
-    Study& study = judge.study;
+void delegate_plans(const AgentOptions& options, Tuner& tuner) {
+    Study& study = tuner.study;
     const Project& project = *study.project;
     if (!study.can_tell_less_work())
         throw OperatorError("--agent needs outputs or a check in asctune.toml, as nothing could verify its result");
     std::erase_if(study.plans, [](const Plan& plan) { return !plan.passed(); });
     study.winner.reset();
-    std::deque<Errand> errands;
+    std::deque<AgentTask> errands;
     for (Plan plan : study.plans) {
         // The agent's version gets a condition of its own.
         plan.candidate = plan.unguarded;
@@ -103,34 +103,34 @@ void delegate_plans(const AgentOptions& options, Judge& judge) {
 
     const Seal seal(project);
     for (size_t turn = 0; turn <= options.repairs; ++turn) {
-        std::vector<Errand*> open;
-        for (Errand& errand : errands) {
-            if (!errand.is_over) open.push_back(&errand);
+        std::vector<AgentTask*> open;
+        for (AgentTask& agent_task : errands) {
+            if (!agent_task.is_over) open.push_back(&agent_task);
         }
         if (open.empty()) break;
-        judge.progress.say(fmt::format("Turn {} of {}", turn + 1, counted(open.size(), "agent")));
+        tuner.progress.say(fmt::format("Turn {} of {}", turn + 1, counted(open.size(), "agent")));
         std::vector<std::optional<Version>> versions(open.size());
         // Agents mostly wait for their models, so all run at once, however few the processors.
         parallel_for(open.size(), open.size(), [&](size_t i) { versions[i] = open[i]->take_turn(options, study); });
         seal.require_intact();
         for (size_t i = 0; i < open.size(); ++i) {
-            if (auto plan = versions[i] ? vet(*versions[i], *open[i], judge) : std::nullopt) {
+            if (auto plan = versions[i] ? vet(*versions[i], *open[i], tuner) : std::nullopt) {
                 open[i]->is_over = true;
-                enter(std::move(*plan), *open[i], judge);
+                enter(std::move(*plan), *open[i], tuner);
                 continue;
             }
             Strings reasons;
             std::ranges::transform(open[i]->failures, std::back_inserter(reasons), first_line);
             const Phrase outcome =
                 phrase("refused in turn {}: {}", "第 {} 次被拒绝：{}", turn + 1, join(reasons, "; "));
-            judge.progress.say("  " + outcome.en);
+            tuner.progress.say("  " + outcome.en);
             study.consider(measure_of(open[i]->plan()), outcome);
         }
     }
     constexpr size_t kMostPlans = 3;
     study.plans.resize(std::min(study.plans.size(), kMostPlans));
     for (size_t i = 0; i < study.plans.size(); ++i) study.plans[i].id = std::string(1, static_cast<char>('A' + i));
-    verify_plans(study, judge);
+    verify_plans(study, tuner);
 }
 
 }  // namespace asctune

@@ -66,12 +66,12 @@ Strings each(size_t count, fmt::format_string<size_t&> pattern) {
     return parts;
 }
 
-std::string output_code(const json& reading, const std::string& shape) {
-    if (!reading.contains("reshaped")) return fmt::format("args.output({}, dtype)", shape);
-    return fmt::format("output_as(args, {}, {}, dtype)", reading.at("reshaped").get<std::string>(), shape);
+std::string output_code(const json& template_match, const std::string& shape) {
+    if (!template_match.contains("reshaped")) return fmt::format("args.output({}, dtype)", shape);
+    return fmt::format("output_as(args, {}, {}, dtype)", template_match.at("reshaped").get<std::string>(), shape);
 }
 
-size_t add_term(Formula& formula, const json& term, const std::vector<size_t>& places, Strings& scalars) {
+size_t add_term(ScalarFormula& formula, const json& term, const std::vector<size_t>& places, Strings& scalars) {
     static const std::map<std::string, Op> kOps = {
         {"add", Op::add},   {"sub", Op::sub}, {"mul", Op::mul},  {"div", Op::div}, {"max", Op::max},
         {"min", Op::min},   {"abs", Op::abs}, {"exp", Op::exp},  {"ln", Op::ln},   {"sqrt", Op::sqrt},
@@ -99,13 +99,13 @@ public:
         for (const Case& test_case : cases) inputs_ = std::max(inputs_, test_case.arguments().size());
     }
 
-    void add(const Case& test_case, const json& reading) {
+    void add(const Case& test_case, const json& template_match) {
         try {
-            if (reading.contains("obstacle")) throw std::domain_error(reading.at("obstacle"));
-            const std::string name = reading.at("template");
+            if (template_match.contains("obstacle")) throw std::domain_error(template_match.at("obstacle"));
+            const std::string name = template_match.at("template");
             if (chip_.arch != npu::Arch::dav3510 && !shelf_template(name)->runs_on_2201)
                 throw std::domain_error(fmt::format("the {} template does not run on the {}", name, chip_.name));
-            add_branch(test_case, reading);
+            add_branch(test_case, template_match);
             templates_.insert(name);
         } catch (const std::domain_error& obstacle) {
             obstacles_[obstacle.what()].push_back(test_case.id);
@@ -154,36 +154,37 @@ private:
         return place;
     }
 
-    void add_branch(const Case& test_case, json reading) {
-        const std::string body = reading.contains("terms") ? formula_body(reading) : reduction_body(reading);
-        const size_t branch = place_in(branches_, {body, reading.at("inputs").size()});
-        Strings types = {cpp_type(reading.at("dtype"))};
-        for (const json& input : reading.at("inputs")) types.push_back(cpp_type(input.at("dtype")));
+    void add_branch(const Case& test_case, json template_match) {
+        const std::string body =
+            template_match.contains("terms") ? formula_body(template_match) : reduction_body(template_match);
+        const size_t branch = place_in(branches_, {body, template_match.at("inputs").size()});
+        Strings types = {cpp_type(template_match.at("dtype"))};
+        for (const json& input : template_match.at("inputs")) types.push_back(cpp_type(input.at("dtype")));
         Strings given(inputs_, "none");
         for (size_t i = 0; i < test_case.inputs.size(); ++i) {
             if (test_case.inputs[i].present) given.at(i) = npu::name_of(test_case.inputs[i].dtype);
         }
-        calls_[join(reading.at("conditions").get<Strings>(), " && ")].insert(
+        calls_[join(template_match.at("conditions").get<Strings>(), " && ")].insert(
             fmt::format(R"(if (types == "{}") return branch{}<{}>(args, {});)", join(given, " "), branch,
-                        join(types, ", "), reading.at("dtype").dump()));
+                        join(types, ", "), template_match.at("dtype").dump()));
     }
 
     /// Puts the reading's inputs in the order of the formula's.
-    std::string formula_body(json& reading) {
-        Formula whole;
+    std::string formula_body(json& template_match) {
+        ScalarFormula whole;
         Strings codes;
         std::vector<size_t> places;
-        for (const json& term : reading.at("terms")) places.push_back(add_term(whole, term, places, codes));
+        for (const json& term : template_match.at("terms")) places.push_back(add_term(whole, term, places, codes));
         std::vector<size_t> used;
-        const Formula formula = whole.leading_to(places.back(), used);
-        const bool on_integers = !contains(reading.at("dtype").get<std::string>(), "float");
+        const ScalarFormula formula = whole.leading_to(places.back(), used);
+        const bool on_integers = !contains(template_match.at("dtype").get<std::string>(), "float");
         if (!can_write(formula, on_integers, chip_.arch))
             throw std::domain_error(
                 "its formula has over four inputs, is too long, or needs calls that this chip lacks");
-        const json traced = std::exchange(reading.at("inputs"), json::array());
+        const json traced = std::exchange(template_match.at("inputs"), json::array());
         Strings views;
         for (const size_t input : used) {
-            reading.at("inputs").push_back(traced.at(input));
+            template_match.at("inputs").push_back(traced.at(input));
             views.push_back(traced.at(input).at("code"));
         }
         Strings scalars;
@@ -204,21 +205,22 @@ private:
         using fmt::arg;
         return fmt::format(
             fmt::runtime(kFormulaBody), arg("views", join(views, ", ")),
-            arg("output", output_code(reading, "common({" + join(each(used.size(), "x[{}].shape"), ", ") + "})")),
+            arg("output",
+                output_code(template_match, "common({" + join(each(used.size(), "x[{}].shape"), ", ") + "})")),
             arg("guard", strided_ || used.size() == 1 ? "" : kSameShapes),
             arg("formula", fmt::format("Formula{}", number)), arg("types", join(each(used.size(), "X{}"), ", ")),
             arg("scalars", join(scalars, ", ")), arg("call", call));
     }
 
     static std::string reduction_body(const json& traced) {
-        Reading reading{
+        TemplateMatch template_match{
             .name = traced.at("template"), .averages = traced.value("averages", false), .tensors = {{"y", {}}}};
         TextByName arguments = {
             {"y", "y.data"}, {"outer", "span.outer"}, {"length", "span.length"}, {"inner", "span.inner"}};
         TextByName types = {{"y", "Y"}};
         for (size_t i = 0; i < traced.at("inputs").size(); ++i) {
             const char* const name = std::array{"x", "gamma", "beta"}.at(i);
-            reading.tensors.emplace_back(name, Tensor{});
+            template_match.tensors.emplace_back(name, Tensor{});
             arguments[name] = traced.at("inputs")[i].at("code").get<std::string>() + ".data";
             types[name] = fmt::format("X{}", i);
         }
@@ -230,7 +232,7 @@ private:
             fmt::runtime(kReductionBody), arg("span", traced.at("span").get<std::string>()),
             arg("output", output_code(traced, traced.at("shape"))),
             arg("epsilon", epsilon.empty() ? "" : fmt::format("    const float epsilon = {};\n", epsilon)),
-            arg("call", replace_all(template_call(reading, arguments, types, ""), "\n", "\n        ")));
+            arg("call", replace_all(template_call(template_match, arguments, types, ""), "\n", "\n        ")));
     }
 
     [[nodiscard]] std::string views() const {
@@ -277,11 +279,15 @@ private:
 
 }  // namespace
 
-Starter write_operator(const Task& task, std::span<const Case> cases, const json& readings, const npu::Chip& chip) {
-    const auto broadcasts = [](const json& reading) { return reading.value("template", "") == "broadcast"; };
-    const bool strided = chip.arch == npu::Arch::dav3510 && std::any_of(readings.begin(), readings.end(), broadcasts);
+Starter write_operator(const Task& task, std::span<const Case> cases, const json& template_matches,
+                       const npu::Chip& chip) {
+    const auto broadcasts = [](const json& template_match) {
+        return template_match.value("template", "") == "broadcast";
+    };
+    const bool strided =
+        chip.arch == npu::Arch::dav3510 && std::any_of(template_matches.begin(), template_matches.end(), broadcasts);
     Writer writer(task, cases, chip, strided);
-    for (size_t i = 0; i < cases.size(); ++i) writer.add(cases[i], readings.at(i));
+    for (size_t i = 0; i < cases.size(); ++i) writer.add(cases[i], template_matches.at(i));
     Starter starter = writer.finish();
     for (const std::string name : {"operator_call.h", "views.h"}) starter.files["op_kernel/" + name] = scaffold(name);
     return starter;

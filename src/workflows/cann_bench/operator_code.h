@@ -9,8 +9,8 @@ namespace asctune {
 
 inline constexpr auto kOperatorFile = "op_kernel/operator.h";
 
-/// The files under op_kernel/. `readings` has one entry for each case: a template's arguments, or an obstacle.
-Starter write_operator(const Task& task, std::span<const Case> cases, const nlohmann::json& readings,
+/// The files under op_kernel/. `template_matches` has one entry for each case: a template's arguments, or an obstacle.
+Starter write_operator(const Task& task, std::span<const Case> cases, const nlohmann::json& template_matches,
                        const npu::Chip& chip);
 
 /// A file of templates/cann_bench, with each @NAME@ replaced.

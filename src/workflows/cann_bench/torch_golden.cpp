@@ -1,7 +1,7 @@
 #include "src/workflows/cann_bench/torch_golden.h"
 
-#include "src/evaluate/examiner.h"
 #include "src/evaluate/guards.h"
+#include "src/evaluate/output_checker.h"
 #include "src/support/embedded.h"
 #include "src/support/error.h"
 #include "src/support/python.h"
@@ -38,7 +38,7 @@ std::vector<TensorFile> files_in(const json& outputs, const fs::path& folder) {
     return files;
 }
 
-class TorchGolden final : public Examiner {
+class TorchGolden final : public OutputChecker {
 public:
     TorchGolden(Task task, const std::string& python, uint64_t seed, double timeout_s)
         : task_(std::move(task)),
@@ -135,7 +135,7 @@ void judge_by_task(Project& project, const Task& task, uint64_t seed, double tim
     check.rtol = check.atol = {};
     project.task_key = task.key;
     if (const auto python = task.golden.empty() ? std::nullopt : python_with_torch()) {
-        project.examiner = std::make_shared<TorchGolden>(task, *python, seed, timeout_s);
+        project.output_checker = std::make_shared<TorchGolden>(task, *python, seed, timeout_s);
         project.task_key += *python;
     } else if (check.golden.empty() && check.expected.empty()) {
         if (!task.golden.empty()) throw InputError("{} needs PyTorch: {}", task.golden.string(), kHowToGetTorch);

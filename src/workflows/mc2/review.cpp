@@ -21,7 +21,7 @@ const char* name_of(Status status) { return std::array{"pass", "fail", "not-chec
 
 Phrase list(const Sightings& sightings, size_t most) {
     Strings places;
-    for (const Sighting& sighting : sightings) {
+    for (const SourceMatch& sighting : sightings) {
         if (places.size() < most)
             places.push_back(fmt::format("{}:{}: {}", sighting.file, sighting.line, sighting.text));
     }
@@ -42,7 +42,7 @@ Rule architecture_rule(Sightings architectures) {
                 Status::fail,
                 {"no build file sets --npu-arch=dav-3510", "构建文件未设置 --npu-arch=dav-3510"}};
     const Phrase first = list(architectures, 1);
-    std::erase_if(architectures, [](const Sighting& sighting) { return sighting.text == "dav-3510"; });
+    std::erase_if(architectures, [](const SourceMatch& sighting) { return sighting.text == "dav-3510"; });
     return banning("R1", title, architectures, first);
 }
 
@@ -201,7 +201,7 @@ Json review_json(const Review& review) {
     Json rules = Json::array();
     for (const Rule& rule : review.rules) {
         Json places = Json::array();
-        for (const Sighting& breach : rule.breaches)
+        for (const SourceMatch& breach : rule.breaches)
             places.push_back({{"file", breach.file}, {"line", breach.line}, {"text", breach.text}});
         rules.push_back(
             {{"id", rule.id}, {"status", name_of(rule.status)}, {"evidence", rule.evidence.en}, {"places", places}});

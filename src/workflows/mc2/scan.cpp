@@ -25,24 +25,24 @@ double covered_us(std::vector<Activity> activities, std::initializer_list<Activi
     return total;
 }
 
-void judge_overlap(Trial& trial, const Trial& baseline) {
+void judge_overlap(ScanPoint& point, const ScanPoint& baseline) {
     using enum Activity::Kind;
-    const Launch& launch = trial.timing.launch();
+    const Launch& launch = point.timing.launch();
     if (const double link_us = covered_us(launch.activities, {link}); link_us > 0) {
         const double both_us =
             link_us + covered_us(launch.activities, {cube}) - covered_us(launch.activities, {link, cube});
-        trial.hidden = std::max(0.0, both_us / link_us);
-        trial.theory_us = std::max(link_us, launch.compute_floor_us);
+        point.hidden = std::max(0.0, both_us / link_us);
+        point.theory_us = std::max(link_us, launch.compute_floor_us);
         return;
     }
     // A profiler does not see the links. What the matrix unit leaves of the serial time stands for them.
-    const auto cube_us = [](const Trial& of) {
+    const auto cube_us = [](const ScanPoint& of) {
         const auto& pipes = of.timing.launch().pipe_us;
         return pipes.contains("cube") ? pipes.at("cube") : 0;
     };
     const double link_us = baseline.timing.task_us - cube_us(baseline);
-    trial.hidden = std::clamp((baseline.timing.task_us - trial.timing.task_us) / link_us, 0.0, 1.0);
-    trial.theory_us = std::max(link_us, cube_us(baseline));
+    point.hidden = std::clamp((baseline.timing.task_us - point.timing.task_us) / link_us, 0.0, 1.0);
+    point.theory_us = std::max(link_us, cube_us(baseline));
 }
 
 /// Marks the run as failed if it breaks the protocol.
@@ -61,17 +61,17 @@ Timing timing_of(const Program& program, Run& run, const Job& job) {
     }
 }
 
-Trial try_tile_count(Program& program, Target& target, Job job) {
-    Trial trial{job.tile_count, program.check(job, target)};
-    trial.is_right = trial.run.is_right;
-    if (!trial.ok()) return trial;
+ScanPoint try_tile_count(Program& program, Target& target, Job job) {
+    ScanPoint point{job.tile_count, program.check(job, target)};
+    point.is_right = point.run.is_right;
+    if (!point.ok()) return point;
     for (const int64_t launches : {job.launches, 2 * job.launches}) {
         job.launches = launches;
-        trial.run = program.time(job, target);
-        trial.timing = timing_of(program, trial.run, job);
-        if (trial.timing.is_steady()) break;
+        point.run = program.time(job, target);
+        point.timing = timing_of(program, point.run, job);
+        if (point.timing.is_steady()) break;
     }
-    return trial;
+    return point;
 }
 
 void try_links(Scan& scan, Program& program, const TargetMaker& make_target, const std::string& soc,
@@ -84,12 +84,12 @@ void try_links(Scan& scan, Program& program, const TargetMaker& make_target, con
         write_file(file, fmt::format("like = '''{}'''\n[link]\nbandwidth = {{ value = {} }}\n", like, gb_per_s));
         const std::unique_ptr<Target> target = factor == 1 ? nullptr : make_target(file);
         if (target != nullptr) progress.say(fmt::format("Timing them again with links of {:g} GB/s", gb_per_s));
-        for (Trial& trial : scan.trials) {
-            if (!trial.ok()) continue;
+        for (ScanPoint& point : scan.points) {
+            if (!point.ok()) continue;
             // The model has no warm-up, so one launch is enough to compare links.
-            const Job job{scan.job.shape, scan.job.ranks, trial.tile_count, 1};
+            const Job job{scan.job.shape, scan.job.ranks, point.tile_count, 1};
             Run run = target == nullptr ? Run{} : program.time(job, *target);
-            trial.us_by_link.push_back((target == nullptr ? trial.timing : timing_of(program, run, job)).task_us);
+            point.us_by_link.push_back((target == nullptr ? point.timing : timing_of(program, run, job)).task_us);
             if (!run.result.ok()) throw OperatorError(run.result.cause);
         }
     }
@@ -126,15 +126,15 @@ Timing merge_cards(const std::vector<Launch>& fused, const Job& job) {
     return timing;
 }
 
-const Trial* Scan::best() const {
+const ScanPoint* Scan::best() const {
     const auto found = std::ranges::min_element(
-        trials, {}, [](const Trial& trial) { return std::pair(!trial.can_be_chosen(), trial.timing.task_us); });
-    return found != trials.end() && found->can_be_chosen() ? &*found : nullptr;
+        points, {}, [](const ScanPoint& point) { return std::pair(!point.can_be_chosen(), point.timing.task_us); });
+    return found != points.end() && found->can_be_chosen() ? &*found : nullptr;
 }
 
 bool Scan::ok() const {
     return best() != nullptr &&
-           std::ranges::all_of(trials, [](const Trial& trial) { return trial.ok() || trial.run.refused; });
+           std::ranges::all_of(points, [](const ScanPoint& point) { return point.ok() || point.run.refused; });
 }
 
 bool Scan::is_near_theory() const {
@@ -149,13 +149,13 @@ Scan scan(Program& program, Target& target, const TargetMaker& make_target, cons
     tile_counts.push_back(1);
     for (const int64_t count : std::set(tile_counts.begin(), tile_counts.end())) {
         progress.say(fmt::format("Checking and timing tileCnt {} on {} ranks", count, job.ranks));
-        Trial& trial = scan.trials.emplace_back(try_tile_count(program, target, {job.shape, job.ranks, count}));
-        if (count == 1 && trial.run.refused) {
+        ScanPoint& point = scan.points.emplace_back(try_tile_count(program, target, {job.shape, job.ranks, count}));
+        if (count == 1 && point.run.refused) {
             throw InputError("the program does not take m, k, n = {} on {} ranks: {}", fmt::join(job.shape, ", "),
-                             job.ranks, trial.run.result.cause);
+                             job.ranks, point.run.result.cause);
         }
-        if (!scan.trials.front().ok()) return scan;
-        if (trial.ok()) judge_overlap(trial, scan.trials.front());
+        if (!scan.points.front().ok()) return scan;
+        if (point.ok()) judge_overlap(point, scan.points.front());
     }
     if (!target.measures() && scan.best() != nullptr) try_links(scan, program, make_target, soc, progress);
     return scan;

@@ -21,7 +21,7 @@ struct Timing {
 /// Throws OperatorError if a card has too few launches, or none.
 Timing merge_cards(const std::vector<Launch>& fused, const Job& job);
 
-struct Trial {
+struct ScanPoint {
     int64_t tile_count = 0;
     Run run;  ///< The first that failed, or else the timed one.
     std::vector<bool> is_right;
@@ -38,11 +38,11 @@ struct Trial {
 struct Scan {
     Job job;
     npu::Chip chip;
-    std::vector<Trial> trials;          ///< The first is the baseline.
+    std::vector<ScanPoint> points;      ///< The first is the baseline.
     std::vector<double> link_gb_per_s;  ///< Those tried, if the times are modelled.
 
     /// The fastest that can be chosen, or null.
-    [[nodiscard]] const Trial* best() const;
+    [[nodiscard]] const ScanPoint* best() const;
     /// Whether there is a best, and no tileCnt that the program takes has failed.
     [[nodiscard]] bool ok() const;
     [[nodiscard]] bool is_near_theory() const;

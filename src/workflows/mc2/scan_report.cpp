@@ -9,11 +9,11 @@
 namespace asctune::mc2 {
 namespace {
 
-double speedup_of(const Scan& scan, const Trial& trial) {
-    return scan.trials.front().timing.task_us / trial.timing.task_us;
+double speedup_of(const Scan& scan, const ScanPoint& point) {
+    return scan.points.front().timing.task_us / point.timing.task_us;
 }
 
-TimeSource source_of(const Scan& scan) { return scan.trials.front().run.result.source; }
+TimeSource source_of(const Scan& scan) { return scan.points.front().run.result.source; }
 
 double share_of(const Launch& launch, const std::string& pipe) {
     return launch.pipe_share.contains(pipe) ? launch.pipe_share.at(pipe) : 0;
@@ -26,21 +26,21 @@ std::string busiest_pipe(const Launch& launch) {
 
 int64_t best_on_link(const Scan& scan, size_t link) {
     return std::ranges::min_element(
-               scan.trials, {},
-               [&](const Trial& trial) { return trial.can_be_chosen() ? trial.us_by_link[link] : INFINITY; })
+               scan.points, {},
+               [&](const ScanPoint& point) { return point.can_be_chosen() ? point.us_by_link[link] : INFINITY; })
         ->tile_count;
 }
 
 Phrase summary_of(const Scan& scan) {
     const auto failed =
-        std::ranges::find_if(scan.trials, [](const Trial& trial) { return !trial.ok() && !trial.run.refused; });
-    if (failed != scan.trials.end())
+        std::ranges::find_if(scan.points, [](const ScanPoint& point) { return !point.ok() && !point.run.refused; });
+    if (failed != scan.points.end())
         return phrase("tileCnt {} fails: {}", "tileCnt {} 失败：{}", failed->tile_count,
                       first_line(failed->run.result.cause));
     if (scan.best() == nullptr)
         return phrase("no tileCnt is chosen, as each has a warning: {}", "每个 tileCnt 都有警告，因此未作选择：{}",
-                      one_line(warnings_of(scan.trials.front().timing.last).front()));
-    const Trial& best = *scan.best();
+                      one_line(warnings_of(scan.points.front().timing.last).front()));
+    const ScanPoint& best = *scan.best();
     const Phrase source =
         source_of(scan) == TimeSource::board ? Phrase{"measured", "上板实测"} : Phrase{"predicted", "模型预测"};
     const auto say = [&](const char* format, const std::string& how) {
@@ -57,26 +57,26 @@ Phrase summary_of(const Scan& scan) {
             source.zh)};
 }
 
-Strings row_of(const Scan& scan, const Trial& trial, const Document& document) {
-    Strings row = {std::to_string(trial.tile_count)};
-    if (trial.run.refused) {
+Strings row_of(const Scan& scan, const ScanPoint& point, const Document& document) {
+    Strings row = {std::to_string(point.tile_count)};
+    if (point.run.refused) {
         row.resize(8, "-");
-        row.push_back(document.tr(phrase("not valid: {}", "无效：{}", trial.run.result.cause)));
+        row.push_back(document.tr(phrase("not valid: {}", "无效：{}", point.run.result.cause)));
         return row;
     }
-    row.push_back(fmt::format("{} / {}", std::ranges::count(trial.is_right, true), scan.job.ranks));
-    if (!trial.ok()) {
+    row.push_back(fmt::format("{} / {}", std::ranges::count(point.is_right, true), scan.job.ranks));
+    if (!point.ok()) {
         row.resize(8, "-");
         row.push_back(document.tr({"FAILED", "失败"}));
         return row;
     }
-    const Launch& launch = trial.timing.launch();
+    const Launch& launch = point.timing.launch();
     std::vector<Phrase> remarks;
-    if (&trial == scan.best()) remarks.push_back({"best", "最优"});
-    if (!trial.timing.is_steady()) remarks.push_back({"unsteady", "波动大"});
-    if (!warnings_of(trial.timing.last).empty()) remarks.push_back({"warning", "有警告"});
-    row.insert(row.end(), {format_us(trial.timing.task_us), fmt::format("{:.2f}x", speedup_of(scan, trial)),
-                           format_share(trial.hidden), format_share(share_of(launch, "cube")), format_us(launch.aic_us),
+    if (&point == scan.best()) remarks.push_back({"best", "最优"});
+    if (!point.timing.is_steady()) remarks.push_back({"unsteady", "波动大"});
+    if (!warnings_of(point.timing.last).empty()) remarks.push_back({"warning", "有警告"});
+    row.insert(row.end(), {format_us(point.timing.task_us), fmt::format("{:.2f}x", speedup_of(scan, point)),
+                           format_share(point.hidden), format_share(share_of(launch, "cube")), format_us(launch.aic_us),
                            format_us(launch.aiv_us), document.tr(join(remarks))});
     return row;
 }
@@ -92,24 +92,24 @@ void add_links(Document& document, const Scan& scan) {
     std::vector<Strings> rows;
     for (size_t link = 0; link < scan.link_gb_per_s.size(); ++link)
         rows.push_back({fmt::format("{:g}", scan.link_gb_per_s[link]), std::to_string(best_on_link(scan, link))});
-    for (const Trial& trial : scan.trials) {
-        if (!trial.ok()) continue;
-        header.push_back(verbatim(std::to_string(trial.tile_count)));
-        for (size_t link = 0; link < rows.size(); ++link) rows[link].push_back(format_us(trial.us_by_link[link]));
+    for (const ScanPoint& point : scan.points) {
+        if (!point.ok()) continue;
+        header.push_back(verbatim(std::to_string(point.tile_count)));
+        for (size_t link = 0; link < rows.size(); ++link) rows[link].push_back(format_us(point.us_by_link[link]));
     }
     document.table(header, rows);
 }
 
 /// Each card's links share a row.
-Figure timeline_of(const Trial& trial, double whole_us) {
+Figure timeline_of(const ScanPoint& point, double whole_us) {
     constexpr double kLeft = 120;
     constexpr double kRow = 16;
     constexpr std::array kColours = {"mte3", "baseline", "cube", "vec"};
     const double unit = (Svg::kWidth - kLeft) / whole_us;
     Svg svg;
-    svg.text(0, 12, fmt::format("tileCnt {}", trial.tile_count));
+    svg.text(0, 12, fmt::format("tileCnt {}", point.tile_count));
     double y = kRow;
-    for (const Launch& launch : trial.timing.last) {
+    for (const Launch& launch : point.timing.last) {
         std::optional<npu::Activity::Kind> lane;
         for (const npu::Activity& activity : launch.activities) {
             if (std::exchange(lane, activity.kind) != activity.kind) {
@@ -132,12 +132,12 @@ bool has_timeline(const Scan& scan) {
     return scan.best() != nullptr && !scan.best()->timing.launch().activities.empty();
 }
 
-void copy_profiles(const Trial& trial, OutputFolder& folder) {
-    const fs::path profiles = trial.run.folder / "msprof";
-    if (!trial.ok() || !fs::exists(profiles)) return;
+void copy_profiles(const ScanPoint& point, OutputFolder& folder) {
+    const fs::path profiles = point.run.folder / "msprof";
+    if (!point.ok() || !fs::exists(profiles)) return;
     for (const auto& entry : fs::recursive_directory_iterator(profiles)) {
         if (entry.path().extension() != ".csv") continue;
-        folder.write(fs::path(fmt::format("tileCnt_{}", trial.tile_count)) / entry.path().lexically_relative(profiles),
+        folder.write(fs::path(fmt::format("tileCnt_{}", point.tile_count)) / entry.path().lexically_relative(profiles),
                      read_file(entry.path()));
     }
 }
@@ -161,9 +161,9 @@ Document scan_document(const Scan& scan, Language language) {
     document.heading(1, {"Scan of tileCnt", "tileCnt 扫描"});
     std::vector<Strings> rows;
     std::vector<Launch> launches;
-    for (const Trial& trial : scan.trials) {
-        rows.push_back(row_of(scan, trial, document));
-        std::ranges::copy(trial.timing.last, std::back_inserter(launches));
+    for (const ScanPoint& point : scan.points) {
+        rows.push_back(row_of(scan, point, document));
+        std::ranges::copy(point.timing.last, std::back_inserter(launches));
     }
     document.table({verbatim("tileCnt"),
                     {"Ranks that pass", "精度正确"},
@@ -183,9 +183,9 @@ Document scan_document(const Scan& scan, Language language) {
                   time_source_statement(source_of(scan), scan.best()->timing.launch(), scan.chip,
                                         {"flushed", "已清空"})}));
     }
-    for (const Trial& trial : scan.trials) {
-        if (!trial.ok() && !trial.run.refused)
-            document.add(Code{"", fmt::format("tileCnt {}: {}", trial.tile_count, trial.run.result.cause)});
+    for (const ScanPoint& point : scan.points) {
+        if (!point.ok() && !point.run.refused)
+            document.add(Code{"", fmt::format("tileCnt {}: {}", point.tile_count, point.run.result.cause)});
     }
     for (const npu::Finding& warning : warnings_of(launches))
         document.field({"Warning", "警告"}, verbatim(one_line(warning)));
@@ -194,32 +194,32 @@ Document scan_document(const Scan& scan, Language language) {
 }
 
 Json scan_json(const Scan& scan) {
-    Json trials = Json::array();
-    for (const Trial& trial : scan.trials) {
-        Json entry = {{"tile_cnt", trial.tile_count}, {"valid", !trial.run.refused}};
-        if (!trial.run.refused) {
-            entry.update({{"precision", std::ranges::count(trial.is_right, false) == 0 ? "pass" : "fail"},
-                          {"ranks_right", trial.is_right},
-                          {"findings", findings_json(trial.run.result.findings)}});
+    Json points = Json::array();
+    for (const ScanPoint& point : scan.points) {
+        Json entry = {{"tile_cnt", point.tile_count}, {"valid", !point.run.refused}};
+        if (!point.run.refused) {
+            entry.update({{"precision", std::ranges::count(point.is_right, false) == 0 ? "pass" : "fail"},
+                          {"ranks_right", point.is_right},
+                          {"findings", findings_json(point.run.result.findings)}});
         }
-        if (trial.ok()) {
-            entry.update({{"task_us", trial.timing.task_us},
-                          {"card_us", trial.timing.card_us},
-                          {"speedup", speedup_of(scan, trial)},
-                          {"hidden_share", trial.hidden},
-                          {"theory_us", trial.theory_us},
-                          {"cube_share", share_of(trial.timing.launch(), "cube")},
-                          {"warnings", findings_json(warnings_of(trial.timing.last))}});
+        if (point.ok()) {
+            entry.update({{"task_us", point.timing.task_us},
+                          {"card_us", point.timing.card_us},
+                          {"speedup", speedup_of(scan, point)},
+                          {"hidden_share", point.hidden},
+                          {"theory_us", point.theory_us},
+                          {"cube_share", share_of(point.timing.launch(), "cube")},
+                          {"warnings", findings_json(warnings_of(point.timing.last))}});
         } else {
-            entry["cause"] = trial.run.result.cause;
+            entry["cause"] = point.run.result.cause;
         }
-        trials.push_back(std::move(entry));
+        points.push_back(std::move(entry));
     }
     Json links = Json::array();
     for (size_t link = 0; link < scan.link_gb_per_s.size(); ++link) {
         Json times = Json::object();
-        for (const Trial& trial : scan.trials) {
-            if (trial.ok()) times[std::to_string(trial.tile_count)] = trial.us_by_link[link];
+        for (const ScanPoint& point : scan.points) {
+            if (point.ok()) times[std::to_string(point.tile_count)] = point.us_by_link[link];
         }
         links.push_back({{"assumed_gb_per_s", scan.link_gb_per_s[link]},
                          {"best_tile_cnt", best_on_link(scan, link)},
@@ -230,7 +230,7 @@ Json scan_json(const Scan& scan) {
             {"ranks", scan.job.ranks},
             {"best_tile_cnt", scan.best() != nullptr ? Json(scan.best()->tile_count) : Json()},
             {"near_theory", scan.is_near_theory()},
-            {"trials", trials},
+            {"trials", points},
             {"links", links}};
 }
 
@@ -244,14 +244,14 @@ fs::path publish_scan(Operator& project, const Scan& scan, fs::path out, Languag
     folder.write("scan.md", to_markdown(document));
     folder.write("scan.json", to_text(document_json(scan.ok(), scan_json(scan)), 1) + "\n");
     if (has_timeline(scan)) {
-        const Trial& baseline = scan.trials.front();
+        const ScanPoint& baseline = scan.points.front();
         document.heading(2, {"All cards' last launch", "各卡最后一次启动的时间线"});
         if (scan.best() != &baseline) document.add(timeline_of(baseline, baseline.timing.task_us));
         document.add(timeline_of(*scan.best(), baseline.timing.task_us));
         folder.write("timeline.json", perfetto_trace(scan.best()->timing.last));
     }
     folder.write("scan.html", to_html(document));
-    for (const Trial& trial : scan.trials) copy_profiles(trial, folder);
+    for (const ScanPoint& point : scan.points) copy_profiles(point, folder);
     folder.remove_stale("");
 
     const Phrase summary = summary_of(scan);

@@ -5,12 +5,12 @@
 
 namespace asctune::mc2 {
 
-struct Sighting {
+struct SourceMatch {
     std::string file;
     uint32_t line = 0;
     std::string text;
 };
-using Sightings = std::vector<Sighting>;
+using Sightings = std::vector<SourceMatch>;
 
 struct SourceFacts {
     Sightings architectures;  ///< Those that the build files ask for.

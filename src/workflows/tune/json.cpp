@@ -73,7 +73,7 @@ Json change_json(const Change& change) {
             {"from", change.from},       {"to", change.to}};
 }
 
-Json plan_step_json(const Step& step) {
+Json plan_step_json(const PlanStep& step) {
     Json json = {{"kind", kStepKinds.at(static_cast<size_t>(step.kind))},
                  {"name", step.name},
                  {"target", step.target},
@@ -81,7 +81,7 @@ Json plan_step_json(const Step& step) {
                  {"what", step.what.en},
                  {"argument", step.argument.en},
                  {"changes", array_of(step.changes, change_json)}};
-    if (step.kind == Step::Kind::shelf) {
+    if (step.kind == PlanStep::Kind::shelf) {
         json.update({{"files", step.use.files},
                      {"bindings", step.use.bindings},
                      {"conditions", step.use.conditions},
@@ -248,13 +248,13 @@ Json plans_json(const Study& study) {
             {"notes", array_of(study.notes, &Phrase::en)}};
 }
 
-std::vector<Step> steps_from_json(const Json& list) {
-    std::vector<Step> steps;
+std::vector<PlanStep> steps_from_json(const Json& list) {
+    std::vector<PlanStep> steps;
     for (const Json& json : list) {
         const auto kind = std::ranges::find(kStepKinds, json.at("kind").get<std::string>()) - kStepKinds.begin();
-        Step& step = steps.emplace_back(Step{static_cast<Step::Kind>(kind), json.at("name"), json.at("target"),
-                                             verbatim(json.at("title")), verbatim(json.at("what")),
-                                             verbatim(json.at("argument"))});
+        PlanStep& step = steps.emplace_back(PlanStep{static_cast<PlanStep::Kind>(kind), json.at("name"),
+                                                     json.at("target"), verbatim(json.at("title")),
+                                                     verbatim(json.at("what")), verbatim(json.at("argument"))});
         for (const Json& change : json.at("changes")) {
             step.changes.push_back({change.at("name"),
                                     role_named(change.at("role")),
@@ -262,7 +262,7 @@ std::vector<Step> steps_from_json(const Json& list) {
                                     change.at("from"),
                                     change.at("to")});
         }
-        if (step.kind != Step::Kind::shelf) continue;
+        if (step.kind != PlanStep::Kind::shelf) continue;
         step.use = {.files = json.at("files"),
                     .bindings = json.at("bindings"),
                     .conditions = json.at("conditions"),

@@ -17,7 +17,7 @@ Json cases_json(const Study& study, bool with_launches);
 Json plans_json(const Study& study);
 /// For `tune` and `confirm`.
 Comparison comparison_from_json(const Json& plan, const Json& tuning);
-std::vector<Step> steps_from_json(const Json& list);
+std::vector<PlanStep> steps_from_json(const Json& list);
 Json tuning_json(const Study& study);
 
 /// `body` under its schema and status.

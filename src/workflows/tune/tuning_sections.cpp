@@ -14,7 +14,7 @@ std::string place_of(const Spelling& place) { return fmt::format("{}:{}", place.
 
 /// The template's kernel that ran a case, or null if the user's own did.
 const Form* form_of(const Plan& plan, const CaseResult& result) {
-    const Step* step = plan.shelf_step();
+    const PlanStep* step = plan.shelf_step();
     if (step == nullptr) return nullptr;
     const auto found = std::ranges::find_if(
         step->use.forms, [&](const Form& form) { return contains(main_launch(result.launches).kernel, form.kernel); });
@@ -31,9 +31,9 @@ std::string measure_of(const Plan* plan, const CaseResult& result, const Documen
     };
     const Form* form = form_of(*plan, result);
     if (form != nullptr) add(phrase("template {}", "模板 {}", form->kernel));
-    for (const Step& step : plan->steps) {
-        if (form != nullptr || step.kind == Step::Kind::shelf) break;
-        if (step.kind == Step::Kind::rewrite || step.kind == Step::Kind::agent) add(step.title);
+    for (const PlanStep& step : plan->steps) {
+        if (form != nullptr || step.kind == PlanStep::Kind::shelf) break;
+        if (step.kind == PlanStep::Kind::rewrite || step.kind == PlanStep::Kind::agent) add(step.title);
         for (const Change& change : step.changes) add(name_of(change.role));
     }
     if (measures.empty()) add({"your kernel, unchanged", "原 kernel"});
@@ -42,11 +42,11 @@ std::string measure_of(const Plan* plan, const CaseResult& result, const Documen
 
 void add_steps(Document& document, const Plan& plan) {
     std::vector<Strings> rows;
-    for (const Step& step : plan.steps) {
-        if (step.kind == Step::Kind::constants) continue;
-        const Phrase origin = step.kind == Step::Kind::shelf   ? phrase("template {}", "模板 {}", step.name)
-                              : step.kind == Step::Kind::agent ? verbatim("agent " + step.name)
-                                                               : phrase("rewrite {}", "改写规则 {}", step.name);
+    for (const PlanStep& step : plan.steps) {
+        if (step.kind == PlanStep::Kind::constants) continue;
+        const Phrase origin = step.kind == PlanStep::Kind::shelf   ? phrase("template {}", "模板 {}", step.name)
+                              : step.kind == PlanStep::Kind::agent ? verbatim("agent " + step.name)
+                                                                   : phrase("rewrite {}", "改写规则 {}", step.name);
         rows.push_back(
             {document.tr(step.title), document.tr(origin), document.tr(step.what), document.tr(step.argument)});
     }
@@ -72,7 +72,7 @@ void add_steps(Document& document, const Plan& plan) {
 }
 
 void add_template_use(Document& document, const Study& study, const Plan& plan) {
-    const Step* step = plan.shelf_step();
+    const PlanStep* step = plan.shelf_step();
     if (step == nullptr) {
         document.field({"Template use", "模板使用情况"}, {"none", "未使用模板"});
         document.field({"Branch condition", "模板分支条件"},

@@ -17,7 +17,7 @@ Bullets first_of(Strings items, size_t most) {
     return {items};
 }
 
-void add_levels(Document& document, const Campaign& campaign, size_t most) {
+void add_levels(Document& document, const WhiteboxRun& campaign, size_t most) {
     const std::array<Phrase, 4> subjects{{{"the mapping", "映射"},
                                           {"the operator model", "算子模型"},
                                           {"infershape and tiling", "infershape 和 tiling"},
@@ -38,7 +38,7 @@ void add_levels(Document& document, const Campaign& campaign, size_t most) {
     document.add(first_of(unchecked, most));
 }
 
-void add_faults(Document& document, const Campaign& campaign, const Strings& commands) {
+void add_faults(Document& document, const WhiteboxRun& campaign, const Strings& commands) {
     for (size_t index = 0; index < campaign.faults.size(); ++index) {
         const Fault& fault = campaign.faults[index];
         const Case& test_case = fault.smallest.test_case;
@@ -82,7 +82,7 @@ void add_coverage(Document& document, const Json& coverage, bool is_whole) {
 
 }  // namespace
 
-Json campaign_json(const Campaign& campaign, const Strings& commands) {
+Json campaign_json(const WhiteboxRun& campaign, const Strings& commands) {
     Json json{{"operator", field(campaign.design.model, "op_name")},
               {"low_cases", campaign.low.size()},
               {"high_cases", campaign.high.size()},
@@ -110,7 +110,7 @@ Json campaign_json(const Campaign& campaign, const Strings& commands) {
     return json;
 }
 
-Document campaign_report(const Campaign& campaign, const Strings& commands, Language language, bool is_whole) {
+Document campaign_report(const WhiteboxRun& campaign, const Strings& commands, Language language, bool is_whole) {
     Document document(language);
     document.heading(1, phrase("White-box tests of {}", "{} 白盒测试",
                                attribute_of(field(campaign.design.model, "op_name")).argument));

@@ -26,7 +26,7 @@ Setting search_with(const std::vector<Knob>& knobs, const std::function<Score(co
         std::ranges::copy(settings, std::back_inserter(asked));
         return scores;
     };
-    return search({.knobs = knobs, .ub_bytes = 1, .ub_capacity = 100, .budget = 50, .judge = judge});
+    return search({.knobs = knobs, .ub_bytes = 1, .ub_capacity = 100, .budget = 50, .score = judge});
 }
 
 TEST(Search, FindsASinglePeakWithoutAskingTwice) {

@@ -1,7 +1,7 @@
 #include "src/optimise/rewrites/common/any_tile.h"
 
 #include "src/optimise/rewrites/common/independence.h"
-#include "src/optimise/rewrites/common/room.h"
+#include "src/optimise/rewrites/common/ub_budget.h"
 
 namespace asctune {
 namespace {

@@ -1,7 +1,7 @@
 // Code that tests, as the kernel runs, whether larger buffers fit UB. Their sizes may follow its arguments.
 #pragma once
 
-#include "src/optimise/rewrites/common/room.h"
+#include "src/optimise/rewrites/common/ub_budget.h"
 
 namespace asctune {
 

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "src/optimise/rewrites/common/independence.h"
-#include "src/optimise/rewrites/common/room.h"
+#include "src/optimise/rewrites/common/ub_budget.h"
 
 namespace asctune {
 namespace {

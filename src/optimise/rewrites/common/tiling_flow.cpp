@@ -1,6 +1,6 @@
 #include "src/optimise/rewrites/common/tiling_flow.h"
 
-#include "src/optimise/rewrites/common/room.h"
+#include "src/optimise/rewrites/common/ub_budget.h"
 
 namespace asctune {
 namespace {

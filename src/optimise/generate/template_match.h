@@ -1,7 +1,7 @@
 // Recognising an operator by what it does: each way in which a template explains an observation.
 #pragma once
 
-#include "src/optimise/equivalence/site.h"
+#include "src/optimise/equivalence/launch_scope.h"
 #include "src/optimise/generate/formula.h"
 #include "src/optimise/generate/observation.h"
 
@@ -10,9 +10,9 @@ namespace asctune {
 /// How an input of the broadcast template follows the output's rows and columns.
 enum class Pattern : uint8_t { whole, one, row, column, first_half, second_half };
 
-struct Reading {
+struct TemplateMatch {
     std::string name;  ///< Of the template: "softmax", "elementwise", ...
-    Formula formula;
+    ScalarFormula formula;
     std::vector<Pattern> patterns;
     bool averages = false;  ///< A reduction divides its sum by the length.
     /// The template's arguments, by their names in the catalogue.
@@ -30,11 +30,11 @@ struct Reading {
 };
 
 /// The likeliest first. Each agrees with all of the observation's samples.
-std::vector<Reading> read_elementwise(const Observation& observation, npu::Arch arch);
-std::vector<Reading> read_reductions(const Observation& observation, const Site& site);
-std::vector<Reading> read_transposes(const Observation& observation);
+std::vector<TemplateMatch> read_elementwise(const Observation& observation, npu::Arch arch);
+std::vector<TemplateMatch> read_reductions(const Observation& observation, const LaunchScope& site);
+std::vector<TemplateMatch> read_transposes(const Observation& observation);
 /// A reading has the pattern `column` if its right factor has a row for each column of the result.
-std::vector<Reading> read_products(const Observation& observation);
+std::vector<TemplateMatch> read_products(const Observation& observation);
 
 /// The noted integers and the products of two of them that divide `whole`, and 1 and `whole`.
 std::set<uint64_t> likely_divisors(const Observation& observation, uint64_t whole);

@@ -6,9 +6,9 @@
 namespace asctune {
 
 /// `inputs` is the folder of a case's inputs. Calls may come from several threads.
-class Examiner {
+class OutputChecker {
 public:
-    virtual ~Examiner() = default;
+    virtual ~OutputChecker() = default;
 
     /// What outputs are compared with, for reports.
     [[nodiscard]] virtual Phrase name() const = 0;

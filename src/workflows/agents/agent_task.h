@@ -15,10 +15,10 @@ struct AgentOptions {
 /// Throws InputError if the program cannot be found. Words that name files here become absolute paths.
 Strings agent_command(const std::string& text);
 
-class Errand {
+class AgentTask {
 public:
     /// The copy gets the plan's editable sources and the templates, and nothing of the contract.
-    Errand(Plan plan, const Project& project);
+    AgentTask(Plan plan, const Project& project);
 
     /// Runs the agent once, with the last turn's failures in its task, and guards what it leaves. The version is
     /// empty unless the guards pass.

@@ -1,4 +1,4 @@
-#include "src/optimise/rewrites/common/twins.h"
+#include "src/optimise/rewrites/common/second_buffers.h"
 
 #include "src/optimise/rewrites/common/fit_test.h"
 
@@ -12,7 +12,7 @@ public:
     TwinMaker(const Subject& subject, Editor& editor, const Trace& trace, const Loop& loop)
         : subject_(subject), editor_(editor), trace_(trace), loop_(loop) {}
 
-    Twins make(const Nodes& buffers) {
+    SecondBuffers make(const Nodes& buffers) {
         const bool are_plain = is_buffer(buffers.front());
         need(std::ranges::all_of(buffers, [&](const Node* one) { return is_buffer(one) == are_plain; }),
              {"it mixes TBufs with other tensors", "它混用了 TBuf 和其他 tensor"});
@@ -174,8 +174,8 @@ private:
     Editor& editor_;
     const Trace& trace_;
     const Loop& loop_;
-    Twins twins_{editor_.variable("buffer side"),
-                 {"// Iterations alternate between two sets of buffers, so that copies overlap computation."}};
+    SecondBuffers twins_{editor_.variable("buffer side"),
+                         {"// Iterations alternate between two sets of buffers, so that copies overlap computation."}};
     Nodes pickers_;
     std::string base_;
     std::string fits_;  ///< The variable that says whether UB has room. Empty if that is certain.
@@ -184,7 +184,8 @@ private:
 
 }  // namespace
 
-Twins make_twins(const Subject& subject, Editor& editor, const Trace& trace, const Loop& loop, const Nodes& buffers) {
+SecondBuffers make_second_buffers(const Subject& subject, Editor& editor, const Trace& trace, const Loop& loop,
+                                  const Nodes& buffers) {
     return TwinMaker(subject, editor, trace, loop).make(buffers);
 }
 

@@ -6,7 +6,7 @@
 
 namespace asctune::whitebox {
 
-struct Trial {
+struct CaseVerdict {
     Case test_case;
     std::optional<uint64_t> key;  ///< Empty if the host code crashes or loops on it.
     CaseResult result;
@@ -14,15 +14,15 @@ struct Trial {
 
 /// The cases that fail in one way at one place.
 struct Fault {
-    Trial smallest;
+    CaseVerdict smallest;
     std::string found_by;  ///< The shapes before they were shrunk.
     size_t cases = 0;
 };
 
 /// A mapped case with its plan, and its ranges of data. Empty if it has a type that cases cannot hold.
-std::optional<Trial> trial_of(const OperatorHost& host, const Json& mapped, const Json& plan);
+std::optional<CaseVerdict> trial_of(const OperatorHost& host, const Json& mapped, const Json& plan);
 /// Once a case hangs, the others with its key are skipped.
-void run_trials(Evaluator& evaluator, std::span<Trial> trials, Progress& progress);
-std::vector<Fault> faults_of(Evaluator& evaluator, const OperatorHost& host, std::span<const Trial> trials);
+void run_trials(Evaluator& evaluator, std::span<CaseVerdict> trials, Progress& progress);
+std::vector<Fault> faults_of(Evaluator& evaluator, const OperatorHost& host, std::span<const CaseVerdict> trials);
 
 }  // namespace asctune::whitebox

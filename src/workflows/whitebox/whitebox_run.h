@@ -1,12 +1,12 @@
 // One white-box run, from the design to the verdict.
 #pragma once
 
-#include "src/workflows/whitebox/trials.h"
+#include "src/workflows/whitebox/verdicts.h"
 #include "src/workflows/whitebox/verification.h"
 
 namespace asctune::whitebox {
 
-struct Campaign {
+struct WhiteboxRun {
     Design design;
     Json path_cases;
     Json network_cases;
@@ -36,6 +36,6 @@ struct Subject {
 };
 
 /// Without a subject, only maps the cases and checks what can be checked.
-Campaign run_campaign(Design design, const Subject* subject, Progress& progress);
+WhiteboxRun run_campaign(Design design, const Subject* subject, Progress& progress);
 
 }  // namespace asctune::whitebox

@@ -5,16 +5,16 @@
 
 namespace asctune {
 
-class Judge {
+class Tuner {
 public:
-    Judge(Evaluator& evaluator, Budget budget, Study& study, Progress& progress);
+    Tuner(Evaluator& evaluator, Budget budget, Study& study, Progress& progress);
 
     [[nodiscard]] Attempt baseline() const;
     /// Enters each in the study. One that the budget does not cover comes back as skipped.
     std::vector<Attempt> weigh(std::vector<Version> versions);
     /// From now on every version must also pass the counterexample, in full, or do without the culprits. Returns false
     /// if that was so already.
-    bool heed(const Objection& objection);
+    bool heed(const Rejection& rejection);
     /// The search for inputs, which runs when it is first needed.
     Exploration& exploration();
     /// A smaller gain is not a step forward.

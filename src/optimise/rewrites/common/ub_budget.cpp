@@ -1,4 +1,4 @@
-#include "src/optimise/rewrites/common/room.h"
+#include "src/optimise/rewrites/common/ub_budget.h"
 
 #include "src/optimise/rewrites/common/any_tile.h"
 #include "src/optimise/rewrites/common/basic_calls.h"

@@ -9,10 +9,10 @@ namespace asctune {
 /// Runs a candidate on every case of a variant of the project: on the virtual NPU, or else on the round's own target.
 using SideRun = std::function<CaseResults(const Project&, bool on_model, const Candidate&)>;
 
-class Referee {
+class RoundChecker {
 public:
     /// `source` is the editable files as they now stand.
-    Referee(RoundLog& log, const Claim& claim, Sources source);
+    RoundChecker(RoundLog& log, const Claim& claim, Sources source);
 
     /// Logs the baseline and completes the contract. One that fails is returned without being logged.
     Round open_series(Evaluator& evaluator);

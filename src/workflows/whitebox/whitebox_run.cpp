@@ -1,4 +1,4 @@
-#include "src/workflows/whitebox/campaign.h"
+#include "src/workflows/whitebox/whitebox_run.h"
 
 #include "src/project/cases/call.h"
 #include "src/workflows/whitebox/coverage.h"
@@ -28,7 +28,7 @@ public:
     Conductor(Design design, const Subject* subject, Progress& progress)
         : campaign_{std::move(design)}, subject_(subject), progress_(progress) {}
 
-    Campaign run() {
+    WhiteboxRun run() {
         campaign_.path_cases = map_cases(mapping_, campaign_.design.cases);
         campaign_.network_cases = network_cases(
             campaign_.design, subject_ != nullptr ? ttk_files(subject_->project.snapshot) : std::vector<fs::path>());
@@ -113,10 +113,10 @@ private:
         add(path_count, plain_count, true);
     }
 
-    std::vector<Trial> low_trials() {
-        std::vector<Trial> trials;
+    std::vector<CaseVerdict> low_trials() {
+        std::vector<CaseVerdict> trials;
         for (size_t index = 0; index < plans_.size(); ++index) {
-            const std::optional<Trial> trial = trial_of(subject_->host, campaign_.low[index], plans_[index]);
+            const std::optional<CaseVerdict> trial = trial_of(subject_->host, campaign_.low[index], plans_[index]);
             if (trial) trials.push_back(*trial);
             if (trial && trial->key) campaign_.low_cases.push_back(trial->test_case);
         }
@@ -134,9 +134,9 @@ private:
     }
 
     /// The smallest first, as far as the budget goes. What repeats another run, or a failure, is left out.
-    std::vector<Trial> high_trials(const std::vector<Trial>& low) {
+    std::vector<CaseVerdict> high_trials(const std::vector<CaseVerdict>& low) {
         constexpr double kElementsOfLaunch = 1e5;
-        std::vector<Trial> trials;
+        std::vector<CaseVerdict> trials;
         std::set<std::string> seen;
         const auto is_new = [&](size_t origin, Case test_case) {
             test_case.id = std::to_string(origin);
@@ -145,15 +145,15 @@ private:
         for (size_t index = 0; index < origins_.size(); ++index) {
             const size_t origin = origins_[index];
             const auto base = std::ranges::find(low, campaign_.low[origin]["id"].get<std::string>(),
-                                                [](const Trial& each) { return each.test_case.id; });
+                                                [](const CaseVerdict& each) { return each.test_case.id; });
             if (base == low.end() || !base->result.ok()) continue;
             is_new(origin, base->test_case);
-            const std::optional<Trial> trial = trial_of(subject_->host, campaign_.high[index], plans_[origin]);
+            const std::optional<CaseVerdict> trial = trial_of(subject_->host, campaign_.high[index], plans_[origin]);
             if (trial && is_new(origin, trial->test_case)) trials.push_back(*trial);
         }
-        std::ranges::stable_sort(trials, {}, [](const Trial& trial) { return trial.test_case.elements(); });
+        std::ranges::stable_sort(trials, {}, [](const CaseVerdict& trial) { return trial.test_case.elements(); });
         double spent = 0;
-        const size_t left = std::erase_if(trials, [&](const Trial& trial) {
+        const size_t left = std::erase_if(trials, [&](const CaseVerdict& trial) {
             return (spent += kElementsOfLaunch + static_cast<double>(trial.test_case.elements())) >
                    subject_->high_elements;
         });
@@ -164,16 +164,16 @@ private:
     }
 
     void run_all() {
-        std::vector<Trial> trials = low_trials();
+        std::vector<CaseVerdict> trials = low_trials();
         progress_.say(fmt::format("Running the low set: {}", counted(trials.size(), "case")));
         run_trials(subject_->evaluator, trials, progress_);
-        std::vector<Trial> high = high_trials(trials);
+        std::vector<CaseVerdict> high = high_trials(trials);
         if (!high.empty()) progress_.say(fmt::format("Running the high set: {}", counted(high.size(), "case")));
         run_trials(subject_->evaluator, high, progress_);
         campaign_.high_runs = high.size();
         std::ranges::move(high, std::back_inserter(trials));
-        if (const size_t skipped =
-                std::erase_if(trials, [](const Trial& trial) { return trial.result.failure == Failure::skipped; })) {
+        if (const size_t skipped = std::erase_if(
+                trials, [](const CaseVerdict& trial) { return trial.result.failure == Failure::skipped; })) {
             campaign_.levels.back().not_checked.push_back(
                 fmt::format("{} with the key of one that hangs", counted(skipped, "case")));
         }
@@ -184,19 +184,19 @@ private:
         for (const Fault& fault : campaign_.faults)
             level.problems.push_back(fault.smallest.test_case.id + ": " + first_error(fault.smallest.result.cause));
         if (campaign_.faults.empty() &&
-            std::ranges::none_of(trials, [](const Trial& trial) { return trial.result.time_us > 0; })) {
+            std::ranges::none_of(trials, [](const CaseVerdict& trial) { return trial.result.time_us > 0; })) {
             level.checked = 0;
             level.not_checked.emplace_back("the kernel: infershape gives every case empty outputs, so it never ran");
         }
         campaign_.compared = std::ranges::count_if(
-            trials, [](const Trial& trial) { return trial.result.precision != Precision::not_checked; });
+            trials, [](const CaseVerdict& trial) { return trial.result.precision != Precision::not_checked; });
         if (campaign_.compared == 0)
             level.not_checked.emplace_back("precision: there is no golden.py or tests/assets/golden.py");
     }
 
-    void add_coverage(const std::vector<Trial>& trials) {
+    void add_coverage(const std::vector<CaseVerdict>& trials) {
         std::map<uint64_t, size_t> runs;
-        for (const Trial& trial : trials) {
+        for (const CaseVerdict& trial : trials) {
             if (trial.key && has_kernel(trial.result)) ++runs[*trial.key];
         }
         BranchCoverage tiling;
@@ -215,7 +215,7 @@ private:
                                    {"kernel_branches", kernel.json(project)}});
     }
 
-    Campaign campaign_;
+    WhiteboxRun campaign_;
     const Subject* subject_;
     Progress& progress_;
     const Json& model_ = campaign_.design.model;
@@ -227,11 +227,11 @@ private:
 
 }  // namespace
 
-bool Campaign::ok() const {
+bool WhiteboxRun::ok() const {
     return std::ranges::all_of(levels, [](const Level& level) { return level.problems.empty(); });
 }
 
-Campaign run_campaign(Design design, const Subject* subject, Progress& progress) {
+WhiteboxRun run_campaign(Design design, const Subject* subject, Progress& progress) {
     return Conductor(std::move(design), subject, progress).run();
 }
 

@@ -1,4 +1,4 @@
-#include "src/optimise/equivalence/site.h"
+#include "src/optimise/equivalence/launch_scope.h"
 
 namespace asctune {
 namespace {
@@ -50,7 +50,7 @@ class Collector {
 public:
     Collector(const Syntax& syntax, const LaunchSite& launch) : syntax_(syntax), site_{launch} {}
 
-    Site run(const Strings& declared, const Strings& macros) {
+    LaunchScope run(const Strings& declared, const Strings& macros) {
         const Node& call = *site_.launch.call;
         for (const std::string& expression : declared) add({expression, Source::declared});
         for (const Node& argument : call.arguments()) {
@@ -154,12 +154,12 @@ private:
     }
 
     const Syntax& syntax_;
-    Site site_;
+    LaunchScope site_;
 };
 
 }  // namespace
 
-std::optional<size_t> Site::find(const std::string& expression) const {
+std::optional<size_t> LaunchScope::find(const std::string& expression) const {
     const auto found = std::ranges::find(quantities, expression, &Quantity::expression);
     return found == quantities.end() ? std::nullopt : std::optional<size_t>(found - quantities.begin());
 }
@@ -169,9 +169,9 @@ std::string Quantity::as_operand() const {
     return std::regex_match(expression, kPostfix) ? expression : "(" + expression + ")";
 }
 
-std::vector<Site> find_sites(const Syntax& syntax, const std::string& kernel, const Strings& declared,
-                             const Strings& macros) {
-    std::vector<Site> sites;
+std::vector<LaunchScope> find_sites(const Syntax& syntax, const std::string& kernel, const Strings& declared,
+                                    const Strings& macros) {
+    std::vector<LaunchScope> sites;
     for (const LaunchSite& launch : syntax.launches()) {
         const Strings words = split(replace_all(kernel.substr(0, kernel.find('<')), "::", " "), " ");
         if ((kernel.empty() || launch.kernel->name == words.back()) && is_statement(*launch.call) &&
@@ -181,7 +181,7 @@ std::vector<Site> find_sites(const Syntax& syntax, const std::string& kernel, co
     return sites;
 }
 
-std::vector<Edit> surround(const Site& site, const Sources& sources, const std::string& before,
+std::vector<Edit> surround(const LaunchScope& site, const Sources& sources, const std::string& before,
                            const std::string& after) {
     const Node& call = *site.launch.call;
     const std::string& text = sources.at(call.file);
@@ -196,9 +196,9 @@ std::vector<Edit> surround(const Site& site, const Sources& sources, const std::
     return {{call.file, call.begin, length, statement}};
 }
 
-Sources with_notes(const std::vector<Site>& sites, const Sources& sources, bool plain) {
+Sources with_notes(const std::vector<LaunchScope>& sites, const Sources& sources, bool plain) {
     std::vector<Edit> edits;
-    for (const Site& site : sites) {
+    for (const LaunchScope& site : sites) {
         std::string notes = fmt::format("{{ asctune_note_launch({});\n", &site - sites.data());
         for (const Quantity& quantity : site.quantities) {
             const auto id = &quantity - site.quantities.data();

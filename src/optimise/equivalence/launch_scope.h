@@ -22,7 +22,7 @@ struct Quantity {
     [[nodiscard]] std::string as_operand() const;
 };
 
-struct Site {
+struct LaunchScope {
     LaunchSite launch;
     std::vector<Quantity> quantities;
     std::vector<double> numbers;   ///< The floats that the kernel's code spells out.
@@ -35,15 +35,15 @@ struct Site {
 
 /// The launches of one kernel, or with an empty name of all, that are statements of their own. `declared` are the
 /// user's own expressions.
-std::vector<Site> find_sites(const Syntax& syntax, const std::string& kernel, const Strings& declared,
-                             const Strings& macros);
+std::vector<LaunchScope> find_sites(const Syntax& syntax, const std::string& kernel, const Strings& declared,
+                                    const Strings& macros);
 
 /// The edits that put `before` and `after` around the statement of a launch.
-std::vector<Edit> surround(const Site& site, const Sources& sources, const std::string& before,
+std::vector<Edit> surround(const LaunchScope& site, const Sources& sources, const std::string& before,
                            const std::string& after);
 
 /// The sources with each site noting its quantities, by their places, through dialect/probe.h.
 /// With `plain`, only those that are sure to compile are noted.
-Sources with_notes(const std::vector<Site>& sites, const Sources& sources, bool plain);
+Sources with_notes(const std::vector<LaunchScope>& sites, const Sources& sources, bool plain);
 
 }  // namespace asctune

@@ -1,15 +1,15 @@
-#include "src/optimise/generate/reading.h"
+#include "src/optimise/generate/template_match.h"
 
 namespace asctune {
 
-std::string Reading::signature() const {
+std::string TemplateMatch::signature() const {
     std::string text =
         fmt::format("{} {} {} {} {}", name, formula.structure(), averages, tensors.size(), on_integers());
     for (const Pattern pattern : patterns) text += std::to_string(static_cast<int>(pattern));
     return text;
 }
 
-Strings Reading::factors_of(size_t tensor) const {
+Strings TemplateMatch::factors_of(size_t tensor) const {
     const std::string& role = tensors.at(tensor).first;
     if (name == "matmul") return role == "y" ? Strings{"m", "n"} : role == "a" ? Strings{"m", "k"} : Strings{"k", "n"};
     if (role == "gamma" || role == "beta") return {"length"};
@@ -27,7 +27,7 @@ Strings Reading::factors_of(size_t tensor) const {
 std::set<uint64_t> likely_divisors(const Observation& observation, uint64_t whole) {
     std::set<uint64_t> single = {1, whole};
     for (const auto& [id, noted] : observation.notes.values) {
-        if (noted.kind == Noted::Kind::integer && noted.value >= 1 && noted.value <= static_cast<double>(whole))
+        if (noted.kind == LaunchValue::Kind::integer && noted.value >= 1 && noted.value <= static_cast<double>(whole))
             single.insert(static_cast<uint64_t>(noted.value));
     }
     for (const Tensor& input : observation.inputs) single.insert(std::max<uint64_t>(input.elements, 1));
@@ -60,13 +60,13 @@ std::optional<double> misfit(const Observation& observation, const std::function
     return sum;
 }
 
-std::vector<Reading> read_transposes(const Observation& observation) {
+std::vector<TemplateMatch> read_transposes(const Observation& observation) {
     const Tensor& y = observation.outputs.front();
     const uint32_t size = npu::size_of(y.type);
     if (observation.inputs.size() != 1 || (size != 2 && size != 4)) return {};
     const Tensor& x = observation.inputs.front();
     if (x.type != y.type || x.buffer == y.buffer) return {};
-    std::vector<Reading> readings;
+    std::vector<TemplateMatch> template_matches;
     const std::set<uint64_t> divisors = likely_divisors(observation, y.elements);
     for (const uint64_t rows : divisors) {
         for (const uint64_t columns : divisors) {
@@ -76,12 +76,12 @@ std::vector<Reading> read_transposes(const Observation& observation) {
             };
             if (y.elements / rows % columns != 0 || !misfit(observation, expected)) continue;
             const uint64_t matrices = y.elements / rows / columns;
-            readings.push_back({.name = "transpose",
-                                .tensors = {{"y", y}, {"x", x}},
-                                .sizes = {{"matrices", matrices}, {"rows", rows}, {"columns", columns}}});
+            template_matches.push_back({.name = "transpose",
+                                        .tensors = {{"y", y}, {"x", x}},
+                                        .sizes = {{"matrices", matrices}, {"rows", rows}, {"columns", columns}}});
         }
     }
-    return readings;
+    return template_matches;
 }
 
 }  // namespace asctune

@@ -1,4 +1,4 @@
-#include "src/workflows/rounds/referee.h"
+#include "src/workflows/rounds/round_checker.h"
 
 #include <fmt/chrono.h>
 
@@ -70,7 +70,7 @@ std::optional<Phrase> race_objection(const Candidate& candidate, const CaseResul
 
 }  // namespace
 
-Referee::Referee(RoundLog& log, const Claim& claim, Sources source)
+RoundChecker::RoundChecker(RoundLog& log, const Claim& claim, Sources source)
     : log_(log),
       source_(std::move(source)),
       base_source_(source_),
@@ -90,7 +90,7 @@ Referee::Referee(RoundLog& log, const Claim& claim, Sources source)
         round_.claim.bottleneck = log.series.rounds[round_.base].bottlenecks.front().id;
 }
 
-Round Referee::open_series(Evaluator& evaluator) {
+Round RoundChecker::open_series(Evaluator& evaluator) {
     if (!round_.claim.scan.empty()) throw InputError("the first round is the baseline, so it takes no --scan");
     const Project& project = evaluator.project();
     Series& series = log_.series;
@@ -121,13 +121,13 @@ Round Referee::open_series(Evaluator& evaluator) {
     return finish();
 }
 
-Round Referee::refuse(std::vector<Reason> reasons) {
+Round RoundChecker::refuse(std::vector<Reason> reasons) {
     round_.reasons = std::move(reasons);
     guard_text();
     return finish();
 }
 
-Round Referee::judge(Evaluator& evaluator, const SideRun& side_run) {
+Round RoundChecker::judge(Evaluator& evaluator, const SideRun& side_run) {
     const bool scans = !round_.claim.scan.empty();
     const std::vector<ScanVersion> versions =
         scans ? scan_versions(round_.claim.scan, source_) : std::vector{ScanVersion{0, source_}};
@@ -135,7 +135,7 @@ Round Referee::judge(Evaluator& evaluator, const SideRun& side_run) {
     const std::vector<Case>& cases = evaluator.project().cases;
     std::vector<Candidate> candidates;
     for (const ScanVersion& version : versions) candidates.push_back(changes_from(baseline, version.source));
-    std::vector<CaseResults> results = evaluator.evaluate(candidates, trials_of(cases, Mode::full));
+    std::vector<CaseResults> results = evaluator.evaluate(candidates, runs_of(cases, Mode::full));
     // Every round is set against the baseline as it runs now, so neither drift nor a newer model passes for a gain.
     candidates.emplace_back();
     results.push_back(evaluator.baseline(cases));
@@ -155,8 +155,8 @@ Round Referee::judge(Evaluator& evaluator, const SideRun& side_run) {
     source_ = versions[chosen].source;
     guard_text();
     if (!round_.removed_synchronisation.empty() && round_.valid() && points[chosen].speedup > 0) {
-        if (const auto objection = race_objection(candidates[chosen], results[chosen], evaluator, side_run))
-            round_.reasons.push_back({"synchronisation", *objection});
+        if (const auto rejection = race_objection(candidates[chosen], results[chosen], evaluator, side_run))
+            round_.reasons.push_back({"synchronisation", *rejection});
     }
     take_results(results.back(), results[chosen], evaluator);
     if (round_.valid()) compare(results[chosen], evaluator);
@@ -165,7 +165,7 @@ Round Referee::judge(Evaluator& evaluator, const SideRun& side_run) {
     return finish();
 }
 
-void Referee::guard_text() {
+void RoundChecker::guard_text() {
     round_.removed_synchronisation = removed_synchronisation(base_source_, source_);
     if (const auto reason = unproved_removal(round_.removed_synchronisation, round_.claim.ordering_proof,
                                              {"say with --ordering-proof what still orders the accesses",
@@ -183,7 +183,7 @@ void Referee::guard_text() {
                 round_.base, groups.size(), join(groups, ", "))});
 }
 
-void Referee::take_results(const CaseResults& baseline, const CaseResults& results, const Evaluator& evaluator) {
+void RoundChecker::take_results(const CaseResults& baseline, const CaseResults& results, const Evaluator& evaluator) {
     if (const CaseResult* failed = first_failure(results)) round_.reasons.push_back(reason_for(*failed));
     for (const CaseResult& result : results) round_.cases.push_back(figures_of(result));
     if (!round_.valid()) return;
@@ -203,7 +203,7 @@ void Referee::take_results(const CaseResults& baseline, const CaseResults& resul
     round_.side_effects = side_effects_of(launch);
 }
 
-void Referee::compare(const CaseResults& results, const Evaluator& evaluator) {
+void RoundChecker::compare(const CaseResults& results, const Evaluator& evaluator) {
     round_.vs_previous = round_.speedup / log_.series.last_valid().speedup;
     round_.vs_best = round_.speedup / log_.series.best().speedup;
     const double noise = std::ranges::max(round_.cases, {}, &CaseFigures::noise).noise;
@@ -215,12 +215,12 @@ void Referee::compare(const CaseResults& results, const Evaluator& evaluator) {
                           round_.vs_best - 1 < model_error(main_launch(results.front().launches));
 }
 
-size_t Referee::timed(const CaseResults& results) const {
+size_t RoundChecker::timed(const CaseResults& results) const {
     const size_t most = log_.series.options.max_cases;
     return most == 0 ? results.size() : std::min(most, results.size());
 }
 
-Round Referee::finish() {
+Round RoundChecker::finish() {
     const Sources changed = changes_from(base_source_, source_);
     for (const auto& [file, text] : changed) round_.changed_files.push_back(file);
     log_.append(round_, source_, unified_diff(base_source_, changed));

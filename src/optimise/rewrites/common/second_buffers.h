@@ -6,7 +6,7 @@
 
 namespace asctune {
 
-struct Twins {
+struct SecondBuffers {
     std::string side;  ///< The variable, 0 or 1, that picks a set.
     Strings before;    ///< For the caller to put before the loop,
     Strings at_top;    ///< and at the start of its body.
@@ -14,6 +14,7 @@ struct Twins {
 };
 
 /// `buffers` declare TBufs, tensors with an address of their own, or tensors from an allocator.
-Twins make_twins(const Subject& subject, Editor& editor, const Trace& trace, const Loop& loop, const Nodes& buffers);
+SecondBuffers make_second_buffers(const Subject& subject, Editor& editor, const Trace& trace, const Loop& loop,
+                                  const Nodes& buffers);
 
 }  // namespace asctune

@@ -1,4 +1,4 @@
-#include "src/optimise/search/judge.h"
+#include "src/optimise/search/tuner.h"
 
 #include "src/optimise/generate/recognise.h"
 
@@ -25,7 +25,7 @@ std::vector<Case> screening_cases(std::span<const Case> cases) {
 
 }  // namespace
 
-Judge::Judge(Evaluator& evaluator, Budget budget, Study& study, Progress& progress)
+Tuner::Tuner(Evaluator& evaluator, Budget budget, Study& study, Progress& progress)
     : evaluator(evaluator),
       budget(std::move(budget)),
       study(study),
@@ -34,21 +34,21 @@ Judge::Judge(Evaluator& evaluator, Budget budget, Study& study, Progress& progre
       screen_(screening_cases(timed_)),
       typical_(screen_.size()) {}
 
-Attempt Judge::baseline() const {
+Attempt Tuner::baseline() const {
     Attempt attempt{.speedup = 1, .results = evaluator.baseline(timed_)};
     for (const CaseResult& result : attempt.results) attempt.total_us += result.time_us;
     return attempt;
 }
 
-bool Judge::heed(const Objection& objection) {
+bool Tuner::heed(const Rejection& rejection) {
     const size_t known = screen_.size() + banned_.size();
-    const std::optional<Case>& input = objection.counterexample;
+    const std::optional<Case>& input = rejection.counterexample;
     if (input && std::ranges::count(screen_, input->key(), &Case::key) == 0) screen_.push_back(*input);
-    for (const std::string& measure : objection.culprits) banned_.emplace(measure, objection.reason);
+    for (const std::string& measure : rejection.culprits) banned_.emplace(measure, rejection.reason);
     return screen_.size() + banned_.size() > known;
 }
 
-Exploration& Judge::exploration() {
+Exploration& Tuner::exploration() {
     if (!exploration_) {
         progress.say("Looking for other inputs that the original takes");
         exploration_ = std::make_unique<Exploration>(evaluator);
@@ -56,29 +56,29 @@ Exploration& Judge::exploration() {
     return *exploration_;
 }
 
-void Judge::say_once(const std::string& line) {
+void Tuner::say_once(const std::string& line) {
     if (said_.insert(line).second) progress.say(line);
 }
 
-double Judge::least_gain() const {
+double Tuner::least_gain() const {
     constexpr double kLeastMeasuredGain = 0.03;
     return evaluator.measures() ? kLeastMeasuredGain : kLeastGain;
 }
 
-bool Judge::is_better(const Attempt& attempt, const Attempt& than) const {
+bool Tuner::is_better(const Attempt& attempt, const Attempt& than) const {
     return attempt.speedup > than.speedup * (1 + least_gain());
 }
 
-void Judge::check_on_made_up_data(const Version& version, CaseResult& result) {
+void Tuner::check_on_made_up_data(const Version& version, CaseResult& result) {
     const Project& project = evaluator.project();
-    const bool is_restructured = !version.steps.empty() && version.steps.back().kind != Step::Kind::constants;
+    const bool is_restructured = !version.steps.empty() && version.steps.back().kind != PlanStep::Kind::constants;
     if (project.takes_our_inputs() || evaluator.target().measures()) return;
     if (!is_restructured && project.config.check.against_baseline) return;
     if (const auto difference = difference_on_probes(version.candidate, screen_.front(), evaluator))
         result.fail(Failure::precision, *difference);
 }
 
-std::vector<Attempt> Judge::weigh(std::vector<Version> versions) {
+std::vector<Attempt> Tuner::weigh(std::vector<Version> versions) {
     std::vector<Attempt> attempts;
     std::vector<Candidate> candidates;
     for (Version& version : versions) {
@@ -93,15 +93,15 @@ std::vector<Attempt> Judge::weigh(std::vector<Version> versions) {
         if (is_paid) candidates.push_back(version.candidate);
         attempts.push_back({std::move(version), is_paid ? Failure::none : Failure::skipped});
     }
-    std::vector<Trial> trials = trials_of(screen_, Mode::full);
-    std::vector<size_t> trial_of_case;
+    std::vector<CaseRun> case_runs = runs_of(screen_, Mode::full);
+    std::vector<size_t> run_of_case;
     for (const Case& test_case : timed_) {
         const size_t screened = std::ranges::find(screen_, test_case.key(), &Case::key) - screen_.begin();
-        trial_of_case.push_back(screened < screen_.size() ? screened : trials.size());
-        if (screened == screen_.size()) trials.push_back({&test_case, Mode::timing});
+        run_of_case.push_back(screened < screen_.size() ? screened : case_runs.size());
+        if (screened == screen_.size()) case_runs.push_back({&test_case, Mode::timing});
     }
     const CaseResults before = evaluator.baseline(timed_);
-    std::vector<CaseResults> all_results = evaluator.evaluate(candidates, trials);
+    std::vector<CaseResults> all_results = evaluator.evaluate(candidates, case_runs);
     auto next = all_results.begin();
     for (Attempt& attempt : attempts) {
         if (attempt.failure != Failure::none) continue;
@@ -109,15 +109,15 @@ std::vector<Attempt> Judge::weigh(std::vector<Version> versions) {
         if (first_failure(results) == nullptr) check_on_made_up_data(attempt, results.front());
         if (const CaseResult* failed = first_failure(results)) {
             attempt.failure = failed->failure;
-            const Case& input = *trials[failed - results.data()].test_case;
+            const Case& input = *case_runs[failed - results.data()].test_case;
             attempt.cause = fmt::format(
                 "{}: {}", input.variation ? "on " + describe_variant(input) : "case " + input.id, failed->cause);
             say_once(fmt::format("  {:>7}  {} ({}; {})", "failed", attempt.describe(), name_of(attempt.failure),
                                  first_error(attempt.cause)));
         } else {
-            for (const size_t trial : trial_of_case) {
-                attempt.total_us += results[trial].time_us;
-                attempt.results.push_back(std::move(results[trial]));
+            for (const size_t case_run : run_of_case) {
+                attempt.total_us += results[case_run].time_us;
+                attempt.results.push_back(std::move(results[case_run]));
             }
             attempt.speedup = geomean_speedup(before, attempt.results, timed_.size());
             say_once(fmt::format("  {:6.2f}x  {}", attempt.speedup, attempt.describe()));

@@ -1,4 +1,4 @@
-#include "src/workflows/whitebox/trials.h"
+#include "src/workflows/whitebox/verdicts.h"
 
 #include <numeric>
 
@@ -11,7 +11,7 @@ namespace asctune::whitebox {
 namespace {
 
 /// A wrong result has no line, so its key stands in.
-std::string signature_of(const Trial& trial) {
+std::string signature_of(const CaseVerdict& trial) {
     const CaseResult& result = trial.result;
     if (result.failure == Failure::precision) return fmt::format("precision {}", trial.key.value_or(0));
     if (result.findings.empty()) return std::string(name_of(result.failure)) + first_error(result.cause);
@@ -33,14 +33,14 @@ CaseResult run_one(Evaluator& evaluator, const Case& test_case) {
     return result;
 }
 
-Trial shrunk(Evaluator& evaluator, const OperatorHost& host, Trial trial) {
+CaseVerdict shrunk(Evaluator& evaluator, const OperatorHost& host, CaseVerdict trial) {
     constexpr size_t kMostRuns = 24;
     size_t runs = 0;
     for (bool is_smaller = trial.key.has_value(); std::exchange(is_smaller, false);) {
         for (const Json& plan : host.ask("shrink", Json::array({call_of(trial.test_case)}))) {
             const std::optional<Case> plainer = case_of(host, plan, trial.test_case.id);
             if (!plainer || ++runs > kMostRuns) return trial;
-            Trial next{*plainer, trial.key};
+            CaseVerdict next{*plainer, trial.key};
             const auto before = trial.test_case.arguments();
             auto input = next.test_case.inputs.begin();
             for (size_t index = 0; const auto& argument : plainer->arguments()) {
@@ -60,10 +60,10 @@ Trial shrunk(Evaluator& evaluator, const OperatorHost& host, Trial trial) {
 
 }  // namespace
 
-std::optional<Trial> trial_of(const OperatorHost& host, const Json& mapped, const Json& plan) {
+std::optional<CaseVerdict> trial_of(const OperatorHost& host, const Json& mapped, const Json& plan) {
     const std::optional<Case> test_case = case_of(host, plan, mapped["id"]);
     if (!test_case) return std::nullopt;
-    Trial trial{*test_case};
+    CaseVerdict trial{*test_case};
     if (plan.contains("key")) trial.key = plan["key"].get<uint64_t>();
     auto input = trial.test_case.inputs.begin();
     for (const Json& argument : field(field(mapped, "tensors"), "inputs")) {
@@ -76,19 +76,20 @@ std::optional<Trial> trial_of(const OperatorHost& host, const Json& mapped, cons
     return trial;
 }
 
-void run_trials(Evaluator& evaluator, std::span<Trial> trials, Progress& progress) {
+void run_trials(Evaluator& evaluator, std::span<CaseVerdict> trials, Progress& progress) {
     // The first case of each build of the kernel goes first, so that the builds run side by side.
     std::vector<size_t> order(trials.size());
     std::iota(order.begin(), order.end(), 0);
     std::vector<bool> is_first;
     std::set<std::pair<std::string, std::optional<uint64_t>>> builds;
-    for (const Trial& trial : trials) is_first.push_back(builds.emplace(trial.test_case.dtype(), trial.key).second);
+    for (const CaseVerdict& trial : trials)
+        is_first.push_back(builds.emplace(trial.test_case.dtype(), trial.key).second);
     std::ranges::stable_partition(order, [&](size_t index) { return is_first[index]; });
     size_t done = 0;
     std::set<std::optional<uint64_t>> hanging;
     std::mutex mutex;
     parallel_for(trials.size(), evaluator.jobs(), [&](size_t index) {
-        Trial& trial = trials[order[index]];
+        CaseVerdict& trial = trials[order[index]];
         std::unique_lock lock(mutex);
         trial.result.failure = Failure::skipped;
         if (hanging.contains(trial.key)) return;
@@ -101,17 +102,17 @@ void run_trials(Evaluator& evaluator, std::span<Trial> trials, Progress& progres
     });
 }
 
-std::vector<Fault> faults_of(Evaluator& evaluator, const OperatorHost& host, std::span<const Trial> trials) {
+std::vector<Fault> faults_of(Evaluator& evaluator, const OperatorHost& host, std::span<const CaseVerdict> trials) {
     constexpr size_t kMostShrunk = 8;
     std::vector<Fault> faults;
     std::map<std::string, size_t> places;
-    for (const Trial& trial : trials) {
+    for (const CaseVerdict& trial : trials) {
         if (trial.result.ok()) continue;
         const auto [place, is_new] = places.try_emplace(signature_of(trial), faults.size());
         Fault& fault = is_new ? faults.emplace_back(Fault{trial}) : faults[place->second];
         ++fault.cases;
         // An empty tensor is the smallest, but the least telling.
-        const auto size_of = [](const Trial& each) {
+        const auto size_of = [](const CaseVerdict& each) {
             return each.test_case.id.ends_with("empty") ? INT64_MAX : each.test_case.input_bytes();
         };
         if (size_of(trial) < size_of(fault.smallest)) fault.smallest = trial;

@@ -9,7 +9,7 @@
 
 namespace asctune {
 
-struct Noted {
+struct LaunchValue {
     using Kind = npu::NoteKind;
 
     Kind kind = Kind::integer;
@@ -17,30 +17,30 @@ struct Noted {
     int64_t offset = 0;  ///< Of a pointer in its allocation.
     int64_t filled_bytes = 0;  ///< The size of that allocation, if it holds data at the launch.
 
-    bool operator==(const Noted&) const = default;
+    bool operator==(const LaunchValue&) const = default;
 };
 
-struct LaunchNotes {
+struct LaunchValues {
     size_t site = SIZE_MAX;
-    std::map<size_t, Noted> values;  ///< By the quantity's place.
-    uint32_t vector_cores = 0;       ///< Of the chip that it ran on.
-    std::set<double> buffers_read;   ///< The allocations that a kernel of that run read.
+    std::map<size_t, LaunchValue> values;  ///< By the quantity's place.
+    uint32_t vector_cores = 0;             ///< Of the chip that it ran on.
+    std::set<double> buffers_read;         ///< The allocations that a kernel of that run read.
 
     /// NaN if it was not noted.
     [[nodiscard]] double value_of(size_t quantity) const;
-    [[nodiscard]] bool has(size_t quantity, Noted::Kind kind) const;
-    bool operator==(const LaunchNotes&) const = default;
+    [[nodiscard]] bool has(size_t quantity, LaunchValue::Kind kind) const;
+    bool operator==(const LaunchValues&) const = default;
 };
 
-using Launches = std::vector<const LaunchNotes*>;
+using Launches = std::vector<const LaunchValues*>;
 
 /// In the order of the launches.
-std::vector<LaunchNotes> read_notes(const std::string& text);
+std::vector<LaunchValues> read_notes(const std::string& text);
 
 /// NaN counts as the largest double, so that it equals itself.
 std::set<double> values_of(size_t quantity, const Launches& launches);
 /// Whether every launch has noted it as this kind.
-bool is_always(size_t quantity, Noted::Kind kind, const Launches& launches);
+bool is_always(size_t quantity, LaunchValue::Kind kind, const Launches& launches);
 bool are_always_equal(size_t one, size_t other, const Launches& launches);
 
 }  // namespace asctune

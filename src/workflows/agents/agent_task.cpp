@@ -1,4 +1,4 @@
-#include "src/workflows/agents/errand.h"
+#include "src/workflows/agents/agent_task.h"
 
 #include "src/optimise/generate/catalogue.h"
 #include "src/source/file_kinds.h"
@@ -46,7 +46,7 @@ Strings agent_command(const std::string& text) {
     return words;
 }
 
-Errand::Errand(Plan plan, const Project& project)
+AgentTask::AgentTask(Plan plan, const Project& project)
     : plan_(std::move(plan)), project_(project), start_(editable_sources(project.snapshot, project.config)) {
     for (const auto& [file, text] : plan_.candidate) {
         if (role_of(file, project.config) == FileRole::editable) start_[file] = text;
@@ -55,7 +55,7 @@ Errand::Errand(Plan plan, const Project& project)
     for (const auto& [file, text] : start_) write_file(copy_.path() / file, text);
 }
 
-Sources Errand::collect(std::vector<Reason>& reasons) const {
+Sources AgentTask::collect(std::vector<Reason>& reasons) const {
     const Sources templates = template_texts();
     Sources source;
     for (const fs::path& file : take_snapshot(copy_.path()).files) {
@@ -79,7 +79,7 @@ Sources Errand::collect(std::vector<Reason>& reasons) const {
     return source;
 }
 
-std::optional<Version> Errand::take_turn(const AgentOptions& options, const Study& study) {
+std::optional<Version> AgentTask::take_turn(const AgentOptions& options, const Study& study) {
     ++turns;
     write_file(copy_.path() / kTaskFile, brief_for(plan_, study, std::exchange(failures, {})));
     if (const Exit exit = run_agent(options, copy_.path()); !exit.ok()) {
@@ -108,7 +108,7 @@ std::optional<Version> Errand::take_turn(const AgentOptions& options, const Stud
     const Phrase verified = {"verified on every case, and compared with the original on other inputs",
                              "已在全部 case 上验证，并在其他输入上与原 kernel 比对"};
     return plan_.then(std::move(changed),
-                      {.kind = Step::Kind::agent,
+                      {.kind = PlanStep::Kind::agent,
                        .name = fs::path(options.command.front()).filename(),
                        .title = {"A coding agent's changes", "编码 agent 的改动"},
                        .what = verbatim(join(files, ", ")),
