@@ -28,6 +28,9 @@ void copy_in(const char* name, const Transfer& transfer, const Padding& padding 
 void copy_out(const char* name, const Transfer& transfer);
 void copy_within(const char* name, const Transfer& transfer);
 
+/// Reports either stride if it was cut as it went into its field.
+void use_strides(int64_t first, int64_t second);
+
 /// `bytes`, rounded down to whole blocks as the card does for a plain copy. Reports a length that loses bytes.
 uint64_t whole_blocks(const char* name, uint64_t bytes);
 

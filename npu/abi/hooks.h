@@ -21,6 +21,11 @@ struct Running {
     Core* core;          ///< Null on the host.
     uint32_t loop_mark;  ///< Stored at the head of each loop, and taken by the next register instruction.
 };
+
+struct DeviceVariable {
+    uintptr_t address;
+    uint64_t bytes;
+};
 }  // namespace asctune::npu
 
 extern "C" {
@@ -33,6 +38,15 @@ void* asctune_raw_access(void* address, uint64_t bytes, bool is_store, const asc
 /// The on-chip storage of an array declared `__ubuf__`, `__cbuf__`, and so on. One `declaration` has one address.
 /// `bytes` is 0 for an unsized `extern` array, which lies after all the others.
 void* asctune_local_array(asctune::npu::Space space, uint64_t bytes, const asctune::npu::Site* declaration);
+
+/// The constants and variables that device code names. A pointer to any other is a pointer to the host's memory.
+void asctune_device_variables(const asctune::npu::DeviceVariable* variables, uint64_t count);
+
+/// What the checks in device code call when they fail. The last two stop the core. `declaration` may be null.
+void asctune_value_is_cut(int64_t whole, int64_t kept, const char* name, const asctune::npu::Site* site);
+void asctune_array_is_overrun(int64_t offset, uint64_t bytes, uint64_t size, const asctune::npu::Site* site,
+                              const asctune::npu::Site* declaration);
+void asctune_scalar_is_undefined(const asctune::npu::Site* declaration, const asctune::npu::Site* use);
 
 /// Bracket the body of a `__simd_vf__` function or a `__VEC_SCOPE__` block. Scopes nest; the outermost counts.
 void asctune_enter_vector_scope();

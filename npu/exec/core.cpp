@@ -87,6 +87,7 @@ void Core::begin_block() {
     emit({.kind = Event::Kind::start, .mark = block_});
     if (block_ < launch_->blocks_at_once) spend(chip().cycles_of_ns(chip().core_start_ns));
     fusion = {};
+    cut_strides = {};
 }
 
 Allocation* Core::look_up_allocation(uintptr_t address) {

@@ -8,6 +8,7 @@
 #include "npu/exec/core_registers.h"
 #include "npu/exec/cube_memory.h"
 #include "npu/exec/fiber.h"
+#include "npu/exec/instrumented.h"
 #include "npu/exec/launch_state.h"
 #include "npu/exec/polling.h"
 #include "npu/exec/prober.h"
@@ -120,6 +121,7 @@ public:
     Polling polling{*this};
     BarrierReview barrier_review;
     FusedChain fusion;
+    CutStrides cut_strides;
 
 private:
     /// UB lies at a multiple of this, so a pointer cut to 32 bits is the offset that a card would give.

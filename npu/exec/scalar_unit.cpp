@@ -1,7 +1,5 @@
 #include "npu/exec/scalar_unit.h"
 
-#include <link.h>
-
 #include "npu/exec/instruction.h"
 #include "npu/ranks/flags.h"
 
@@ -12,35 +10,6 @@ constexpr const char* kCall = "a scalar access";
 
 Use use_of(const ScalarUnit::Request& request) {
     return {request.writes ? "destination" : "source", request.writes, 1};
-}
-
-/// Whether the address is a constant or variable of the program itself, which a card keeps with the kernel.
-bool in_program_image(uintptr_t address) {
-    struct Search {
-        uintptr_t address;
-        ByteRange segment;
-    };
-    thread_local Search search{};
-    const auto found = [&] {
-        return address - search.segment.begin < uint64_t(search.segment.end - search.segment.begin);
-    };
-    if (found()) return true;
-    search.address = address;
-    dl_iterate_phdr(
-        [](dl_phdr_info* image, size_t, void* data) {
-            auto& state = *static_cast<Search*>(data);
-            for (const auto& header : std::span(image->dlpi_phdr, image->dlpi_phnum)) {
-                const uintptr_t begin = header.p_type == PT_TLS ? reinterpret_cast<uintptr_t>(image->dlpi_tls_data)
-                                                                : image->dlpi_addr + header.p_vaddr;
-                if ((header.p_type != PT_LOAD && header.p_type != PT_TLS) || state.address - begin >= header.p_memsz)
-                    continue;
-                state.segment = {static_cast<int64_t>(begin), static_cast<int64_t>(begin + header.p_memsz)};
-                return 1;
-            }
-            return 0;
-        },
-        &search);
-    return found();
 }
 
 }  // namespace
@@ -175,11 +144,7 @@ void* ScalarUnit::raw(void* address, uint64_t bytes, bool writes) {
         .writes = writes};
     // Twice the size of UB, so that running off its end is reported as that.
     if (static_cast<uint64_t>(core_.offset_of(value)) < 2 * kLocalWindowBytes) return local(request);
-    if (core_.allocation_at(value) == nullptr) {
-        constexpr uintptr_t kLongestArguments = 1 << 15;
-        const auto arguments = reinterpret_cast<uintptr_t>(core_.launch().launch.arguments);
-        if (in_program_image(value) || (!writes && value - arguments < kLongestArguments)) return address;
-    }
+    if (core_.allocation_at(value) == nullptr && is_device_variable(value)) return address;
     return global(request);
 }
 

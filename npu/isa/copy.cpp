@@ -282,6 +282,11 @@ void copy_in_nd(const char* name, const Ref& dst, const Ref& src, DType type, co
                  static_cast<double>(elements * size) / core.chip().bytes_per_cycle(core.chip().copy_in.gb_per_s)));
 }
 
+void use_strides(int64_t first, int64_t second) {
+    Core& core = Core::current();
+    for (const int64_t stride : {first, second}) core.cut_strides.use(core, stride);
+}
+
 uint64_t whole_blocks(const char* name, uint64_t bytes) {
     const uint64_t moved = bytes / kBlockBytes * kBlockBytes;
     if (moved != bytes) {

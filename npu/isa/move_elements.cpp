@@ -63,6 +63,31 @@ struct IndexedLanes {
     Offsets strided;
 };
 
+void report_in_place(const Instruction& instruction) {
+    instruction.core.report(FindingKind::api_misuse, fmt::format("{} writes over its own source", instruction.name),
+                            "give it a destination of its own");
+}
+
+void check_gather(Instruction& instruction, const Operand& dst, const Ref& table, const IndexedLanes& lanes) {
+    if (lanes.indexed.empty()) return;
+    const Core& core = instruction.core;
+    const int64_t size = size_of(dst.type);
+    const int64_t farthest = std::reduce(lanes.indexed.begin(), lanes.indexed.end(), 0U,
+                                         [](uint32_t a, uint32_t b) { return std::max(a, b); });
+    // dav-3510 turns the offsets of narrow elements into 16-bit indices.
+    if (core.is_3510() && size <= 2) check_range(instruction.name, "offset", farthest, 0, (size << 16) - 1);
+    const int64_t begin = core.offset_of(dst.at.address) - core.offset_of(table.address);
+    if (begin > farthest ||
+        begin < -static_cast<int64_t>(lanes.strided.empty() ? lanes.indexed.size() * size
+                                                            : std::ranges::max(lanes.strided) + size))
+        return;
+    const auto is_written = [&](int64_t offset) {
+        return lanes.strided.empty() ? offset >= begin && offset < begin + std::ssize(lanes.indexed) * size
+                                     : std::ranges::binary_search(lanes.strided, offset - begin, std::less<int64_t>{});
+    };
+    if (std::ranges::any_of(lanes.indexed, is_written)) report_in_place(instruction);
+}
+
 int64_t block_offset(const Operand& operand, int64_t repeat, int64_t block) {
     return (repeat * operand.repeat_stride + block * std::max(1U, operand.block_stride)) * kBlockBytes;
 }
@@ -141,6 +166,7 @@ void gather(const char* name, const Operand& dst, const Ref& table, const Ref& o
     const uint32_t size = size_of(dst.type);
     const Walk walk(instruction, extent, kVectorBytes / size);
     const IndexedLanes lanes(instruction, dst, offsets, walk);
+    check_gather(instruction, dst, table, lanes);
     move_listed(instruction, {dst.at, table, size, size}, {lanes.strided, lanes.indexed});
     instruction.issue(VectorWork{.cost = CostClass::gather, .is_half = walk.lanes > 64, .repeats = walk.repeats});
 }
@@ -187,6 +213,7 @@ void broadcast_blocks(const char* name, const Operand& dst, const Ref& src, int6
     for (int64_t i = 0; instruction.allowed() && i < 8 * repeats; ++i) {
         const int64_t element = from + i * size;
         const int64_t block = to + block_offset(dst, i / 8, i % 8);
+        if (block < from + 8 * repeats * size && from < block + kBlockBytes) report_in_place(instruction);
         store_as(core.ub(block), Words(repeat_in_word(load_bits(core.ub(element), size), size)));
         if (tainted && core.shadow.any_undefined(element, size)) {
             core.shadow.undefine(block, kBlockBytes, core.shadow.origin(element, Core::site()));

@@ -65,6 +65,7 @@ Stream::Stream(Instruction& instruction, const Operand& operand, const Walk& wal
         offset_ = instruction.local(operand.at, Footprint::run(size_of(type_)), {use.role, false, size_of(type_)});
         splat(buffer_.data(), load_bits(core_.ub(offset_), size_of(type_)), size_of(type_));
     } else {
+        if (walk.repeats > 1 && !walk.contiguous) core_.cut_strides.use(core_, operand.repeat_stride);
         if (use.writes && block_step_ == 0) block_step_ = kBlockBytes;
         linear_ = walk.count > 0 && block_step_ == kBlockBytes && (walk.repeats == 1 || repeat_step_ == repeat_bytes_);
         if (walk.count > 0) {

@@ -43,6 +43,22 @@ void add_running(CLI::App& app, Options& options) {
     app.add_option("--trace-spans", options.trace_spans, "Instructions of each core that a trace keeps");
 }
 
+bool is_compiler_flag(const std::string& word) {
+    return std::ranges::any_of(
+        std::array{"--cce-", "--asc-", "--npu-arch=", "-O", "-g", "-std=", "-U", "-W", "-w", "-f", "-l", "-L"},
+        [&](const char* prefix) { return word.starts_with(prefix); });
+}
+
+void add_run(CLI::App& app, Options& options) {
+    app.add_option("--trace", options.trace, "Write a Perfetto trace")->type_name("FILE");
+    app.allow_extras()->final_callback([&] {
+        options.compiler_flags = app.remaining();
+        Strings unknown = options.compiler_flags;
+        std::erase_if(unknown, is_compiler_flag);
+        if (!unknown.empty()) throw CLI::ExtrasError(unknown);
+    });
+}
+
 void add_cases(CLI::App& app, Options& options) {
     app.add_option("--seed", options.seed, "Seed of the inputs")->capture_default_str();
     app.add_option("--repeats", options.repeats, "Measurements of each case on a card")
@@ -189,7 +205,7 @@ std::optional<int> parse_options(Strings words, Options& options) {
         if (spec.reach >= Reach::cases) add_cases(command, options);
         if (spec.reach >= Reach::search) add_search(command, options);
     }
-    app.get_subcommand("run")->add_option("--trace", options.trace, "Write a Perfetto trace")->type_name("FILE");
+    add_run(*app.get_subcommand("run"), options);
     add_tuning(*app.get_subcommand("tune"), options);
     add_agent(*app.get_subcommand("tune"), options);
     app.get_subcommand("shelf")->add_option("NAME", options.path)->type_name("");

@@ -32,6 +32,7 @@ struct Options {
     std::string on;  ///< "virtual", "board", or empty for a card if there is one.
     Language language = Language::en;
     Strings defines;
+    Strings compiler_flags;
     Strings include_dirs;
 
     unsigned jobs = 1;

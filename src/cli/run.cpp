@@ -4,6 +4,7 @@
 #include "src/cli/setup.h"
 #include "src/evaluate/known_findings.h"
 #include "src/optimise/diagnosis/diagnosis.h"
+#include "src/project/inference.h"
 #include "src/support/error.h"
 #include "src/workflows/tune/json.h"
 #include "src/workflows/tune/sections.h"
@@ -105,7 +106,8 @@ int command_run(const Options& options, Json& json) {
     if (project && project->is_registered)
         throw InputError("{}: a registered operator has no program to run; use `asctune verify` or `profile`",
                          options.path);
-    const npu::Chip chip = project ? project->chip : choose_chip(options.soc, "");
+    const npu::Chip chip =
+        project ? project->chip : choose_chip(options.soc, first_arch_in(join(options.compiler_flags, " ")));
     const bool on_board = wants_board(options);
     const auto target = on_board ? make_board_target()
                                  : make_virtual_target({options.soc, options.warm_l2, options.jobs,

@@ -75,6 +75,7 @@ bool wants_board(const Options& options) { return options.on.empty() ? has_card(
 
 void add_build_options(const Options& options, BuildConfig& build) {
     std::ranges::copy(options.defines, std::back_inserter(build.defines));
+    std::ranges::copy(options.compiler_flags, std::back_inserter(build.flags));
     for (const std::string& folder : options.include_dirs) build.include_dirs.push_back(fs::absolute(folder));
 }
 

@@ -101,7 +101,8 @@ INSTANTIATE_TEST_SUITE_P(Planted, Faults,
                          testing::Values(Build{"memory"}, Build{"memory", 2201}, Build{"pipes"}, Build{"pipes", 2201},
                                          Build{"pipes", 3510, false}, Build{"pipes", 2201, false}, Build{"cores"},
                                          Build{"cores", 2201}, Build{"registers"}, Build{"cube"}, Build{"cube", 2201},
-                                         Build{"ranks"}, Build{"streams"}, Build{"streams", 2201}),
+                                         Build{"ranks"}, Build{"scalars"}, Build{"scalars", 2201}, Build{"limits"},
+                                         Build{"limits", 2201}, Build{"streams"}, Build{"streams", 2201}),
                          testing::PrintToStringParamName());
 
 }  // namespace

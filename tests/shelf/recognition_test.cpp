@@ -50,7 +50,7 @@ TEST_F(Shelf, FindsAMatmulAndItsThreeSizes) {
 }
 
 TEST_F(Shelf, FindsTheAxisTheWeightAndTheEpsilonOfANorm) {
-    use_scalars("(x(at) - mean) / sqrtf(squares / length + shape->epsilon) * w(i)");
+    use_scalars("(x(at) - mean) / sqrt(squares / length + shape->epsilon) * w(i)");
     const auto step = tuned_step();
     EXPECT_EQ(step["name"], "layer_norm");
     EXPECT_EQ(step["bindings"]["gamma"], "w.data()");
@@ -76,7 +76,7 @@ TEST_F(Shelf, FindsABroadcastOverTheMiddleAxis) {
 }
 
 TEST_F(Shelf, LeavesALookAlikeAlone) {
-    use_scalars("(x(at) - mean) / (sqrtf(squares / length) + shape->epsilon)");
+    use_scalars("(x(at) - mean) / (sqrt(squares / length) + shape->epsilon)");
     EXPECT_THAT(why_not(), HasSubstr("nothing that a template does"));
     use_scalars("mean", "line");
     edit("y.SetValue(PLACE, RESULT)", "y.SetValue(line, mean > 500.0f ? 500.0f : mean)");

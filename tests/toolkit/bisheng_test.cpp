@@ -128,8 +128,8 @@ TEST_F(Bisheng, WorksFromAMovedFolder) {
 }
 
 TEST_F(Bisheng, ARawAccessOutOfBoundsFailsTheProgramAtItsLine) {
-    for (const char* body : {"out[n] = 1;", "__builtin_memset(out, 0, n);", "std::fill(out, out + n, n);"}) {
-        write_program("a.asc", "#include <algorithm>", body);
+    for (const char* body : {"out[n] = 1;", "__builtin_memset(out, 0, n);", "while (n-- > 0) *out++ = n;"}) {
+        write_program("a.asc", "", body);
         EXPECT_THAT(failure_of(build_and_run()), HasSubstr("a.asc:3: out-of-bounds")) << body;
     }
 }

@@ -33,8 +33,8 @@ INSTANTIATE_TEST_SUITE_P(
                     Pair{"; static __cbuf__ T<int*> a[4];", "; static __asctune_in(l1) T<int*> a[4];"},
                     Pair{"; alignas(32) __cc__ ns::T a[4];", "; alignas(32) __asctune_in(l0c) ns::T a[4];"},
                     Pair{"#if A\nextern __ubuf__ char a[];", "#if A\nextern __asctune_extern_in(ub) char a[];"},
-                    Pair{"inline [aicore] void f();", "inline  void f();"},
-                    Pair{"[host, aicore] int f();", "  int f();"},
+                    Pair{"inline [aicore] void f();", "inline  __aicore__  void f();"},
+                    Pair{"[host, aicore] int f();", "  __host_aicore__  int f();"},
                     Pair{"__global__ void k() {\n#define A 1\n#pragma unroll\nf();}",
                          "__global__ void k() {\n#define A 1\n \n__builtin_trap(); }"}));
 

@@ -11,6 +11,8 @@ namespace {
 
 /// Whether the errors may come from names in the precompiled header that the program never asked for.
 bool may_be_name_clash(const std::string& diagnostics) {
+    // The plugin speaks only when clang has found nothing.
+    if (diagnostics.find("[Ascend C]") != std::string::npos) return false;
     constexpr std::array kSigns{"redefinition", "ambiguous", "redeclar", "conflict", "expanded from macro", "differ"};
     return std::ranges::any_of(kSigns, [&](const char* sign) { return diagnostics.find(sign) != std::string::npos; });
 }
@@ -92,6 +94,8 @@ void Compiler::export_syntax(const fs::path& source, const fs::path& folder) con
     Arguments command = joined(language_command(pass, options_, toolkit_), options_.unit_flags);
     append(command, include_flags(options_));
     command.push_back("-D" + std::string(kTwinMark) + "=__asctune_device_twin");
+    // The workbench takes a declaration to begin after these keywords.
+    append(command, {"-include", "dialect/blank_keywords.h"});
     const fs::path tree = folder / (hash_of({fs::absolute(source)}) + ".json");
     append(command, {"-include-pch", precompiled_header(pass, toolkit_.headers / preamble).file, "-fsyntax-only", "-w",
                      "-fplugin=" + toolkit_.syntax_plugin.string(), "-fplugin-arg-asctune_syntax-" + tree.string(),

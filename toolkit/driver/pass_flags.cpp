@@ -68,7 +68,8 @@ Arguments language_command(Pass pass, const Options& options, const Installation
     append(command, {"-Xclang", "-fsycl-is-host", "-USYCL_LANGUAGE_VERSION"});
     // The vendor's compiler is an older clang, which takes `x.template f()`.
     command.emplace_back("-Wno-missing-template-arg-list-after-template-kw");
-    if (options.relocatable) command.emplace_back("-D__ASCTUNE_RELOCATABLE__");
+    // dialect/keywords.h borrows this attribute, and puts attributes where GCC would not take them.
+    append(command, {"-Wno-noderef", "-Wno-gcc-compat", "-Wno-ignored-attributes"});
     append(command, vendor_macros(pass, arch_of(options)));
     append(command, options.language_flags);
     if (pass != Pass::host) {
@@ -81,7 +82,7 @@ Arguments language_command(Pass pass, const Options& options, const Installation
 
 Arguments object_flags(Pass pass, const Sources& sources, const Options& options, const Installation& toolkit) {
     // The passes read lines from the debug information. With "." as its folder, file names stay as they were given.
-    Arguments flags{"-c", "-fdebug-compilation-dir=.", "-Wno-unknown-attributes", "-Wno-ignored-attributes"};
+    Arguments flags{"-c", "-fdebug-compilation-dir=.", "-Wno-unknown-attributes"};
     append(flags, options.unit_flags);
     append(flags, include_flags(options));
     if (!copy_folder().empty()) flags.push_back("-ffile-prefix-map=" + copy_folder() + "=");
@@ -107,6 +108,7 @@ Arguments object_flags(Pass pass, const Sources& sources, const Options& options
     tell_plugin("auto-sync", options.auto_sync);
     tell_plugin("vf-fusion", options.vf_fusion);
     tell_plugin("mixed-by-default", uses_cube_instructions(sources));
+    tell_plugin("relocatable", options.relocatable);
     tell_plugin("keep-debug-info", options.debug);
     tell_plugin("branch-coverage", options.branch_coverage);
     tell_plugin("survey", surveys);

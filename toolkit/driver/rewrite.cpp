@@ -190,11 +190,13 @@ void mark_on_chip_variable(Editor& code, Index qualifier, std::string_view space
     code.edit(qualifier) = std::string(is_extern ? "__asctune_extern_in(" : "__asctune_in(").append(space) + ")";
 }
 
-/// Removes `[aicore]` and `[host, aicore]`.
-void erase_attribute(Editor& code, Index word) {
+/// Removes `[aicore]` and `[host, aicore]`. Returns the keyword that means the same, or nothing for another `aicore`.
+std::string_view erase_attribute(Editor& code, Index word) {
     const Index first = code.is(word - 1, {","}) && code.is(word - 2, {"host"}) ? word - 3 : word - 1;
     const Index last = code.is(word + 1, {","}) && code.is(word + 2, {"host"}) ? word + 3 : word + 1;
-    if (code.is(first, {"["}) && code.is(last, {"]"}) && !code.is(first - 1, {"["})) code.erase(first, last);
+    if (!code.is(first, {"["}) || !code.is(last, {"]"}) || code.is(first - 1, {"["})) return {};
+    code.erase(first, last);
+    return last - first == 2 ? " __aicore__ " : " __host_aicore__ ";
 }
 
 /// `[[bisheng::core_ratio(1, 2)]]` becomes `__mix__(1, 2)`.
@@ -219,7 +221,9 @@ std::string rewrite_dialect(const std::string& source, const std::vector<Token>&
     for (Index at = 0; at < code.size(); ++at) {
         const std::string_view text = code[at].text;
         if (text == "<<<") rewrite_launch(code, at);
-        if (text == "aicore") erase_attribute(code, at);
+        if (text == "aicore") {
+            if (const std::string_view keyword = erase_attribute(code, at); !keyword.empty()) code.edit(at) = keyword;
+        }
         if (text == "core_ratio") rewrite_core_ratio(code, at);
         if (const auto space = kSpaces.find(text); space != kSpaces.end()) {
             mark_on_chip_variable(code, at, space->second);

@@ -63,7 +63,7 @@ std::string preamble_of(const Definition& definition, const Combination& types, 
 /// As in the vendor's build, only device passes see the operator's code, and its function is called from an entry.
 constexpr auto kLauncher = R"text(#ifdef __NPU_DEVICE__
 {preamble}#undef __global__
-#define __global__ inline
+#define __global__ __aicore__ inline
 {stand_in}#include "{source}"
 #endif
 

@@ -1,5 +1,7 @@
 #include "toolkit/passes/emit.h"
 
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
 #include "npu/abi/hooks.h"
 
 namespace asctune::passes {
@@ -43,6 +45,17 @@ CallInst* emit_call(IRBuilder<>& builder, StringRef name, Type* result, ArrayRef
         if (type->isIntegerTy(1) || type->isIntegerTy(8)) call->addParamAttr(index, Attribute::ZExt);
     }
     return call;
+}
+
+void emit_call_at_start(Module& module, StringRef name, ArrayRef<Value*> arguments) {
+    IRBuilder<> builder(module.getContext());
+    Function* start = Function::Create(FunctionType::get(builder.getVoidTy(), false), GlobalValue::InternalLinkage,
+                                       "asctune.start", module);
+    builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", start));
+    emit_call(builder, name, builder.getVoidTy(), arguments);
+    builder.CreateRetVoid();
+    constexpr int kBeforeUsersConstructors = 100;
+    appendToGlobalCtors(module, start, kBeforeUsersConstructors);
 }
 
 bool calls(const Instruction& instruction, StringRef name) {

@@ -18,6 +18,9 @@ llvm::Value* emit_running_field(llvm::IRBuilder<>& builder, size_t offset);
 llvm::CallInst* emit_call(llvm::IRBuilder<>& builder, llvm::StringRef name, llvm::Type* result,
                           llvm::ArrayRef<llvm::Value*> arguments = {});
 
+/// Calls it as the program starts.
+void emit_call_at_start(llvm::Module& module, llvm::StringRef name, llvm::ArrayRef<llvm::Value*> arguments);
+
 /// Whether `instruction` is a direct call of `name`.
 bool calls(const llvm::Instruction& instruction, llvm::StringRef name);
 

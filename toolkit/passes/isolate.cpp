@@ -46,7 +46,7 @@ std::vector<WeakVH> hide_symbols(Module& module, const Job& job) {
     std::vector<WeakVH> shared;
     for (GlobalObject& object : module.global_objects()) {
         object.setComdat(nullptr);
-        if (is_shared_function(object)) {
+        if (job.relocatable && is_shared_function(object)) {
             object.setName(object.getName() + "." + job.pass);
             object.setVisibility(GlobalValue::HiddenVisibility);
         } else if (object.isDeclarationForLinker() || object.getName().starts_with(kCodePrefix)) {

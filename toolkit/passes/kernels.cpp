@@ -1,7 +1,5 @@
 // The two ends of a launch: the host's stub packs the arguments, and the device's entry unpacks them.
 // The constants emitted here have the layouts of dialect/launch.h.
-#include <llvm/Transforms/Utils/ModuleUtils.h>
-
 #include "toolkit/passes/emit.h"
 #include "toolkit/passes/steps.h"
 
@@ -136,18 +134,6 @@ BasicBlock* replace_body(Function& function) {
     return BasicBlock::Create(function.getContext(), "", &function);
 }
 
-/// The host may ask about the chip before any launch, so the program names its architecture as it starts.
-void announce_architecture(Module& module, const Job& job) {
-    IRBuilder<> builder(module.getContext());
-    Function* start = Function::Create(FunctionType::get(builder.getVoidTy(), false), GlobalValue::InternalLinkage,
-                                       "asctune.start", module);
-    builder.SetInsertPoint(replace_body(*start));
-    emit_call(builder, "asctune_built_for", builder.getVoidTy(), {builder.getInt32(job.arch)});
-    builder.CreateRetVoid();
-    constexpr int kBeforeUsersConstructors = 100;
-    appendToGlobalCtors(module, start, kBeforeUsersConstructors);
-}
-
 void erase_task_types(Module& module) {
     for (CallBase* marker : calls_of(module, kTaskTypeMarker)) marker->eraseFromParent();
 }
@@ -167,7 +153,9 @@ void make_launch_stubs(Module& module, const Job& job) {
         builder.CreateRetVoid();
     }
     erase_task_types(module);
-    announce_architecture(module, job);
+    // The host may ask about the chip before any launch.
+    emit_call_at_start(module, "asctune_built_for",
+                       {ConstantInt::get(Type::getInt32Ty(module.getContext()), job.arch)});
 }
 
 void make_kernel_entries(Module& module, const Job& job) {

@@ -3,7 +3,6 @@
 #include "toolkit/passes/emit.h"
 
 namespace asctune::passes {
-namespace {
 
 Author author_of(llvm::StringRef file, const Job& job) {
     if (file.starts_with(job.headers + "/")) return Author::toolkit;
@@ -11,8 +10,6 @@ Author author_of(llvm::StringRef file, const Job& job) {
                            file.contains("/lib/clang/") || file.empty();
     return is_system ? Author::system : Author::user;
 }
-
-}  // namespace
 
 Author author_of(const llvm::Function& function, const Job& job) {
     const llvm::DISubprogram* source = function.getSubprogram();
@@ -23,6 +20,13 @@ const llvm::DILocation* user_location(const llvm::Instruction& instruction, cons
     for (const llvm::DILocation* at = instruction.getDebugLoc(); at != nullptr; at = at->getInlinedAt()) {
         const Author author = author_of(at->getFilename(), job);
         if (author != Author::system) return author == Author::user ? at : nullptr;
+    }
+    return nullptr;
+}
+
+const llvm::DILocation* calling_location(const llvm::Instruction& instruction, const Job& job) {
+    for (const llvm::DILocation* at = instruction.getDebugLoc(); at != nullptr; at = at->getInlinedAt()) {
+        if (at->getLine() != 0 && author_of(at->getFilename(), job) == Author::user) return at;
     }
     return nullptr;
 }

@@ -7,6 +7,7 @@
 #include <llvm/Transforms/Scalar/InstSimplifyPass.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
+#include <llvm/Transforms/Utils/Mem2Reg.h>
 
 #include "toolkit/passes/steps.h"
 
@@ -23,6 +24,7 @@ const cl::opt<uint32_t, true> kArchOption("asctune-arch", cl::location(job.arch)
 const cl::opt<bool, true> kAutoSyncOption("asctune-auto-sync", cl::location(job.auto_sync));
 const cl::opt<bool, true> kFusionOption("asctune-vf-fusion", cl::location(job.vf_fusion));
 const cl::opt<bool, true> kMixedOption("asctune-mixed-by-default", cl::location(job.mixed_by_default));
+const cl::opt<bool, true> kRelocatableOption("asctune-relocatable", cl::location(job.relocatable));
 const cl::opt<bool, true> kDebugOption("asctune-keep-debug-info", cl::location(job.keep_debug_info));
 const cl::opt<bool, true> kCoverageOption("asctune-branch-coverage", cl::location(job.branch_coverage));
 const cl::opt<bool, true> kSurveyOption("asctune-survey", cl::location(job.survey));
@@ -43,6 +45,21 @@ private:
     std::vector<Step> steps_;
 };
 
+class FunctionStep : public PassInfoMixin<FunctionStep> {
+public:
+    using Step = void (*)(Function&, const Job&);
+
+    explicit FunctionStep(Step step) : step_(step) {}
+
+    PreservedAnalyses run(Function& function, FunctionAnalysisManager& /*analyses*/) const {
+        step_(function, job);
+        return PreservedAnalyses::allInSet<CFGAnalyses>();
+    }
+
+private:
+    Step step_;
+};
+
 void strip_lines(Module& module, const Job& current) {
     if (!current.keep_debug_info) StripDebugInfo(module);
 }
@@ -50,6 +67,8 @@ void strip_lines(Module& module, const Job& current) {
 /// Shows which pointers lead to the stack, yet moves and merges no access: each still has its own source line.
 ModuleInlinerWrapperPass inline_and_promote() {
     FunctionPassManager cleanup;
+    cleanup.addPass(PromotePass());
+    cleanup.addPass(FunctionStep(check_constant_bounds));
     cleanup.addPass(SROAPass(SROAOptions::PreserveCFG));
     cleanup.addPass(InstSimplifyPass());
     cleanup.addPass(SimplifyCFGPass(SimplifyCFGOptions().speculateBlocks(false).setSimplifyCondBranch(false)));
@@ -66,26 +85,46 @@ void add_first_steps(ModulePassManager& pipeline, OptimizationLevel level) {
         return;
     }
     pipeline.addPass(Steps{apply_annotations, make_kernel_entries, isolate_device_code, place_block_locals,
-                           count_loop_iterations, store_device_sites, add_survey, report_branches,
-                           bracket_vector_functions});
+                           count_loop_iterations, open_markers, store_device_sites, add_survey, report_branches,
+                           bracket_vector_functions, fill_variables});
     if (level != OptimizationLevel::O0) pipeline.addPass(inline_and_promote());
-    pipeline.addPass(Steps{hook_raw_accesses});
+    pipeline.addPass(Steps{check_parameters, hook_raw_accesses});
+}
+
+void add_peephole_steps(FunctionPassManager& pipeline, OptimizationLevel /*level*/) {
+    if (job.pass == "host") return;
+    pipeline.addPass(FunctionStep(drop_settled_checks));
+    pipeline.addPass(FunctionStep(check_constant_bounds));
 }
 
 void add_steps_after_inlining(ModulePassManager& pipeline, OptimizationLevel /*level*/) {
     if (job.pass == "host") pipeline.addPass(Steps{fold_logarithms});
 }
 
-void add_last_steps(ModulePassManager& pipeline, OptimizationLevel /*level*/) {
-    if (job.pass != "host") pipeline.addPass(Steps{count_scalar_work, add_stack_tests, strip_lines});
+void add_last_steps(ModulePassManager& pipeline, OptimizationLevel level) {
+    if (job.pass == "host") return;
+    // The checks come after the count of scalar work, and so cannot change a predicted time.
+    pipeline.addPass(
+        Steps{refuse_scalar_bfloat16, count_scalar_work, check_undefined, check_bounds, list_device_variables});
+    if (level != OptimizationLevel::O0) {
+        FunctionPassManager cleanup;
+        cleanup.addPass(SROAPass(SROAOptions::PreserveCFG));
+        cleanup.addPass(InstSimplifyPass());
+        pipeline.addPass(createModuleToFunctionPassAdaptor(std::move(cleanup)));
+    }
+    pipeline.addPass(Steps{add_stack_tests, expand_checks, strip_lines});
 }
 
 }  // namespace
+
+const Job& current_job() { return job; }
+
 }  // namespace asctune::passes
 
 extern "C" llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
     return {LLVM_PLUGIN_API_VERSION, "asctune", "1", [](llvm::PassBuilder& builder) {
                 builder.registerPipelineStartEPCallback(asctune::passes::add_first_steps);
+                builder.registerPeepholeEPCallback(asctune::passes::add_peephole_steps);
                 builder.registerOptimizerEarlyEPCallback(asctune::passes::add_steps_after_inlining);
                 builder.registerOptimizerLastEPCallback(asctune::passes::add_last_steps);
             }};

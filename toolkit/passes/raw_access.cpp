@@ -1,17 +1,18 @@
 // Loads and stores that the user writes through plain pointers, which may lead into device memory.
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 #include "npu/abi/hooks.h"
+#include "toolkit/passes/checks.h"
 #include "toolkit/passes/emit.h"
 #include "toolkit/passes/origin.h"
+#include "toolkit/passes/variables.h"
 
 namespace asctune::passes {
 namespace {
 
 using namespace llvm;
-
-constexpr StringLiteral kHook = "asctune_raw_access";
 
 bool is_private(const Value* pointer) {
     SmallVector<const Value*> objects;
@@ -29,7 +30,7 @@ void hook(Use& pointer, Value* bytes, bool is_store, const DILocation& at) {
     if (is_private(pointer)) return;
     IRBuilder<> builder(cast<Instruction>(pointer.getUser()));
     Constant* site = emit_site(*builder.GetInsertBlock()->getModule(), at.getFilename(), at.getLine());
-    pointer.set(emit_call(builder, kHook, builder.getPtrTy(),
+    pointer.set(emit_call(builder, kRawAccessHook, builder.getPtrTy(),
                           {pointer, builder.CreateZExt(bytes, builder.getInt64Ty()), builder.getInt1(is_store), site}));
 }
 
@@ -55,6 +56,32 @@ void hook_operands(Instruction& instruction, const DILocation& at) {
     }
 }
 
+/// The call that takes a reference reads where the hook says, as the user's own load would.
+void redirect_reference(LoadInst& load, const Job& job) {
+    auto* hooked = dyn_cast<CallBase>(load.getPointerOperand());
+    if (hooked == nullptr || !calls(*hooked, kRawAccessHook)) return;
+    for (Instruction* next = load.getNextNode(); next != nullptr; next = next->getNextNode()) {
+        if (!is_contained(next->operand_values(), hooked->getArgOperand(0))) continue;
+        const auto* call = dyn_cast<CallBase>(next);
+        const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+        const bool is_toolkits = callee != nullptr ? author_of(*callee, job) == Author::toolkit
+                                                   : isa<LoadInst>(next) && user_location(*next, job) == nullptr;
+        if (is_toolkits) next->replaceUsesOfWith(hooked->getArgOperand(0), hooked);
+        return;
+    }
+}
+
+/// Where the variable is unknown, only its contents tell that nobody has assigned it.
+void check_contents(CallBase& call, Instruction* on_stack) {
+    const auto* load = call.hasOneUser() ? dyn_cast<LoadInst>(call.user_back()) : nullptr;
+    const uint64_t bits = load != nullptr ? call.getDataLayout().getTypeSizeInBits(load->getType()).getFixedValue() : 0;
+    if (bits != 32 && bits != 64) return;
+    CheckBuilder builder(on_stack);
+    Value* contents = builder.CreateAlignedLoad(builder.getIntNTy(bits), call.getArgOperand(0), Align());
+    emit_check(builder, builder.CreateICmpEQ(contents, builder.getInt(APInt::getSplat(bits, APInt(8, kUnsetByte)))),
+               "asctune_scalar_is_undefined", {emit_site(*call.getModule(), nullptr), call.getArgOperand(3)});
+}
+
 void skip_on_stack(CallBase& call) {
     IRBuilder<> builder(&call);
     Value* pointer = call.getArgOperand(0);
@@ -65,12 +92,14 @@ void skip_on_stack(CallBase& call) {
     Value* depth = builder.CreateSub(address, running(offsetof(npu::Running, stack_base)));
     Value* off_stack = builder.CreateICmpUGE(depth, running(offsetof(npu::Running, stack_bytes)));
 
-    BasicBlock* test = call.getParent();
-    Instruction* hooked = SplitBlockAndInsertIfThen(off_stack, &call, false);
+    Instruction* hooked = nullptr;
+    Instruction* direct = nullptr;
+    SplitBlockAndInsertIfThenElse(off_stack, &call, &hooked, &direct);
+    check_contents(call, direct);
     PHINode* result = IRBuilder<>(&call).CreatePHI(pointer->getType(), 2);
     call.replaceAllUsesWith(result);
     call.moveBefore(hooked);
-    result->addIncoming(pointer, test);
+    result->addIncoming(pointer, direct->getParent());
     result->addIncoming(&call, hooked->getParent());
 }
 
@@ -83,10 +112,36 @@ void hook_raw_accesses(Module& module, const Job& job) {
             if (const DILocation* at = user_location(*instruction, job)) hook_operands(*instruction, *at);
         }
     }
+    for (CallBase* keeper : calls_of(module, kKeepAlive)) {
+        Value* read = keeper->getArgOperand(0);
+        if (auto* load = dyn_cast<LoadInst>(isa<ZExtInst>(read) ? cast<User>(read)->getOperand(0) : read))
+            redirect_reference(*load, job);
+        keeper->eraseFromParent();
+        RecursivelyDeleteTriviallyDeadInstructions(read);
+    }
+}
+
+void list_device_variables(Module& module, const Job& /*job*/) {
+    if (calls_of(module, kRawAccessHook).empty()) return;
+    IRBuilder<> builder(module.getContext());
+    std::vector<Constant*> entries;
+    for (GlobalVariable& variable : module.globals()) {
+        const bool is_ours = !variable.hasName() || variable.getName().starts_with("llvm.") ||
+                             (variable.getName().starts_with("asctune.") && !is_filler(variable));
+        if (is_ours || variable.use_empty() || variable.isThreadLocal() || !variable.getValueType()->isSized() ||
+            variable.hasSection())
+            continue;
+        const uint64_t bytes = module.getDataLayout().getTypeAllocSize(variable.getValueType());
+        entries.push_back(ConstantStruct::getAnon({&variable, builder.getInt64(bytes)}));
+    }
+    if (entries.empty()) return;
+    Constant* table = ConstantArray::get(ArrayType::get(entries.front()->getType(), entries.size()), entries);
+    emit_call_at_start(module, "asctune_device_variables",
+                       {emit_constant(module, table), builder.getInt64(entries.size())});
 }
 
 void add_stack_tests(Module& module, const Job& /*job*/) {
-    for (CallBase* call : calls_of(module, kHook)) skip_on_stack(*call);
+    for (CallBase* call : calls_of(module, kRawAccessHook)) skip_on_stack(*call);
 }
 
 }  // namespace asctune::passes

@@ -5,16 +5,24 @@
 #include "npu/abi/hooks.h"
 #include "toolkit/passes/emit.h"
 #include "toolkit/passes/origin.h"
+#include "toolkit/passes/variables.h"
 
 namespace asctune::passes {
 namespace {
 
 using namespace llvm;
 
+/// A choice between a value and an unassigned variable is always the value.
+bool comes_from_filler(const Value* value) {
+    const auto* load = dyn_cast<LoadInst>(value);
+    return is_filler(*(load != nullptr ? load->getPointerOperand() : value)->stripInBoundsConstantOffsets());
+}
+
 /// These become no instruction of their own, or are ours.
 bool is_free(const Instruction& instruction) {
     if (const auto* address = dyn_cast<GetElementPtrInst>(&instruction)) return address->hasAllConstantIndices();
     if (const auto* branch = dyn_cast<BranchInst>(&instruction)) return branch->isUnconditional();
+    if (isa<SelectInst, LoadInst>(instruction) && any_of(instruction.operand_values(), comes_from_filler)) return true;
     if (const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction)) {
         return intrinsic->isAssumeLikeIntrinsic() || intrinsic->getIntrinsicID() == Intrinsic::threadlocal_address;
     }

@@ -60,7 +60,7 @@ void mark_iterations(const Loop& loop) {
 bool may_reach_runtime(const CallBase& call, const Job& job) {
     const Function* callee = call.getCalledFunction();
     if (callee == nullptr) return true;
-    if (callee->isDeclaration()) return !callee->isIntrinsic();
+    if (callee->isDeclaration()) return !callee->isIntrinsic() && !callee->onlyAccessesInaccessibleMemory();
     return author_of(*callee, job) == Author::toolkit || callee->hasFnAttribute(kVectorFunction);
 }
 

@@ -14,18 +14,29 @@ struct Job {
     bool auto_sync = true;
     bool vf_fusion = true;
     bool mixed_by_default = false;  ///< Whether a kernel that names no kind of core also runs on the cube core.
+    bool relocatable = false;
     bool keep_debug_info = false;
     bool branch_coverage = false;
     bool survey = false;
 };
 
+const Job& current_job();
+
 // The annotations of dialect/keywords.h.
 inline constexpr llvm::StringLiteral kKernel = "asctune.kernel";
 inline constexpr llvm::StringLiteral kCores = "asctune.cores";
 inline constexpr llvm::StringLiteral kDeviceFunction = "asctune.device";
+inline constexpr llvm::StringLiteral kHostFunction = "asctune.host";
 inline constexpr llvm::StringLiteral kVectorFunction = "asctune.vector";
 inline constexpr llvm::StringLiteral kBlockLocal = "asctune.block-local";
 inline constexpr llvm::StringLiteral kOnChip = "asctune.in.";
+
+// The functions of dialect/markers.h.
+inline constexpr llvm::StringLiteral kParameterMarker = "asctune_parameter";
+inline constexpr llvm::StringLiteral kReadMarker = "asctune_read_by_call";
+/// Keeps a load from being dropped until `hook_raw_accesses` has seen it.
+inline constexpr llvm::StringLiteral kKeepAlive = "asctune_keep_alive";
+inline constexpr llvm::StringLiteral kRawAccessHook = "asctune_raw_access";
 
 /// Turns annotations into attributes of the same name, and variables in on-chip memory into calls for their address.
 void apply_annotations(llvm::Module& module, const Job& job);
@@ -53,6 +64,29 @@ void bracket_vector_functions(llvm::Module& module, const Job& job);
 void hook_raw_accesses(llvm::Module& module, const Job& job);
 /// Lets an access to the core's own stack skip the hook. Runs last, as it hinders optimisation.
 void add_stack_tests(llvm::Module& module, const Job& job);
+
+/// Lets the optimiser see through the markers. `check_parameters` and `hook_raw_accesses` take what is left of them.
+void open_markers(llvm::Module& module, const Job& job);
+/// Reports a value that loses bits on its way into a narrow parameter of the API.
+void check_parameters(llvm::Module& module, const Job& job);
+
+/// Fills the user's local variables with bytes that `check_undefined` can follow through the optimised code.
+void fill_variables(llvm::Module& module, const Job& job);
+void check_undefined(llvm::Module& module, const Job& job);
+
+/// Reports an access that is known to leave its variable, before the optimiser drops it.
+void check_constant_bounds(llvm::Function& function, const Job& job);
+/// Reports any other access that leaves a local variable, a constant or an array within one.
+void check_bounds(llvm::Module& module, const Job& job);
+
+/// Removes the checks of `emit_check` that cannot fail, and turns the others into branches.
+void drop_settled_checks(llvm::Function& function, const Job& job);
+void expand_checks(llvm::Module& module, const Job& job);
+
+/// Refuses the scalar instructions that the vendor's code generator lacks.
+void refuse_scalar_bfloat16(llvm::Module& module, const Job& job);
+/// Tells the runtime which variables belong to device code. All others are the host's.
+void list_device_variables(llvm::Module& module, const Job& job);
 
 void report_branches(llvm::Module& module, const Job& job);
 void add_survey(llvm::Module& module, const Job& job);

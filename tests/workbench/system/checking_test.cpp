@@ -36,6 +36,15 @@ TEST_F(Checking, ACubeKernelHasItsBoundItsFloorAndItsPipesInTheTrace) {
                 AllOf(HasSubstr("mte1"), HasSubstr("cube"), HasSubstr("fixpipe")));
 }
 
+TEST_F(Checking, RunHandsFlagsToTheCompiler) {
+    const std::string run = "run " ASCTUNE_SOURCE_DIR "/tests/workbench/programs/no_barrier.asc --npu-arch=dav-2201 ";
+    const Reply ordered = asctune(run + "-O1");
+    EXPECT_EQ(ordered.status, 0) << ordered.output;
+    EXPECT_EQ(ordered.json["soc"], "Ascend910B1");
+    EXPECT_EQ(asctune(run + "--cce-auto-sync=off").json["findings"][0]["kind"], "race");
+    EXPECT_EQ(asctune(run + "--trase").status, 2);
+}
+
 TEST_F(Checking, RunPassesOutputThroughAndProfiles) {
     use_program("fixed_add.asc");
     const Reply reply = asctune("run op/op.asc --trace trace.json");

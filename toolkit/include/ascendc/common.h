@@ -85,10 +85,12 @@ constexpr bool SupportType() {
     return (std::is_same_v<T, Types> || ...);
 }
 
-constexpr int32_t CeilDivision(int32_t value, int32_t unit) { return unit == 0 ? 0 : (value + unit - 1) / unit; }
-constexpr uint32_t DivCeil(uint32_t value, uint32_t unit) { return (value + unit - 1) / unit; }
-constexpr uint32_t Ceil(uint32_t value, uint32_t unit) { return DivCeil(value, unit); }
-constexpr uint32_t AlignUp(uint32_t value, uint32_t unit) { return DivCeil(value, unit) * unit; }
+__aicore__ constexpr int32_t CeilDivision(int32_t value, int32_t unit) {
+    return unit == 0 ? 0 : (value + unit - 1) / unit;
+}
+__aicore__ constexpr uint32_t DivCeil(uint32_t value, uint32_t unit) { return (value + unit - 1) / unit; }
+__aicore__ constexpr uint32_t Ceil(uint32_t value, uint32_t unit) { return DivCeil(value, unit); }
+__aicore__ constexpr uint32_t AlignUp(uint32_t value, uint32_t unit) { return DivCeil(value, unit) * unit; }
 
 constexpr uint32_t GetVecLen() { return VECTOR_REG_WIDTH; }
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }

@@ -9,8 +9,8 @@ namespace AscendC {
 
 struct DataCopyParams {
     constexpr DataCopyParams() {}
-    constexpr DataCopyParams(uint16_t count, uint16_t length, uint16_t sourceGap, uint16_t destinationGap)
-        : blockCount(count), blockLen(length), srcStride(sourceGap), dstStride(destinationGap) {}
+    constexpr DataCopyParams(uint16_t blockCount, uint16_t blockLen, uint16_t srcStride, uint16_t dstStride)
+        : blockCount(blockCount), blockLen(blockLen), srcStride(srcStride), dstStride(dstStride) {}
 
     uint16_t blockCount = 1;
     uint16_t blockLen = 0;
@@ -28,8 +28,8 @@ struct DataCopyExtParams {
     using Gap = std::conditional_t<Vnpu::kArch == Vnpu::Arch::dav3510, int64_t, uint32_t>;
 
     constexpr DataCopyExtParams() {}
-    constexpr DataCopyExtParams(uint16_t count, uint32_t length, Gap sourceGap, Gap destinationGap, uint32_t reserved)
-        : blockCount(count), blockLen(length), srcStride(sourceGap), dstStride(destinationGap), rsv(reserved) {}
+    constexpr DataCopyExtParams(uint16_t blockCount, uint32_t blockLen, Gap srcStride, Gap dstStride, uint32_t reserved)
+        : blockCount(blockCount), blockLen(blockLen), srcStride(srcStride), dstStride(dstStride), rsv(reserved) {}
 
     uint16_t blockCount = 1;
     uint32_t blockLen = 0;
@@ -73,6 +73,12 @@ struct DataCopyEnhancedParams {
 
 namespace asctune::api {
 
+/// The calls on tensors take fewer bursts than the instruction of dav-3510.
+inline bool has_few_bursts(const char* name, int64_t bursts) {
+    constexpr int64_t kMost = 4095;
+    return bursts <= kMost || check_range(name, "block count", bursts, 0, kMost);
+}
+
 template <typename T, Space to, typename U, Space from>
 void copy(const char* name, const Tensor<T, to>& dst, const Tensor<U, from>& src, uint64_t bursts, int64_t length,
           int64_t dst_step, int64_t src_step) {
@@ -93,6 +99,10 @@ void copy(const char* name, const Tensor<T, to>& dst, const Tensor<U, from>& src
     }
 }
 
+inline void use_gaps(const AscendC::DataCopyParams& params) {
+    if (params.blockCount > 1) use_strides(params.srcStride, params.dstStride);
+}
+
 /// In UB every burst starts a new block, and gaps count blocks.
 constexpr int64_t local_step(AscendC::PaddingMode mode, int64_t bytes, int64_t gap) {
     return mode == AscendC::PaddingMode::Compact ? bytes
@@ -102,6 +112,7 @@ constexpr int64_t local_step(AscendC::PaddingMode mode, int64_t bytes, int64_t g
 template <AscendC::PaddingMode mode, typename T, typename Params, typename Pad>
 void copy_in_padded(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src, const Params& params,
                     const Pad& pad) {
+    if (!has_few_bursts("DataCopyPad", params.blockCount)) return;
     const uint32_t size = mode == AscendC::PaddingMode::Compact ? 0 : sizeof(AscendC::PrimT<T>);
     const Padding padding{pad.leftPadding * size, pad.rightPadding * size, pad.isPad, bits_of(pad.paddingValue)};
     const int64_t length = params.blockLen;
@@ -125,6 +136,8 @@ void DataCopy(const Vnpu::Tensor<T, to>& dst, const Vnpu::Tensor<U, from>& src, 
 template <typename T, Vnpu::Space to, typename U, Vnpu::Space from>
 void DataCopy(const Vnpu::Tensor<T, to>& dst, const Vnpu::Tensor<U, from>& src, const DataCopyParams& params,
               const DataCopyEnhancedParams& /*enhanced*/ = {}) {
+    Vnpu::use_gaps(params);
+    if (!Vnpu::has_few_bursts("DataCopy", params.blockCount)) return;
     const int64_t unit = to == from ? Vnpu::block_unit(Vnpu::local_space(dst.ref().address)) : ONE_BLK_SIZE;
     const int64_t bytes = params.blockLen * unit;
     Vnpu::copy("DataCopy", dst, src, params.blockCount, bytes, bytes + params.dstStride * unit,
@@ -140,11 +153,13 @@ void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Da
 template <typename T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& params,
                  const DataCopyPadParams& pad) {
+    Vnpu::use_gaps(params);
     Vnpu::copy_in_padded<mode>(dst, src, params, pad);
 }
 
 template <typename T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& params) {
+    if (!Vnpu::has_few_bursts("DataCopyPad", params.blockCount)) return;
     const int64_t bytes = params.blockLen;
     Vnpu::copy("DataCopyPad", dst, src, params.blockCount, bytes, bytes + params.dstStride,
                Vnpu::local_step(mode, bytes, params.srcStride));
@@ -152,6 +167,7 @@ void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Da
 
 template <typename T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params) {
+    Vnpu::use_gaps(params);
     DataCopyPad<T, mode>(dst, src,
                          DataCopyExtParams{params.blockCount, params.blockLen, params.srcStride, params.dstStride, 0});
 }

@@ -190,6 +190,9 @@ struct Nz2NdParamsFull {
 
 template <typename T>
 void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2NdParamsFull& params) {
+    if (!Vnpu::check_range("DataCopy", "larger of nValue and dValue", max(params.nValue, params.dValue), 0, 8192) ||
+        !Vnpu::check_range("DataCopy", "larger of ndNum and srcNStride", max(params.ndNum, params.srcNStride), 0, 4095))
+        return;
     constexpr int64_t kRowBytes = BLOCK_CUBE * sizeof(T);
     for (uint32_t matrix = 0; matrix < params.ndNum; ++matrix) {
         for (uint32_t column = 0; column < params.dValue; column += BLOCK_CUBE) {

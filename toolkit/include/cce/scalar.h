@@ -10,7 +10,13 @@ namespace asctune::cce::names {
 
 inline void set_flag(pipe_t from, pipe_t to, int64_t event) { npu::set_flag(pipe_of(from), pipe_of(to), event); }
 inline void wait_flag(pipe_t from, pipe_t to, int64_t event) { npu::wait_flag(pipe_of(from), pipe_of(to), event); }
-inline void pipe_barrier(pipe_t pipe) { npu::barrier(pipe_of(pipe)); }
+inline void pipe_barrier(pipe_t pipe) {
+    if (api::kArch == npu::Arch::dav3510 && pipe == PIPE_V)
+        npu::report_misuse("dav-3510 has no pipe_barrier(PIPE_V)", "remove it, or use AscendC::PipeBarrier<PIPE_V>()");
+    if (pipe == PIPE_S)
+        npu::report_misuse("there is no pipe_barrier(PIPE_S)", "remove it: the scalar unit keeps its order");
+    npu::barrier(pipe_of(pipe));
+}
 inline void get_buf(pipe_t pipe, uint8_t mutex, bool /*mode*/) { npu::lock_mutex(pipe_of(pipe), mutex); }
 inline void rls_buf(pipe_t pipe, uint8_t mutex, bool /*mode*/) { npu::unlock_mutex(pipe_of(pipe), mutex); }
 
@@ -18,8 +24,14 @@ inline void rls_buf(pipe_t pipe, uint8_t mutex, bool /*mode*/) { npu::unlock_mut
 inline void ffts_cross_core_sync(pipe_t pipe, uint64_t message) {
     npu::set_cross_core_flag((message >> 4) & 3, pipe_of(pipe), (message >> 8) & 15);
 }
-inline void wait_flag_dev(int64_t flag) { npu::wait_cross_core_flag(flag); }
-inline void wait_flag_dev(pipe_t /*pipe*/, int64_t flag) { wait_flag_dev(flag); }
+inline void wait_flag_dev(int64_t flag) {
+    npu::require_arch("wait_flag_dev without a pipe", npu::Arch::dav2201);
+    npu::wait_cross_core_flag(flag);
+}
+inline void wait_flag_dev(pipe_t /*pipe*/, int64_t flag) {
+    npu::require_arch("wait_flag_dev with a pipe", npu::Arch::dav3510);
+    npu::wait_cross_core_flag(flag);
+}
 
 inline int64_t get_block_idx() { return block_idx; }
 inline int64_t get_block_num() { return npu::system_value(npu::SystemValue::block_count); }
@@ -27,7 +39,10 @@ inline int64_t get_subblockid() { return npu::system_value(npu::SystemValue::sub
 inline int64_t get_subblockdim() { return npu::system_value(npu::SystemValue::sub_block_count); }
 inline int64_t get_coreid() { return npu::system_value(npu::SystemValue::core_index); }
 inline int64_t get_sys_cnt() { return npu::system_value(npu::SystemValue::cycle); }
-inline int64_t get_ar() { return npu::vector_result(npu::VectorResult::squeezed_bytes); }
+inline int64_t get_ar() {
+    npu::require_arch("get_ar", npu::Arch::dav3510);
+    return npu::vector_result(npu::VectorResult::squeezed_bytes);
+}
 inline int64_t get_ctrl() { return npu::control_bits(); }
 inline void set_ctrl(uint64_t bits) { npu::control_bits() = bits; }
 

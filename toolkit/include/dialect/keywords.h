@@ -17,13 +17,9 @@ using bfloat16_t = __bf16;
 #define __cube__ __mix__(1, 0)
 #define __simd_vf__ __attribute__((annotate("asctune.vector"))) __aicore__
 #define __simd_callee__ __aicore__
-#ifdef __ASCTUNE_RELOCATABLE__
 #define __aicore__ __attribute__((annotate("asctune.device")))
-#else
-#define __aicore__
-#endif
-#define __host__
-#define __host_aicore__
+#define __host__ __attribute__((annotate("asctune.host")))
+#define __host_aicore__ __host__ __aicore__
 
 // Hints to the vendor's code generator and scheduler.
 #define __no_simd_vf_fusion__
@@ -35,14 +31,15 @@ using bfloat16_t = __bf16;
 #define __out__
 
 // All memories share the host's address space. The driver marks the variables that must live on the chip.
-#define __gm__
-#define __ubuf__
+// The attribute changes no type, but clang remembers it with one, and the number of its copies names the memory.
+#define __gm__ __attribute__((noderef))
+#define __ubuf__ __attribute__((noderef, noderef))
 #define __local_mem__
-#define __cbuf__
-#define __ca__
-#define __cb__
-#define __cc__
-#define __fbuf__
+#define __cbuf__ __attribute__((noderef, noderef, noderef))
+#define __ca__ __attribute__((noderef, noderef, noderef, noderef))
+#define __cb__ __attribute__((noderef, noderef, noderef, noderef, noderef))
+#define __cc__ __attribute__((noderef, noderef, noderef, noderef, noderef, noderef))
+#define __fbuf__ __attribute__((noderef, noderef, noderef, noderef, noderef, noderef, noderef))
 #define __biasbuf__
 #define __ssbuf__
 #define __asctune_in(space) __attribute__((annotate("asctune.in." #space)))

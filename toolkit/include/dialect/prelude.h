@@ -3,6 +3,7 @@
 
 #include "dialect/keywords.h"
 #include "dialect/launch.h"
+#include "dialect/markers.h"
 
 #include "ascendc/builtins.h"
 #include "cce/intrinsics.h"

@@ -43,6 +43,7 @@ void DataCopy(const LocalTensor<T>& /*dst*/, const LocalTensor<T>& /*src*/, cons
 
 template <typename T, uint8_t subBlockId = 0>
 void DataCopyL1ToUB(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params) {
+    Vnpu::use_gaps(params);
     const uint32_t bytes = params.blockLen * ONE_BLK_SIZE;
     Vnpu::copy_l1_to_ub("DataCopyL1ToUB",
                         {dst.ref(), src.ref(), dst.kElementType, params.blockCount, bytes,

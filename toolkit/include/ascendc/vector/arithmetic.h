@@ -28,6 +28,11 @@ inline void apply_to(const char* name, Op op, const Operand& dst, const SourcePa
     elementwise(name, op, dst, sources.a, sources.b, extent, options);
 }
 
+template <typename T>
+void check_shift(const char* name, int64_t amount) {
+    if (kArch == Arch::dav2201) check_range(name, "shift", amount, 0, 8 * sizeof(AscendC::PrimT<T>));
+}
+
 template <typename Config>
 constexpr ElementwiseOptions options_of(const Config& config) {
     return {Rounding::none, keeps_subnormals(config.algo)};
@@ -41,11 +46,13 @@ namespace AscendC {
 #define ASCTUNE_UNARY_WITH(Name, op, options, ...)                                                                     \
     template <typename T, ##__VA_ARGS__>                                                                               \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count) {                                   \
+        ASCTUNE_REQUIRE(#Name, Name, count, dst);                                                                      \
         Vnpu::elementwise(#Name, Vnpu::Op::op, Vnpu::vector(dst), Vnpu::vector(src), {}, Vnpu::first_n(count), options); \
     }                                                                                                                  \
     template <typename T, bool isSetMask = true, ##__VA_ARGS__>                                                        \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, Vnpu::Mask mask, int64_t repeats,                  \
               const UnaryRepeatParams& steps) {                                                                        \
+        ASCTUNE_REQUIRE(#Name, Name, repeats, dst);                                                                    \
         Vnpu::unary<isSetMask>(#Name, Vnpu::Op::op, dst, src, mask, repeats, steps, options);                          \
     }
 #define ASCTUNE_UNARY(Name, op) ASCTUNE_UNARY_WITH(Name, op, {})
@@ -60,12 +67,14 @@ namespace AscendC {
 #define ASCTUNE_BINARY_WITH(Name, op, options, ...)                                                                    \
     template <typename T, ##__VA_ARGS__>                                                                               \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, int32_t count) {            \
+        ASCTUNE_REQUIRE(#Name, Name, count, dst);                                                                      \
         Vnpu::elementwise(#Name, Vnpu::Op::op, Vnpu::vector(dst), Vnpu::vector(a), Vnpu::vector(b),                    \
                           Vnpu::first_n(count), options);                                                              \
     }                                                                                                                  \
     template <typename T, bool isSetMask = true, ##__VA_ARGS__>                                                        \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, Vnpu::Mask mask,            \
               int64_t repeats, const BinaryRepeatParams& steps) {                                                      \
+        ASCTUNE_REQUIRE(#Name, Name, repeats, dst);                                                                    \
         Vnpu::binary<isSetMask>(#Name, Vnpu::Op::op, dst, a, b, mask, repeats, steps, options);                        \
     }
 #define ASCTUNE_BINARY(Name, op) ASCTUNE_BINARY_WITH(Name, op, {})
@@ -74,19 +83,21 @@ namespace AscendC {
 #define ASCTUNE_MIXED(Name, op)                                                                                        \
     template <typename T = half, typename U = int32_t>                                                                 \
     void Name(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<U>& b, int32_t count) {            \
+        ASCTUNE_REQUIRE(#Name, Name, count, a);                                                                        \
         Vnpu::elementwise(#Name, Vnpu::Op::op, Vnpu::vector(dst), Vnpu::vector(a), Vnpu::vector(b), Vnpu::first_n(count)); \
     }                                                                                                                  \
     template <typename T, typename U, bool isSetMask = true>                                                           \
     void Name(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<U>& b, Vnpu::Mask mask,            \
               int64_t repeats, const BinaryRepeatParams& steps) {                                                      \
+        ASCTUNE_REQUIRE(#Name, Name, repeats, a);                                                                      \
         Vnpu::binary<isSetMask>(#Name, Vnpu::Op::op, dst, a, b, mask, repeats, steps);                                 \
     }
 
-#define ASCTUNE_SCALAR(Name, op, everywhere)                                                                           \
+#define ASCTUNE_SCALAR(Name, op)                                                                                       \
     template <typename = BinaryDefaultType, bool isSetMask = true, const BinaryConfig& config = DEFAULT_BINARY_CONFIG, \
               typename T, typename A, typename B>                                                                      \
     void Name(const LocalTensor<T>& dst, const A& a, const B& b, int32_t count) {                                      \
-        if (!everywhere) Vnpu::require_arch(#Name, Vnpu::Arch::dav3510);                                               \
+        ASCTUNE_REQUIRE(#Name, Name, count, dst);                                                                      \
         Vnpu::apply_to(#Name, Vnpu::Op::op, Vnpu::vector(dst), Vnpu::with_scalar<config.scalarTensorIndex>(#Name, a, b), \
                        Vnpu::first_n<isSetMask>(count));                                                               \
     }                                                                                                                  \
@@ -94,7 +105,7 @@ namespace AscendC {
               typename T, typename A, typename B>                                                                      \
     void Name(const LocalTensor<T>& dst, const A& a, const B& b, Vnpu::Mask mask, int64_t repeats,                     \
               const UnaryRepeatParams& steps) {                                                                        \
-        if (!everywhere) Vnpu::require_arch(#Name, Vnpu::Arch::dav3510);                                               \
+        ASCTUNE_REQUIRE(#Name, Name, repeats, dst);                                                                    \
         Vnpu::apply_to(#Name, Vnpu::Op::op, Vnpu::vector(dst, steps.dstBlkStride, steps.dstRepStride),                 \
                        Vnpu::with_scalar<config.scalarTensorIndex>(#Name, a, b, steps.srcBlkStride, steps.srcRepStride), \
                        mask.over<isSetMask, T>(repeats));                                                              \
@@ -104,6 +115,8 @@ namespace AscendC {
 #define ASCTUNE_SHIFT(Name, op, rounded)                                                                               \
     template <typename T, bool isSetMask = true, typename Amount>                                                      \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Amount& amount, int32_t count) {             \
+        ASCTUNE_REQUIRE(#Name, Name, count, dst);                                                                      \
+        if constexpr (!Vnpu::kIsTensor<Amount>) Vnpu::check_shift<T>(#Name, amount);                                   \
         Vnpu::Operand by;                                                                                              \
         if constexpr (Vnpu::kIsTensor<Amount>) by = Vnpu::vector(amount); else by = Vnpu::immediate<T>(amount);        \
         Vnpu::elementwise(#Name, Vnpu::Op::op, Vnpu::vector(dst), Vnpu::vector(src), by, Vnpu::first_n<isSetMask>(count)); \
@@ -116,6 +129,8 @@ namespace AscendC {
     template <typename T, bool isSetMask = true>                                                                       \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, PrimT<T> amount, Vnpu::Mask mask, int64_t repeats, \
               const UnaryRepeatParams& steps, bool round = false) {                                                    \
+        ASCTUNE_REQUIRE(#Name, Name, repeats, dst);                                                                    \
+        Vnpu::check_shift<T>(#Name, amount);                                                                           \
         Vnpu::apply_to(#Name, round && std::is_signed_v<PrimT<T>> ? Vnpu::Op::rounded : Vnpu::Op::op,                  \
                        Vnpu::vector(dst, steps.dstBlkStride, steps.dstRepStride),                                      \
                        Vnpu::with_scalar<1>(#Name, src, amount, steps.srcBlkStride, steps.srcRepStride),               \
@@ -165,15 +180,15 @@ ASCTUNE_MIXED(AddDeqRelu, add_relu)
 ASCTUNE_MIXED(ExpSub, exp_sub)
 ASCTUNE_MIXED(FusedExpSub, exp_sub)
 
-ASCTUNE_SCALAR(Adds, add, true)
-ASCTUNE_SCALAR(Muls, mul, true)
-ASCTUNE_SCALAR(Maxs, max, true)
-ASCTUNE_SCALAR(Mins, min, true)
-ASCTUNE_SCALAR(LeakyRelu, prelu, true)
-ASCTUNE_SCALAR(Subs, sub, false)
-ASCTUNE_SCALAR(Divs, div, false)
-ASCTUNE_SCALAR(Ands, bit_and, false)
-ASCTUNE_SCALAR(Ors, bit_or, false)
+ASCTUNE_SCALAR(Adds, add)
+ASCTUNE_SCALAR(Muls, mul)
+ASCTUNE_SCALAR(Maxs, max)
+ASCTUNE_SCALAR(Mins, min)
+ASCTUNE_SCALAR(LeakyRelu, prelu)
+ASCTUNE_SCALAR(Subs, sub)
+ASCTUNE_SCALAR(Divs, div)
+ASCTUNE_SCALAR(Ands, bit_and)
+ASCTUNE_SCALAR(Ors, bit_or)
 
 ASCTUNE_SHIFT(ShiftLeft, shift_left, shift_left)
 ASCTUNE_SHIFT(ShiftRight, shift_right, shift_right_rounded)
@@ -199,12 +214,14 @@ ASCTUNE_OPERATOR(|, Or)
 
 template <typename T, typename U>
 void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, PrimT<U> factor, int32_t count) {
+    ASCTUNE_REQUIRE("Axpy", Axpy, count, src);
     Vnpu::apply_to("Axpy", Vnpu::Op::mul_add_dst, Vnpu::vector(dst), Vnpu::with_scalar<1>("Axpy", src, factor),
                    Vnpu::first_n(count));
 }
 template <typename T, typename U, bool isSetMask = true>
 void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, PrimT<U> factor, Vnpu::Mask mask, int64_t repeats,
           const UnaryRepeatParams& steps) {
+    ASCTUNE_REQUIRE("Axpy", Axpy, repeats, src);
     Vnpu::apply_to("Axpy", Vnpu::Op::mul_add_dst, Vnpu::vector(dst, steps.dstBlkStride, steps.dstRepStride),
                    Vnpu::with_scalar<1>("Axpy", src, factor, steps.srcBlkStride, steps.srcRepStride),
                    mask.over<isSetMask, T>(repeats));

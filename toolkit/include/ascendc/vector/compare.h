@@ -16,6 +16,15 @@ inline void compare_pair(const char* name, AscendC::CMPMODE mode, const Operand&
     compare(name, static_cast<Comparison>(mode), dst, sources.a, sources.b, extent);
 }
 
+template <typename A, typename B>
+constexpr const auto& tensor_among(const A& a, const B& b) {
+    if constexpr (kIsTensor<A>) {
+        return a;
+    } else {
+        return b;
+    }
+}
+
 template <typename T>
 SourcePair strided(const AscendC::LocalTensor<T>& a, const AscendC::LocalTensor<T>& b,
                    const AscendC::BinaryRepeatParams& steps) {
@@ -41,17 +50,22 @@ namespace AscendC {
 
 template <typename T, typename U>
 void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, CMPMODE mode, int32_t count) {
+    ASCTUNE_REQUIRE("Compare", Compare, count, a);
+    ASCTUNE_REQUIRE("the result of Compare", CompareResult, count, dst);
     Vnpu::compare_pair("Compare", mode, Vnpu::vector(dst), Vnpu::strided(a, b, {}), Vnpu::first_n(count));
 }
 template <typename T, typename U, bool isSetMask = true>
 void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, CMPMODE mode, Vnpu::Mask mask,
              int64_t repeats, const BinaryRepeatParams& steps) {
+    ASCTUNE_REQUIRE("Compare", Compare, repeats, a);
+    ASCTUNE_REQUIRE("the result of Compare", CompareResult, repeats, dst);
     Vnpu::compare_pair("Compare", mode, Vnpu::vector(dst), Vnpu::strided(a, b, steps),
                        mask.over<isSetMask, T>(repeats));
 }
 template <typename T, bool isSetMask = true>
 void Compare(const LocalTensor<T>& a, const LocalTensor<T>& b, CMPMODE mode, Vnpu::Mask mask,
              const BinaryRepeatParams& steps) {
+    ASCTUNE_REQUIRE("Compare into the register", CompareIntoRegister, repeats, a);
     Vnpu::compare_pair("Compare", mode, {}, Vnpu::strided(a, b, steps), mask.over<isSetMask, T>(1));
 }
 
@@ -60,6 +74,8 @@ void Compare(const LocalTensor<T>& a, const LocalTensor<T>& b, CMPMODE mode, Vnp
     template <typename = BinaryDefaultType, typename = BinaryDefaultType, bool isSetMask = true,                       \
               const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename U, typename A, typename B>                  \
     void Name(const LocalTensor<U>& dst, const A& a, const B& b, CMPMODE mode, int32_t count) {                        \
+        ASCTUNE_REQUIRE(#Name, Compare, count, Vnpu::tensor_among(a, b));                                              \
+        ASCTUNE_REQUIRE("the result of " #Name, ComparesResult, count, dst);                                           \
         Vnpu::compare_pair(#Name, mode, Vnpu::vector(dst), Vnpu::with_scalar<config.scalarTensorIndex>(#Name, a, b),   \
                            Vnpu::first_n(count));                                                                      \
     }                                                                                                                  \
@@ -67,6 +83,8 @@ void Compare(const LocalTensor<T>& a, const LocalTensor<T>& b, CMPMODE mode, Vnp
               const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename U, typename A, typename B>                  \
     void Name(const LocalTensor<U>& dst, const A& a, const B& b, CMPMODE mode, Vnpu::Mask mask, int64_t repeats,       \
               const UnaryRepeatParams& steps) {                                                                        \
+        ASCTUNE_REQUIRE(#Name, Compare, repeats, Vnpu::tensor_among(a, b));                                            \
+        ASCTUNE_REQUIRE("the result of " #Name, ComparesResult, repeats, dst);                                         \
         using Element = typename std::conditional_t<Vnpu::kIsTensor<A>, A, B>::PrimType;                               \
         Vnpu::compare_pair(#Name, mode, Vnpu::vector(dst),                                                             \
                            Vnpu::with_scalar<config.scalarTensorIndex>(#Name, a, b, steps.srcBlkStride, steps.srcRepStride), \
@@ -105,12 +123,16 @@ template <typename = BinaryDefaultType, typename = BinaryDefaultType,
           const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename T, typename U, typename A, typename B>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selector, const A& a, const B& b, SELMODE mode,
             int32_t count) {
+    ASCTUNE_REQUIRE("Select", Select, count, dst);
+    ASCTUNE_REQUIRE("the selector of Select", Selector, count, selector);
     Vnpu::select_from<config.scalarTensorIndex>(dst, Vnpu::vector(selector), a, b, mode, Vnpu::first_n(count));
 }
 template <typename = BinaryDefaultType, typename = BinaryDefaultType, bool isSetMask = true,
           const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename T, typename U, typename A, typename B>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selector, const A& a, const B& b, SELMODE mode,
             Vnpu::Mask mask, int64_t repeats, const BinaryRepeatParams& steps) {
+    ASCTUNE_REQUIRE("Select", Select, repeats, dst);
+    ASCTUNE_REQUIRE("the selector of Select", Selector, repeats, selector);
     Vnpu::select_from<config.scalarTensorIndex>(dst, Vnpu::vector(selector), a, b, mode,
                                                 mask.over<isSetMask, T>(repeats), steps);
 }
@@ -119,6 +141,8 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selector, const A& 
 template <typename T, typename U>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selector, const LocalTensor<T>& a, int64_t repeats,
             const BinaryRepeatParams& steps) {
+    ASCTUNE_REQUIRE("Select", Select, repeats, dst);
+    ASCTUNE_REQUIRE("the selector of Select", Selector, repeats, selector);
     Vnpu::select_from<1>(dst, Vnpu::vector(selector), a, Vnpu::from_bits<T>(Vnpu::compare_mask().word[0]),
                          SELMODE::VSEL_TENSOR_SCALAR_MODE, Vnpu::Mask(0).over<false, T>(repeats), steps);
 }
@@ -126,6 +150,7 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selector, const Loc
 template <typename T, SELMODE mode>
 void Select(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, int64_t repeats,
             const BinaryRepeatParams& steps) {
+    ASCTUNE_REQUIRE("Select", Select, repeats, dst);
     Vnpu::Operand selector;
     if constexpr (mode != SELMODE::VSEL_CMPMASK_SPR)
         selector = Vnpu::vector(

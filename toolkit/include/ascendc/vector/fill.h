@@ -7,6 +7,7 @@ namespace AscendC {
 
 template <typename T, bool isSetMask = true, typename Value>
 void Duplicate(const LocalTensor<T>& dst, const Value& value, int32_t count) {
+    ASCTUNE_REQUIRE("Duplicate", Duplicate, count, dst);
     Vnpu::Operand source;
     if constexpr (Vnpu::kIsTensor<Value>) {
         source = Vnpu::with_scalar<0>("Duplicate", value, dst).a;
@@ -18,17 +19,20 @@ void Duplicate(const LocalTensor<T>& dst, const Value& value, int32_t count) {
 template <typename T, bool isSetMask = true>
 void Duplicate(const LocalTensor<T>& dst, PrimT<T> value, Vnpu::Mask mask, int64_t repeats, uint16_t blockStride,
                uint8_t repeatStride) {
+    ASCTUNE_REQUIRE("Duplicate", Duplicate, repeats, dst);
     Vnpu::elementwise("Duplicate", Vnpu::Op::copy, Vnpu::vector(dst, blockStride, repeatStride),
                       Vnpu::immediate<T>(value), {}, mask.over<isSetMask, T>(repeats));
 }
 
 template <typename T>
 void CreateVecIndex(const LocalTensor<T>& dst, PrimT<T> first, int32_t count) {
+    ASCTUNE_REQUIRE("CreateVecIndex", CreateVecIndex, count, dst);
     Vnpu::iota("CreateVecIndex", Vnpu::vector(dst), Vnpu::immediate<T>(first), Vnpu::first_n(count));
 }
 template <typename T>
 void CreateVecIndex(const LocalTensor<T>& dst, PrimT<T> first, Vnpu::Mask mask, int64_t repeats, uint16_t blockStride,
                     uint8_t repeatStride) {
+    ASCTUNE_REQUIRE("CreateVecIndex", CreateVecIndex, repeats, dst);
     Vnpu::iota("CreateVecIndex", Vnpu::vector(dst, blockStride, repeatStride), Vnpu::immediate<T>(first),
                mask.over<true, T>(repeats));
 }
@@ -44,6 +48,7 @@ struct BrcbRepeatParams {
 
 template <typename T>
 void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t repeats, const BrcbRepeatParams& steps) {
+    Vnpu::check_range("Brcb", "block stride", steps.dstBlkStride, 1, UINT16_MAX);
     Vnpu::broadcast_blocks("Brcb", Vnpu::vector(dst, steps.dstBlkStride, steps.dstRepStride), src.ref(), repeats);
 }
 
@@ -60,12 +65,16 @@ struct CopyRepeatParams {
 
 template <typename T, bool isSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count) {
+    ASCTUNE_REQUIRE("Copy", Copy, count, dst);
     Vnpu::require_arch("Copy with a count", Vnpu::Arch::dav3510);
     Vnpu::elementwise("Copy", Vnpu::Op::copy, Vnpu::vector(dst), Vnpu::vector(src), {}, Vnpu::first_n(count));
 }
 template <typename T, bool isSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, Vnpu::Mask mask, int64_t repeats,
           const CopyRepeatParams& steps) {
+    ASCTUNE_REQUIRE("Copy", Copy, repeats, dst);
+    if (Vnpu::kArch == Vnpu::Arch::dav2201)
+        Vnpu::check_range("Copy", "repeat stride", max(steps.dstRepeatSize, steps.srcRepeatSize), 0, 4095);
     Vnpu::copy_repeats("Copy", Vnpu::vector(dst, steps.dstStride, steps.dstRepeatSize),
                        Vnpu::vector(src, steps.srcStride, steps.srcRepeatSize), mask.over<isSetMask, T>(repeats));
 }

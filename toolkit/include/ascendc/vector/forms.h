@@ -2,17 +2,18 @@
 #pragma once
 
 #include "ascendc/system.h"
+#include "ascendc/vector/legal_types.h"
 
 namespace AscendC {
 
 struct UnaryRepeatParams {
     constexpr UnaryRepeatParams() {}
-    constexpr UnaryRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint8_t dstRepeat, uint8_t srcRepeat,
-                                bool half = false)
-        : dstBlkStride(dstBlock),
-          srcBlkStride(srcBlock),
-          dstRepStride(dstRepeat),
-          srcRepStride(srcRepeat),
+    constexpr UnaryRepeatParams(uint16_t dstBlkStride, uint16_t srcBlkStride, uint8_t dstRepStride,
+                                uint8_t srcRepStride, bool half = false)
+        : dstBlkStride(dstBlkStride),
+          srcBlkStride(srcBlkStride),
+          dstRepStride(dstRepStride),
+          srcRepStride(srcRepStride),
           halfBlock(half) {}
 
     uint32_t blockNumber = DEFAULT_BLK_NUM;
@@ -27,14 +28,14 @@ struct UnaryRepeatParams {
 
 struct BinaryRepeatParams {
     constexpr BinaryRepeatParams() {}
-    constexpr BinaryRepeatParams(uint8_t dstBlock, uint8_t src0Block, uint8_t src1Block, uint8_t dstRepeat,
-                                 uint8_t src0Repeat, uint8_t src1Repeat)
-        : dstBlkStride(dstBlock),
-          src0BlkStride(src0Block),
-          src1BlkStride(src1Block),
-          dstRepStride(dstRepeat),
-          src0RepStride(src0Repeat),
-          src1RepStride(src1Repeat) {}
+    constexpr BinaryRepeatParams(uint8_t dstBlkStride, uint8_t src0BlkStride, uint8_t src1BlkStride,
+                                 uint8_t dstRepStride, uint8_t src0RepStride, uint8_t src1RepStride)
+        : dstBlkStride(dstBlkStride),
+          src0BlkStride(src0BlkStride),
+          src1BlkStride(src1BlkStride),
+          dstRepStride(dstRepStride),
+          src0RepStride(src0RepStride),
+          src1RepStride(src1RepStride) {}
 
     uint32_t blockNumber = DEFAULT_BLK_NUM;
     uint8_t dstBlkStride = DEFAULT_BLK_STRIDE;

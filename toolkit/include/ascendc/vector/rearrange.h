@@ -19,22 +19,26 @@ namespace AscendC {
 template <typename T>
 void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base,
             int32_t count) {
+    ASCTUNE_REQUIRE("Gather", Gather, count, dst);
     Vnpu::gather("Gather", Vnpu::vector(dst), src.ref() + base, offsets.ref(), Vnpu::first_n(count));
 }
 template <typename T>
 void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base,
             Vnpu::Mask mask, int64_t repeats, uint16_t repeatStride) {
+    ASCTUNE_REQUIRE("Gather", Gather, repeats, dst);
     Vnpu::gather("Gather", Vnpu::vector(dst, 1, repeatStride), src.ref() + base, offsets.ref(),
                  mask.over<true, T>(repeats));
 }
 template <typename T>
 void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base,
              int32_t count) {
+    ASCTUNE_REQUIRE("Scatter", Gather, count, dst);
     Vnpu::scatter("Scatter", dst.ref() + base, Vnpu::vector(src), offsets.ref(), Vnpu::first_n(count));
 }
 template <typename T>
 void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base,
              Vnpu::Mask mask, int64_t repeats, uint8_t repeatStride) {
+    ASCTUNE_REQUIRE("Scatter", Gather, repeats, dst);
     Vnpu::scatter("Scatter", dst.ref() + base, Vnpu::vector(src, 1, repeatStride), offsets.ref(),
                   mask.over<true, T>(repeats));
 }
@@ -68,6 +72,7 @@ struct GatherMaskParams {
 template <typename T, typename U, GatherMaskMode mode = defaultGatherMaskMode>
 void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& pattern, bool counts,
                 uint32_t count, const GatherMaskParams& params, uint64_t& kept) {
+    ASCTUNE_REQUIRE("GatherMask", GatherMask, count, dst);
     kept = Vnpu::compress("GatherMask", dst.ref(), Vnpu::vector(src, params.src0BlockStride, params.src0RepeatStride),
                           Vnpu::vector(pattern, 1, params.src1RepeatStride), counts ? count : 0,
                           counts && count == 0 ? 0 : params.repeatTimes);
@@ -75,6 +80,7 @@ void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Loca
 template <typename T, GatherMaskMode mode = defaultGatherMaskMode>
 void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t pattern, bool counts, uint32_t count,
                 const GatherMaskParams& params, uint64_t& kept) {
+    ASCTUNE_REQUIRE("GatherMask", GatherMask, count, dst);
     kept = Vnpu::compress("GatherMask", dst.ref(), Vnpu::vector(src, params.src0BlockStride, params.src0RepeatStride),
                           Vnpu::immediate<uint8_t>(pattern), counts ? count : 0,
                           counts && count == 0 ? 0 : params.repeatTimes);
@@ -83,7 +89,7 @@ void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t pa
 template <typename T>
 void Interleave(const LocalTensor<T>& low, const LocalTensor<T>& high, const LocalTensor<T>& a, const LocalTensor<T>& b,
                 int32_t count) {
-    Vnpu::require_arch("Interleave", Vnpu::Arch::dav3510);
+    ASCTUNE_REQUIRE("Interleave", Interleave, count, low);
     const uint64_t pairs = static_cast<uint32_t>(count) / 2;
     Vnpu::move_axes("Interleave", low, a, {{pairs, 2, 1}});
     Vnpu::move_axes("Interleave", low[1], b, {{pairs, 2, 1}});
@@ -92,7 +98,7 @@ void Interleave(const LocalTensor<T>& low, const LocalTensor<T>& high, const Loc
 }
 template <typename T>
 void DeInterleave(const LocalTensor<T>& even, const LocalTensor<T>& odd, const LocalTensor<T>& src, int32_t count) {
-    Vnpu::require_arch("DeInterleave", Vnpu::Arch::dav3510);
+    ASCTUNE_REQUIRE("DeInterleave", Interleave, count, src);
     const uint64_t pairs = static_cast<uint32_t>(count) / 2;
     // A destination that is also the source is written last.
     const bool oddFirst = even.GetPhyAddr() == src.GetPhyAddr();
@@ -173,6 +179,7 @@ namespace asctune::api {
 /// `place(is_dst, row)` gives each of the 32 addresses.
 template <typename T, typename Place>
 void transpose_rows(const AscendC::TransDataTo5HDParams& params, Place place) {
+    require_type_of<Form::repeats>("TransDataTo5HD", type_of<AscendC::PrimT<T>>(), legal::TransDataTo5HD);
     BlockTranspose transpose{{},
                              {},
                              type_of<AscendC::PrimT<T>>(),

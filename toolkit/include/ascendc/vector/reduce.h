@@ -15,6 +15,8 @@ template <bool isSetMask, typename T, typename U>
 void reduce_each(const char* name, AscendC::ReduceType type, ReduceScope scope, const AscendC::LocalTensor<T>& dst,
                  const AscendC::LocalTensor<U>& src, Mask mask, int64_t repeats, int32_t dst_step, int32_t block_stride,
                  int32_t repeat_stride, AscendC::ReduceOrder order = {}) {
+    require_type_of<Form::repeats>(name, src.kElementType,
+                                   scope == ReduceScope::repeat ? legal::ReduceRepeat : legal::ReduceParts);
     reduce(name, static_cast<Reduction>(type), scope, static_cast<ReduceLayout>(order), vector(dst, 1, dst_step),
            vector(src, block_stride, repeat_stride), mask.over<isSetMask, U>(repeats));
 }
@@ -52,6 +54,7 @@ namespace AscendC {
     template <typename T, bool isSetMask = true>                                                                       \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work, int32_t count,         \
               bool withIndex = false) {                                                                                \
+        ASCTUNE_REQUIRE(#Name, Name, count, src);                                                                      \
         Vnpu::reduce(#Name, Vnpu::Reduction::reduction, Vnpu::ReduceScope::all,                                        \
                      withIndex ? Vnpu::ReduceLayout::value_index : Vnpu::ReduceLayout::value, Vnpu::vector(dst),       \
                      Vnpu::vector(src), Vnpu::first_n<isSetMask>(count), Vnpu::vector(work));                          \
@@ -59,6 +62,7 @@ namespace AscendC {
     template <typename T>                                                                                              \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work, Vnpu::Mask mask,       \
               int32_t repeats, int32_t repeatStride, bool withIndex = false) {                                         \
+        ASCTUNE_REQUIRE(#Name, Name, repeats, src);                                                                    \
         Vnpu::reduce(#Name, Vnpu::Reduction::reduction, Vnpu::ReduceScope::all,                                        \
                      withIndex ? Vnpu::ReduceLayout::value_index : Vnpu::ReduceLayout::value, Vnpu::vector(dst),       \
                      Vnpu::vector(src, 1, repeatStride), mask.over<true, T>(repeats, INT32_MAX), Vnpu::vector(work));  \

@@ -26,7 +26,9 @@ struct MrgSort4Info {
         : elementLengths{lengths[0], lengths[1], lengths[2], lengths[3]},
           ifExhaustedSuspension(stopWhenExhausted),
           validBit(lists),
-          repeatTimes(static_cast<uint8_t>(repeats)) {}
+          repeatTimes(static_cast<uint8_t>(repeats)) {
+        if (repeats > UINT8_MAX) Vnpu::check_range("MrgSort4Info", "repeat count", repeats, 0, UINT8_MAX);
+    }
 
     uint16_t elementLengths[MRG_SORT_ELEMENT_LEN] = {};
     bool ifExhaustedSuspension = false;

@@ -1,0 +1,103 @@
+#include "npu/exec/instrumented.h"
+
+#include <fmt/core.h>
+
+#include <shared_mutex>
+
+#include "npu/exec/core.h"
+
+namespace asctune::npu {
+namespace {
+
+struct DeviceVariables {
+    std::shared_mutex mutex;
+    std::map<uintptr_t, uintptr_t> begin_by_end;
+};
+
+DeviceVariables& device_variables() {
+    static auto* const all = new DeviceVariables;  // A kernel may still run while the program exits.
+    return *all;
+}
+
+void report_cut(Core& core, const CutStrides::Cut& cut) {
+    core.report(FindingKind::api_misuse,
+                fmt::format("{} does not fit into {}, and is cut to {}", cut.whole, cut.name, cut.kept),
+                "split the call, or use a form with wider fields, such as DataCopyPad with DataCopyExtParams",
+                cut.site);
+}
+
+/// The fields whose calls tell `CutStrides` of their use.
+bool is_stride(std::string_view name) {
+    const auto has = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
+    return has("RepStride of BinaryRepeatParams") || has("RepStride of UnaryRepeatParams") ||
+           (name.ends_with(" of DataCopyParams") && (has("Stride") || has("Gap")));
+}
+
+}  // namespace
+
+bool is_device_variable(uintptr_t address) {
+    thread_local std::pair<uintptr_t, uintptr_t> recent;
+    if (address >= recent.second && address < recent.first) return true;
+    DeviceVariables& all = device_variables();
+    const std::shared_lock lock(all.mutex);
+    const auto found = all.begin_by_end.upper_bound(address);
+    if (found == all.begin_by_end.end() || address < found->second) return false;
+    recent = *found;
+    return true;
+}
+
+void CutStrides::add(const Cut& cut) {
+    std::erase_if(cuts_, [&](const Cut& known) { return known.site == cut.site; });
+    cuts_.push_back(cut);
+}
+
+void CutStrides::report_if_cut(Core& core, int64_t stride) const {
+    for (const Cut& cut : cuts_) {
+        if (cut.kept == stride) report_cut(core, cut);
+    }
+}
+
+}  // namespace asctune::npu
+
+using asctune::npu::Core;
+using asctune::npu::FindingKind;
+using asctune::npu::Location;
+using asctune::npu::Site;
+
+void asctune_device_variables(const asctune::npu::DeviceVariable* variables, uint64_t count) {
+    auto& all = asctune::npu::device_variables();
+    const std::unique_lock lock(all.mutex);
+    for (const auto& [address, bytes] : std::span(variables, count)) {
+        // The linker may lay one string into the end of another.
+        uintptr_t& begin = all.begin_by_end.try_emplace(address + bytes, address).first->second;
+        begin = std::min(begin, address);
+    }
+}
+
+void asctune_value_is_cut(int64_t whole, int64_t kept, const char* name, const Site* site) {
+    Core& core = Core::current();
+    if (asctune::npu::is_stride(name)) return core.cut_strides.add({whole, kept, name, site});
+    asctune::npu::report_cut(core, {whole, kept, name, site});
+}
+
+void asctune_array_is_overrun(int64_t offset, uint64_t bytes, uint64_t size, const Site* site,
+                              const Site* declaration) {
+    Core& core = Core::current();
+    const std::string place = declaration != nullptr ? fmt::format(", declared in line {}", declaration->line) : "";
+    core.fault(FindingKind::out_of_bounds,
+               fmt::format("scalar code touches bytes [{}, {}) of an array or variable of {} bytes{}", offset,
+                           offset + static_cast<int64_t>(bytes), size, place),
+               "check the index, or make the array larger", site);
+    core.halt();
+}
+
+void asctune_scalar_is_undefined(const Site* declaration, const Site* use) {
+    Core& core = Core::current();
+    core.fault(FindingKind::uninitialized,
+               declaration != nullptr
+                   ? "the variable declared here, or a member or element of it, is used before it has a value"
+                   : "a variable is read through a pointer before it has a value",
+               "give it a value where it is declared, or on every path", declaration != nullptr ? declaration : use)
+        .other = Location::of(use);
+    core.halt();
+}

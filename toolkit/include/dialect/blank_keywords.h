@@ -1,0 +1,19 @@
+// For the export of the AST: without their attributes, these keywords leave no trace in a type or a range.
+#undef __aicore__
+#define __aicore__
+#undef __host__
+#define __host__
+#undef __gm__
+#define __gm__
+#undef __ubuf__
+#define __ubuf__
+#undef __cbuf__
+#define __cbuf__
+#undef __ca__
+#define __ca__
+#undef __cb__
+#define __cb__
+#undef __cc__
+#define __cc__
+#undef __fbuf__
+#define __fbuf__

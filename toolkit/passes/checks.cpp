@@ -1,0 +1,65 @@
+#include "toolkit/passes/checks.h"
+
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include "toolkit/passes/emit.h"
+#include "toolkit/passes/steps.h"
+
+namespace asctune::passes {
+namespace {
+
+using namespace llvm;
+
+constexpr StringLiteral kSuffix = ".if";
+
+std::vector<CallInst*> checks_in(Function& function) {
+    std::vector<CallInst*> checks;
+    for (Instruction& instruction : instructions(function)) {
+        auto* call = dyn_cast<CallInst>(&instruction);
+        const StringRef name = call != nullptr ? call->getCalledOperand()->getName() : "";
+        if (name.starts_with("asctune_") && name.ends_with(kSuffix)) checks.push_back(call);
+    }
+    return checks;
+}
+
+}  // namespace
+
+void emit_check(IRBuilder<>& builder, Value* fails, StringRef report, ArrayRef<Value*> arguments) {
+    SmallVector<Value*> all{fails};
+    all.append(arguments.begin(), arguments.end());
+    Function* check = emit_call(builder, (report + kSuffix).str(), builder.getVoidTy(), all)->getCalledFunction();
+    check->setOnlyAccessesInaccessibleMemory();
+    check->setWillReturn();
+}
+
+Constant* emit_site(Module& module, const DILocation* at) {
+    if (at == nullptr) return ConstantPointerNull::get(PointerType::getUnqual(module.getContext()));
+    return emit_site(module, at->getFilename(), at->getLine());
+}
+
+void drop_settled_checks(Function& function, const Job& /*job*/) {
+    for (CallInst* check : checks_in(function)) {
+        if (!match(check->getArgOperand(0), PatternMatch::m_Zero())) continue;
+        SmallVector<WeakTrackingVH> operands(check->args());
+        check->eraseFromParent();
+        RecursivelyDeleteTriviallyDeadInstructionsPermissive(operands);
+    }
+}
+
+void expand_checks(Module& module, const Job& job) {
+    MDNode* rarely = MDBuilder(module.getContext()).createUnlikelyBranchWeights();
+    for (Function& function : module) {
+        drop_settled_checks(function, job);
+        for (CallInst* check : checks_in(function)) {
+            IRBuilder<> builder(SplitBlockAndInsertIfThen(check->getArgOperand(0), check, false, rarely));
+            emit_call(builder, check->getCalledOperand()->getName().drop_back(kSuffix.size()), builder.getVoidTy(),
+                      SmallVector<Value*>(drop_begin(check->args())));
+            check->eraseFromParent();
+        }
+    }
+}
+
+}  // namespace asctune::passes

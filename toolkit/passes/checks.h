@@ -1,0 +1,20 @@
+// Checks in device code. Each is one call without a branch until the end, so it hardly hinders the optimiser.
+#pragma once
+
+#include "toolkit/passes/llvm.h"
+
+namespace asctune::passes {
+
+/// Calls the runtime's function `report` if `fails`.
+void emit_check(llvm::IRBuilder<>& builder, llvm::Value* fails, llvm::StringRef report,
+                llvm::ArrayRef<llvm::Value*> arguments);
+
+/// A builder that inserts before `place`, and whose instructions belong to no line of the user's.
+struct CheckBuilder : llvm::IRBuilder<> {
+    explicit CheckBuilder(llvm::Instruction* place) : IRBuilder(place) { SetCurrentDebugLocation({}); }
+};
+
+/// A null pointer for a null `at`.
+llvm::Constant* emit_site(llvm::Module& module, const llvm::DILocation* at);
+
+}  // namespace asctune::passes
