@@ -33,6 +33,8 @@ void use_strides(int64_t first, int64_t second);
 
 /// `bytes`, rounded down to whole blocks as the card does for a plain copy. Reports a length that loses bytes.
 uint64_t whole_blocks(const char* name, uint64_t bytes);
+/// For a copy of `bytes` that has moved its whole blocks. The rest is a fault only if the kernel needs it.
+void drop_partial_block(const char* name, Space to, const Ref& dst, Space from, const Ref& src, uint64_t bytes);
 
 /// One axis of a multi-dimensional copy, in elements.
 struct CopyAxis {

@@ -26,7 +26,8 @@ struct Predicate {
     Bits bits = kNoBits;
     Bits undefined = kNoBits;
     uint32_t producer = 0;
-    uint32_t whole_for = 0;  ///< If not 0, every element of this many bytes or more is known to take part.
+    uint32_t whole_for = 0;      ///< If not 0, every element of this many bytes or more is known to take part.
+    const Site* site = nullptr;  ///< Where it was made, if by a count or a pattern.
 };
 
 /// The bytes that an unaligned store holds back until they fill a block or the stream is finished.

@@ -35,12 +35,19 @@ void*& current_pipe();
 Space space_at(const volatile void* pointer);
 
 /// The CTRL register.
-uint64_t& control_bits();
+uint64_t control_bits();
+void set_control_bits(uint64_t mask, uint64_t bits);
+/// Says that these bits have just been given their documented defaults.
+void rest_control_bits(uint64_t mask);
 /// Puts masks, atomics, loops and control bits back to their defaults.
 void reset_core_state();
 
-/// Writes back and forgets the scalar data cache.
-void clean_data_cache();
+/// Writes back and drops lines of global memory from the scalar data cache.
+enum class CacheReach : uint8_t { no_line, one_line, all_lines };
+constexpr CacheReach cache_reach(bool is_entire, bool is_for_ub) {
+    return is_for_ub ? CacheReach::no_line : is_entire ? CacheReach::all_lines : CacheReach::one_line;
+}
+void clean_data_cache(CacheReach reach, uintptr_t address = 0);
 /// Spends scalar time that the compiler passes do not see.
 void spend_cycles(uint32_t cycles);
 
@@ -57,6 +64,7 @@ void dump_register(const Register& source, DType type, uint32_t label, uint32_t 
 /// Reports a parameter outside its documented range. Returns whether it is inside.
 bool check_range(const char* name, const char* parameter, int64_t value, int64_t least, int64_t most);
 void report_misuse(const char* message, const char* fix);
+void report_unsized_tensor();
 /// Refuses a call that this chip does not have.
 bool require_arch(const char* name, Arch arch);
 /// Refuses a type that is not in this chip's set, which has one bit for each DType.

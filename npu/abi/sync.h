@@ -12,6 +12,10 @@ void barrier(Pipe pipe);
 void drain_pipes();
 /// A set and its wait at once, as library code orders its own steps.
 void order(Pipe from, Pipe to);
+/// The same for an event that the vendor's call contains, and whose time is part of that call's.
+void imply_order(Pipe from, Pipe to);
+/// Says that the vendor's call takes events from the TPipe.
+void need_pipe(const char* name);
 
 /// The lowest event of this pair of pipes that is not taken.
 int32_t free_event(Pipe from, Pipe to, bool take);

@@ -1,5 +1,8 @@
 #include "npu/checks/barrier_review.h"
 
+#include <span>
+#include <utility>
+
 #include "npu/exec/pipe_names.h"
 #include "npu/timing/replay.h"
 
@@ -105,11 +108,19 @@ double BarrierReview::predict_us(std::optional<size_t> narrowed) const {
     return record.aiv_us;
 }
 
-void BarrierReview::end(std::vector<BarrierAdvice>& advice) {
-    active_ = false;
+void BarrierReview::end(std::vector<BarrierAdvice>& advice, bool keeps_last) {
+    // A review that has stopped early has not seen the last barrier.
+    const bool is_complete = std::exchange(active_, false);
     if (barriers_.empty()) return;
+    const auto is_work = [](const Event& event) {
+        return event.pipe != Pipe::scalar && event.kind <= Event::Kind::copy;
+    };
+    const bool ends_block =
+        std::ranges::none_of(std::span(events_).subspan(std::min(crossings_.back().event, events_.size())), is_work);
+    const size_t kept = keeps_last && is_complete && ends_block ? crossings_.back().barrier : barriers_.size();
     const double as_written_us = predict_us(std::nullopt);
     for (size_t i = 0; i < barriers_.size(); ++i) {
+        if (i == kept) continue;
         BarrierAdvice& entry = advice.emplace_back(Location::of(barriers_[i].site));
         for (const auto& [from, to] : barriers_[i].needed) {
             entry.needed.push_back(from == to ? "PIPE_" + spelling_of(from) : event_name(from, to));

@@ -29,7 +29,8 @@ public:
     void add(const Access& access) { without_barriers_->add(access); }
 
     /// Times the block as it is and with those events in place of the barriers.
-    void end(std::vector<BarrierAdvice>& advice);
+    /// `keeps_last` leaves out a barrier that ends the block, as a kernel with static tensors must have one.
+    void end(std::vector<BarrierAdvice>& advice, bool keeps_last);
 
 private:
     struct Barrier {

@@ -4,7 +4,8 @@
 #include <map>
 #include <vector>
 
-#include "npu/checks/hazards.h"
+#include "npu/checks/access.h"
+#include "npu/checks/clock.h"
 #include "npu/exec/global_memory.h"
 #include "npu/exec/reach.h"
 #include "npu/record/record.h"
@@ -17,20 +18,33 @@ inline constexpr int64_t kCacheLineBytes = 64;
 /// One core's accesses to global memory, with runs from the same line merged.
 class GlobalLog {
 public:
+    /// Beside its accesses, a core logs when its data cache may have disagreed with global memory.
+    enum class Role : uint8_t {
+        access,
+        write_back,  ///< Bytes that were stored at `stored_tick` left the cache only now.
+        old_copy,    ///< Bytes were taken from a line that was fetched when the core knew less.
+    };
+
     struct Entry {
         Access access;
         const Allocation* allocation = nullptr;
         Knowledge knowledge;
         uint32_t core = 0;
+        Role role = Role::access;
+        uint32_t stored_tick = 0;
+        Knowledge known_before;  ///< At that store or fetch.
     };
 
     void add(const Access& access, const Allocation& allocation, const Knowledge& knowledge, uint32_t core);
+    void add_cache_use(Entry entry);
     /// Keeps later accesses apart from earlier ones, because another core may learn of these.
     void seal() { sealed_ = entries_.size(); }
     [[nodiscard]] size_t size() const { return entries_.size(); }
     std::vector<Entry> take();
 
 private:
+    [[nodiscard]] size_t oldest_open() const;
+
     std::vector<Entry> entries_;
     size_t sealed_ = 0;
 };
@@ -41,6 +55,8 @@ public:
     void exempt(const Allocation& allocation, ByteRange bytes);
     /// Compares these accesses with each other. Earlier batches are forgotten, which bounds memory.
     std::vector<Finding> examine(const std::vector<GlobalLog::Entry>& entries);
+    /// Whether a verdict has rested on what global memory holds.
+    [[nodiscard]] bool compared_values() const { return compared_values_; }
     [[nodiscard]] std::vector<BufferUse> uses() const;
     [[nodiscard]] std::vector<AddressUse> touches() const;
 
@@ -61,6 +77,7 @@ private:
     Use& use_of(const Allocation& allocation);
 
     std::map<uint32_t, Use> uses_;
+    bool compared_values_ = false;
 };
 
 }  // namespace asctune::npu

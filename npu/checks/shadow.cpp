@@ -30,6 +30,12 @@ void Shadow::define_long_run(uint64_t offset, uint64_t bytes) {
     });
 }
 
+const Site* Shadow::first_read(uint64_t offset, const Site* reader) const {
+    const Site* const mark = origins_[offset / kBlockBytes];
+    return mark != nullptr ? read_first_at(reader, mark)
+                           : provenance(reader, Cause::never_written, declaration_at(offset));
+}
+
 void Shadow::put(uint64_t offset, const Bits& undefined, const Bits& mask, const Site* origin) {
     const Bits fresh = undefined & mask;
     if (offset % 8 == 0) {

@@ -1,8 +1,10 @@
 // Which bytes of a core's memory hold nothing meaningful, and where such data was first read.
 #pragma once
 
+#include <functional>
 #include <vector>
 
+#include "npu/checks/provenance.h"
 #include "npu/exec/bits.h"
 #include "npu/exec/footprint.h"
 
@@ -100,8 +102,14 @@ public:
     /// Who first read the undefined data at this byte: `reader`, if nobody has before.
     [[nodiscard]] const Site* origin(uint64_t offset, const Site* reader) const {
         const Site* const earlier = origins_[offset / kBlockBytes];
-        return earlier == nullptr ? reader : earlier;
+        if (!is_unread(earlier)) return earlier;
+        return declaration_at == nullptr || reader == nullptr ? reader : first_read(offset, reader);
     }
+    /// The origin of this byte's block as it is stored: null, a mark of `provenance`, or a first read.
+    const Site*& blame(uint64_t offset) { return origins_[offset / kBlockBytes]; }
+
+    /// The line that made the buffer around a byte, or null. Without it, origins are only first reads.
+    std::function<const Site*(uint64_t offset)> declaration_at;
 
 private:
     static constexpr uint64_t kGroupBytes = kVectorBytes;
@@ -115,6 +123,7 @@ private:
     void for_each_suspect_part(uint64_t offset, uint64_t bytes, Visit visit) const;
     [[nodiscard]] bool any_in_long_run(uint64_t offset, uint64_t bytes) const;
     void define_long_run(uint64_t offset, uint64_t bytes);
+    [[nodiscard]] const Site* first_read(uint64_t offset, const Site* reader) const;
 
     std::vector<uint64_t> undefined_;
     /// A bit for each group of bytes that may hold an undefined one. Tiles that stay defined need no look at the rest.

@@ -21,6 +21,10 @@ void Core::bind(LaunchState& launch, CoreRun& run) {
     launch_ = &launch;
     run_ = &run;
     prober = run.index == 0 ? launch.prober : nullptr;
+    traces_non_finite = launch.traces_non_finite;
+    is_watched = prober != nullptr || traces_non_finite;
+    trace_origins();
+    data_cache.reset();
     hazards_.reset(is_3510());
     knowledge_ = nullptr;
     deferred_count_ = reports_ = signals_ = 0;
@@ -55,12 +59,7 @@ void Core::run_blocks() {
     for (; block_ < launch_->launch.blocks; block_ += launch_->blocks_at_once) {
         begin_block();
         if (entry != nullptr) entry(launch_->launch.arguments);
-        settle();
-        if (launch_->cube_cores > 0 && launch_->vector_cores > 0) receive_parcels();
-        check_flags_at_exit(*this);
-        check_queues_at_exit(*this);
-        barrier_review.end(run_->barriers);
-        drain("scalar code");
+        end_block();
     }
     give_way(CoreRun::State::done);
 }
@@ -74,12 +73,9 @@ void Core::begin_block() {
     ub_written_ = 0;
     registers = {};
     flags = {};
-    buffers.buffers.clear();
-    buffers.queues.clear();
-    buffers.placed.clear();
-    buffers.placed_ub_end = 0;
-    buffers.tags.clear();
-    buffers.used = {};
+    buffers.clear();
+    lasting.begin_block();
+    static_rules.begin_block();
     if (cube_ != nullptr) cube_->reset();
     block_start_ = hazards_.release(Pipe::scalar);
     asctune_running.site = launch_->launch.kernel->site;
@@ -90,6 +86,55 @@ void Core::begin_block() {
     cut_strides = {};
 }
 
+void Core::end_block() {
+    settle();
+    if (launch_->cube_cores > 0 && launch_->vector_cores > 0) receive_parcels();
+    // The vendor's compiler ends every kernel with this.
+    data_cache.clean_all();
+    check_flags_at_exit(*this);
+    check_queues_at_exit(*this);
+    check_overflows_at_exit(*this);
+    lasting.end_block();
+    static_rules.end_block(hazards_.unfinished());
+    barrier_review.end(run_->barriers, static_rules.apply());
+    drain("scalar code");
+}
+
+void Core::make_cube_memory() {
+    cube_ = std::make_unique<CubeMemory>();
+    trace_origins();
+}
+
+/// In a timing-only run nearly all data is undefined, and none is reported.
+void Core::trace_origins() {
+    shadow.declaration_at = nullptr;
+    if (cube_ != nullptr) cube_->shadow.declaration_at = nullptr;
+    if (timing_only()) return;
+    shadow.declaration_at = [this](int64_t offset) { return buffers.declaration_at(offset); };
+    if (cube_ == nullptr) return;
+    cube_->shadow.declaration_at = [this](int64_t index) {
+        return buffers.declaration_at(CubeMemory::offset_at(index));
+    };
+}
+
+void Core::undefine(ByteRange bytes, Cause cause) {
+    shadow.undefine(bytes.begin, bytes.end - bytes.begin, provenance(nullptr, cause, site()));
+    ub_written_ = std::max(ub_written_, bytes.end);
+}
+
+void Core::blame_mask(int64_t offset, const Bits& left_out, const Site* mask) {
+    if (timing_only() || offset < 0 || offset + kVectorBytes > kLargestUbBytes) return;
+    const Bits undefined = left_out & shadow.get(offset);
+    if (!any(undefined)) return;
+    for (int64_t at = offset; at < offset + kVectorBytes; at += kBlockBytes) {
+        if (block_of(undefined, (at - offset) / kBlockBytes) == 0 || shadow.blame(at) != nullptr) continue;
+        // The lanes behind a buffer's end are masked off for good reason.
+        if (buffers.around(at) != buffers.around(offset)) return;
+        shadow.blame(at) = provenance(nullptr, Cause::masked_off, mask);
+        ub_written_ = std::max(ub_written_, at + kBlockBytes);
+    }
+}
+
 Allocation* Core::look_up_allocation(uintptr_t address) {
     Allocation* const allocation = launch_->memory.find(address);
     if (allocation != nullptr) launch_->memory.open(*allocation);
@@ -98,6 +143,7 @@ Allocation* Core::look_up_allocation(uintptr_t address) {
 }
 
 void Core::give_way(CoreRun::State state) {
+    digest_deferred();
     run_->state = state;
     fiber_.suspend();
 }
@@ -155,8 +201,17 @@ Finding& Core::report_undefined(const char* use, const Site* first_read) {
     Finding& finding =
         report(FindingKind::uninitialized, fmt::format("uninitialised data is used as {}", use),
                "write or copy in these bytes first, or check the count and offset of the call that should");
-    finding.other = Location::of(first_read);
+    trace_back(finding, first_read);
     return finding;
+}
+
+void Core::note_non_finite(std::string message) {
+    traces_non_finite = false;
+    run_->non_finite = {.where = Location::of(site()),
+                        .message = std::move(message),
+                        .fix = "bound the inputs of this call, or compute in a wider type",
+                        .core = static_cast<int32_t>(run_->index),
+                        .is_warning = true};
 }
 
 }  // namespace asctune::npu

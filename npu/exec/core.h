@@ -7,12 +7,14 @@
 #include "npu/checks/shadow.h"
 #include "npu/exec/core_registers.h"
 #include "npu/exec/cube_memory.h"
+#include "npu/exec/data_cache.h"
 #include "npu/exec/fiber.h"
 #include "npu/exec/instrumented.h"
 #include "npu/exec/launch_state.h"
 #include "npu/exec/polling.h"
 #include "npu/exec/prober.h"
 #include "npu/exec/scalar_unit.h"
+#include "npu/exec/static_rules.h"
 #include "npu/exec/vector_scope.h"
 
 namespace asctune::npu {
@@ -46,7 +48,7 @@ public:
     [[nodiscard]] LocalBytes unified() { return {ub(), shadow}; }
     /// Made on first use, as most cores never need it.
     [[nodiscard]] CubeMemory& cube() {
-        if (cube_ == nullptr) cube_ = std::make_unique<CubeMemory>();
+        if (cube_ == nullptr) make_cube_memory();
         return *cube_;
     }
     /// The UB offset of a pointer or an offset. Anything else gives a value outside UB.
@@ -60,6 +62,10 @@ public:
         }
         return look_up_allocation(address);
     }
+    /// Makes bytes of UB undefined, and blames the present line.
+    void undefine(ByteRange bytes, Cause cause);
+    /// Blames a store's mask for the bytes from `offset` that it has left out and that nothing has written.
+    void blame_mask(int64_t offset, const Bits& left_out, const Site* mask);
 
     // Order.
     /// Checks an access against earlier ones, first adding any wait that the vendor's compiler would.
@@ -69,7 +75,8 @@ public:
     /// Holds back a scalar or register access, so that a loop's accesses are checked as one.
     void defer(const Access& access, const Allocation* allocation = nullptr) {
         for (size_t i = deferred_count_; i-- > 0;) {
-            if (deferred_[i].first.space == access.space && deferred_[i].first.absorb(access)) return;
+            Access& earlier = deferred_[i].first;
+            if (earlier.space == access.space && earlier.digest == 0 && earlier.absorb(access)) return;
         }
         if (deferred_count_ == deferred_.size()) check_deferred();
         deferred_[deferred_count_++] = {access, allocation};
@@ -83,6 +90,9 @@ public:
     /// The waiting pipe may go on `overlap` cycles before the other has finished.
     void wait(Pipe pipe, const Signal& signal, const char* name, double overlap = 0);
     void drain(const char* name);
+    /// An event that a call contains. It orders, but its time is part of the call's.
+    void imply(Pipe from, Pipe to);
+    [[nodiscard]] uint32_t scalar_tick() const { return hazards_.tick(Pipe::scalar); }
     Release release_to_cores(Pipe pipe);
     void acquire_from_cores(std::span<const Release> releases, Knowledge knowledge, const char* name);
     /// Writes into the memory of another core of this block: the cube core's L1, or the UB of vector core `sub_block`.
@@ -110,13 +120,20 @@ public:
     void place_in_ub(Finding& finding, ByteRange bytes) const;
     /// Reports that uninitialised data steers the kernel, or asks for a full run if it was only skipped.
     Finding& report_undefined(const char* use, const Site* first_read);
+    /// Warns, and ends the trace.
+    void note_non_finite(std::string message);
 
+    bool traces_non_finite = false;
+    bool is_watched = false;   ///< By that trace or by a probe, so no instruction may take its short way.
     Prober* prober = nullptr;  ///< Only on the first core of a launch that is probed.
     Shadow shadow;
     CoreRegisters registers;
     CoreFlags flags;
     LocalBuffers buffers;
     ScalarUnit scalar{*this};
+    DataCache data_cache{*this};
+    LastingState lasting{*this};
+    StaticRules static_rules{*this};
     VectorScope vector_scope{*this};
     Polling polling{*this};
     BarrierReview barrier_review;
@@ -130,6 +147,10 @@ private:
     [[noreturn]] static void refuse_host_call();
     void run_blocks();
     void begin_block();
+    void end_block();
+    void make_cube_memory();
+    void trace_origins();
+    void digest_deferred();
     Allocation* look_up_allocation(uintptr_t address);
     void receive_parcels();
     void unpack(const Parcel& parcel);
@@ -166,6 +187,10 @@ private:
 
 /// Reports a call whose hidden scratch space does not fit behind what is allocated.
 void check_scratch(Core& core, const char* call, uint64_t bytes);
+
+/// Stops the core if its buffers overflow this memory. Call it when an access passes the memory's end.
+void check_overflow(Core& core, Space space);
+void check_overflows_at_exit(Core& core);
 
 /// Reports flags, mutexes and queue buffers that a block leaves behind.
 void check_flags_at_exit(Core& core);

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "npu/checks/digest.h"
 #include "npu/exec/core.h"
 #include "npu/exec/pipe_names.h"
 
@@ -24,6 +25,7 @@ void Core::check(const Access& access, const char* call) {
     while (const auto conflict = hazards_.find(access)) {
         const Pipe source = conflict->earlier.pipe;
         if (!compiler_orders(conflict->earlier, access)) {
+            if (hazards_.adopt_implied(access.pipe)) continue;
             report_race(access, *conflict, call);
             break;
         }
@@ -74,7 +76,16 @@ void Core::remember(const Access& access, const Allocation* allocation) {
     }
 }
 
+/// Scalar stores are made after their hooks, so their values are taken from memory before another core can run.
+void Core::digest_deferred() {
+    for (auto& [access, allocation] : std::span(deferred_).first(deferred_count_)) {
+        if (allocation != nullptr && access.writes && access.digest == 0 && !allocation->share.is_symmetric())
+            access.digest = digest_of(allocation->memory.data(), access.bytes);
+    }
+}
+
 void Core::check_deferred() {
+    digest_deferred();
     // A wait that the compiler would have put before these accesses comes before their time, too.
     const double cycles = std::exchange(scalar_cycles_, 0);
     const uint64_t operations = std::exchange(asctune_running.scalar_ops, 0);
@@ -124,6 +135,11 @@ void Core::drain(const char* name) {
     settle();
     hazards_.drain();
     emit({.site = site(), .name = name, .kind = Event::Kind::drain});
+}
+
+void Core::imply(Pipe from, Pipe to) {
+    settle();
+    hazards_.imply(from, to);
 }
 
 Release Core::release_to_cores(Pipe pipe) {

@@ -1,5 +1,7 @@
 #include "npu/exec/cross_core.h"
 
+#include <utility>
+
 namespace asctune::npu {
 namespace {
 
@@ -29,11 +31,12 @@ Knowledge merge(const Knowledge& known, const Knowledge& other) {
     return clocks == *other ? other : std::make_shared<const std::vector<Clock>>(std::move(clocks));
 }
 
-void Meetings::signal(const Channel& channel, const Release& release, size_t core_count) {
+Meeting& Meetings::signal(const Channel& channel, const Release& release, size_t core_count) {
     Series& series = by_key_[channel.key];
     Meeting& meeting = series.meetings[series.signals_by_core[release.core]++];
     meeting.releases.push_back(release);
     if (meeting.releases.size() == channel.senders) meeting.knowledge = learn(nullptr, meeting.releases, core_count);
+    return meeting;
 }
 
 Meeting& Meetings::next(const Channel& channel, uint32_t core) {
@@ -41,10 +44,31 @@ Meeting& Meetings::next(const Channel& channel, uint32_t core) {
     return series.meetings[series.waits_by_core[core]];
 }
 
-void Meetings::leave(const Channel& channel, uint32_t core) {
+bool Meetings::leave(const Channel& channel, uint32_t core, uint32_t tick) {
     Series& series = by_key_[channel.key];
     const uint64_t number = series.waits_by_core[core]++;
-    if (++series.meetings[number].departures == channel.receivers) series.meetings.erase(number);
+    Meeting& meeting = series.meetings[number];
+    const uint32_t earlier_wait = std::exchange(series.wait_ticks_by_core[core][number % kMostCounted], tick);
+    const bool had_room = knows(meeting.knowledge, core, Pipe::scalar, earlier_wait);
+    if (++meeting.departures == channel.receivers) series.meetings.erase(number);
+    return had_room;
+}
+
+std::vector<Finding> Meetings::flags_left_set() const {
+    std::vector<Finding> findings;
+    for (const auto& [key, series] : by_key_) {
+        for (const auto& [number, meeting] : series.meetings) {
+            if (meeting.flag_site == nullptr || meeting.departures > 0) continue;
+            findings.push_back(
+                {.kind = FindingKind::leak,
+                 .where = Location::of(meeting.flag_site),
+                 .message = "no core waits for this cross-core flag; a wait in the next kernel may pass at once",
+                 .fix = "pair each CrossCoreSetFlag with a CrossCoreWaitFlag, in the last round too",
+                 .core = static_cast<int32_t>(meeting.releases.back().core)});
+            break;
+        }
+    }
+    return findings;
 }
 
 void Mailboxes::post(Letter letter) {

@@ -26,19 +26,28 @@ struct Meeting {
     std::vector<Release> releases;
     Knowledge knowledge;  ///< Set once everyone has signalled.
     uint32_t departures = 0;
+    const Site* flag_site = nullptr;  ///< Of its last signal, if that set a hardware flag.
 };
 
 class Meetings {
 public:
-    void signal(const Channel& channel, const Release& release, size_t core_count);
+    /// A flag's counter holds this many sets that have not been waited for.
+    static constexpr uint64_t kMostCounted = 15;
+
+    Meeting& signal(const Channel& channel, const Release& release, size_t core_count);
     /// The meeting that this core waits for next on the channel.
     Meeting& next(const Channel& channel, uint32_t core);
-    void leave(const Channel& channel, uint32_t core);
+    /// `tick` is that of the core's scalar unit. Returns false if the meeting may have come about while the core still
+    /// had kMostCounted earlier ones to wait for.
+    bool leave(const Channel& channel, uint32_t core, uint32_t tick);
+    /// For the end of a launch.
+    [[nodiscard]] std::vector<Finding> flags_left_set() const;
 
 private:
     struct Series {
         std::map<uint32_t, uint64_t> signals_by_core;
         std::map<uint32_t, uint64_t> waits_by_core;
+        std::map<uint32_t, std::array<uint32_t, kMostCounted>> wait_ticks_by_core;
         std::map<uint64_t, Meeting> meetings;
     };
     std::map<uint64_t, Series> by_key_;

@@ -28,6 +28,13 @@ public:
         const Space space = local_space(offset);
         return start_of(static_cast<size_t>(space)) + offset - base_of(space);
     }
+    /// The other way round. It is negative for an index behind the memories.
+    static int64_t offset_at(int64_t index) {
+        for (size_t space = 0; space < kSpaceCount; ++space) {
+            if (index < start_of(space + 1)) return base_of(static_cast<Space>(space)) + index - start_of(space);
+        }
+        return -1;
+    }
     /// The index of the MX scales, or of the sparse indices, that belong to the operand at a local offset.
     static int64_t companion_of(int64_t offset, int64_t ratio) {
         const Space space = local_space(offset);

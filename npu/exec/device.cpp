@@ -66,18 +66,21 @@ struct Device::State {
     void report_taints(const Allocation& allocation, const std::vector<Taint>& taints) {
         if (suspect_launch) return;
         for (const Taint& taint : taints) {
-            report({.kind = FindingKind::uninitialized,
-                    .where = Location::of(taint.store),
-                    .message = "uninitialised data is copied to an output",
-                    .fix = "compute or copy in every element that is copied out, or copy out only the valid ones with "
-                           "DataCopyPad",
-                    .other = Location::of(taint.first_read),
-                    .kernel = *taint.kernel,
-                    .core = taint.core,
-                    .pipe = "mte3",
-                    .buffer = allocation.name(),
-                    .first_byte = taint.bytes.begin,
-                    .end_byte = taint.bytes.end});
+            Finding finding{
+                .kind = FindingKind::uninitialized,
+                .where = Location::of(taint.store),
+                .message = "uninitialised data is copied to an output",
+                .fix =
+                    "compute or copy in every element that is copied out, or copy out only the valid ones with "
+                    "DataCopyPad",
+                .kernel = *taint.kernel,
+                .core = taint.core,
+                .pipe = "mte3",
+                .buffer = allocation.name(),
+                .first_byte = taint.bytes.begin,
+                .end_byte = taint.bytes.end};
+            trace_back(finding, taint.first_read);
+            report(finding);
         }
     }
 

@@ -65,7 +65,8 @@ void check_local_tensor(Core& core, const char* call, const Ref& at, const Footp
     ByteRange bounds{core.offset_of(at.begin), core.offset_of(at.end)};
     if (at.end == 0) {
         // A raw pointer belongs to the buffer in which it starts.
-        const LocalBuffer* const buffer = at.is_tensor ? nullptr : core.buffers.holding(core.offset_of(at.address));
+        if (at.is_tensor) return;
+        const LocalBuffer* const buffer = core.buffers.around(core.offset_of(at.address));
         if (buffer == nullptr) return;
         bounds = {buffer->begin, buffer->end};
     } else if (const Queue::Slot* const slot = core.buffers.freed_at(at.begin, bounds.begin)) {
@@ -77,6 +78,7 @@ void check_local_tensor(Core& core, const char* call, const Ref& at, const Footp
 [[gnu::cold, gnu::noinline]] void report_outside_memory(Core& core, const char* call, const Use& use,
                                                         const Footprint& bytes, ByteRange memory, Space found) {
     const std::string name = spelling_of(use.space);
+    if (found == use.space && bytes.end() > memory.end) check_overflow(core, use.space);
     if (found == use.space)
         return report_outside(core, call, use, bytes, memory, (name + " ({}; the chip has {} bytes)").c_str(), name,
                               true);
@@ -100,6 +102,24 @@ void check_local_tensor(Core& core, const char* call, const Ref& at, const Footp
     core.place_in_ub(finding, bytes);
 }
 
+/// aclrtMalloc rounds up to whole blocks and adds one more, so a read of that much cannot fault.
+bool is_short_overread(const Use& use, const Footprint& bytes, ByteRange bounds) {
+    const int64_t slack = bounds.begin + round_up<int64_t>(bounds.end - bounds.begin, kBlockBytes) + kBlockBytes;
+    return use.may_overread && bytes.begin >= bounds.begin && bytes.end() <= slack;
+}
+
+[[gnu::cold, gnu::noinline]] void warn_of_overread(Core& core, const char* call, const Allocation& allocation,
+                                                   ByteRange excess) {
+    Finding& finding =
+        core.warn(FindingKind::out_of_bounds,
+                  fmt::format("{} reads {} bytes past the end of its source; they count as uninitialised", call,
+                              excess.end - excess.begin),
+                  kBoundsFix);
+    finding.buffer = allocation.name();
+    finding.first_byte = excess.begin;
+    finding.end_byte = excess.end;
+}
+
 }  // namespace
 
 std::optional<int64_t> locate_local(Core& core, const char* call, const Ref& at, const Footprint& bytes,
@@ -108,7 +128,9 @@ std::optional<int64_t> locate_local(Core& core, const char* call, const Ref& at,
     const Footprint placed = bytes.shifted(offset);
     const bool is_scratch = at.end != 0 && core.offset_of(at.end) == kScratchBegin + kScratchBytes;
     // No allocator hands out the reserved end of dav-3510's UB, but a tensor at a chosen address can lie in it.
-    const int64_t ub_end = at.end != 0 && core.is_3510() ? kLargestUbBytes : core.chip().ub_bytes;
+    const bool has_reserved_end =
+        at.end != 0 && core.is_3510() && !core.buffers.overflows[static_cast<size_t>(Space::ub)];
+    const int64_t ub_end = has_reserved_end ? kLargestUbBytes : core.chip().ub_bytes;
     const int64_t base = base_of(use.space);
     const ByteRange memory{base, use.space != Space::ub ? base + core.chip().bytes_of(use.space)
                                  : is_scratch           ? kScratchBegin + kScratchBytes
@@ -145,16 +167,23 @@ std::optional<GlobalPlace> locate_global(Core& core, const char* call, const Ref
     const Footprint placed = bytes.shifted(offset);
     // A copy moves whole blocks, so its read may run into the rest of the last one.
     const bool reads_blocks = !use.writes && use.alignment == kBlockBytes;
-    if (!inside(placed, {0, reads_blocks ? allocation->readable_bytes() : allocation->bytes})) {
+    const ByteRange whole{0, allocation->bytes};
+    const ByteRange tensor =
+        at.end == 0 ? whole : ByteRange{static_cast<int64_t>(at.begin) - base, static_cast<int64_t>(at.end) - base};
+    const bool in_allocation = inside(placed, {0, reads_blocks ? allocation->readable_bytes() : allocation->bytes});
+    const bool in_tensor = inside(placed, {tensor.begin, tensor.end + (reads_blocks ? kBlockBytes - 1 : 0)});
+    if (in_allocation && in_tensor) return GlobalPlace{allocation, offset};
+    if (is_short_overread(use, placed, whole) && is_short_overread(use, placed, tensor)) {
+        const int64_t end = std::min(whole.end, tensor.end);
+        warn_of_overread(core, call, *allocation, {end, placed.end()});
+        return GlobalPlace{allocation, offset, end};
+    }
+    if (in_allocation) {
+        report_outside(core, call, use, placed, tensor, "its {} tensor of {} bytes", allocation->name(), false);
+    } else {
         const bool harmless = inside(placed, {0, allocation->readable_bytes()});
-        report_outside(core, call, use, placed, {0, allocation->bytes}, "its {} allocation of {} bytes",
-                       allocation->name(), !harmless);
+        report_outside(core, call, use, placed, whole, "its {} allocation of {} bytes", allocation->name(), !harmless);
         if (!harmless) return std::nullopt;
-    } else if (at.end != 0) {
-        const ByteRange bounds{static_cast<int64_t>(at.begin) - base, static_cast<int64_t>(at.end) - base};
-        if (!inside(placed, {bounds.begin, bounds.end + (reads_blocks ? kBlockBytes - 1 : 0)})) {
-            report_outside(core, call, use, placed, bounds, "its {} tensor of {} bytes", allocation->name(), false);
-        }
     }
     return GlobalPlace{allocation, offset};
 }
@@ -198,7 +227,11 @@ GlobalPlace Instruction::global(const Ref& at, const Footprint& bytes, const Use
     const auto place = locate_global(core, name, at, bytes, use);
     require(place.has_value());
     if (!place) return {};
-    stage(at, bytes.shifted(place->offset), use, place->allocation);
+    Footprint placed = bytes.shifted(place->offset);
+    if (placed.count == 1 && placed.end() > place->end) placed.length = std::max<int64_t>(1, place->end - placed.begin);
+    core.data_cache.bypass(name, *place->allocation, placed, use.writes);
+    if (use.writes && pipe_ != Pipe::scalar) core.lasting.rely_on(Lasting::atomics, name);
+    stage(at, placed, use, place->allocation);
     return *place;
 }
 

@@ -10,8 +10,9 @@ struct Use {
     bool writes = false;
     uint32_t alignment = kBlockBytes;
     bool atomic = false;
-    uint32_t digest = 0;      ///< See Access.
-    Space space = Space::ub;  ///< Where a local operand must lie.
+    uint64_t digest = 0;        ///< See Access.
+    Space space = Space::ub;    ///< Where a local operand must lie.
+    bool may_overread = false;  ///< The caller heeds GlobalPlace::end.
 };
 inline constexpr Use kSource{"source"};
 inline constexpr Use kDestination{"destination", true};
@@ -20,6 +21,7 @@ inline constexpr Use kDestination{"destination", true};
 struct GlobalPlace {
     Allocation* allocation = nullptr;
     int64_t offset = 0;
+    int64_t end = INT64_MAX;  ///< Of the source, if a read goes a little past it. What lies behind is undefined.
 
     [[nodiscard]] std::byte* data() const { return allocation->memory.data() + offset; }
 };
@@ -38,6 +40,9 @@ public:
     /// The local offset of `at`. Meaningful only while `allowed()`.
     int64_t local(const Ref& at, const Footprint& bytes, const Use& use);
     GlobalPlace global(const Ref& at, const Footprint& bytes, const Use& use);
+
+    /// Notes the digest of the data that the latest operand is given.
+    void set_digest(uint64_t digest) { staged_.entries[staged_count_ - 1].first.digest = digest; }
 
     [[nodiscard]] bool allowed() const { return allowed_; }
     void require(bool condition) { allowed_ = allowed_ && condition; }

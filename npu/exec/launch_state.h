@@ -3,8 +3,10 @@
 
 #include <set>
 
+#include "npu/checks/dropped_tail.h"
 #include "npu/exec/cross_core.h"
 #include "npu/exec/kernel.h"
+#include "npu/exec/lasting_state.h"
 #include "npu/record/settings.h"
 #include "npu/timing/event.h"
 #include "npu/timing/vector_function.h"
@@ -35,6 +37,8 @@ struct LaunchState {
     CoreRaces races;
     BarrierFlags barrier_flags;
     const Site* meeting = nullptr;  ///< The first wait for the cores of all blocks.
+    Inheritance inherited;
+    bool traces_non_finite = false;
 
     [[nodiscard]] uint32_t core_count() const { return vector_cores + cube_cores; }
 };
@@ -60,6 +64,9 @@ struct CoreRun {
     std::vector<Finding> findings;
     std::set<std::pair<FindingKind, const Site*>> reported;
     std::set<std::pair<FindingKind, const Site*>> warned;
+    std::vector<DroppedTail> dropped_tails;
+    std::optional<Finding> non_finite;
+    Inheritance left;
     std::string output;
     Counters counters;
     std::vector<BarrierAdvice> barriers;

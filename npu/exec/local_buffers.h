@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -52,9 +53,23 @@ struct Queue {
     size_t cursor = 0;
 };
 
+/// The first buffer that ends behind its memory. That is a fault only once something touches those bytes.
+struct Overflow {
+    std::string message;
+    const Site* site = nullptr;
+    int64_t begin = 0;
+    int64_t end = 0;
+};
+
 struct LocalBuffers {
     /// The smallest buffer that holds the byte, or null.
     [[nodiscard]] const LocalBuffer* holding(int64_t offset) const;
+    /// That, or else the tensor that the kernel has placed over the byte in UB and that reaches furthest.
+    [[nodiscard]] const LocalBuffer* around(int64_t offset) const;
+    /// The line that made the buffer or placed tensor around a byte, or null.
+    [[nodiscard]] const Site* declaration_at(int64_t offset) const;
+    void note_placed(int64_t begin, int64_t end, const Site* site);
+    void clear();
     /// The queue buffer that starts at this address, if it has passed through its queue and been freed, and nothing
     /// else lies over it. Kernels also allocate and free at once just to borrow an address, with flags of their own.
     [[nodiscard]] const Queue::Slot* freed_at(uintptr_t address, int64_t offset) const;
@@ -68,6 +83,9 @@ struct LocalBuffers {
     std::vector<LocalBuffer> buffers;
     std::set<int64_t> placed;   ///< Where the kernel has put tensors of its own in the memories behind L1.
     int64_t placed_ub_end = 0;  ///< How far such tensors reach in UB.
+    std::vector<LocalBuffer> placed_in_ub;
+    bool has_static_tensors = false;  ///< Placed ones, or those of a LocalMemAllocator.
+    std::array<std::optional<Overflow>, kSpaceCount> overflows;
     std::map<int64_t, int32_t> tags;
     std::vector<Queue> queues;
     std::array<int64_t, kSpaceCount> used{};  ///< By memory, the bytes that are handed out from its start.

@@ -66,12 +66,14 @@ void* ScalarUnit::local(const Request& request) {
 void ScalarUnit::check_defined(Allocation& allocation, int64_t offset, uint64_t bytes) {
     if (allocation.holds_skipped_results.load(std::memory_order_relaxed)) std::_Exit(kExitNeedsFullRun);
     const ByteRange range{offset, offset + static_cast<int64_t>(bytes > sizeof(uint64_t) ? 1 : bytes)};
-    const Site* first_read = Core::site();
+    const Site* first_read = nullptr;
     if (allocation.written.contains(offset, range.end - offset)) {
         if (allocation.taints.empty()) return;
         const auto taints = allocation.taints.within(range, true);
         if (taints.empty()) return;
         first_read = taints.front().first_read;
+    } else {
+        first_read = provenance(Core::site(), Cause::fresh_memory, allocation.site);
     }
     Finding& finding = core_.report_undefined("a scalar", first_read);
     finding.buffer = allocation.name();
@@ -87,6 +89,7 @@ void* ScalarUnit::global(const Request& request) {
     Allocation& allocation = *place->allocation;
     const uintptr_t address = request.at.address;
     void* data = place->data();
+    bool ended_poll = false;
 
     if (request.writes) {
         // A long run of stores is output, not flags.
@@ -103,12 +106,19 @@ void* ScalarUnit::global(const Request& request) {
         allocation.taints.erase({place->offset, place->offset + bytes.length});
         if (request.type != DType::other) allocation.stored_type.store(request.type, std::memory_order_relaxed);
     } else {
+        const void* const known_before = core_.knowledge().get();
         core_.polling.before_read(allocation, address, bytes.length);
         check_defined(allocation, place->offset, request.bytes);
         if (allocation.has_mail) {
             data = std::memcpy(scratch(request.bytes), data, request.bytes);
             core_.polling.after_read(allocation, address, bytes.length, static_cast<std::byte*>(data));
         }
+        ended_poll = core_.knowledge().get() != known_before;
+    }
+    if (request.cached) {
+        core_.data_cache.access(allocation, {place->offset, place->offset + bytes.length}, request.writes, ended_poll);
+    } else {
+        core_.data_cache.bypass("an uncached access", allocation, bytes.shifted(place->offset), request.writes);
     }
     core_.defer({.bytes = bytes.shifted(place->offset),
                  .site = Core::site(),

@@ -38,6 +38,9 @@ public:
           replay_(launch.chip, launch.vector_cores, launch.cube_cores, launch.settings.warm_l2,
                   launch.settings.spans_per_core) {
         for (uint32_t index = 0; index < runs_.size(); ++index) runs_[index].index = index;
+        launch.inherited = pool.state;
+        launch.traces_non_finite =
+            launch.settings.trace_non_finite && !launch.settings.timing_only && !pool.has_named_non_finite;
         if (launch.ranks != nullptr) replay_.watch_activities();
     }
 
@@ -61,7 +64,7 @@ private:
         const uint32_t wanted = launch_.settings.threads;
         const size_t threads =
             std::min<size_t>(wanted > 0 ? wanted : std::max(1U, std::thread::hardware_concurrency()), runs_.size());
-        if (pool_.size() < threads) pool_.resize(threads);
+        if (pool_.idle.size() < threads) pool_.idle.resize(threads);
         bind(runs_[0], 0);
         const auto start = std::chrono::steady_clock::now();
         take_turn(runs_[0], 0);
@@ -70,7 +73,7 @@ private:
     }
 
     void bind(CoreRun& run, size_t thread) {
-        auto& idle = pool_[thread];
+        auto& idle = pool_.idle[thread];
         if (idle.empty()) idle.push_back(std::make_unique<Core>());
         run.core = std::move(idle.back());
         idle.pop_back();
@@ -81,7 +84,7 @@ private:
     void take_turn(CoreRun& run, size_t thread) {
         if (run.core == nullptr) bind(run, thread);
         run.core->resume();
-        if (run.state == State::done) pool_[thread].push_back(std::move(run.core));
+        if (run.state == State::done) pool_.idle[thread].push_back(std::move(run.core));
     }
 
     [[nodiscard]] std::span<CoreRun> share_of(size_t thread, size_t threads) {
@@ -136,6 +139,7 @@ private:
                     report_(std::move(finding));
                 }
             }
+            if (run.non_finite && !std::exchange(pool_.has_named_non_finite, true)) report_(*run.non_finite);
             logged += run.log.size();
             for (const GlobalLog::Entry& entry : std::exchange(run.symmetric_log, {}))
                 launch_.ranks->add(entry, launch_.settings.timing_only);
@@ -151,7 +155,9 @@ private:
     void examine_races() {
         std::vector<GlobalLog::Entry> entries;
         for (CoreRun& run : runs_) std::ranges::move(run.log.take(), std::back_inserter(entries));
-        for (Finding& finding : launch_.races.examine(entries)) {
+        std::vector<Finding> findings = launch_.races.examine(entries);
+        if (launch_.settings.timing_only && launch_.races.compared_values()) std::_Exit(kExitNeedsFullRun);
+        for (Finding& finding : findings) {
             raced_ |= !finding.is_warning;
             report_(std::move(finding));
         }
@@ -213,7 +219,34 @@ private:
         return finding;
     }
 
+    void judge_dropped_tails() {
+        std::map<std::pair<std::string_view, uint32_t>, Finding> by_line;
+        for (const CoreRun& run : runs_) {
+            for (const DroppedTail& tail : run.dropped_tails) {
+                const auto [entry, is_new] = by_line.try_emplace({tail.site->file, tail.site->line});
+                const bool has_arrived = tail.has_arrived();
+                if (!is_new && (has_arrived || !entry->second.is_warning)) continue;
+                entry->second = dropped_block_finding(tail.call, tail.asked, tail.site);
+                entry->second.core = static_cast<int32_t>(run.index);
+                entry->second.is_warning = has_arrived;
+            }
+        }
+        for (auto& [line, finding] : by_line) report_(std::move(finding));
+    }
+
+    /// Reports what shows only when all cores have ended, and hands their state to the next launch.
+    void look_back() {
+        judge_dropped_tails();
+        if (std::ranges::none_of(runs_, &CoreRun::halted)) {
+            for (Finding& finding : launch_.meetings.flags_left_set()) report_(std::move(finding));
+        }
+        Inheritance left;
+        for (const CoreRun& run : runs_) left.merge(run.left);
+        pool_.state.follow_with(left);
+    }
+
     LaunchOutcome summarise() {
+        look_back();
         if (!raced_) {
             for (Finding& finding : uninitialised_) report_(std::move(finding));
         }

@@ -5,8 +5,13 @@
 
 namespace asctune::npu {
 
-/// Idle cores, for each thread. A core that has just run is still in the processor's cache, so it is used first.
-using CorePool = std::vector<std::vector<std::unique_ptr<Core>>>;
+/// What a card keeps from launch to launch.
+struct CorePool {
+    /// For each thread. A core that has just run is still in the processor's cache, so it is used first.
+    std::vector<std::vector<std::unique_ptr<Core>>> idle;
+    Inheritance state;
+    bool has_named_non_finite = false;
+};
 
 struct LaunchOutcome {
     LaunchRecord record;

@@ -16,8 +16,10 @@ int64_t reach_of(const Core& core, bool writes) {
 /// A kernel that lays out UB without a TPipe owns all of it, and may let its last register run past its last buffer.
 bool spills_into_spare_space(const LocalBuffers& all, const LocalBuffer& buffer, int64_t end) {
     const bool laid_out_by_kernel = buffer.is_array || std::string_view(buffer.owner) == "tensor";
-    return laid_out_by_kernel && end <= buffer.end + kVectorBytes &&
-           std::ranges::none_of(all.buffers, [&](const LocalBuffer& other) { return other.end > buffer.end; });
+    const auto is_behind = [&](const LocalBuffer& other) { return other.end > buffer.end; };
+    const auto is_hit = [&](const LocalBuffer& other) { return other.end > buffer.end && other.begin < end; };
+    return laid_out_by_kernel && end <= buffer.end + kVectorBytes && std::ranges::none_of(all.buffers, is_behind) &&
+           std::ranges::none_of(all.placed_in_ub, is_hit);
 }
 
 }  // namespace
@@ -40,6 +42,7 @@ void VectorScope::enter() {
     if (core_.run().events.size() >= CoreRun::kQuota) core_.give_way();
     if (!require_arch("a vector function", Arch::dav3510)) core_.halt();
     core_.settle();
+    core_.lasting.rely_on(Lasting::control, "a vector function");
     core_.spend(core_.chip().scalar_call_cycles);
     depth_ = 1;
     site_ = Core::site();
@@ -172,7 +175,7 @@ void VectorScope::check_barrier(int64_t offset, const void* target) {
 }
 
 void VectorScope::check_stores(const Access& access) {
-    const LocalBuffer* const buffer = core_.buffers.holding(access.bytes.begin);
+    const LocalBuffer* const buffer = core_.buffers.around(access.bytes.begin);
     if (buffer == nullptr || access.bytes.end() <= buffer->end) return;
     // A line whose second store already lies elsewhere serves several buffers, so only its first is judged.
     const bool steps_within = access.bytes.begin + access.bytes.step < buffer->end;

@@ -9,6 +9,8 @@
 namespace asctune::npu {
 namespace {
 
+constexpr const char* kCapacityFix = "use smaller tiles or fewer buffers";
+
 /// `address` counts from the start of that memory, or is one that we handed out.
 int64_t offset_in(const Core& core, Space space, uint64_t address) {
     const int64_t offset = core.offset_of(address);
@@ -44,15 +46,14 @@ Ref add_buffer(Core& core, int64_t begin, uint64_t bytes, const char* owner, con
     LocalBuffers& local = core.buffers;
     local.buffers.push_back({begin, end, owner, site});
     if (end - base > capacity) {
-        Finding& finding =
-            core.fault(FindingKind::capacity,
-                       fmt::format("{} needs {} bytes, but {} has {}; the buffers are {}", spelling_of(space),
-                                   end - base, core.chip().name, capacity, list_buffers(local, space)),
-                       "use smaller tiles or fewer buffers", site);
-        finding.buffer = spelling_of(space);
-        finding.first_byte = begin - base;
-        finding.end_byte = end - base;
-        core.halt();
+        std::optional<Overflow>& overflow = local.overflows[static_cast<size_t>(space)];
+        if (!overflow) {
+            overflow = {fmt::format("{} needs {} bytes, but {} has {}; the buffers are {}", spelling_of(space),
+                                    end - base, core.chip().name, capacity, list_buffers(local, space)),
+                        site, begin - base, end - base};
+        }
+        // Beyond this, an offset would pass for one in the next memory.
+        if (end - base >= int64_t{1} << (kSpaceShift - 1)) check_overflow(core, space);
     }
     if (space != Space::ub) return tensor_at(core, begin, end);
     Counters& counters = core.run().counters;
@@ -68,8 +69,10 @@ Ref local_tensor(Space space, uint64_t offset, uint64_t bytes) {
     const int64_t begin = offset_in(core, space, offset);
     Ref tensor = tensor_at(core, begin, begin + static_cast<int64_t>(round_up<uint64_t>(bytes, kBlockBytes)));
     if (bytes == 0) tensor.end = 0;
+    core.buffers.has_static_tensors = true;
     if (space > Space::l1) core.buffers.placed.insert(begin);
     if (space != Space::ub) return tensor;
+    core.buffers.note_placed(begin, bytes == 0 ? kLargestUbBytes : core.offset_of(tensor.end), Core::site());
     core.buffers.placed_ub_end = std::max(core.buffers.placed_ub_end, begin + static_cast<int64_t>(bytes));
     Counters& counters = core.run().counters;
     counters.ub_bytes = std::max(counters.ub_bytes, std::min<uint64_t>(begin + bytes, core.chip().ub_bytes));
@@ -82,7 +85,9 @@ Ref allocate_local(Space space, uint64_t bytes, const char* owner) {
     // An allocator only adds up addresses, so its last tensor may reach into the reserved end if that part is unused.
     const int64_t top = core.buffers.top(space);
     const int64_t left = core.chip().ub_bytes - top;
-    const bool is_unchecked = space == Space::ub && std::string_view(owner) == "tensor" && core.is_3510() && left > 0;
+    const bool is_static = std::string_view(owner) == "tensor";
+    core.buffers.has_static_tensors |= is_static;
+    const bool is_unchecked = space == Space::ub && is_static && core.is_3510() && left > 0;
     if (is_unchecked && top + bytes <= kLargestUbBytes) bytes = std::min<uint64_t>(bytes, left);
     const Ref buffer = add_buffer(core, top, bytes, owner, Core::site());
     core.buffers.set_top(space, core.offset_of(buffer.end));
@@ -107,7 +112,8 @@ Ref place_local(Space space, uint64_t offset, uint64_t bytes, const char* owner,
 
 Ref unallocated_local(Space space) {
     const Core& core = Core::current();
-    return tensor_at(core, core.buffers.top(space), base_of(space) + core.chip().bytes_of(space));
+    const int64_t top = core.buffers.top(space);
+    return tensor_at(core, top, std::max<int64_t>(top, base_of(space) + core.chip().bytes_of(space)));
 }
 
 void release_local(Space space) {
@@ -137,8 +143,27 @@ int32_t& buffer_tag(uintptr_t begin) {
     return core.buffers.tags[core.offset_of(begin)];
 }
 
+void check_overflow(Core& core, Space space) {
+    const std::optional<Overflow>& overflow = core.buffers.overflows[static_cast<size_t>(space)];
+    if (!overflow) return;
+    Finding& finding = core.fault(FindingKind::capacity, overflow->message, kCapacityFix, overflow->site);
+    if (Core::site() != overflow->site) finding.other = Location::of(Core::site());
+    finding.buffer = spelling_of(space);
+    finding.first_byte = overflow->begin;
+    finding.end_byte = overflow->end;
+    core.halt();
+}
+
+void check_overflows_at_exit(Core& core) {
+    for (const std::optional<Overflow>& overflow : core.buffers.overflows) {
+        if (overflow)
+            core.warn(FindingKind::capacity, overflow->message + "; nothing touches what does not fit", kCapacityFix,
+                      overflow->site);
+    }
+}
+
 void check_scratch(Core& core, const char* call, uint64_t bytes) {
-    const int64_t left = core.chip().ub_bytes - core.buffers.top(Space::ub);
+    const int64_t left = std::max<int64_t>(0, core.chip().ub_bytes - core.buffers.top(Space::ub));
     if (static_cast<int64_t>(bytes) <= left) return;
     core.fault(FindingKind::capacity,
                fmt::format("{} needs {} bytes of UB as scratch space, but only {} are left; the buffers are {}", call,

@@ -13,6 +13,12 @@ uint64_t mask_bytes(const Walk& walk) {
     return walk.contiguous ? ceil_div<uint64_t>(walk.count, 8) : walk.repeats * walk.lanes / 8;
 }
 
+/// dav-3510 moves the compare mask with the scalar unit, between two of these.
+void imply_full_barrier(Core& core) {
+    if (!core.is_3510()) return;
+    for (const Pipe pipe : {Pipe::vec, Pipe::mte2, Pipe::mte3, Pipe::scalar}) core.imply(pipe, Pipe::scalar);
+}
+
 }  // namespace
 
 void compare(const char* name, Comparison comparison, const Operand& dst, const Operand& a, const Operand& b,
@@ -45,6 +51,9 @@ void compare(const char* name, Comparison comparison, const Operand& dst, const 
                         fmt::format("round the count up to a multiple of {}", lanes));
         }
     }
+    // On dav-3510 the compare-mask register is a variable of the scalar unit, which waits for the result.
+    const bool ends_in_scalar = core.is_3510() && !to_memory;
+    if (ends_in_scalar) core.imply(Pipe::scalar, Pipe::vec);
     const Walk walk(instruction, covered, lanes);
     Stream first(instruction, a, walk, {"first source"});
     Stream second(instruction, b, walk, {"second source"});
@@ -78,6 +87,7 @@ void compare(const char* name, Comparison comparison, const Operand& dst, const 
                                  .is_half = lanes > 64,
                                  .repeats = walk.repeats,
                                  .reads = {first.banks(), second.banks()}});
+    if (ends_in_scalar) core.imply(Pipe::vec, Pipe::scalar);
 }
 
 void select(const char* name, const Operand& dst, const Operand& selector, bool same_bits_each_repeat, const Operand& a,
@@ -88,13 +98,20 @@ void select(const char* name, const Operand& dst, const Operand& selector, bool 
     if (!core.is_3510() && !same_bits_each_repeat) check_scratch(core, name, kSelectScratchBytes);
     if (core.prober != nullptr) core.prober->note(core, FlowStep::Kind::select, 0, dst, {selector, a, b});
     const uint32_t size = size_of(dst.type);
+    const bool from_memory = selector.kind == Operand::Kind::vector;
+    // dav-2201 loads its compare-mask register behind a barrier; dav-3510 has the scalar unit store that mask.
+    if (!core.is_3510() && from_memory && !same_bits_each_repeat) core.imply(Pipe::vec, Pipe::vec);
+    if (core.is_3510() && !from_memory) core.imply(Pipe::scalar, Pipe::vec);
     const Walk walk(instruction, extent, kVectorBytes / size);
     Stream first(instruction, a, walk, {"first source"});
     Stream second(instruction, b, walk, {"second source"});
-    const bool from_memory = selector.kind == Operand::Kind::vector;
     const uint64_t bytes = std::min<uint64_t>(mask_bytes(walk), same_bits_each_repeat ? walk.lanes / 8 : UINT64_MAX);
     const int64_t offset = from_memory ? instruction.local(selector.at, Footprint::run(bytes), {"mask"}) : 0;
     Stream target(instruction, dst, walk, kDestination);
+    if (instruction.allowed()) {
+        target.check_overlap(name, first);
+        target.check_overlap(name, second);
+    }
     // The last repeat looks at all its bits.
     const bool doubtful = instruction.allowed() &&
                           (first.any_undefined() || second.any_undefined() ||
@@ -121,12 +138,14 @@ void select(const char* name, const Operand& dst, const Operand& selector, bool 
                                  .repeats = walk.repeats,
                                  .write = target.banks(),
                                  .reads = {first.banks(), second.banks()}});
+    if (!core.is_3510() && walk.contiguous && second.in_memory()) core.imply(Pipe::vec, Pipe::vec);
 }
 
 void store_compare_mask(const char* name, const Ref& dst) {
     constexpr int64_t kMaskBytes = 16;
     Instruction instruction(name, Pipe::vec);
     Core& core = instruction.core;
+    imply_full_barrier(core);
     const int64_t offset = instruction.local(dst, Footprint::run(kMaskBytes), {"destination", true, kMaskBytes});
     if (instruction.allowed()) {
         std::memcpy(core.ub(offset), &core.registers.compare_mask, kMaskBytes);
@@ -135,15 +154,18 @@ void store_compare_mask(const char* name, const Ref& dst) {
         if (core.registers.results_unknown) core.shadow.forget(offset, kMaskBytes);
     }
     instruction.issue(VectorWork{.repeats = 1});
+    imply_full_barrier(core);
 }
 
 void load_compare_mask(const char* name, const Ref& src) {
     Instruction instruction(name, Pipe::vec);
     Core& core = instruction.core;
+    imply_full_barrier(core);
     const int64_t offset = instruction.local(src, Footprint::run(1), {"source", false, 16});
     core.registers.compare_mask = load_as<Bits>(core.ub(offset));
     core.registers.results_unknown |= core.timing_only() && core.shadow.any_undefined(offset, 1);
     instruction.issue(VectorWork{.repeats = 1});
+    imply_full_barrier(core);
 }
 
 Bits compare_mask() { return Core::current().registers.compare_mask; }

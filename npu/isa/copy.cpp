@@ -1,6 +1,5 @@
 // Copies between global memory and UB, and within UB.
-#include <fmt/core.h>
-
+#include "npu/checks/digest.h"
 #include "npu/isa/cube_instruction.h"
 #include "npu/isa/stream.h"
 #include "npu/isa/strided_copy.h"
@@ -63,7 +62,7 @@ void copy_in_once(const char* name, const Transfer& transfer, const Padding& pad
     const auto bursts = static_cast<int64_t>(transfer.bursts);
     const bool packed = transfer.dst_step == length;
     const int64_t padded = padding.left_bytes + length + padding.right_bytes;
-    const GlobalPlace place = instruction.global(transfer.src, source, kSource);
+    const GlobalPlace place = instruction.global(transfer.src, source, {.role = "source", .may_overread = true});
     const int64_t to = instruction.local(transfer.dst, footprint(transfer, transfer.dst_step, padded), kDestination);
     if (!instruction.allowed()) return;
 
@@ -71,7 +70,7 @@ void copy_in_once(const char* name, const Transfer& transfer, const Padding& pad
         const Footprint target = footprint(transfer, transfer.dst_step, round_up<int64_t>(padded, kBlockBytes));
         for (int64_t i = 0; i < target.count; ++i)
             core.shadow.forget(to + target.begin + i * target.step, target.length);
-    } else if (polled == nullptr && padded == length && has_short_bursts(transfer) &&
+    } else if (polled == nullptr && padded == length && has_short_bursts(transfer) && place.end == INT64_MAX &&
                is_sound(*place.allocation, source.shifted(place.offset))) {
         copy_short_bursts(core.ub(to), place.data(), transfer);
         core.shadow.define(footprint(transfer, transfer.dst_step, length).shifted(to));
@@ -80,8 +79,11 @@ void copy_in_once(const char* name, const Transfer& transfer, const Padding& pad
         for (int64_t i = 0; i < (one_run ? 1 : bursts); ++i) {
             const int64_t at = to + i * transfer.dst_step;
             const int64_t from = place.offset + i * transfer.src_step;
-            const int64_t bytes = one_run ? length * bursts : length;
+            const int64_t asked = one_run ? length * bursts : length;
+            const int64_t bytes = from + asked <= place.end ? asked : std::max<int64_t>(0, place.end - from);
             read_run(core.unified(), at + padding.left_bytes, *place.allocation, from, bytes);
+            if (bytes < asked)
+                core.undefine({at + padding.left_bytes + bytes, at + padding.left_bytes + asked}, Cause::past_the_end);
             if (polled != nullptr)
                 core.polling.after_read(*polled, polled->base() + from, bytes, core.ub(at + padding.left_bytes));
             if (!packed && (padded != length || length % kBlockBytes != 0))
@@ -94,11 +96,21 @@ void copy_in_once(const char* name, const Transfer& transfer, const Padding& pad
     issue_copy(instruction, place, source, transfer.src, false, burst_cycles(core.chip().copy_in, transfer));
 }
 
-/// Cores often all write the same small result. Only such copies are worth the time of a hash.
-uint32_t digest_of(Core& core, int64_t from, const Transfer& transfer) {
-    constexpr uint64_t kLongestResult = 512;
-    if (transfer.bursts != 1 || transfer.length > kLongestResult) return 0;
-    return std::hash<std::string_view>{}({reinterpret_cast<const char*>(core.ub(from)), transfer.length});
+/// Tells later whether another core's write to the same bytes was of the same values.
+uint64_t digest_of(const Core& core, int64_t to, int64_t from, const Transfer& transfer) {
+    const auto length = static_cast<int64_t>(transfer.length);
+    const auto bursts = static_cast<int64_t>(transfer.bursts);
+    if (core.launch().core_count() == 1 || (bursts > 1 && std::abs(transfer.dst_step) < length) ||
+        skips(core, transfer.type, length * bursts))
+        return 0;
+    if (core.timing_only() && core.shadow.any_undefined(footprint(transfer, transfer.src_step, length).shifted(from)))
+        return 0;
+    if (transfer.dst_step == length && transfer.src_step == length)
+        return npu::digest_of(core.ub(from), to, length * bursts);
+    uint64_t digest = 0;
+    for (int64_t i = 0; i < bursts; ++i)
+        digest += npu::digest_of(core.ub(from + i * transfer.src_step), to + i * transfer.dst_step, length);
+    return digest;
 }
 
 void copy_out_once(const char* name, const Transfer& transfer) {
@@ -108,10 +120,10 @@ void copy_out_once(const char* name, const Transfer& transfer) {
     const Footprint target = footprint(transfer, transfer.dst_step, transfer.length);
     const Footprint source = footprint(transfer, transfer.src_step, transfer.length);
     const int64_t from = instruction.local(transfer.src, source, kSource);
-    const uint32_t digest = instruction.allowed() && atomic == DType::other ? digest_of(core, from, transfer) : 0;
     const GlobalPlace place =
-        instruction.global(transfer.dst, target, {"destination", true, 1, atomic != DType::other, digest});
+        instruction.global(transfer.dst, target, {"destination", true, 1, atomic != DType::other});
     if (!instruction.allowed()) return;
+    if (atomic == DType::other) instruction.set_digest(digest_of(core, place.offset, from, transfer));
 
     Allocation& allocation = *place.allocation;
     // Floating-point sums depend on their order.
@@ -210,7 +222,7 @@ void copy_in(const char* name, const Transfer& transfer, const Padding& padding)
         return;
     const bool to_ub = local_space(transfer.dst.address) == Space::ub;
     if (!runs_here(name, !to_ub)) return;
-    for_each_loop(copy_loops(true), transfer,
+    for_each_loop(Core::current().registers.loops[0], transfer,
                   [&](const Transfer& part) { (to_ub ? copy_in_once : copy_to_l1)(name, part, padding); });
 }
 
@@ -218,7 +230,8 @@ void copy_out(const char* name, const Transfer& transfer) {
     if (!within_limits(name, transfer)) return;
     if (local_space(transfer.src.address) != Space::ub) return copy_from_l1(name, transfer);
     if (!runs_here(name, false)) return;
-    for_each_loop(copy_loops(false), transfer, [&](const Transfer& part) { copy_out_once(name, part); });
+    for_each_loop(Core::current().registers.loops[1], transfer,
+                  [&](const Transfer& part) { copy_out_once(name, part); });
 }
 
 void copy_within(const char* name, const Transfer& transfer) {
@@ -287,20 +300,11 @@ void use_strides(int64_t first, int64_t second) {
     for (const int64_t stride : {first, second}) core.cut_strides.use(core, stride);
 }
 
-uint64_t whole_blocks(const char* name, uint64_t bytes) {
-    const uint64_t moved = bytes / kBlockBytes * kBlockBytes;
-    if (moved != bytes) {
-        Core::current().report(
-            FindingKind::misaligned,
-            fmt::format(
-                "{} is asked for {} bytes, which is not a whole number of 32-byte blocks; the card moves only {}", name,
-                bytes, moved),
-            "use DataCopyPad, which takes a length in bytes");
-    }
-    return moved;
+CopyLoops& copy_loops(bool inward) {
+    Core& core = Core::current();
+    core.lasting.may_change(Lasting::copy_loops);
+    return core.registers.loops[inward ? 0 : 1];
 }
-
-CopyLoops& copy_loops(bool inward) { return Core::current().registers.loops[inward ? 0 : 1]; }
 
 void set_pad_value(uint64_t bits) { Core::current().registers.pad_bits = bits; }
 

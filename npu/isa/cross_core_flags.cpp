@@ -3,6 +3,7 @@
 
 #include "npu/abi/sync.h"
 #include "npu/exec/core.h"
+#include "npu/exec/pipe_names.h"
 
 namespace asctune::npu {
 namespace {
@@ -64,6 +65,23 @@ void note_meeting(Core& core) {
     if (core.launch().meeting == nullptr) core.launch().meeting = Core::site();
 }
 
+Meeting& signal(Core& core, Pipe pipe, const Channel& channel) {
+    core.enter_serial_phase();
+    if (pipe == Pipe::all) core.drain("signal");
+    return core.launch().meetings.signal(channel, core.release_to_cores(pipe == Pipe::all ? Pipe::scalar : pipe),
+                                         core.launch().core_count());
+}
+
+void report_overflow(Core& core, const Site* set) {
+    core.report(
+            FindingKind::api_misuse,
+            fmt::format(
+                "this cross-core flag may be set more than {0} times ahead of its waits ({1}); its counter holds {0}",
+                Meetings::kMostCounted, brief(set)),
+            "hold the setter back with a flag in the other direction, at least once in 15 sets")
+        .other = Location::of(set);
+}
+
 }  // namespace
 
 void take_barrier_flags(const char* name) {
@@ -76,13 +94,7 @@ void take_barrier_flags(const char* name) {
     check_collision(core);
 }
 
-void signal_cores(Pipe pipe, const Channel& channel) {
-    Core& core = Core::current();
-    core.enter_serial_phase();
-    if (pipe == Pipe::all) core.drain("signal");
-    core.launch().meetings.signal(channel, core.release_to_cores(pipe == Pipe::all ? Pipe::scalar : pipe),
-                                  core.launch().core_count());
-}
+void signal_cores(Pipe pipe, const Channel& channel) { signal(Core::current(), pipe, channel); }
 
 void await_cores(const char* name, const Channel& channel) {
     Core& core = Core::current();
@@ -96,14 +108,21 @@ void await_cores(const char* name, const Channel& channel) {
         core.give_way(CoreRun::State::blocked);
     }
     core.acquire_from_cores(meeting.releases, merge(core.knowledge(), meeting.knowledge), name);
-    core.launch().meetings.leave(channel, run.index);
+    const Site* const set = meeting.flag_site;
+    if (!core.launch().meetings.leave(channel, run.index, core.scalar_tick()) && set != nullptr)
+        report_overflow(core, set);
 }
 
 void set_cross_core_flag(uint32_t mode, Pipe pipe, uint32_t flag) {
     Core& core = Core::current();
     if (mode == 3 || !check_range("CrossCoreSetFlag", "mode", mode, 0, core.is_3510() ? 4 : 2)) return;
     core.registers.cross_core_modes[flag % core.registers.cross_core_modes.size()] = static_cast<uint8_t>(mode);
-    signal_cores(pipe, channel_of(core, mode, flag, true));
+    if (pipe == Pipe::all || (pipe == Pipe::scalar && mode != 4)) {
+        core.report(FindingKind::api_misuse,
+                    fmt::format("a cross-core flag of mode {} cannot be set on PIPE_{}", mode, spelling_of(pipe)),
+                    "set it on the pipe that wrote the data, such as PIPE_MTE3 or PIPE_FIX");
+    }
+    signal(core, pipe, channel_of(core, mode, flag, true)).flag_site = Core::site();
     check_flag(core, mode, flag);
 }
 

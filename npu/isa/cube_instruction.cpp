@@ -22,7 +22,11 @@ bool runs_here(const char* name, bool on_cube) {
     return false;
 }
 
-CubeRegisters& cube_registers() { return Core::current().registers.cube; }
+CubeRegisters& cube_registers() {
+    Core& core = Core::current();
+    core.lasting.may_change(Lasting::hf32);
+    return core.registers.cube;
+}
 
 int64_t CubeInstruction::claim(const Ref& at, const Lattice& bytes, Use use) {
     const auto space = static_cast<size_t>(use.space);

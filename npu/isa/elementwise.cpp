@@ -1,7 +1,6 @@
 // Memory-based arithmetic, conversion and filling.
-#include <fmt/core.h>
-
 #include "npu/isa/approximations.h"
+#include "npu/isa/non_finite.h"
 #include "npu/isa/stream.h"
 #include "npu/numerics/float16.h"
 #include "npu/numerics/quantization.h"
@@ -25,6 +24,8 @@ public:
           a_(instruction, a, walk_, {b.kind == Operand::Kind::none ? "source" : "first source"}),
           b_(instruction, b, walk_, {"second source"}),
           dst_(instruction, dst, walk_, kDestination) {
+        if (has(types(DType::f16, DType::bf16), out_) && (row.op != Op::copy || in_ != out_))
+            core_.lasting.rely_on(Lasting::infinities, instruction.name);
         if (converts_only()) return;
         instruction.require(options.any_type && row.kernel(work_, false) != nullptr
                                 ? true
@@ -33,7 +34,8 @@ public:
 
     void run() {
         if (instruction_.allowed() && walk_.repeats > 0) {
-            if (dst_.overtakes(a_) || dst_.overtakes(b_)) report_overlap();
+            dst_.check_overlap(instruction_.name, a_);
+            if (!folds_into_second()) dst_.check_overlap(instruction_.name, b_);
             const bool tainted = a_.any_undefined() || b_.any_undefined() || (accumulates() && dst_.any_undefined());
             if (tainted && core_.timing_only()) {
                 dst_.forget();
@@ -65,18 +67,24 @@ private:
                (row_.op == Op::bit_not || row_.op == Op::bit_and || row_.op == Op::bit_or || row_.op == Op::bit_xor);
     }
 
-    void report_overlap() {
-        Finding& finding = core_.report(
-            FindingKind::api_misuse,
-            fmt::format("the destination of {} overlaps a source, and overwrites elements before they are read",
-                        instruction_.name),
-            "use a separate destination, or the very same address with elements that are no wider");
-        core_.place_in_ub(finding, {dst_.offset(), dst_.offset() + static_cast<int64_t>(dst_.step())});
+    /// The one overlap of repeats that the hardware supports: a running result that is also the second source.
+    [[nodiscard]] bool folds_into_second() const {
+        constexpr std::array kFolds{Op::add, Op::sub, Op::mul, Op::max, Op::min, Op::add_relu, Op::sub_relu};
+        return (dst_.stands_still() || b_.stands_still()) && std::ranges::count(kFolds, row_.op) > 0 && in_ == out_ &&
+               has(kHalfAndFloat | types(DType::i32), in_);
+    }
+
+    void trace(uint64_t repeat, const std::byte* result, const Bits& undefined) {
+        const bool has_second = !converts_only() && row_.inputs != Row::Inputs::one;
+        trace_non_finite(core_, instruction_.name, walk_.mask_at(repeat) & ~undefined, {result, out_},
+                         {{a_.read(repeat), in_},
+                          has_second ? Values{b_.read(repeat), in_} : Values{},
+                          accumulates() ? Values{dst_.read(repeat), out_} : Values{}});
     }
 
     /// Does all whole repeats in one loop if they lie one after another. Returns how many that was.
     uint64_t run_linear_part() {
-        if (!dst_.linear() || !a_.linear() || !b_.linear()) return 0;
+        if (!dst_.linear() || !a_.linear() || !b_.linear() || core_.traces_non_finite) return 0;
         const uint64_t whole = walk_.count / walk_.lanes;
         if (in_ == out_) {
             compute(core_, row_, work_, flush_, dst_.data(), {a_.data(), b_.data(), a_.step(), b_.step()}, whole);
@@ -117,6 +125,7 @@ private:
             undefined = b_.undefined_lanes(repeat, origin) | a_.undefined_lanes(repeat, origin);
             if (accumulates()) undefined = undefined | dst_.undefined_lanes(repeat, origin);
         }
+        if (core_.traces_non_finite && !is_bitwise()) trace(repeat, result, undefined);
         dst_.write(repeat, result, undefined, origin);
     }
 

@@ -27,6 +27,13 @@ Core& begin_instruction() {
     return core;
 }
 
+/// The hardware has no such event. It is known to hang dav-3510, and to pass on dav-2201.
+void report_flag_to_itself(Core& core, Pipe pipe) {
+    (core.*(core.is_3510() ? &Core::fault : &Core::warn))(
+        FindingKind::api_misuse, fmt::format("a flag from pipe {} to itself hangs dav-3510", spelling_of(pipe)),
+        fmt::format("order one pipe's own work with PipeBarrier<PIPE_{}>()", spelling_of(pipe)), Core::site());
+}
+
 CoreFlags::Mutex* mutex_at(Core& core, const char* call, uint32_t id) {
     if (!require_arch(call, Arch::dav3510) || !check_range(call, "mutex", id, 0, kMutexCount - 1)) return nullptr;
     if (core.flags.mutexes.size() <= id) core.flags.mutexes.resize(id + 1);
@@ -38,6 +45,8 @@ CoreFlags::Mutex* mutex_at(Core& core, const char* call, uint32_t id) {
 void set_flag(Pipe from, Pipe to, int64_t event) {
     Core& core = begin_instruction();
     check_range("SetFlag", "event", event, 0, kEventCount - 1);
+    core.static_rules.note_event(event);
+    if (from == to) report_flag_to_itself(core, from);
     if (const auto earlier = find_flag(core, from, to, event); earlier != core.flags.set.end()) {
         Finding& finding = core.report(
             FindingKind::api_misuse,
@@ -71,11 +80,18 @@ void order(Pipe from, Pipe to) {
     core.wait(to, core.signal(from), "wait");
 }
 
+void imply_order(Pipe from, Pipe to) { Core::current().imply(from, to); }
+
+void need_pipe(const char* name) { Core::current().static_rules.need_pipe(name); }
+
 void drain_pipes() { begin_instruction().drain("wait"); }
 
 void barrier(Pipe pipe) {
     Core& core = begin_instruction();
     ++core.run().counters.barriers;
+    if (pipe == Pipe::scalar)
+        core.report(FindingKind::api_misuse, "there is no barrier for PIPE_S",
+                    "remove it: the scalar unit keeps its own order");
     if (pipe != Pipe::all) return core.wait(pipe, core.signal(pipe), "PipeBarrier");
     core.barrier_review.note_barrier(Core::site());
     core.drain("PipeBarrier");

@@ -160,7 +160,8 @@ void check_queues_at_exit(Core& core, const Queue* only) {
         for (const Slot& slot : queue.slots) {
             if (slot.state == Slot::State::idle || (only != nullptr && only != &queue)) continue;
             const bool queued = slot.state == Slot::State::queued;
-            Finding& finding = core.report(
+            // EnQue has set a flag that nothing waits for, whereas a tensor that is only held leaves nothing behind.
+            Finding& finding = (core.*(queued || only != nullptr ? &Core::report : &Core::warn))(
                 FindingKind::leak,
                 queued ? "this tensor is put in the queue and never taken out" : "this tensor is never freed",
                 queued ? "add the matching DeQue and FreeTensor" : "call FreeTensor after its last use",

@@ -1,4 +1,5 @@
 // Memory-based reductions.
+#include "npu/isa/non_finite.h"
 #include "npu/isa/stream.h"
 
 namespace asctune::npu {
@@ -47,9 +48,26 @@ public:
         // The partial results take one more pass.
         work.passes = scope_ == ReduceScope::all && (walk_.repeats > 1 || core_.is_3510()) ? 2 : 1;
         instruction_.issue(work);
+        if (scope_ == ReduceScope::all && scratch.kind == Operand::Kind::vector && walk_.repeats > 0) imply_events();
     }
 
 private:
+    /// Most forms of the vendor's whole reductions let the scalar unit fetch and store the result.
+    void imply_events() {
+        const bool sums = reduction_ == Reduction::sum;
+        if (core_.is_3510()) {
+            if (!sums || !walk_.contiguous || !has(kHalfAndFloat, type_)) return;
+        } else if (sums ? !walk_.contiguous && walk_.repeats > walk_.lanes
+                        : layout_ != ReduceLayout::value && walk_.repeats == 1) {
+            return;
+        }
+        core_.static_rules.need_pipe(instruction_.name);
+        core_.imply(Pipe::vec, Pipe::scalar);
+        if (core_.is_3510()) return;
+        core_.imply(Pipe::scalar, Pipe::vec);
+        core_.imply(Pipe::scalar, Pipe::mte3);
+    }
+
     [[nodiscard]] uint32_t result_bytes() const {
         if (layout_ == ReduceLayout::index) return std::max(4U, size_of(dst_.type));
         return size_of(dst_.type) * (layout_ == ReduceLayout::value ? 1 : 2);
@@ -133,6 +151,9 @@ private:
                           batch * walk_.lanes, group_);
             for (int64_t repeat = first; repeat < first + batch; ++repeat, values += kVectorBytes) {
                 const std::byte* const result = &results[repeat * per_repeat * size];
+                if (core_.traces_non_finite && !doubtful && reduction_ == Reduction::sum)
+                    trace_non_finite(core_, instruction_.name, first_bits(per_repeat), {result, dst_.type},
+                                     {{values, type_}}, group_);
                 if (indexed) indices[repeat] = index_of_extreme(type_, values, walk_.lanes, result);
                 if (!one_run) put_repeat(repeat, offset + repeat * step, result, indices[repeat], doubtful);
             }
@@ -173,6 +194,9 @@ private:
             } else {
                 reduce_groups(reduction_, dst_.type, type_, result.data(), data, count, std::bit_ceil(count));
             }
+            if (core_.traces_non_finite && !tainted && reduction_ == Reduction::sum)
+                trace_non_finite(core_, instruction_.name, first_bits(1), {result.data(), dst_.type}, {{data, type_}},
+                                 count);
             if (layout_ != ReduceLayout::value) index = index_of_extreme(type_, data, count, result.data());
         }
         put(offset, result.data(), index, origin);

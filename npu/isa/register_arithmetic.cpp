@@ -1,4 +1,5 @@
 // Register arithmetic, conversion, comparison and reduction.
+#include "npu/isa/non_finite.h"
 #include "npu/isa/register_common.h"
 #include "npu/numerics/lanes.h"
 
@@ -45,6 +46,13 @@ Bits undefined_of(const Row& row, const Register& dst, const Register& a, const 
     Lanes result;
     std::memcpy(result.data(), dst.bytes, kVectorBytes);
     compute(core, row, op.type, !op.keep_subnormals, result.data(), {bytes(a), b.data});
+    if (core.traces_non_finite && (op.op < Op::bit_and || op.op > Op::bit_xor) && op.op != Op::bit_not) {
+        const uint32_t size = size_of(op.type);
+        trace_non_finite(core, row.name, lanes_of(active & ~smear(undefined, size), size), {result.data(), op.type},
+                         {{bytes(a), op.type},
+                          row.inputs == Row::Inputs::one ? Values{} : Values{b.data, op.type},
+                          row.inputs == Row::Inputs::two_and_dst ? Values{bytes(dst), op.type} : Values{}});
+    }
     commit(dst, result.data(), active, op.op == Op::copy ? undefined : smear(undefined, size_of(op.type)),
            origin_of(suspect), op.masking);
 }
@@ -150,6 +158,7 @@ void convert(const Conversion& conversion, Register& dst, const Register& src, c
     Core& core = Core::current();
     const auto [to, from, part, rounding, saturation, masking, fused] = conversion;
     if (!check_cast(core, "Reg::Cast", from, to, rounding, true)) return clear(dst);
+    if (has(types(DType::f16, DType::bf16), to)) core.lasting.rely_on(Lasting::infinities, "Reg::Cast");
     // Four-bit elements go in pairs, so a pair of the other type is the unit.
     const uint32_t together = is_four_bit(to) || is_four_bit(from) ? 2 : 1;
     const uint32_t src_size = bits_per_element(from) * together / 8;
@@ -182,6 +191,8 @@ void convert(const Conversion& conversion, Register& dst, const Register& src, c
     }
     npu::convert(lanes[1].data(), to, input, from, size_t{groups} * together,
                  conversion_mode(core, to, rounding, saturation));
+    if (core.traces_non_finite && together == 1)
+        trace_non_finite(core, "Cast", lanes_of(chosen & ~undefined, wide), {lanes[1].data(), to}, {{input, from}});
     if (dst_size == wide) return commit(dst, lanes[1].data(), chosen, undefined, origin, masking);
     widen_lanes(lanes[2].data() + dst_at, lanes[1].data(), dst_size, wide);
     const uint64_t narrow = (leading_bits(wide) * low_bits(dst_size)) << dst_at;
@@ -232,6 +243,10 @@ void reduce(Reduction reduction, ReduceScope scope, DType to, DType from, Regist
 
     clear(dst);
     reduce_groups(reduction, to, from, bytes(dst), values.data(), kVectorBytes / size, group_bytes / size);
+    if (Core& core = Core::current(); core.traces_non_finite && !any(undefined) && reduction == Reduction::sum) {
+        trace_non_finite(core, "Reduce", first_bits(kVectorBytes / group_bytes), {bytes(dst), to},
+                         {{values.data(), from}}, group_bytes / size);
+    }
     const bool indexed = group_bytes == kVectorBytes && reduction != Reduction::sum;
     if (indexed)
         store_bits(bytes(dst) + size, size, index_of_extreme(from, values.data(), kVectorBytes / size, bytes(dst)));

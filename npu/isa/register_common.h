@@ -12,10 +12,10 @@ inline uint32_t record(StepCost cost, uint32_t a = 0, uint32_t b = 0, uint32_t c
     return Core::current().vector_scope.record(cost, a, b, c, d);
 }
 
-/// The core, if an instruction can go its shortest way: inside a function that has room, and with no probe watching.
+/// The core, if an instruction can go its shortest way: inside a function that has room, and with nothing watching.
 inline Core* unhindered_core() {
     Core* const core = asctune_running.core;
-    return core != nullptr && core->vector_scope.has_room() && core->prober == nullptr ? core : nullptr;
+    return core != nullptr && core->vector_scope.has_room() && !core->is_watched ? core : nullptr;
 }
 
 /// What a probe is told of an operand: the register with this producer, a UB offset, or the number in some lanes.

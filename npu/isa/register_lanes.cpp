@@ -229,7 +229,7 @@ void clear_squeezed_bytes() {
         for (size_t at = 0; at < kVectorBytes; at += size_t{size} * every) set(bits, at);
     }
     if (uint64_t{lanes} * size < kVectorBytes) bits = bits & first_bits(uint64_t{lanes} * size);
-    dst = {bits, kNoBits, record(kPredicate), whole ? size : 0};
+    dst = {bits, kNoBits, record(kPredicate), whole ? size : 0, Core::site()};
 }
 
 void count_down_predicate(Predicate& dst, uint32_t size, uint32_t& remaining) {

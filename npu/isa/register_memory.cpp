@@ -74,7 +74,13 @@ void write_part(Core& core, const volatile void* at, const Register& src, size_t
     if (core.prober != nullptr) [[unlikely]]
         note_flow(*core.prober, FlowStep::Kind::compute, 0, DType::other, {.offset = offset_of(core, at)},
                   {src.producer});
-    if (mode == StoreMode::normal) return write(core, at, src, spread(mask.bits, size), kBlockBytes);
+    if (mode == StoreMode::normal) {
+        const Bits active = spread(mask.bits, size);
+        write(core, at, src, active, kBlockBytes);
+        if (!all(active))
+            core.blame_mask(offset_of(core, at), ~active, mask.site != nullptr ? mask.site : Core::site());
+        return;
+    }
     if (mode == StoreMode::first_element) return write(core, at, src, first_bits(size), size);
     const uint32_t narrow = size / (mode == StoreMode::pack4 ? 4 : 2);
     Lanes packed;
@@ -107,7 +113,7 @@ void assign(Register& dst, const Register& value) {
         case LoadMode::broadcast_element:
             splat(dst.bytes, load_bits(core.ub(offset), size), size);
             dst.undefined = core.shadow.any_undefined(offset, size) ? kAllBits : kNoBits;
-            dst.origin = core.shadow.origin(offset, Core::site());
+            if (any(dst.undefined)) dst.origin = core.shadow.origin(offset, Core::site());
             return;
         case LoadMode::broadcast_block:
             dst.undefined = kNoBits;

@@ -69,7 +69,8 @@ void read_run(LocalBytes local, int64_t to, Allocation& allocation, int64_t from
     if (!allocation.written.contains(from, bytes)) {
         for (const ByteRange gap : allocation.written.gaps({from, end})) {
             std::memset(local.data + to + gap.begin - from, kFreshByte, gap.end - gap.begin);
-            local.shadow.undefine(to + gap.begin - from, gap.end - gap.begin, Core::site());
+            local.shadow.undefine(to + gap.begin - from, gap.end - gap.begin,
+                                  provenance(Core::site(), Cause::fresh_memory, allocation.site));
         }
     }
     if (allocation.taints.empty()) return;
@@ -93,7 +94,9 @@ void write_run(Core& core, Allocation& allocation, int64_t to, LocalBytes local,
     } else {
         const AtomicTurn turn(allocation);
         combine_run(core, allocation.memory.data() + to, local.data + from, bytes, atomic);
-        if (!allocation.written.contains(to, bytes)) add_taint(core, allocation, {to, to + bytes}, Core::site());
+        if (!allocation.written.contains(to, bytes))
+            add_taint(core, allocation, {to, to + bytes},
+                      provenance(Core::site(), Cause::fresh_memory, allocation.site));
     }
     allocation.written.add(to, bytes);
     local.shadow.for_each_undefined(from, bytes, Core::site(), [&](ByteRange run, const Site* origin) {
@@ -108,7 +111,7 @@ void fill_run(LocalBytes local, int64_t at, int64_t bytes, uint64_t bits, uint32
     for (; done + 8 <= bytes; done += 8) store_as(local.data + at + done, turned);
     for (; done < bytes; ++done) local.data[at + done] = static_cast<std::byte>(turned >> (done % 8 * 8));
     if (defined) return local.shadow.define(at, bytes);
-    local.shadow.undefine(at, bytes, nullptr);
+    local.shadow.undefine(at, bytes, provenance(nullptr, Cause::padding, Core::site()));
 }
 
 void pad_burst(const Core& core, LocalBytes local, int64_t at, int64_t length, DType type, const Padding& padding) {
@@ -148,6 +151,7 @@ void set_atomic_type(DType type) {
     Core& core = Core::current();
     constexpr TypeSet kAllowed = kFloats | types(DType::i8, DType::i16, DType::i32, DType::other);
     if (!check_type(core, "an atomic copy", type, {kAllowed, kAllowed})) return;
+    core.lasting.set(Lasting::atomics);
     const auto code = static_cast<uint64_t>(std::ranges::find(kAtomicTypes, type) - kAtomicTypes.begin());
     core.registers.control =
         (core.registers.control & ~(uint64_t{7} << control::kAtomicTypeShift)) | code << control::kAtomicTypeShift;

@@ -31,7 +31,8 @@ uint64_t scalar_atomic(AtomicOp op, const Ref& at, DType type, uint64_t value, u
     if (!instruction.allowed()) return 0;
     Allocation& allocation = *place.allocation;
     if (allocation.holds_skipped_results || !allocation.written.contains(place.offset, size))
-        core.report_undefined("the target of an atomic", Core::site());
+        core.report_undefined("the target of an atomic",
+                              provenance(Core::site(), Cause::fresh_memory, allocation.site));
     core.polling.acquire(allocation, at.address, size);
     auto letter = core.polling.before_write(allocation, at.address, size);
 
@@ -73,6 +74,7 @@ uintptr_t& system_workspace() { return Core::current().registers.system_workspac
 
 void set_up_pipe(bool is_member) {
     Core& core = Core::current();
+    core.static_rules.note_pipe();
     core.spend(core.chip().cycles_of_ns(core.chip().pipe_setup_ns + (is_member ? core.chip().pipe_in_object_ns : 0)));
 }
 
@@ -82,16 +84,29 @@ Space space_at(const volatile void* pointer) {
     return Core::current().allocation_at(reinterpret_cast<uintptr_t>(pointer)) != nullptr ? Space::gm : Space::ub;
 }
 
-void clean_data_cache() {
+void clean_data_cache(CacheReach reach, uintptr_t address) {
     Core& core = Core::current();
     core.spend(core.chip().scalar_call_cycles);
     core.scalar.reset();
+    if (reach == CacheReach::all_lines) core.data_cache.clean_all();
+    const Allocation* const allocation = reach == CacheReach::one_line ? core.allocation_at(address) : nullptr;
+    if (allocation != nullptr) core.data_cache.clean(*allocation, static_cast<int64_t>(address - allocation->base()));
 }
 
-uint64_t& control_bits() { return Core::current().registers.control; }
+uint64_t control_bits() { return Core::current().registers.control; }
+
+void set_control_bits(uint64_t mask, uint64_t bits) {
+    Core& core = Core::current();
+    core.lasting.set_control_bits(mask);
+    core.registers.control ^= (core.registers.control ^ bits) & mask;
+}
+
+void rest_control_bits(uint64_t mask) { Core::current().lasting.rest_control_bits(mask); }
 
 void reset_core_state() {
-    CoreRegisters& registers = Core::current().registers;
+    Core& core = Core::current();
+    core.lasting.initialise();
+    CoreRegisters& registers = core.registers;
     registers = {.control = (registers.control & control::kKeepInfinities) | control::kGlobalSaturation,
                  .system_workspace = registers.system_workspace,
                  .current_pipe = registers.current_pipe};
@@ -118,6 +133,12 @@ bool check_range(const char* name, const char* parameter, int64_t value, int64_t
 
 void report_misuse(const char* message, const char* fix) {
     Core::current().fault(FindingKind::api_misuse, message, fix);
+}
+
+void report_unsized_tensor() {
+    Core::current().report(FindingKind::api_misuse,
+                           "GetSize is called on a global tensor that was given no size; it is not the tensor's length",
+                           "pass the element count to SetGlobalBuffer, or take the length from the tiling");
 }
 
 bool require_arch(const char* name, Arch arch) {

@@ -16,23 +16,44 @@ uint64_t checked_repeats(Instruction& instruction, const Extent& extent) {
     return wrapped;
 }
 
+void prepare_mask(Instruction& instruction, const Extent& extent, uint32_t lanes, bool counter_mode) {
+    using Kind = Extent::Kind;
+    Core& core = instruction.core;
+    const auto set_mask = [&](uint64_t high, uint64_t low) {
+        core.registers.mask_high = high;
+        core.registers.mask_low = low;
+        core.lasting.set_mask_in_passing(Core::site());
+    };
+    core.lasting.rely_on(Lasting::control, instruction.name);
+    if (extent.kind == Kind::strided_count || (extent.kind == Kind::contiguous && core.is_3510())) return;
+    if (extent.kind == Kind::contiguous) {
+        // On this chip the count forms use counter mode, and leave the defaults behind.
+        core.lasting.settle(Lasting::mask_mode);
+        core.registers.control &= ~control::kCounterMode;
+        return set_mask(~uint64_t{0}, ~uint64_t{0});
+    }
+    core.lasting.rely_on(Lasting::mask_mode, instruction.name);
+    if (extent.kind == Kind::mask_register) return core.lasting.rely_on(Lasting::mask, instruction.name);
+    if (extent.kind == Kind::lanes && !counter_mode) {
+        instruction.require(check_range(instruction.name, "mask", static_cast<int64_t>(extent.low), 0, lanes));
+        return set_mask(first_bits(extent.low).word[1], low_bits(extent.low));
+    }
+    set_mask(extent.high, extent.low);
+    if (core.is_3510() && !counter_mode && lanes == kVectorBytes) {
+        // A mask for bytes is too wide for the register, so the scalar unit hands it over through UB.
+        core.imply(Pipe::vec, Pipe::scalar);
+        core.imply(Pipe::scalar, Pipe::vec);
+    }
+}
+
 }  // namespace
 
 Walk::Walk(Instruction& instruction, const Extent& extent, uint32_t lanes) : lanes(lanes) {
     using Kind = Extent::Kind;
-    CoreRegisters& registers = instruction.core.registers;
+    const CoreRegisters& registers = instruction.core.registers;
     const bool counter_mode = (registers.control & control::kCounterMode) != 0;
     contiguous = extent.kind == Kind::contiguous;
-    if (extent.kind == Kind::bits || (extent.kind == Kind::lanes && counter_mode)) {
-        set_vector_mask(extent.high, extent.low);
-    } else if (extent.kind == Kind::lanes) {
-        instruction.require(check_range(instruction.name, "mask", static_cast<int64_t>(extent.low), 0, lanes));
-        set_vector_mask(first_bits(extent.low).word[1], low_bits(extent.low));
-    } else if (contiguous && !instruction.core.is_3510()) {
-        // On this chip the count forms use counter mode, and leave the defaults behind.
-        registers.control &= ~control::kCounterMode;
-        registers.mask_low = registers.mask_high = ~uint64_t{0};
-    }
+    prepare_mask(instruction, extent, lanes, counter_mode);
 
     const Bits whole = first_bits(lanes);
     if (contiguous || extent.kind == Kind::strided_count || counter_mode) {
@@ -119,14 +140,67 @@ BankUse Stream::banks() const {
 }
 
 bool Stream::overtakes(const Stream& source) const {
-    if (!linear_ || !source.linear_ || !source.in_memory()) return false;
+    if (!source.in_memory() || !in_memory()) return false;
+    const bool is_alike = repeat_bytes_ == source.repeat_bytes_;
+    if (!linear_ || !source.linear_) {
+        const auto [begin, end] = span();
+        if (begin >= source.span().end || source.offset_ >= end) return false;
+        const bool in_place = is_alike && offset_ == source.offset_ && block_step_ == source.block_step_ &&
+                              repeat_step_ == source.repeat_step_;
+        const uint64_t reach = (end_of_set(bytes_) - 1) / kBlockBytes * block_step_ + kBlockBytes;
+        if (in_place && (walk_.repeats == 1 || repeat_step_ >= reach)) return false;
+        if (block_step_ == kBlockBytes && source.block_step_ == kBlockBytes && !rows().overlap(source.rows()))
+            return false;
+        return overtakes_in_blocks(source);
+    }
     if (offset_ <= source.offset_ && repeat_bytes_ <= source.repeat_bytes_) return false;
     const int64_t source_end = source.offset_ + static_cast<int64_t>(walk_.count * bits_per_element(source.type_) / 8);
     if (offset_ >= source_end || offset_of(walk_.repeats) <= source.offset_) return false;
+    if (is_alike) return true;
     for (uint64_t repeat = 1; repeat < walk_.repeats; ++repeat) {
         if (offset_of(repeat) > source.offset_of(repeat)) return true;
     }
     return false;
+}
+
+Footprint Stream::rows() const {
+    return Footprint::bursts(offset_, end_of_set(bytes_), static_cast<int64_t>(repeat_step_),
+                             static_cast<int64_t>(walk_.repeats));
+}
+
+bool Stream::overtakes_in_blocks(const Stream& source) const {
+    // For each block of the destination's span, the bytes that are written so far.
+    thread_local std::vector<uint32_t> written;
+    const auto [begin, end] = span();
+    written.assign((std::min<int64_t>(end, kLocalWindowBytes) - begin) / kBlockBytes + 1, 0);
+    const auto index_at = [&, first = begin](int64_t offset) {
+        return static_cast<uint64_t>(offset - first) / kBlockBytes;
+    };
+    // Blocks of different widths hold different lanes, so there a whole repeat is read before any of it is written.
+    const size_t together = repeat_bytes_ == source.repeat_bytes_ ? 1 : 8;
+    for (uint64_t repeat = 0; repeat < walk_.repeats; ++repeat) {
+        for (size_t first = 0; first < 8; first += together) {
+            for (size_t block = first; block < first + together; ++block) {
+                const uint64_t index = index_at(source.offset_of(repeat, block));
+                if (index < written.size() && (written[index] & block_of(source.bytes_at(repeat), block)) != 0)
+                    return true;
+            }
+            for (size_t block = first; block < first + together; ++block) {
+                const uint64_t index = index_at(offset_of(repeat, block));
+                if (index < written.size()) written[index] |= block_of(bytes_at(repeat), block);
+            }
+        }
+    }
+    return false;
+}
+
+void Stream::check_overlap(const char* call, const Stream& source) const {
+    if (walk_.repeats == 0 || !overtakes(source)) return;
+    Finding& finding = core_.report(
+        FindingKind::api_misuse,
+        fmt::format("the destination of {} overlaps a source, and overwrites elements before they are read", call),
+        "use a separate destination, or the very same address and strides with elements that are no wider");
+    core_.place_in_ub(finding, {offset_, offset_ + repeat_bytes_});
 }
 
 bool Stream::any_undefined() const {
@@ -209,9 +283,10 @@ void Stream::forget() {
 }
 
 void set_vector_mask(uint64_t high, uint64_t low) {
-    CoreRegisters& registers = Core::current().registers;
-    registers.mask_high = high;
-    registers.mask_low = low;
+    Core& core = Core::current();
+    core.lasting.set(Lasting::mask);
+    core.registers.mask_high = high;
+    core.registers.mask_low = low;
 }
 
 int64_t mask_count() {
@@ -220,7 +295,9 @@ int64_t mask_count() {
 }
 
 void set_counter_mode(bool counter) {
-    uint64_t& bits = Core::current().registers.control;
+    Core& core = Core::current();
+    core.lasting.set(Lasting::mask_mode);
+    uint64_t& bits = core.registers.control;
     bits = counter ? bits | control::kCounterMode : bits & ~control::kCounterMode;
 }
 

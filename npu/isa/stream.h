@@ -41,8 +41,10 @@ public:
     /// From its first block to its last.
     [[nodiscard]] ByteRange span() const { return {offset_, offset_of(walk_.repeats - 1, 7) + kBlockBytes}; }
 
-    /// Whether one repeat of this destination lands on what a later repeat of `source` still has to read.
-    [[nodiscard]] bool overtakes(const Stream& source) const;
+    /// Reports a block of this destination that lands on what a later block or repeat of `source` still has to read.
+    void check_overlap(const char* call, const Stream& source) const;
+    /// Whether every repeat lies at the same place.
+    [[nodiscard]] bool stands_still() const { return repeat_step_ == 0; }
 
     [[nodiscard]] bool any_undefined() const;
     const std::byte* read(uint64_t repeat);
@@ -57,6 +59,10 @@ public:
 
 private:
     void claim(Instruction& instruction, const Ref& at, const Use& use);
+    [[nodiscard]] bool overtakes(const Stream& source) const;
+    [[nodiscard]] bool overtakes_in_blocks(const Stream& source) const;
+    /// The repeats as runs, if their blocks lie together.
+    [[nodiscard]] Footprint rows() const;
     [[nodiscard]] Bits to_bytes(const Bits& lanes) const;
     [[nodiscard]] const Bits& bytes_at(uint64_t repeat) const { return walk_.is_last(repeat) ? last_bytes_ : bytes_; }
     [[nodiscard]] int64_t offset_of(uint64_t repeat, size_t block = 0) const {

@@ -18,18 +18,20 @@ struct Scenario {
     std::string name;
     std::vector<Mark> marks;
     uint32_t other_line = 0;
+    uint32_t origin_line = 0;
 };
 
 Scenario read_scenario(const std::string& source, const std::string& name, uint32_t first_line) {
-    static const std::regex kMark(R"re(// (finds|warns) (\S+) "(.*)")re");
+    static const std::regex kMark(R"re(// (finds|warns) (\S+) "([^"]*)")re");
     Scenario scenario{name};
     std::istringstream lines(source);
     std::string text;
     for (uint32_t line = 1; std::getline(lines, text) && (line < first_line || text != "}"); ++line) {
         if (line < first_line) continue;
         if (text.ends_with("// other")) scenario.other_line = line;
-        if (std::smatch match; std::regex_search(text, match, kMark))
-            scenario.marks.push_back({line, match[2], match[3], match[1] == "warns"});
+        if (text.ends_with("// origin")) scenario.origin_line = line;
+        for (std::sregex_iterator match(text.begin(), text.end(), kMark), end; match != end; ++match)
+            scenario.marks.push_back({line, (*match)[2], (*match)[3], (*match)[1] == "warns"});
     }
     return scenario;
 }
@@ -65,6 +67,7 @@ protected:
             EXPECT_THAT(finding->message + finding->fix, testing::HasSubstr(mark.words));
             EXPECT_NE(finding->fix, "");
             if (scenario.other_line != 0) EXPECT_EQ(finding->other.line, scenario.other_line);
+            if (scenario.origin_line != 0) EXPECT_EQ(finding->origin.line, scenario.origin_line);
         }
     }
 
@@ -101,8 +104,11 @@ INSTANTIATE_TEST_SUITE_P(Planted, Faults,
                          testing::Values(Build{"memory"}, Build{"memory", 2201}, Build{"pipes"}, Build{"pipes", 2201},
                                          Build{"pipes", 3510, false}, Build{"pipes", 2201, false}, Build{"cores"},
                                          Build{"cores", 2201}, Build{"registers"}, Build{"cube"}, Build{"cube", 2201},
-                                         Build{"ranks"}, Build{"scalars"}, Build{"scalars", 2201}, Build{"limits"},
-                                         Build{"limits", 2201}, Build{"streams"}, Build{"streams", 2201}),
+                                         Build{"data_cache"}, Build{"data_cache", 2201}, Build{"state"},
+                                         Build{"state", 2201}, Build{"non_finite"}, Build{"harmless"},
+                                         Build{"harmless", 2201}, Build{"ranks"}, Build{"scalars"},
+                                         Build{"scalars", 2201}, Build{"limits"}, Build{"limits", 2201},
+                                         Build{"streams"}, Build{"streams", 2201}),
                          testing::PrintToStringParamName());
 
 }  // namespace

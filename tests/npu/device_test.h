@@ -41,7 +41,9 @@ protected:
 
 private:
     void add(const LaunchRecord& launch) override { record.launches.push_back(launch); }
-    void add(const Finding& finding) override { record.findings.push_back(finding); }
+    void add(const Finding& finding) override {
+        (finding.is_warning ? record.warnings : record.findings).push_back(finding);
+    }
     void add(const Capture& capture) override { record.captures.push_back(capture); }
 };
 

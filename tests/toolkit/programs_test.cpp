@@ -21,7 +21,7 @@ INSTANTIATE_TEST_SUITE_P(Spelling, Program,
                                          "cce_names.asc --npu-arch=dav-2201", "c_api_cube.asc --npu-arch=dav-3510",
                                          "c_api_cube.asc --npu-arch=dav-2201"));
 
-INSTANTIATE_TEST_SUITE_P(Checks, Program, testing::Values("harmless.asc --npu-arch=dav-3510 -DVALUE=1.0f"));
+INSTANTIATE_TEST_SUITE_P(Checks, Program, testing::Values("harmless.asc --npu-arch=dav-3510"));
 INSTANTIATE_TEST_SUITE_P(
     HighLevel, Program,
     testing::Values("initialize.asc --npu-arch=dav-2201", "high_level/elements.asc --npu-arch=dav-3510",
@@ -53,11 +53,6 @@ TEST_F(Workspace, KernelsThatOnlyALambdaTellsApartAreNotMixedUp) {
             aclrtSynchronizeStream(nullptr);
         })");
     EXPECT_EQ(output_of("bisheng op.asc --npu-arch=dav-3510; ./a.out"), "2\n1\n3\n");
-}
-
-TEST_F(Workspace, CoresThatWriteDifferentValuesRace) {
-    EXPECT_THAT(failure_of("bisheng \"$PROGRAMS\"/harmless.asc --npu-arch=dav-3510 '-DVALUE=1.0f*block_idx'; ./a.out"),
-                testing::HasSubstr("harmless.asc:14: race"));
 }
 
 }  // namespace

@@ -103,6 +103,7 @@ __global__ __vector__ void exp_custom(GM_ADDR x, GM_ADDR y, Tiling tiling) {
         WaitFlag<HardEvent::V_MTE2>(slot);
         WaitFlag<HardEvent::MTE3_V>(slot);
     }
+    PipeBarrier<PIPE_ALL>();
 }
 
 template <typename T>

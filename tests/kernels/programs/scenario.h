@@ -2,7 +2,7 @@
 //     // finds KIND "part of the message or of the fix"
 // marks each line at which the faulty run must give a finding, and `// other` the line that the finding must point
 // to. The repaired run must give none, and neither may a scenario without marks. `warns` in place of `finds`
-// asks for a warning.
+// asks for a warning, and `// origin` marks the line at which undefined data must be said to begin.
 #pragma once
 
 #include <map>
@@ -15,6 +15,11 @@ using namespace AscendC;
 
 #ifndef SCENARIO_CORES
 #define SCENARIO_CORES __vector__
+#endif
+
+/// Whether each scenario gets the first and the last call that a kernel without a TPipe needs.
+#ifndef SCENARIO_IS_FRAMED
+#define SCENARIO_IS_FRAMED true
 #endif
 
 inline constexpr uint32_t kElements = 16384;
@@ -55,7 +60,9 @@ __global__ SCENARIO_CORES void scenario_kernel(__gm__ float* x, __gm__ float* y,
     gm.y.SetGlobalBuffer(y);
     gm.workspace.SetGlobalBuffer(workspace);
     gm.flags.SetGlobalBuffer(flags);
+    if (SCENARIO_IS_FRAMED) InitSocState();
     Scenario::run(gm, faulty);
+    if (SCENARIO_IS_FRAMED) PipeBarrier<PIPE_ALL>();
 }
 
 /// Prints a checksum of the output.

@@ -129,8 +129,10 @@ namespace AscendC {
 
 template <typename T, Vnpu::Space to, typename U, Vnpu::Space from>
 void DataCopy(const Vnpu::Tensor<T, to>& dst, const Vnpu::Tensor<U, from>& src, uint32_t count) {
-    const auto bytes = static_cast<int64_t>(Vnpu::whole_blocks("DataCopy", Vnpu::bytes_of<PrimT<U>>(count)));
+    const int64_t asked = Vnpu::bytes_of<PrimT<U>>(count);
+    const int64_t bytes = asked / ONE_BLK_SIZE * ONE_BLK_SIZE;
     Vnpu::copy("DataCopy", dst, src, 1, bytes, bytes, bytes);
+    if (bytes != asked) Vnpu::drop_partial_block("DataCopy", to, dst.ref(), from, src.ref(), asked);
 }
 
 template <typename T, Vnpu::Space to, typename U, Vnpu::Space from>

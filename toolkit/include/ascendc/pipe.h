@@ -265,19 +265,18 @@ public:
         // The compiler knows how much of an enclosing object follows this one.
         const size_t room = __builtin_object_size(this, 0);
         Vnpu::set_up_pipe(room != SIZE_MAX && room > sizeof(TPipe));
+        InitSocState();
         Init();
     }
     ~TPipe() {
         if (Vnpu::current_pipe() == this) Destroy();
     }
 
-    void Init() {
-        Vnpu::reset_core_state();
-        Vnpu::current_pipe() = this;
-    }
+    void Init() { Vnpu::current_pipe() = this; }
     void Reset() {
         Vnpu::drain_pipes();
         Vnpu::release_local();
+        InitSocState();
         Init();
     }
     void DestroyWithoutPipeAll() {

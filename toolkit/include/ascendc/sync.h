@@ -44,13 +44,17 @@ Channel channel_at(const AscendC::GlobalTensor<T>& workspace, uint64_t slot, uin
 
 namespace AscendC {
 
+/// An event of a pipe with itself stands for that pipe's barrier.
 template <HardEvent event>
 void SetFlag(int32_t id) {
-    Vnpu::set_flag(Vnpu::pipes_of(event).from, Vnpu::pipes_of(event).to, id);
+    constexpr Vnpu::PipePair kPipes = Vnpu::pipes_of(event);
+    kPipes.from == kPipes.to ? Vnpu::barrier(kPipes.from) : Vnpu::set_flag(kPipes.from, kPipes.to, id);
 }
 template <HardEvent event>
 void WaitFlag(int32_t id) {
-    Vnpu::wait_flag(Vnpu::pipes_of(event).from, Vnpu::pipes_of(event).to, id);
+    constexpr Vnpu::PipePair kPipes = Vnpu::pipes_of(event);
+    if (kPipes.from != kPipes.to) Vnpu::wait_flag(kPipes.from, kPipes.to, id);
+    if (event == HardEvent::FIX_FIX) Vnpu::barrier(kPipes.to);
 }
 template <pipe_t pipe>
 void PipeBarrier() {
@@ -59,6 +63,8 @@ void PipeBarrier() {
 
 template <pipe_t from, pipe_t to>
 class TQueSync {
+    static_assert(from != to, "TQueSync needs two different pipes; use PipeBarrier for one");
+
 public:
     void SetFlag(TEventID id) { Vnpu::set_flag(Vnpu::pipe_of(from), Vnpu::pipe_of(to), id); }
     void WaitFlag(TEventID id) { Vnpu::wait_flag(Vnpu::pipe_of(from), Vnpu::pipe_of(to), id); }
@@ -112,12 +118,14 @@ void SyncAll() {
 template <bool isAIVOnly = true>
 void SyncAll(const GlobalTensor<int32_t>& /*workspace*/, const LocalTensor<int32_t>& /*scratch*/,
              int32_t usedCores = 0) {
+    if (Vnpu::kArch == Vnpu::Arch::dav2201) Vnpu::need_pipe("SyncAll with a workspace");
     Vnpu::sync_cores(true, usedCores);
 }
 
 template <bool isAIVOnly = true>
 void IBSet(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& /*scratch*/, int32_t block,
            int32_t event) {
+    Vnpu::need_pipe("IBSet");
     if ASCEND_IS_AIV
         Vnpu::signal_cores(Vnpu::Pipe::all,
                            Vnpu::channel_at(workspace, (event * Vnpu::vector_core_count() + block) * ONE_BLK_SIZE));
@@ -125,6 +133,7 @@ void IBSet(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& /
 template <bool isAIVOnly = true>
 void IBWait(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& /*scratch*/, int32_t block,
             int32_t event) {
+    Vnpu::need_pipe("IBWait");
     if ASCEND_IS_AIV {
         Vnpu::drain_pipes();
         Vnpu::await_cores("IBWait",
@@ -135,6 +144,7 @@ void IBWait(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& 
 // Blocks take turns in index order, so that their atomic sums always round alike.
 inline void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& /*workspace*/,
                                           const LocalTensor<int32_t>& /*scratch*/) {
+    Vnpu::need_pipe("InitDetermineComputeWorkspace");
     Vnpu::sync_cores(true, 0);
 }
 inline void WaitPreBlock(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& /*scratch*/) {

@@ -73,13 +73,13 @@ int64_t GetCtrlSpr() {
 }
 template <int8_t first, int8_t last>
 void SetCtrlSpr(int64_t value) {
-    uint64_t& bits = Vnpu::control_bits();
-    bits ^= (bits ^ static_cast<uint64_t>(value) << first) & Vnpu::kFieldMask<first, last>;
+    Vnpu::set_control_bits(Vnpu::kFieldMask<first, last>, static_cast<uint64_t>(value) << first);
 }
 /// Only bit 60 is documented as set by default.
 template <int8_t first, int8_t last>
 void ResetCtrlSpr() {
     SetCtrlSpr<first, last>((int64_t{1} << 60) >> first);
+    Vnpu::rest_control_bits(Vnpu::kFieldMask<first, last>);
 }
 
 enum class SaturationMode : uint8_t { FLOAT, FLOAT8, INT, CAST };
@@ -115,12 +115,12 @@ void Nop() {
     Vnpu::spend_cycles(count);
 }
 
-// Scalar stores reach memory at once here, so cache maintenance only takes time.
 enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
 template <typename T, CacheLine lines, DcciDst target = DcciDst::CACHELINE_OUT, Vnpu::Space space>
-void DataCacheCleanAndInvalid(const Vnpu::Tensor<T, space>& /*tensor*/) {
-    Vnpu::clean_data_cache();
+void DataCacheCleanAndInvalid(const Vnpu::Tensor<T, space>& tensor) {
+    constexpr bool kIsForUb = space != Vnpu::Space::gm || target == DcciDst::CACHELINE_UB;
+    Vnpu::clean_data_cache(Vnpu::cache_reach(lines == CacheLine::ENTIRE_DATA_CACHE, kIsForUb), tensor.ref().address);
 }
 template <typename Offset>
 void DataCachePreload(const GlobalTensor<uint64_t>& /*tensor*/, Offset /*bytes*/) {

@@ -145,13 +145,18 @@ public:
     using PrimType = PrimT<T>;
 
     GlobalTensor() {}
-    GlobalTensor(const Vnpu::Ref& buffer, uint64_t bytes) {
+    GlobalTensor(const Vnpu::Ref& buffer, uint64_t bytes, bool has_size = true) : has_size_(has_size) {
         this->ref_ = buffer;
         this->bytes_ = bytes;
     }
 
-    /// A count of 0 leaves the size unstated, so only the allocation bounds it.
-    void SetGlobalBuffer(const PrimType* buffer, uint64_t count = 0) {
+    void SetGlobalBuffer(const PrimType* buffer) {
+        SetGlobalBuffer(buffer, 0);
+        has_size_ = false;
+    }
+    /// With a count of 0, only the allocation bounds it.
+    void SetGlobalBuffer(const PrimType* buffer, uint64_t count) {
+        has_size_ = true;
         const auto address = reinterpret_cast<uintptr_t>(buffer);
         this->bytes_ = Vnpu::bytes_of<PrimType>(count);
         this->ref_ = {address, address, count == 0 ? 0 : address + this->bytes_, true, this->ref_.bypass_l2};
@@ -164,16 +169,22 @@ public:
     }
     template <typename Other>
     GlobalTensor<Other> ReinterpretCast() const {
-        return {this->ref_, this->bytes_};
+        return {this->ref_, this->bytes_, has_size_};
     }
 
     PrimType* GetPhyAddr(uint64_t offset = 0) const { return reinterpret_cast<PrimType*>(this->address_of(offset)); }
-    uint64_t GetSize() const { return this->element_count(); }
+    uint64_t GetSize() const {
+        if (!has_size_) Vnpu::report_unsized_tensor();
+        return this->element_count();
+    }
 
     template <CacheRwMode direction = CacheRwMode::RW>
     void SetL2CacheHint(CacheMode mode) {
         this->ref_.bypass_l2 = mode == CacheMode::CACHE_MODE_DISABLE;
     }
+
+private:
+    bool has_size_ = false;
 };
 
 /// The address and shape of one tensor of a ListTensorDesc.

@@ -67,6 +67,19 @@ ASCTUNE_CROSS_CORE(block, 2)
 ASCTUNE_CROSS_CORE(intra, 4)
 #undef ASCTUNE_CROSS_CORE
 
+template <typename Address>
+void asc_dcci_single(Address address) {
+    dcci(address, SINGLE_CACHE_LINE);
+}
+template <typename Address>
+void asc_ub_dcci_single(Address address) {
+    dcci(address, SINGLE_CACHE_LINE, CACHELINE_UB);
+}
+inline void asc_dcci_entire_all() { dcci(0, ENTIRE_DATA_CACHE, CACHELINE_ALL); }
+inline void asc_dcci_entire_ub() { dcci(0, ENTIRE_DATA_CACHE, CACHELINE_UB); }
+inline void asc_dcci_entire_out() { dcci(0, ENTIRE_DATA_CACHE, CACHELINE_OUT); }
+inline void asc_dcci_entire_atomic() { dcci(0, ENTIRE_DATA_CACHE, CACHELINE_ATOMIC); }
+
 ASCTUNE_SPELL(asc_get_block_idx, get_block_idx)
 ASCTUNE_SPELL(asc_get_block_num, get_block_num)
 ASCTUNE_SPELL(asc_get_sub_block_id, get_subblockid)

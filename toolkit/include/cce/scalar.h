@@ -33,6 +33,14 @@ inline void wait_flag_dev(pipe_t /*pipe*/, int64_t flag) {
     npu::wait_cross_core_flag(flag);
 }
 
+/// Writes lines of the scalar data cache back, and drops them.
+enum cache_line_t : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum dcci_dst_t : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+template <typename Address>
+void dcci(Address address, uint64_t lines, uint64_t target = CACHELINE_OUT) {
+    npu::clean_data_cache(npu::cache_reach(lines == ENTIRE_DATA_CACHE, target == CACHELINE_UB), (uintptr_t)address);
+}
+
 inline int64_t get_block_idx() { return block_idx; }
 inline int64_t get_block_num() { return npu::system_value(npu::SystemValue::block_count); }
 inline int64_t get_subblockid() { return npu::system_value(npu::SystemValue::sub_block_index); }
@@ -44,7 +52,7 @@ inline int64_t get_ar() {
     return npu::vector_result(npu::VectorResult::squeezed_bytes);
 }
 inline int64_t get_ctrl() { return npu::control_bits(); }
-inline void set_ctrl(uint64_t bits) { npu::control_bits() = bits; }
+inline void set_ctrl(uint64_t bits) { npu::set_control_bits(~uint64_t{0}, bits); }
 
 /// An on-chip offset, ready to be cast to a pointer.
 constexpr uint64_t get_imm(uint64_t offset) { return offset; }

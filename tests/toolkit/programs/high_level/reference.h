@@ -54,6 +54,7 @@ struct Tensors {
 
 template <typename Out, typename In, typename Body>
 __global__ __vector__ void on_tensors(__gm__ Out* out, __gm__ In* in, uint32_t count, Body body) {
+    const TPipe pipe;
     GlobalTensor<Out> result;
     GlobalTensor<In> inputs;
     result.SetGlobalBuffer(out);

@@ -143,6 +143,8 @@ void fixpipe(const Dst& dst, const Src& src, const Ref& table, const Params& par
             copy.src_row_step = more.srcNzC0Stride * kResultRowBytes;
         }
     }
+    // The vendor's call begins with a barrier, except on dav-2201's way to L1.
+    if (kArch == Arch::dav3510 || copy.to_global) imply_order(Pipe::fixpipe, Pipe::fixpipe);
     copy_results("Fixpipe", copy);
 }
 

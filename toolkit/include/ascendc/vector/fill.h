@@ -2,6 +2,18 @@
 #pragma once
 
 #include "ascendc/vector/forms.h"
+#include "npu/abi/sync.h"
+
+namespace asctune::api {
+
+/// On dav-2201 the scalar unit writes the first elements of a sequence, and the vector unit waits for them.
+inline void begin_with_scalar_stores(const char* name) {
+    if (kArch != Arch::dav2201) return;
+    need_pipe(name);
+    imply_order(Pipe::scalar, Pipe::vec);
+}
+
+}  // namespace asctune::api
 
 namespace AscendC {
 
@@ -27,12 +39,14 @@ void Duplicate(const LocalTensor<T>& dst, PrimT<T> value, Vnpu::Mask mask, int64
 template <typename T>
 void CreateVecIndex(const LocalTensor<T>& dst, PrimT<T> first, int32_t count) {
     ASCTUNE_REQUIRE("CreateVecIndex", CreateVecIndex, count, dst);
+    Vnpu::begin_with_scalar_stores("CreateVecIndex");
     Vnpu::iota("CreateVecIndex", Vnpu::vector(dst), Vnpu::immediate<T>(first), Vnpu::first_n(count));
 }
 template <typename T>
 void CreateVecIndex(const LocalTensor<T>& dst, PrimT<T> first, Vnpu::Mask mask, int64_t repeats, uint16_t blockStride,
                     uint8_t repeatStride) {
     ASCTUNE_REQUIRE("CreateVecIndex", CreateVecIndex, repeats, dst);
+    Vnpu::begin_with_scalar_stores("CreateVecIndex");
     Vnpu::iota("CreateVecIndex", Vnpu::vector(dst, blockStride, repeatStride), Vnpu::immediate<T>(first),
                mask.over<true, T>(repeats));
 }

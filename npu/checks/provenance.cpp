@@ -1,0 +1,88 @@
+#include "npu/checks/provenance.h"
+
+#include <fmt/core.h>
+
+#include <mutex>
+#include <utility>
+
+#include "npu/exec/global_memory.h"
+
+namespace asctune::npu {
+namespace {
+
+struct Trail : Site {
+    const Site* reader = nullptr;
+    Cause cause = Cause::never_written;
+    const Site* source = nullptr;
+};
+
+struct Trails {
+    std::mutex mutex;
+    std::map<std::tuple<const Site*, Cause, const Site*>, Trail> by_content;
+    std::map<const Site*, const Trail*> by_address;
+};
+
+/// Never destroyed, as the device reports its last findings while the program exits.
+Trails& trails() {
+    static auto* const all = new Trails;  // NOLINT(*-owning-memory)
+    return *all;
+}
+
+const Trail* trail_at(const Site* site) {
+    const std::scoped_lock lock(trails().mutex);
+    const auto found = trails().by_address.find(site);
+    return found == trails().by_address.end() ? nullptr : found->second;
+}
+
+void blame_copy(Finding& finding, FindingKind kind, const char* what, const char* fix) {
+    finding.kind = kind;
+    finding.other = std::exchange(finding.where, std::exchange(finding.origin, {}));
+    finding.message = fmt::format("{}, and the kernel needs those bytes: {}", what, finding.message);
+    finding.fix = fix;
+}
+
+}  // namespace
+
+const Site* provenance(const Site* reader, Cause cause, const Site* source) {
+    if (source == nullptr || source->line == 0) return reader;
+    // A loop with garbage in its padding asks for the same few again and again.
+    thread_local std::array<const Trail*, 16> recent{};
+    const Trail*& known = recent[(reinterpret_cast<uintptr_t>(reader) ^ reinterpret_cast<uintptr_t>(source)) /
+                                 sizeof(Site) % recent.size()];
+    if (known != nullptr && known->reader == reader && known->cause == cause && known->source == source) return known;
+    const std::scoped_lock lock(trails().mutex);
+    const Trail trail{reader == nullptr ? Site{} : *reader, reader, cause, source};
+    known = &trails().by_content.try_emplace({reader, cause, source}, trail).first->second;
+    trails().by_address.emplace(known, known);
+    return known;
+}
+
+const Site* read_first_at(const Site* reader, const Site* mark) {
+    const auto& trail = static_cast<const Trail&>(*mark);  // NOLINT(*-static-cast-downcast): only trails lack a file.
+    return provenance(reader, trail.cause, trail.source);
+}
+
+void trace_back(Finding& finding, const Site* first_read) {
+    finding.other = Location::of(is_unread(first_read) ? nullptr : first_read);
+    const Trail* const trail = trail_at(first_read);
+    if (trail == nullptr) return;
+    finding.origin = Location::of(trail->source);
+    const auto add = [&](const char* reason) {
+        finding.message += "; " + fmt::format(fmt::runtime(reason), brief(trail->source));
+    };
+    switch (trail->cause) {
+        case Cause::never_written: return add("nothing has written that part of the buffer from {}");
+        case Cause::fresh_memory: return add("nothing has written that part of the device memory from {}");
+        case Cause::masked_off: return add("a register store left it out, under the mask from {}");
+        case Cause::padding: return add("it is the padding of the copy at {}");
+        case Cause::dropped_block:
+            return blame_copy(finding, FindingKind::misaligned,
+                              "the card moves only whole 32-byte blocks, so this copy drops its last part",
+                              "use DataCopyPad, which takes a length in bytes");
+        case Cause::past_the_end:
+            return blame_copy(finding, FindingKind::out_of_bounds, "this copy reads past the end of its source",
+                              "check the count and offset against the source's size, above all in the last tile");
+    }
+}
+
+}  // namespace asctune::npu
