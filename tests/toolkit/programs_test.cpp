@@ -14,6 +14,18 @@ INSTANTIATE_TEST_SUITE_P(Dialect, Program,
                          testing::Values("dialect.asc --npu-arch=dav-3510", "dialect.asc --npu-arch=dav-2201",
                                          "dialect.asc --npu-arch=dav-3510 -O0 -g"));
 
+INSTANTIATE_TEST_SUITE_P(TypedPointers, Program,
+                         testing::Values("typed_pointers.asc --npu-arch=dav-3510 -DCASE=1",
+                                         "typed_pointers.asc --npu-arch=dav-3510 -DCASE=2",
+                                         "typed_pointers.asc --npu-arch=dav-2201 -DCASE=3",
+                                         "dialect.asc --npu-arch=dav-3510 --typed-pointers=on",
+                                         "c_api_registers.asc --npu-arch=dav-3510 --typed-pointers=on",
+                                         "c_api_memory.asc --npu-arch=dav-2201 --typed-pointers=on",
+                                         "c_api_copies.asc --npu-arch=dav-3510 --typed-pointers=on",
+                                         "cce_names.asc --npu-arch=dav-3510 --typed-pointers=on",
+                                         "cce_names.asc --npu-arch=dav-2201 --typed-pointers=on",
+                                         "c_api_cube.asc --npu-arch=dav-3510 --typed-pointers=on"));
+
 INSTANTIATE_TEST_SUITE_P(Spelling, Program,
                          testing::Values("c_api_registers.asc --npu-arch=dav-3510",
                                          "c_api_memory.asc --npu-arch=dav-2201", "c_api_copies.asc --npu-arch=dav-3510",

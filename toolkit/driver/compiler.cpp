@@ -17,6 +17,17 @@ bool may_be_name_clash(const std::string& diagnostics) {
     return std::ranges::any_of(kSigns, [&](const char* sign) { return diagnostics.find(sign) != std::string::npos; });
 }
 
+/// Whether the errors may come from declarations that differ only in qualifiers. Clang shows the lines that it names.
+bool may_need_typed_pointers(const std::string& diagnostics) {
+    const auto has_any = [&](std::initializer_list<const char*> signs) {
+        return std::ranges::any_of(signs,
+                                   [&](const char* sign) { return diagnostics.find(sign) != std::string::npos; });
+    };
+    return has_any({"is overloaded for qualifiers"}) ||
+           (has_any({"redefinition", "redeclared", "ambiguous", "does not specialize", "differ only in"}) &&
+            has_any({"__gm__", "GM_ADDR", "buf__", "__ca__", "__cb__", "__cc__"}));
+}
+
 /// The least that a source needs, or all that most do.
 const char* preamble_for(const Options& options, bool is_least) {
     if (options.operator_host) return is_least ? "graph/types.h" : "register/precompiled.h";
@@ -61,6 +72,17 @@ Compiler::Compiler(const Options& options, const Installation& toolkit, const Ca
 
 CompiledUnit Compiler::compile(const fs::path& source) const {
     Unit unit{.sources = read_sources(source, options_)};
+    if (options_.typed_pointers || options_.operator_host) return compile(unit);
+    if (!unit.sources.tells_qualifiers_apart) {
+        CompiledUnit plain = compile(unit);
+        if (!plain.objects.empty() || !may_need_typed_pointers(plain.diagnostics)) return plain;
+    }
+    Options typed = options_;
+    typed.typed_pointers = true;
+    return Compiler(typed, toolkit_, cache_, scratch_).compile(source);
+}
+
+CompiledUnit Compiler::compile(Unit& unit) const {
     std::vector<std::future<Artifact>> passes;
     for (const Pass pass : passes_for(unit.sources, options_)) {
         passes.push_back(std::async(std::launch::async, [&, pass] { return compile(unit, pass); }));

@@ -25,6 +25,7 @@ public:
 private:
     struct Unit;
 
+    [[nodiscard]] CompiledUnit compile(Unit& unit) const;
     [[nodiscard]] Artifact compile(Unit& unit, Pass pass) const;
     [[nodiscard]] Artifact precompiled_header(Pass pass, const fs::path& source) const;
     [[nodiscard]] Artifact run_clang(Arguments command, const std::string& output) const;

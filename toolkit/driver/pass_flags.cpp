@@ -1,6 +1,7 @@
 #include "toolkit/driver/pass_flags.h"
 
 #include <fmt/format.h>
+#include <llvm/TargetParser/Host.h>
 
 #include <array>
 
@@ -65,10 +66,16 @@ Arguments language_command(Pass pass, const Options& options, const Installation
     append(command, {"-mf16c", "-mavx2"});
 #endif
     // Passes find a kernel by its name. Only in this mode does clang number all lambdas in the order of the source.
-    append(command, {"-Xclang", "-fsycl-is-host", "-USYCL_LANGUAGE_VERSION"});
+    // Only in its device mode does it have the address spaces that dialect/address_spaces.h uses.
+    append(command,
+           {"-Xclang", options.typed_pointers ? "-fsycl-is-device" : "-fsycl-is-host", "-USYCL_LANGUAGE_VERSION"});
+    if (options.typed_pointers)
+        append(command,
+               {"-Xclang", "-aux-triple", "-Xclang", llvm::sys::getDefaultTargetTriple(), "-fno-convergent-functions",
+                "-U__SYCL_DEVICE_ONLY__", "-D__ASCTUNE_TYPED_POINTERS__", "-Wno-duplicate-decl-specifier"});
     // The vendor's compiler is an older clang, which takes `x.template f()`.
     command.emplace_back("-Wno-missing-template-arg-list-after-template-kw");
-    // dialect/keywords.h borrows this attribute, and puts attributes where GCC would not take them.
+    // The dialect borrows this attribute, and puts attributes where GCC would not take them.
     append(command, {"-Wno-noderef", "-Wno-gcc-compat", "-Wno-ignored-attributes"});
     append(command, vendor_macros(pass, arch_of(options)));
     append(command, options.language_flags);
@@ -109,6 +116,7 @@ Arguments object_flags(Pass pass, const Sources& sources, const Options& options
     tell_plugin("vf-fusion", options.vf_fusion);
     tell_plugin("mixed-by-default", uses_cube_instructions(sources));
     tell_plugin("relocatable", options.relocatable);
+    tell_plugin("typed-pointers", options.typed_pointers);
     tell_plugin("keep-debug-info", options.debug);
     tell_plugin("branch-coverage", options.branch_coverage);
     tell_plugin("survey", surveys);

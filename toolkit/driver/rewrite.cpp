@@ -211,12 +211,64 @@ void rewrite_core_ratio(Editor& code, Index word) {
     code.erase(end, end + 1);
 }
 
+/// The host gives a kernel plain pointers, which its body sees as `__gm__` ones, whether or not it says so.
+void take_plain_pointers(Editor& code, Index keyword) {
+    if (code.is(keyword - 1, {"define", "undef", "ifdef", "ifndef"})) return;
+    Index end = keyword;
+    for (int depth = 0; depth > 0 || !code.is(end, {"{", ";"}); depth += bracket_step(code, end++)) {
+        if (end == code.size() || code[end].in_directive != code[keyword].in_directive) return;
+    }
+    if (!code.is(end - 1, {")"})) return;
+    bool is_pointer = false;
+    int depth = 0;
+    for (Index at = opening_bracket(code, end - 1) + 1; at < end - 1; ++at) {
+        depth += bracket_step(code, at) + (code.is(at, {"<"}) ? 1 : 0) -
+                 (closes_template(code, at) ? static_cast<int>(code[at].text.size()) : 0);
+        if (depth != 0) continue;
+        is_pointer = !code.is(at, {","}) && (is_pointer || code.is(at, {"*", "GM_ADDR"}));
+        if (code.is(at, {"__gm__"})) code.edit(at).clear();
+        if (code.is(at, {"GM_ADDR"})) code.edit(at) = "uint8_t*";
+        const bool is_name = code[at].is_word && !code.is(at, {"GM_ADDR", "const", "__restrict", "__restrict__"}) &&
+                             code.is(at + 1, {",", ")", "="});
+        if (!is_pointer || !is_name || !code.is(end, {"{"})) continue;
+        const std::string name(code[at].text);
+        code.edit(at) += "_from_host";
+        code.edit(end) +=
+            " [[maybe_unused]] auto " + name + " = ::asctune::dialect::in_global_memory(" + name + "_from_host);";
+    }
+}
+
+/// On a card, a string literal lies in global memory or in UB. Here it is plain.
+bool points_at_text(const Editor& code, Index at) {
+    return code.is(at, {"__gm__", "__ubuf__"}) && ((code.is(at - 1, {"const"}) && code.is(at + 1, {"char"})) ||
+                                                   (code.is(at + 1, {"const"}) && code.is(at + 2, {"char"})));
+}
+
+const std::map<std::string_view, std::string_view> kSpaces{{"__ubuf__", "ub"}, {"__cbuf__", "l1"},
+                                                           {"__ca__", "l0a"},  {"__cb__", "l0b"},
+                                                           {"__cc__", "l0c"},  {"__fbuf__", "fixpipe"}};
+
 }  // namespace
 
+bool tells_qualifiers_apart(const std::string& source, const std::vector<Token>& tokens) {
+    const Editor code(source, tokens);
+    for (Index at = 0; at < code.size(); ++at) {
+        const std::string_view name = code[at].text;
+        const bool compares =
+            name.find("is_same") != std::string_view::npos || name.find("IsSame") != std::string_view::npos;
+        const bool specialises = (code.is(at - 1, {"struct", "class"}) && closes_template(code, at - 2)) ||
+                                 (code.is(at - 2, {"constexpr"}) && code.is(at - 1, {"bool"}));
+        if (!code.is(at + 1, {"<"}) || (!compares && !specialises)) continue;
+        for (Index inner = at + 2, angles = 1; angles > 0 && inner < code.size() && !code.is(inner, {";", "{"});
+             ++inner) {
+            if (kSpaces.contains(code[inner].text) || code.is(inner, {"__gm__", "GM_ADDR"})) return true;
+            angles += code.is(inner, {"<"}) ? 1 : closes_template(code, inner) ? -std::ssize(code[inner].text) : 0;
+        }
+    }
+    return false;
+}
+
 std::string rewrite_dialect(const std::string& source, const std::vector<Token>& tokens, const Rewrite& how) {
-    static const std::map<std::string_view, std::string_view> kSpaces{{"__ubuf__", "ub"}, {"__cbuf__", "l1"},
-                                                                      {"__ca__", "l0a"},  {"__cb__", "l0b"},
-                                                                      {"__cc__", "l0c"},  {"__fbuf__", "fixpipe"}};
     Editor code(source, tokens);
     for (Index at = 0; at < code.size(); ++at) {
         const std::string_view text = code[at].text;
@@ -224,6 +276,8 @@ std::string rewrite_dialect(const std::string& source, const std::vector<Token>&
         if (text == "aicore") {
             if (const std::string_view keyword = erase_attribute(code, at); !keyword.empty()) code.edit(at) = keyword;
         }
+        if (how.typed_pointers && text == "__global__") take_plain_pointers(code, at);
+        if (how.typed_pointers && points_at_text(code, at)) code.edit(at).clear();
         if (text == "core_ratio") rewrite_core_ratio(code, at);
         if (const auto space = kSpaces.find(text); space != kSpaces.end()) {
             mark_on_chip_variable(code, at, space->second);

@@ -12,10 +12,14 @@ namespace asctune::driver {
 struct Rewrite {
     std::set<std::string> twins;  ///< The signatures that the program defines both for the host and for the device.
     std::set<std::string_view> emptied;  ///< Functions with one of these keywords lose their bodies.
+    bool typed_pointers = false;
 };
 
 /// `tokens` are those of `source`. What is malformed stays as it is, for the compiler to report.
 std::string rewrite_dialect(const std::string& source, const std::vector<Token>& tokens, const Rewrite& how = {});
+
+/// Whether it specialises a template for a qualifier such as `__gm__`, or compares such a type with another.
+bool tells_qualifiers_apart(const std::string& source, const std::vector<Token>& tokens);
 
 /// The same with every byte in its place, for reading and not for running: a launch becomes a plain call, and the
 /// device's one of two twins has kTwinMark in place of `__aicore__`.

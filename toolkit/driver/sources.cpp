@@ -35,11 +35,11 @@ public:
 
 private:
     void rewrite_all() {
-        Rewrite device;
+        Rewrite device{.typed_pointers = options_.typed_pointers};
         std::ranges::set_intersection(host_functions_, device_functions_,
                                       std::inserter(device.twins, device.twins.end()));
         sources_.twins = device.twins;
-        Rewrite host{device.twins, {"__global__", "__simd_vf__", "__simd_callee__"}};
+        Rewrite host{device.twins, {"__global__", "__simd_vf__", "__simd_callee__"}, device.typed_pointers};
         // Where all passes see the same names, a helper that the host calls too goes on working.
         if (sources_.mentions({"__NPU_ARCH__", "__NPU_DEVICE__", "__CCE_AICORE__"})) host.emptied.insert("__aicore__");
         for (const auto& [path, text] : texts_) {
@@ -56,6 +56,7 @@ private:
         const std::string text = read_file(path);
         const std::vector<Token> tokens = tokenize(text);
         texts_.emplace_back(path, text);
+        sources_.tells_qualifiers_apart |= tells_qualifiers_apart(text, tokens);
         for (const Definition& definition : find_definitions(tokens)) {
             (definition.on_device ? device_functions_ : host_functions_).insert(definition.signature);
         }

@@ -19,7 +19,8 @@ enum class Reader : uint8_t { device, host, syntax };
 struct Sources {
     std::vector<SourceFile> files;  ///< The source, and what it includes from the user's folders in any #if branch.
     std::set<std::string, std::less<>> words;
-    std::set<std::string> twins;      ///< As in Rewrite.
+    std::set<std::string> twins;  ///< As in Rewrite.
+    bool tells_qualifiers_apart = false;
     bool configures_headers = false;  ///< It defines a macro that a precompiled header would not have seen.
 
     [[nodiscard]] bool mentions(std::initializer_list<std::string_view> names) const;

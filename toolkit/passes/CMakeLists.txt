@@ -1,6 +1,6 @@
 # Clang supplies LLVM's symbols when it loads the plugin, and is not built with sanitizers.
 add_library(asctune_passes MODULE
-  address_spaces.cpp front_end.cpp language_rules.cpp mark_arguments.cpp scalar_types.cpp
+  address_spaces.cpp front_end.cpp language_rules.cpp mark_arguments.cpp plain_code_generation.cpp scalar_types.cpp
   bfloat16.cpp bounds.cpp branch_coverage.cpp checks.cpp emit.cpp fold_logarithms.cpp isolate.cpp kernels.cpp
   loop_iterations.cpp origin.cpp parameters.cpp plugin.cpp raw_access.cpp scalar_work.cpp shadows.cpp sites.cpp
   storage.cpp survey.cpp undefined.cpp variables.cpp)

@@ -35,6 +35,28 @@ void emit_check(IRBuilder<>& builder, Value* fails, StringRef report, ArrayRef<V
     check->setWillReturn();
 }
 
+DenseSet<const Value*> kept_for_checks(Function& function) {
+    const std::vector<CallInst*> checks = checks_in(function);
+    DenseSet<const Value*> kept;
+    if (checks.empty()) return kept;
+    std::vector<const Instruction*> needed;
+    for (const Instruction& instruction : instructions(function)) {
+        if (wouldInstructionBeTriviallyDead(&instruction) || is_contained(checks, &instruction)) {
+            kept.insert(&instruction);
+        } else {
+            needed.push_back(&instruction);
+        }
+    }
+    while (!needed.empty()) {
+        const Instruction* user = needed.back();
+        needed.pop_back();
+        for (const Value* operand : user->operand_values()) {
+            if (kept.erase(operand)) needed.push_back(cast<Instruction>(operand));
+        }
+    }
+    return kept;
+}
+
 Constant* emit_site(Module& module, const DILocation* at) {
     if (at == nullptr) return ConstantPointerNull::get(PointerType::getUnqual(module.getContext()));
     return emit_site(module, at->getFilename(), at->getLine());

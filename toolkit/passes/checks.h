@@ -9,6 +9,9 @@ namespace asctune::passes {
 void emit_check(llvm::IRBuilder<>& builder, llvm::Value* fails, llvm::StringRef report,
                 llvm::ArrayRef<llvm::Value*> arguments);
 
+/// The instructions that are left only because a check needs their results.
+llvm::DenseSet<const llvm::Value*> kept_for_checks(llvm::Function& function);
+
 /// A builder that inserts before `place`, and whose instructions belong to no line of the user's.
 struct CheckBuilder : llvm::IRBuilder<> {
     explicit CheckBuilder(llvm::Instruction* place) : IRBuilder(place) { SetCurrentDebugLocation({}); }

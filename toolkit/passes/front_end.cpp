@@ -13,7 +13,8 @@ using namespace clang;
 void diagnose(const ASTContext& context, DiagnosticsEngine::Level level, SourceLocation at, const Twine& message) {
     // Each instance of a template would say it again.
     static llvm::DenseSet<SourceLocation> known;
-    if (!known.insert(at).second) return;
+    if (!known.insert(level == DiagnosticsEngine::Warning ? context.getSourceManager().getSpellingLoc(at) : at).second)
+        return;
     DiagnosticsEngine& engine = context.getDiagnostics();
     engine.Report(at, engine.getCustomDiagID(level, "%0 [Ascend C]")) << message.str();
 }

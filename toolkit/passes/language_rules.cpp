@@ -2,6 +2,7 @@
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/StmtCXX.h>
+#include <clang/Basic/SourceManager.h>
 
 #include "toolkit/passes/front_end.h"
 
@@ -55,6 +56,9 @@ Side side_of(const FunctionDecl& function) {
     if (has_annotation(function, kKernel)) return Side::device;
     if (has_annotation(function, kDeviceFunction))
         return has_annotation(function, kHostFunction) ? Side::both : Side::device;
+    const SourceManager& sources = function.getASTContext().getSourceManager();
+    if (author_of(sources.getFilename(sources.getSpellingLoc(function.getEndLoc())), current_job()) == Author::toolkit)
+        return Side::both;  // One of our macros has defined it.
     return function.isImplicit() || function.isDefaulted() || isLambdaCallOperator(&function) ? Side::both : Side::host;
 }
 

@@ -25,6 +25,7 @@ const cl::opt<bool, true> kAutoSyncOption("asctune-auto-sync", cl::location(job.
 const cl::opt<bool, true> kFusionOption("asctune-vf-fusion", cl::location(job.vf_fusion));
 const cl::opt<bool, true> kMixedOption("asctune-mixed-by-default", cl::location(job.mixed_by_default));
 const cl::opt<bool, true> kRelocatableOption("asctune-relocatable", cl::location(job.relocatable));
+const cl::opt<bool, true> kTypedOption("asctune-typed-pointers", cl::location(job.typed_pointers));
 const cl::opt<bool, true> kDebugOption("asctune-keep-debug-info", cl::location(job.keep_debug_info));
 const cl::opt<bool, true> kCoverageOption("asctune-branch-coverage", cl::location(job.branch_coverage));
 const cl::opt<bool, true> kSurveyOption("asctune-survey", cl::location(job.survey));

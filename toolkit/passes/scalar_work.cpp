@@ -3,6 +3,7 @@
 #include <llvm/IR/CFG.h>
 
 #include "npu/abi/hooks.h"
+#include "toolkit/passes/checks.h"
 #include "toolkit/passes/emit.h"
 #include "toolkit/passes/origin.h"
 #include "toolkit/passes/variables.h"
@@ -45,6 +46,7 @@ void add_to_count(BasicBlock& block, uint64_t operations) {
 void count_scalar_work(Module& module, const Job& job) {
     for (Function& function : module) {
         if (function.isDeclaration()) continue;
+        const DenseSet<const Value*> ours = kept_for_checks(function);
         DenseMap<const BasicBlock*, int> open_scopes;  // On entry to each block.
         for (BasicBlock* block : depth_first(&function)) {
             int scopes = open_scopes[block];
@@ -52,7 +54,9 @@ void count_scalar_work(Module& module, const Job& job) {
             for (const Instruction& instruction : *block) {
                 if (calls(instruction, "asctune_enter_vector_scope")) ++scopes;
                 if (calls(instruction, "asctune_leave_vector_scope")) --scopes;
-                if (scopes <= 0 && !is_free(instruction) && user_location(instruction, job) != nullptr) ++operations;
+                if (scopes <= 0 && !is_free(instruction) && !ours.contains(&instruction) &&
+                    user_location(instruction, job) != nullptr)
+                    ++operations;
             }
             for (const BasicBlock* next : successors(block)) open_scopes.try_emplace(next, scopes);
             if (operations > 0) add_to_count(*block, operations);

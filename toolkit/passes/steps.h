@@ -15,6 +15,7 @@ struct Job {
     bool vf_fusion = true;
     bool mixed_by_default = false;  ///< Whether a kernel that names no kind of core also runs on the cube core.
     bool relocatable = false;
+    bool typed_pointers = false;
     bool keep_debug_info = false;
     bool branch_coverage = false;
     bool survey = false;

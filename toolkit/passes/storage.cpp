@@ -16,7 +16,7 @@ using AddressEmitter = function_ref<Value*(IRBuilder<>&)>;
 /// The operands that clang gives an annotation, on a global and on a local variable alike.
 struct Annotation {
     explicit Annotation(const User& operands)
-        : target(operands.getOperand(0)),
+        : target(operands.getOperand(0)->stripPointerCasts()),
           line(cast<ConstantInt>(operands.getOperand(3))->getZExtValue()),
           arguments(dyn_cast<GlobalVariable>(operands.getOperand(4))) {
         getConstantStringInfo(operands.getOperand(1), name);
@@ -55,7 +55,7 @@ void relocate(Value& variable, AddressEmitter emit_address) {
         Value*& address = addresses[user->getFunction()];
         if (address == nullptr) {
             IRBuilder<> builder(&*user->getFunction()->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-            address = emit_address(builder);
+            address = builder.CreateAddrSpaceCast(emit_address(builder), variable.getType());
         }
         use.set(address);
     }

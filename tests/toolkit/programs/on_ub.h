@@ -37,12 +37,12 @@ int sum_of(int first, int count, Formula formula) {
 }
 
 /// `code` sees the pointers `out`, `x` and `y`, and `formula` the index `i` and the inputs `a` and `b` at it.
-#define CHECK(Out, In, count, code, formula)                \
-    check<Out, In>(                                         \
-        #code, count, [](Out* out, In* x, In* y) { code; }, \
-        [](int i) {                                         \
-            const int a = a_at(i), b = b_at(i);             \
-            return formula;                                 \
+#define CHECK(Out, In, count, code, formula)                                           \
+    check<Out, In>(                                                                    \
+        #code, count, [](__ubuf__ Out* out, __ubuf__ In* x, __ubuf__ In* y) { code; }, \
+        [](int i) {                                                                    \
+            const int a = a_at(i), b = b_at(i);                                        \
+            return formula;                                                            \
         })
 
 /// As CHECK, in a vector scope in which `p` and `q` hold the inputs and `all` every lane. It stores the register `r`.

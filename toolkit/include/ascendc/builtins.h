@@ -73,7 +73,7 @@ inline constexpr DType kOwnType<T, std::void_t<decltype(T::kType)>> = T::kType;
 
 template <typename Qualified>
 constexpr DType type_of() {
-    using T = std::remove_cv_t<Qualified>;
+    using T = std::remove_cv_t<dialect::Plain<Qualified>>;
     if constexpr (std::is_same_v<T, bool>) {
         return DType::boolean;
     } else if constexpr (std::is_integral_v<T>) {

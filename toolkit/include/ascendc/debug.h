@@ -39,7 +39,7 @@ template <typename... Arguments>
 
 template <typename T>
 void dump_pointer(Space space, const T* at, uint32_t label, uint32_t count) {
-    dump(space, raw(at), type_of<T>(), label, count);
+    dump(space, {reinterpret_cast<uintptr_t>(at)}, type_of<T>(), label, count);
 }
 
 }  // namespace asctune::api
@@ -82,19 +82,19 @@ inline void MetricsProfStop() {}
 }  // namespace AscendC
 
 template <typename T>
-void asc_dump_gm(const T* at, uint32_t label, uint32_t count) {
+void asc_dump_gm(const __gm__ T* at, uint32_t label, uint32_t count) {
     asctune::api::dump_pointer(asctune::npu::Space::gm, at, label, count);
 }
 template <typename T>
-void asc_dump_ubuf(const T* at, uint32_t label, uint32_t count) {
+void asc_dump_ubuf(const __ubuf__ T* at, uint32_t label, uint32_t count) {
     asctune::api::dump_pointer(asctune::npu::Space::ub, at, label, count);
 }
 template <typename T>
-void asc_dump_l1buf(const T* at, uint32_t label, uint32_t count) {
+void asc_dump_l1buf(const __cbuf__ T* at, uint32_t label, uint32_t count) {
     asctune::api::dump_pointer(asctune::npu::Space::l1, at, label, count);
 }
 template <typename T>
-void asc_dump_cbuf(const T* at, uint32_t label, uint32_t count) {
+void asc_dump_cbuf(const __cc__ T* at, uint32_t label, uint32_t count) {
     asctune::api::dump_pointer(asctune::npu::Space::l0c, at, label, count);
 }
 template <typename T>

@@ -18,7 +18,7 @@ template <int first, int last>
 inline constexpr uint64_t kFieldMask = (~uint64_t{0} >> (63 - last + first)) << first;
 
 template <typename T>
-T atomic(AtomicOp op, T* address, T value, T expected = {}) {
+T atomic(AtomicOp op, __gm__ T* address, T value, T expected = {}) {
     return from_bits<T>(scalar_atomic(op, raw(address), type_of<T>(), bits_of(value), bits_of(expected)));
 }
 
@@ -130,32 +130,32 @@ inline void ICachePreLoad(int64_t /*length*/) { Vnpu::spend_cycles(1); }
 inline int64_t GetICachePreloadStatus() { return 0; }
 
 template <typename T>
-T ReadGmByPassDCache(const T* address) {
+T ReadGmByPassDCache(const __gm__ T* address) {
     return *static_cast<const T*>(Vnpu::uncached_access(Vnpu::raw(address), Vnpu::type_of<T>(), Vnpu::Direction::load));
 }
 template <typename T>
-void WriteGmByPassDCache(T* address, Vnpu::Same<T> value) {
+void WriteGmByPassDCache(__gm__ T* address, Vnpu::Same<T> value) {
     *static_cast<T*>(Vnpu::uncached_access(Vnpu::raw(address), Vnpu::type_of<T>(), Vnpu::Direction::store)) = value;
 }
 
 template <typename T>
-T AtomicAdd(T* address, Vnpu::Same<T> value) {
+T AtomicAdd(__gm__ T* address, Vnpu::Same<T> value) {
     return Vnpu::atomic(Vnpu::AtomicOp::add, address, value);
 }
 template <typename T>
-T AtomicMax(T* address, Vnpu::Same<T> value) {
+T AtomicMax(__gm__ T* address, Vnpu::Same<T> value) {
     return Vnpu::atomic(Vnpu::AtomicOp::max, address, value);
 }
 template <typename T>
-T AtomicMin(T* address, Vnpu::Same<T> value) {
+T AtomicMin(__gm__ T* address, Vnpu::Same<T> value) {
     return Vnpu::atomic(Vnpu::AtomicOp::min, address, value);
 }
 template <typename T>
-T AtomicExch(T* address, Vnpu::Same<T> value) {
+T AtomicExch(__gm__ T* address, Vnpu::Same<T> value) {
     return Vnpu::atomic(Vnpu::AtomicOp::exchange, address, value);
 }
 template <typename T>
-T AtomicCas(T* address, Vnpu::Same<T> expected, Vnpu::Same<T> value) {
+T AtomicCas(__gm__ T* address, Vnpu::Same<T> expected, Vnpu::Same<T> value) {
     return Vnpu::atomic(Vnpu::AtomicOp::compare_exchange, address, value, expected);
 }
 

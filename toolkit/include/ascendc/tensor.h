@@ -172,7 +172,9 @@ public:
         return {this->ref_, this->bytes_, has_size_};
     }
 
-    PrimType* GetPhyAddr(uint64_t offset = 0) const { return reinterpret_cast<PrimType*>(this->address_of(offset)); }
+    __gm__ PrimType* GetPhyAddr(uint64_t offset = 0) const {
+        return reinterpret_cast<__gm__ PrimType*>(this->address_of(offset));
+    }
     uint64_t GetSize() const {
         if (!has_size_) Vnpu::report_unsized_tensor();
         return this->element_count();
@@ -195,7 +197,7 @@ public:
     uint64_t GetDim() const { return dims_; }
     uint64_t GetIndex() const { return index_; }
     uint64_t GetShape(uint32_t dim) const { return shape_[dim]; }
-    T* GetDataPtr() const { return data_; }
+    __gm__ T* GetDataPtr() const { return data_; }
     GlobalTensor<T> GetDataObj() const {
         GlobalTensor<T> tensor;
         tensor.SetGlobalBuffer(data_);
@@ -208,7 +210,7 @@ private:
     uint64_t* shape_ = nullptr;
     uint32_t dims_ = 0;
     uint32_t index_ = 0;
-    T* data_ = nullptr;
+    __gm__ T* data_ = nullptr;
 };
 
 /// Reads a list in global memory: the byte offset of the pointers, then for each tensor its rank, index and shape,
@@ -226,8 +228,8 @@ public:
 
     uint32_t GetSize() const { return static_cast<uint32_t>((pointers_ - 1) / words_per_tensor()); }
     template <typename T>
-    T* GetDataPtr(uint32_t index) const {
-        return reinterpret_cast<T*>(words_.GetValue(pointers_ + index));
+    __gm__ T* GetDataPtr(uint32_t index) const {
+        return reinterpret_cast<__gm__ T*>(words_.GetValue(pointers_ + index));
     }
 
     template <typename T>

@@ -37,7 +37,8 @@ enum class asc_store_l2_cache_mode : uint8_t {
 
 // The same arguments are blocks and gaps on dav-2201, but bytes and steps on dav-3510.
 template <typename T>
-void asc_copy_gm2ub(T* dst, const void* src, int64_t bursts, int64_t length, int64_t src_stride, int64_t dst_stride) {
+void asc_copy_gm2ub(__ubuf__ T* dst, const __gm__ void* src, int64_t bursts, int64_t length, int64_t src_stride,
+                    int64_t dst_stride) {
     if constexpr (kIs3510) {
         copy_in_with_steps("asc_copy_gm2ub", dst, src, bursts, length, {}, 0, src_stride, dst_stride);
     } else {
@@ -46,7 +47,7 @@ void asc_copy_gm2ub(T* dst, const void* src, int64_t bursts, int64_t length, int
     }
 }
 template <typename T>
-void asc_copy_ub2gm(T* dst, const void* src, int64_t bursts, int64_t length, int64_t first_stride,
+void asc_copy_ub2gm(__gm__ T* dst, const __ubuf__ void* src, int64_t bursts, int64_t length, int64_t first_stride,
                     int64_t second_stride) {
     if constexpr (kIs3510) {
         copy_out_with_steps("asc_copy_ub2gm", dst, src, bursts, length, 0, first_stride, second_stride);
@@ -56,52 +57,53 @@ void asc_copy_ub2gm(T* dst, const void* src, int64_t bursts, int64_t length, int
     }
 }
 template <typename T>
-void asc_copy_ub2ub(T* dst, const void* src, int64_t bursts, int64_t length, int64_t src_gap, int64_t dst_gap) {
+void asc_copy_ub2ub(__ubuf__ T* dst, const __ubuf__ void* src, int64_t bursts, int64_t length, int64_t src_gap,
+                    int64_t dst_gap) {
     npu::copy_within("asc_copy_ub2ub", block_transfer("asc_copy_ub2ub", dst, src, bursts, length, src_gap, dst_gap));
 }
 
-#define ASCTUNE_ONE_BURST(name, counts_bytes)                                                               \
+#define ASCTUNE_ONE_BURST(name, To, From, counts_bytes)                                                     \
     template <typename T>                                                                                   \
-    void name(T* dst, const void* src, uint32_t bytes) {                                                    \
+    void name(To T* dst, const From void* src, uint32_t bytes) {                                            \
         name(dst, src, 1, counts_bytes ? bytes : npu::whole_blocks(#name, bytes) / npu::kBlockBytes, 0, 0); \
     }                                                                                                       \
     ASCTUNE_WITH_SYNC(name)
-ASCTUNE_ONE_BURST(asc_copy_gm2ub, kIs3510)
-ASCTUNE_ONE_BURST(asc_copy_ub2gm, kIs3510)
-ASCTUNE_ONE_BURST(asc_copy_ub2ub, false)
+ASCTUNE_ONE_BURST(asc_copy_gm2ub, __ubuf__, __gm__, kIs3510)
+ASCTUNE_ONE_BURST(asc_copy_ub2gm, __gm__, __ubuf__, kIs3510)
+ASCTUNE_ONE_BURST(asc_copy_ub2ub, __ubuf__, __ubuf__, false)
 #undef ASCTUNE_ONE_BURST
 
 template <typename T>
-void asc_copy_gm2ub_align(T* dst, const T* src, uint32_t bytes) {
+void asc_copy_gm2ub_align(__ubuf__ T* dst, const __gm__ T* src, uint32_t bytes) {
     copy_in_with_gaps("asc_copy_gm2ub_align", dst, src, 1, bytes, 0, 0, 0, 0);
 }
 template <typename T>
-void asc_copy_gm2ub_align(T* dst, const T* src, int64_t bursts, int64_t length, uint8_t left, uint8_t right,
-                          int64_t src_gap, int64_t dst_gap) {
+void asc_copy_gm2ub_align(__ubuf__ T* dst, const __gm__ T* src, int64_t bursts, int64_t length, uint8_t left,
+                          uint8_t right, int64_t src_gap, int64_t dst_gap) {
     if (!npu::require_arch("asc_copy_gm2ub_align with gaps", npu::Arch::dav2201)) return;
     copy_in_with_gaps("asc_copy_gm2ub_align", dst, src, bursts, length, left, right, src_gap, dst_gap);
 }
 template <typename T, typename CacheMode>
-void asc_copy_gm2ub_align(T* dst, const T* src, int64_t bursts, int64_t length, uint8_t left, uint8_t right,
-                          bool pad_with_constant, CacheMode mode, int64_t src_step, int64_t dst_step) {
+void asc_copy_gm2ub_align(__ubuf__ T* dst, const __gm__ T* src, int64_t bursts, int64_t length, uint8_t left,
+                          uint8_t right, bool pad_with_constant, CacheMode mode, int64_t src_step, int64_t dst_step) {
     copy_gm_to_ubuf_align_v2(dst, src, 0, bursts, length, left, right, pad_with_constant, static_cast<uint8_t>(mode),
                              src_step, dst_step);
 }
 ASCTUNE_WITH_SYNC(asc_copy_gm2ub_align)
 
 template <typename T>
-void asc_copy_ub2gm_align(T* dst, const T* src, uint32_t bytes) {
+void asc_copy_ub2gm_align(__gm__ T* dst, const __ubuf__ T* src, uint32_t bytes) {
     copy_out_with_gaps("asc_copy_ub2gm_align", dst, src, 1, bytes, 0, 0);
 }
 template <typename T>
-void asc_copy_ub2gm_align(T* dst, const T* src, int64_t bursts, int64_t length, uint8_t /*left*/, uint8_t /*right*/,
-                          int64_t src_gap, int64_t dst_gap) {
+void asc_copy_ub2gm_align(__gm__ T* dst, const __ubuf__ T* src, int64_t bursts, int64_t length, uint8_t /*left*/,
+                          uint8_t /*right*/, int64_t src_gap, int64_t dst_gap) {
     if (!npu::require_arch("asc_copy_ub2gm_align with gaps", npu::Arch::dav2201)) return;
     copy_out_with_gaps("asc_copy_ub2gm_align", dst, src, bursts, length, src_gap, dst_gap);
 }
 template <typename T, typename CacheMode>
-void asc_copy_ub2gm_align(T* dst, const T* src, int64_t bursts, int64_t length, CacheMode mode, int64_t dst_step,
-                          int64_t src_step) {
+void asc_copy_ub2gm_align(__gm__ T* dst, const __ubuf__ T* src, int64_t bursts, int64_t length, CacheMode mode,
+                          int64_t dst_step, int64_t src_step) {
     copy_ubuf_to_gm_align_v2(dst, src, 0, bursts, length, static_cast<uint8_t>(mode), dst_step, src_step);
 }
 ASCTUNE_WITH_SYNC(asc_copy_ub2gm_align)
@@ -152,8 +154,9 @@ inline void asc_set_ndim_loop3_stride(uint64_t dst, uint64_t src) { set_steps(nd
 inline void asc_set_ndim_loop4_stride(uint64_t dst, uint64_t src) { set_steps(ndim_axes[4], src, dst); }
 
 template <typename T, typename CacheMode>
-void asc_ndim_copy_gm2ub(T* dst, const T* src, uint32_t size0, uint32_t size1, uint32_t size2, uint32_t size3,
-                         uint32_t size4, uint8_t left, uint8_t right, bool pad_with_constant, CacheMode mode) {
+void asc_ndim_copy_gm2ub(__ubuf__ T* dst, const __gm__ T* src, uint32_t size0, uint32_t size1, uint32_t size2,
+                         uint32_t size3, uint32_t size4, uint8_t left, uint8_t right, bool pad_with_constant,
+                         CacheMode mode) {
     npu::CopyAxis* axis = ndim_axes;
     for (const uint32_t size : {size0, size1, size2, size3, size4}) (axis++)->size = size;
     ndim_axes[0].left_pad = left;

@@ -19,16 +19,18 @@ npu::DType operand_type() {
 
 /// `option` turns GEMV off on dav-3510, and pads k on dav-2201.
 template <typename Sum, typename Left, typename Right>
-void multiply(const char* name, npu::Product::Kind kind, Sum* dst, const Left* left, const Right* right, int64_t m,
-              int64_t k, int64_t n, uint8_t unit_flag, bool option, bool from_bias, bool from_zero) {
+void multiply(const char* name, npu::Product::Kind kind, __cc__ Sum* dst, const __ca__ Left* left,
+              const __cb__ Right* right, int64_t m, int64_t k, int64_t n, uint8_t unit_flag, bool option,
+              bool from_bias, bool from_zero) {
     using Start = npu::Product::Start;
-    npu::multiply(name, {in(Space::l0c, dst), in(Space::l0a, left), in(Space::l0b, right), in(Space::bias, nullptr),
-                         type_of<Sum>(), operand_type<Left>(), operand_type<Right>(), m, n, k, kind,
-                         from_zero   ? Start::zero
-                         : from_bias ? Start::bias
-                                     : Start::result,
-                         api::unit_flag_of(name, unit_flag),
-                         m == 1 && kind != npu::Product::Kind::sparse && !(kIs3510 && option), !kIs3510 && option});
+    npu::multiply(
+        name, {in(Space::l0c, dst), in(Space::l0a, left), in(Space::l0b, right), in(Space::bias, uintptr_t{0}),
+               type_of<Sum>(), operand_type<Left>(), operand_type<Right>(), m, n, k, kind,
+               from_zero   ? Start::zero
+               : from_bias ? Start::bias
+                           : Start::result,
+               api::unit_flag_of(name, unit_flag), m == 1 && kind != npu::Product::Kind::sparse && !(kIs3510 && option),
+               !kIs3510 && option});
 }
 
 /// The arguments that every copy out of L0C has, in their order.
@@ -42,7 +44,7 @@ struct Results {
 };
 
 template <typename T, typename Sum>
-npu::ResultCopy result_copy(const char* name, const npu::Ref& dst, const Sum* src, const Results& how) {
+npu::ResultCopy result_copy(const char* name, const npu::Ref& dst, const __cc__ Sum* src, const Results& how) {
     using Layout = npu::ResultCopy::Layout;
     if (how.relu > 1) npu::report_unsupported("a copy out of L0C with a relu_pre above 1");
     const npu::CubeRegisters& registers = npu::cube_registers();
@@ -66,7 +68,7 @@ npu::ResultCopy result_copy(const char* name, const npu::Ref& dst, const Sum* sr
 
 /// dav-3510's longer list of arguments, from `clip_relu_pre` on.
 template <typename T, typename Sum>
-npu::ResultCopy result_copy(const char* name, const npu::Ref& dst, const Sum* src, Results how, uint8_t clips,
+npu::ResultCopy result_copy(const char* name, const npu::Ref& dst, const __cc__ Sum* src, Results how, uint8_t clips,
                             uint8_t unit_flag, uint64_t mode, uint8_t relu, bool splits_channels, bool to_rows,
                             uint64_t later_mode, uint8_t later_relu, bool later_clips, uint8_t operation,
                             bool dequantises, bool pads, bool broadcasts = false, bool to_columns = false) {
@@ -82,7 +84,7 @@ npu::ResultCopy result_copy(const char* name, const npu::Ref& dst, const Sum* sr
 /// The lists of arguments differ in length: five options on dav-2201, and on dav-3510 twelve, or a cache mode and
 /// fourteen.
 template <typename T, typename Sum, typename First, typename... Options>
-void copy_results(const char* name, bool to_global, T* dst, const Sum* src, const Results& shape, First first,
+void copy_results(const char* name, bool to_global, T* dst, const __cc__ Sum* src, const Results& shape, First first,
                   Options... options) {
     npu::Ref target = to_global ? in_global(dst) : in(Space::l1, dst);
     npu::ResultCopy copy;
@@ -108,12 +110,12 @@ namespace asctune::cce::names {
 
 #define ASCTUNE_PRODUCT(name, kind)                                                                                    \
     template <typename Sum, typename Left, typename Right>                                                             \
-    void name(Sum* dst, const Left* left, const Right* right, int64_t m, int64_t k, int64_t n, uint8_t unit_flag,      \
-              bool option, bool from_bias, bool from_zero) {                                                           \
+    void name(__cc__ Sum* dst, const __ca__ Left* left, const __cb__ Right* right, int64_t m, int64_t k, int64_t n,    \
+              uint8_t unit_flag, bool option, bool from_bias, bool from_zero) {                                        \
         multiply(#name, npu::Product::Kind::kind, dst, left, right, m, k, n, unit_flag, option, from_bias, from_zero); \
     }                                                                                                                  \
-    inline void name(void*, const void*, const void*, int64_t, int64_t, int64_t, uint8_t, uint8_t, uint8_t, bool,      \
-                     bool, bool, bool) {                                                                               \
+    inline void name(__cc__ void*, const void*, const void*, int64_t, int64_t, int64_t, uint8_t, uint8_t, uint8_t,     \
+                     bool, bool, bool, bool) {                                                                         \
         npu::report_unsupported(#name " with offsets");                                                                \
     }                                                                                                                  \
     ASCTUNE_WITH_SYNC(name)
@@ -122,8 +124,8 @@ ASCTUNE_PRODUCT(asc_mmad_s4, plain)
 ASCTUNE_PRODUCT(asc_mmad_mx, scaled)
 #undef ASCTUNE_PRODUCT
 
-inline void asc_mmad_sparse(int32_t* dst, const int8_t* left, const int8_t* right, int64_t m, int64_t k, int64_t n,
-                            uint8_t unit_flag, bool from_bias, bool from_zero) {
+inline void asc_mmad_sparse(__cc__ int32_t* dst, const __ca__ int8_t* left, const __cb__ int8_t* right, int64_t m,
+                            int64_t k, int64_t n, uint8_t unit_flag, bool from_bias, bool from_zero) {
     multiply("asc_mmad_sparse", npu::Product::Kind::sparse, dst, left, right, m, k, n, unit_flag, false, from_bias,
              from_zero);
 }
@@ -140,19 +142,20 @@ inline void asc_enable_hf32_trans(uint32_t ties_to_zero) {
 inline void asc_set_mmad_direction_m() { npu::spend_cycles(1); }
 inline void asc_set_mmad_direction_n() { npu::spend_cycles(1); }
 
-#define ASCTUNE_RESULTS(name, to_global)                                                                              \
-    template <typename T, typename Sum, typename... Options>                                                          \
-    void name(T* dst, const Sum* src, int64_t n, int64_t m, int64_t dst_step, int64_t src_step, Options... options) { \
-        copy_results(#name, to_global, dst, src, {n, m, dst_step, src_step}, options...);                             \
-    }                                                                                                                 \
+#define ASCTUNE_RESULTS(name, to_global)                                                               \
+    template <typename T, typename Sum, typename... Options>                                           \
+    void name(T* dst, const __cc__ Sum* src, int64_t n, int64_t m, int64_t dst_step, int64_t src_step, \
+              Options... options) {                                                                    \
+        copy_results(#name, to_global, dst, src, {n, m, dst_step, src_step}, options...);              \
+    }                                                                                                  \
     ASCTUNE_WITH_SYNC(name)
 ASCTUNE_RESULTS(asc_copy_l0c2gm, true)
 ASCTUNE_RESULTS(asc_copy_l0c2l1, false)
 #undef ASCTUNE_RESULTS
 
 template <typename T, typename Sum, typename... Options>
-void asc_copy_l0c2ub(T* dst, const Sum* src, int64_t n, int64_t m, int64_t dst_step, int64_t src_step, uint8_t split,
-                     bool sub_block, Options... options) {
+void asc_copy_l0c2ub(__ubuf__ T* dst, const __cc__ Sum* src, int64_t n, int64_t m, int64_t dst_step, int64_t src_step,
+                     uint8_t split, bool sub_block, Options... options) {
     constexpr const char* kName = "asc_copy_l0c2ub";
     if (!npu::check_range(kName, "dual_dst_ctl", split, 0, 2)) return;
     npu::ResultCopy copy = result_copy<T>(kName, npu::raw(dst), src, {n, m, dst_step, src_step}, options...);

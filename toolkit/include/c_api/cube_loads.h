@@ -12,7 +12,10 @@ using npu::kBlockBytes, npu::kFractalBytes, npu::Space;
 inline npu::Ref in(Space space, uintptr_t address) {
     return {address >> npu::kSpaceShift == 0 ? address + npu::base_of(space) : address};
 }
-inline npu::Ref in(Space space, const void* pointer) { return in(space, reinterpret_cast<uintptr_t>(pointer)); }
+template <typename T>
+npu::Ref in(Space space, T* pointer) {
+    return in(space, reinterpret_cast<uintptr_t>(pointer));
+}
 
 inline npu::Ref in_global(const void* pointer, uint8_t cache_mode = 0) {
     npu::Ref at = npu::raw(pointer);
@@ -36,8 +39,8 @@ inline npu::Transfer with_gaps(const npu::Ref& dst, const npu::Ref& src, int64_t
 __BLOCK_LOCAL__ inline uint64_t fractal_layout;
 
 template <typename T>
-void copy_matrices(const char* name, bool by_columns, T* dst, const T* src, int64_t line_step, uint8_t cache_mode,
-                   int64_t rows, int64_t columns, int64_t matrix_step, bool narrow_blocks) {
+void copy_matrices(const char* name, bool by_columns, __cbuf__ T* dst, const __gm__ T* src, int64_t line_step,
+                   uint8_t cache_mode, int64_t rows, int64_t columns, int64_t matrix_step, bool narrow_blocks) {
     if (narrow_blocks) npu::report_unsupported("a copy to L1 with smallc0_en");
     if (!npu::require_arch(name, npu::Arch::dav3510)) return;
     const auto field = [](int index) { return static_cast<int64_t>(fractal_layout >> 16 * index & 0xffff); };
@@ -64,8 +67,8 @@ void load_run(const char* name, const npu::Ref& dst, const npu::Ref& src, bool f
 
 /// dav-3510: a rectangle of fractals.
 template <typename T>
-void load_rectangle(const char* name, Space to, bool transposes, T* dst, const T* src, int64_t row, int64_t column,
-                    int64_t rows, int64_t columns, int64_t src_step, int64_t dst_step) {
+void load_rectangle(const char* name, Space to, bool transposes, void* dst, const __cbuf__ T* src, int64_t row,
+                    int64_t column, int64_t rows, int64_t columns, int64_t src_step, int64_t dst_step) {
     if (!npu::require_arch(name, npu::Arch::dav3510)) return;
     const int64_t first = column * __builtin_llabs(src_step) + row;
     npu::FractalLoad load{in(to, dst), in(Space::l1, src) + first * kFractalBytes, type_of<T>(), false, {}, {},
@@ -75,8 +78,8 @@ void load_rectangle(const char* name, Space to, bool transposes, T* dst, const T
 }
 
 template <typename T>
-void load_squares(const char* name, Space to, T* dst, const T* src, int64_t first, int64_t repeats, int64_t src_step,
-                  int64_t dst_gap, int64_t fifth, int64_t sixth) {
+void load_squares(const char* name, Space to, void* dst, const __cbuf__ T* src, int64_t first, int64_t repeats,
+                  int64_t src_step, int64_t dst_gap, int64_t fifth, int64_t sixth) {
     npu::FractalLoad load{in(to, dst), in(Space::l1, src), type_of<T>(), false, {}, {repeats, dst_gap + 1, src_step},
                           true};
     if (kIs3510 && to == Space::l0b) {
@@ -96,15 +99,16 @@ void load_squares(const char* name, Space to, T* dst, const T* src, int64_t firs
 
 namespace asctune::cce::names {
 
-inline void asc_copy_gm2l1(void* dst, const void* src, int64_t bursts, int64_t length, int64_t src_gap,
+inline void asc_copy_gm2l1(__cbuf__ void* dst, const __gm__ void* src, int64_t bursts, int64_t length, int64_t src_gap,
                            int64_t dst_gap) {
     npu::copy_in("asc_copy_gm2l1", with_gaps(in(Space::l1, dst), in_global(src), bursts, length, src_gap, dst_gap));
 }
 template <typename T, std::enable_if_t<!std::is_void_v<T>, bool> = true>
-void asc_copy_gm2l1(T* dst, const T* src, int64_t first, int64_t repeats, int64_t src_step, int64_t dst_gap) {
+void asc_copy_gm2l1(__cbuf__ T* dst, const __gm__ T* src, int64_t first, int64_t repeats, int64_t src_step,
+                    int64_t dst_gap) {
     load_run<T>("asc_copy_gm2l1", in(Space::l1, dst), in_global(src), true, first, repeats, src_step, dst_gap);
 }
-inline void asc_copy_gm2l1(void* dst, const void* src, int64_t bursts, int64_t length, uint8_t padding,
+inline void asc_copy_gm2l1(__cbuf__ void* dst, const __gm__ void* src, int64_t bursts, int64_t length, uint8_t padding,
                            int64_t src_step, int64_t dst_step) {
     if (padding != 0) npu::report_unsupported("asc_copy_gm2l1 with a pad_func_mode");
     if (npu::require_arch("asc_copy_gm2l1 with steps", npu::Arch::dav3510))
@@ -114,57 +118,58 @@ inline void asc_copy_gm2l1(void* dst, const void* src, int64_t bursts, int64_t l
 inline void asc_copy_gm2l1(void*, const void*, int64_t, int64_t, int64_t, int64_t, int64_t, uint8_t, uint8_t) {
     npu::report_unsupported("asc_copy_gm2l1 of a rectangle of fractals");
 }
-inline void asc_copy_ub2l1(void* dst, const void* src, int64_t bursts, int64_t length, int64_t src_gap,
-                           int64_t dst_gap) {
+inline void asc_copy_ub2l1(__cbuf__ void* dst, const __ubuf__ void* src, int64_t bursts, int64_t length,
+                           int64_t src_gap, int64_t dst_gap) {
     npu::copy_within("asc_copy_ub2l1", with_gaps(in(Space::l1, dst), npu::raw(src), bursts, length, src_gap, dst_gap));
 }
-inline void asc_copy_l12fb(void* dst, const void* src, int64_t bursts, int64_t length, int64_t src_gap,
-                           int64_t dst_gap) {
+inline void asc_copy_l12fb(__fbuf__ void* dst, const __cbuf__ void* src, int64_t bursts, int64_t length,
+                           int64_t src_gap, int64_t dst_gap) {
     npu::copy_within("asc_copy_l12fb", with_gaps(in(Space::fixpipe, dst), in(Space::l1, src), bursts, length, src_gap,
                                                  dst_gap, api::block_unit(Space::fixpipe)));
 }
 
-#define ASCTUNE_ONE_BURST(name, to)                                                     \
-    inline void name(void* dst, const void* src, uint32_t bytes) {                      \
-        name(dst, src, 1, npu::whole_blocks(#name, bytes) / api::block_unit(to), 0, 0); \
-    }                                                                                   \
+#define ASCTUNE_ONE_BURST(name, From, to)                                                      \
+    inline void name(__asctune_##to void* dst, const From void* src, uint32_t bytes) {         \
+        name(dst, src, 1, npu::whole_blocks(#name, bytes) / api::block_unit(Space::to), 0, 0); \
+    }                                                                                          \
     ASCTUNE_WITH_SYNC(name)
-ASCTUNE_ONE_BURST(asc_copy_gm2l1, Space::l1)
-ASCTUNE_ONE_BURST(asc_copy_ub2l1, Space::l1)
-ASCTUNE_ONE_BURST(asc_copy_l12fb, Space::fixpipe)
+ASCTUNE_ONE_BURST(asc_copy_gm2l1, __gm__, l1)
+ASCTUNE_ONE_BURST(asc_copy_ub2l1, __ubuf__, l1)
+ASCTUNE_ONE_BURST(asc_copy_l12fb, __cbuf__, fixpipe)
 #undef ASCTUNE_ONE_BURST
 
 template <typename T>
-void asc_copy_l12bt(uint64_t dst, const T* src, uint16_t widens, int64_t bursts, int64_t length, int64_t src_gap,
-                    int64_t dst_gap) {
+void asc_copy_l12bt(uint64_t dst, const __cbuf__ T* src, uint16_t widens, int64_t bursts, int64_t length,
+                    int64_t src_gap, int64_t dst_gap) {
     npu::Transfer moved = with_gaps(in(Space::bias, dst), in(Space::l1, src), bursts, length, src_gap, dst_gap,
                                     api::block_unit(Space::bias));
     if (widens == 0) return npu::copy_within("asc_copy_l12bt", moved);
     moved.type = std::is_same_v<T, bfloat16_t> ? npu::DType::bf16 : npu::DType::f16;
     npu::copy_widening("asc_copy_l12bt", moved);
 }
-inline void asc_copy_l12bt(uint64_t dst, const void* src, uint32_t bytes) {
+inline void asc_copy_l12bt(uint64_t dst, const __cbuf__ void* src, uint32_t bytes) {
     constexpr int64_t kUnit = api::block_unit(Space::bias);
     asc_copy_l12bt(dst, src, 0, 1, (bytes + kUnit - 1) / kUnit, 0, 0);
 }
 ASCTUNE_WITH_SYNC(asc_copy_l12bt)
 
-inline void asc_copy_l12gm(void* dst, const void* src, int64_t bursts, int64_t length, int64_t src_gap,
+inline void asc_copy_l12gm(__gm__ void* dst, const __cbuf__ void* src, int64_t bursts, int64_t length, int64_t src_gap,
                            int64_t dst_gap) {
     npu::copy_out("asc_copy_l12gm", with_gaps(in_global(dst), in(Space::l1, src), bursts, length, src_gap, dst_gap));
 }
 ASCTUNE_WITH_SYNC(asc_copy_l12gm)
 
-inline void asc_copy_l12ub(void* dst, const void* src, bool sub_block, int64_t bursts, int64_t length, int64_t src_gap,
-                           int64_t dst_gap) {
+inline void asc_copy_l12ub(__ubuf__ void* dst, const __cbuf__ void* src, bool sub_block, int64_t bursts, int64_t length,
+                           int64_t src_gap, int64_t dst_gap) {
     npu::copy_l1_to_ub("asc_copy_l12ub", with_gaps(npu::raw(dst), in(Space::l1, src), bursts, length, src_gap, dst_gap),
                        sub_block);
 }
 ASCTUNE_WITH_SYNC(asc_copy_l12ub)
 
 template <typename T>
-void asc_copy_gm2l1_align(T* dst, const T* src, int64_t bursts, int64_t length, uint8_t left, uint8_t right,
-                          bool /*pad_with_constant*/, uint8_t cache_mode, int64_t src_step, int64_t dst_step) {
+void asc_copy_gm2l1_align(__cbuf__ T* dst, const __gm__ T* src, int64_t bursts, int64_t length, uint8_t left,
+                          uint8_t right, bool /*pad_with_constant*/, uint8_t cache_mode, int64_t src_step,
+                          int64_t dst_step) {
     if (!npu::require_arch("asc_copy_gm2l1_align", npu::Arch::dav3510)) return;
     copy_in_with_steps("asc_copy_gm2l1_align", reinterpret_cast<T*>(in(Space::l1, dst).address), src, bursts, length,
                        {left * uint32_t{sizeof(T)}, right * uint32_t{sizeof(T)}}, cache_mode, src_step, dst_step);
@@ -176,15 +181,15 @@ inline void asc_set_gm2l1_nz_para(uint64_t layout) { fractal_layout = layout; }
 
 #define ASCTUNE_MATRICES(name, by_columns)                                                                            \
     template <typename T>                                                                                             \
-    void name(T* dst, const T* src, int64_t line_step, uint8_t cache_mode, int64_t rows, int64_t columns,             \
-              int64_t matrix_step, bool narrow_blocks) {                                                              \
+    void name(__cbuf__ T* dst, const __gm__ T* src, int64_t line_step, uint8_t cache_mode, int64_t rows,              \
+              int64_t columns, int64_t matrix_step, bool narrow_blocks) {                                             \
         copy_matrices(#name, by_columns, dst, src, line_step, cache_mode, rows, columns, matrix_step, narrow_blocks); \
     }
 ASCTUNE_MATRICES(asc_copy_gm2l1_nd2nz, false)
 ASCTUNE_MATRICES(asc_copy_gm2l1_dn2nz, true)
 #undef ASCTUNE_MATRICES
 template <typename T>
-void asc_copy_gm2l1_nd2nz(T* dst, const T* src, int64_t matrices, int64_t rows, int64_t columns,
+void asc_copy_gm2l1_nd2nz(__cbuf__ T* dst, const __gm__ T* src, int64_t matrices, int64_t rows, int64_t columns,
                           int64_t src_matrix_step, int64_t src_row_step, int64_t column_blocks, int64_t row_blocks,
                           int64_t dst_matrix_step) {
     constexpr int64_t kSize = sizeof(T);
@@ -212,7 +217,7 @@ union asc_fill_value_config {
 
 #define ASCTUNE_FILL(to)                                                                                              \
     template <typename T, typename Value>                                                                             \
-    void asc_fill_##to(T* dst, Value value, const asc_fill_value_config& how) {                                       \
+    void asc_fill_##to(__asctune_##to T* dst, Value value, const asc_fill_value_config& how) {                        \
         npu::fill_matrix("asc_fill_" #to, in(Space::to, dst), type_of<Value>(), how.repeat, how.blk_num, how.dst_gap, \
                          bits_of(value));                                                                             \
     }                                                                                                                 \
@@ -224,31 +229,33 @@ ASCTUNE_FILL(l0b)
 
 #define ASCTUNE_OPERAND_LOADS(to)                                                                                     \
     template <typename T>                                                                                             \
-    void asc_copy_gm2##to(T* dst, const T* src, int64_t first, int64_t repeats, int64_t src_step, int64_t dst_gap) {  \
+    void asc_copy_gm2##to(__asctune_##to T* dst, const __gm__ T* src, int64_t first, int64_t repeats,                 \
+                          int64_t src_step, int64_t dst_gap) {                                                        \
         load_run<T>("asc_copy_gm2" #to, in(Space::to, dst), in_global(src), true, first, repeats, src_step, dst_gap); \
     }                                                                                                                 \
     template <typename T>                                                                                             \
-    void asc_copy_l12##to(T* dst, const T* src, int64_t first, int64_t repeats, int64_t src_step, int64_t dst_gap) {  \
+    void asc_copy_l12##to(__asctune_##to T* dst, const __cbuf__ T* src, int64_t first, int64_t repeats,               \
+                          int64_t src_step, int64_t dst_gap) {                                                        \
         load_run<T>("asc_copy_l12" #to, in(Space::to, dst), in(Space::l1, src), false, first, repeats, src_step,      \
                     dst_gap);                                                                                         \
     }                                                                                                                 \
     template <typename T, typename... Rectangle, std::enable_if_t<sizeof...(Rectangle) == 6, bool> = true>            \
-    void asc_copy_l12##to(T* dst, const T* src, Rectangle... rectangle) {                                             \
+    void asc_copy_l12##to(__asctune_##to T* dst, const __cbuf__ T* src, Rectangle... rectangle) {                     \
         load_rectangle("asc_copy_l12" #to, Space::to, false, dst, src, rectangle...);                                 \
     }                                                                                                                 \
     template <typename T, typename... Rectangle>                                                                      \
-    void asc_copy_l12##to##_transpose(T* dst, const T* src, Rectangle... rectangle) {                                 \
+    void asc_copy_l12##to##_transpose(__asctune_##to T* dst, const __cbuf__ T* src, Rectangle... rectangle) {         \
         load_rectangle("asc_copy_l12" #to "_transpose", Space::to, true, dst, src, rectangle...);                     \
     }                                                                                                                 \
     template <typename T, typename... Squares>                                                                        \
-    void asc_copy_l12##to##_trans(T* dst, const T* src, Squares... squares) {                                         \
+    void asc_copy_l12##to##_trans(__asctune_##to T* dst, const __cbuf__ T* src, Squares... squares) {                 \
         load_squares("asc_copy_l12" #to "_trans", Space::to, dst, src, squares...);                                   \
     }                                                                                                                 \
     template <typename T>                                                                                             \
-    void asc_copy_l12##to(T* dst, const T* src, int64_t columns, int64_t rows, int64_t first_column,                  \
-                          int64_t first_row, int64_t step_across, int64_t step_down, int64_t taps_across,             \
-                          int64_t taps_down, int64_t gap_across, int64_t gap_down, bool wide, bool tall,              \
-                          bool transposes, bool second_image, int64_t channels) {                                     \
+    void asc_copy_l12##to(__asctune_##to T* dst, const __cbuf__ T* src, int64_t columns, int64_t rows,                \
+                          int64_t first_column, int64_t first_row, int64_t step_across, int64_t step_down,            \
+                          int64_t taps_across, int64_t taps_down, int64_t gap_across, int64_t gap_down, bool wide,    \
+                          bool tall, bool transposes, bool second_image, int64_t channels) {                          \
         npu::load_windows("asc_copy_l12" #to, {in(Space::to, dst),                                                    \
                                                in(Space::l1, src),                                                    \
                                                type_of<T>(),                                                          \
@@ -263,8 +270,8 @@ ASCTUNE_FILL(l0b)
                                                second_image});                                                        \
     }                                                                                                                 \
     /* The address of the scales is a sixteenth of that of their operand. */                                          \
-    inline void asc_copy_l12##to##_mx(uint64_t dst, const fp8_e8m0_t* src, int64_t row, int64_t column, int64_t rows, \
-                                      int64_t columns, int64_t src_step, int64_t dst_step) {                          \
+    inline void asc_copy_l12##to##_mx(uint64_t dst, const __cbuf__ fp8_e8m0_t* src, int64_t row, int64_t column,      \
+                                      int64_t rows, int64_t columns, int64_t src_step, int64_t dst_step) {            \
         npu::load_scales(in(Space::to, dst * 16), in(Space::l1, src) + (row * src_step + column) * kBlockBytes,       \
                          columns, {rows, dst_step * kBlockBytes, src_step * kBlockBytes});                            \
     }                                                                                                                 \
@@ -277,7 +284,7 @@ ASCTUNE_OPERAND_LOADS(l0a)
 ASCTUNE_OPERAND_LOADS(l0b)
 #undef ASCTUNE_OPERAND_LOADS
 
-inline void asc_copy_l12l0b_sparse(int8_t* dst, const int8_t* src, const int8_t* indices, int64_t first,
+inline void asc_copy_l12l0b_sparse(__cb__ int8_t* dst, const __cbuf__ int8_t* src, const int8_t* indices, int64_t first,
                                    int64_t repeats) {
     load_run<int8_t>("asc_copy_l12l0b_sparse", in(Space::l0b, dst), in(Space::l1, src), false, first, repeats, 1, 0);
     npu::load_sparse_indices(in(Space::l0b, dst), in(Space::l1, indices) + first * kFractalBytes / 4, repeats);

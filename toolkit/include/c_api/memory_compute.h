@@ -106,47 +106,49 @@ ASCTUNE_FOR_COMPARISONS(ASCTUNE_COMPARE)
 #undef ASCTUNE_COMPARE
 
 template <typename T, typename... Counts>
-void asc_sub_scalar(T* dst, const T* src, Scalar<T> value, Counts... counts) {
+void asc_sub_scalar(__ubuf__ T* dst, const __ubuf__ T* src, Scalar<T> value, Counts... counts) {
     asc_add_scalar(dst, src, -value, counts...);
 }
 
 template <typename T, typename... Counts>
-void asc_duplicate(T* dst, Scalar<T> value, Counts... counts) {
+void asc_duplicate(__ubuf__ T* dst, Scalar<T> value, Counts... counts) {
     cce::fill("asc_duplicate", dst, value, Shape(counts...));
 }
 
 template <typename T, typename... Counts>
-void asc_select(T* dst, const T* a, const T* b, Counts... counts) {
+void asc_select(__ubuf__ T* dst, const __ubuf__ T* a, const __ubuf__ T* b, Counts... counts) {
     cce::select("asc_select", dst, a, b, Shape(counts...));
 }
 
 template <typename T>
-void asc_reduce(T* dst, const T* src, const void* selector, uint32_t count) {
+void asc_reduce(__ubuf__ T* dst, const __ubuf__ T* src, const __ubuf__ void* selector, uint32_t count) {
     cce::compress("asc_reduce", dst, src, selector, 0, count, Shape(count));
 }
 template <typename T>
-void asc_reduce(T* dst, const T* src, const void* selector, uint16_t repeats, uint8_t src_block, uint8_t pattern,
-                uint16_t src_repeat, uint8_t selector_repeat) {
+void asc_reduce(__ubuf__ T* dst, const __ubuf__ T* src, const __ubuf__ void* selector, uint16_t repeats,
+                uint8_t src_block, uint8_t pattern, uint16_t src_repeat, uint8_t selector_repeat) {
     cce::compress("asc_reduce", dst, src, selector, pattern, 0,
                   Shape(repeats, 1, src_block, 1, 8, src_repeat, selector_repeat));
 }
 template <typename T, typename... Strides>
-void asc_squeeze(T* dst, const T* src, const T* selector, int64_t repeats, Strides... strides) {
+void asc_squeeze(__ubuf__ T* dst, const __ubuf__ T* src, const __ubuf__ T* selector, int64_t repeats,
+                 Strides... strides) {
     cce::compress("asc_squeeze", dst, src, selector, 0, 0, Shape(repeats, strides...));
 }
 
 template <typename T>
-void asc_gather(T* dst, const T* table, const uint32_t* offsets, uint32_t count) {
+void asc_gather(__ubuf__ T* dst, const __ubuf__ T* table, const __ubuf__ uint32_t* offsets, uint32_t count) {
     if (!has_memory_instructions("asc_gather")) return;
     npu::gather("asc_gather", Shape(count).operand(0, dst), npu::raw(table), npu::raw(offsets), Shape(count).extent);
 }
 template <typename T>
-void asc_gather(T* dst, const T* table, const uint32_t* offsets, uint16_t dst_repeat, int64_t repeats) {
+void asc_gather(__ubuf__ T* dst, const __ubuf__ T* table, const __ubuf__ uint32_t* offsets, uint16_t dst_repeat,
+                int64_t repeats) {
     vgather(dst, offsets, npu::raw(table).address, dst_repeat, repeats);
 }
 template <typename T>
-void asc_gather_datablock(T* dst, const T* table, const uint32_t* offsets, uint16_t dst_repeat, uint8_t dst_block,
-                          int64_t repeats) {
+void asc_gather_datablock(__ubuf__ T* dst, const __ubuf__ T* table, const __ubuf__ uint32_t* offsets,
+                          uint16_t dst_repeat, uint8_t dst_block, int64_t repeats) {
     vgatherb(dst, offsets, npu::raw(table).address, dst_repeat, dst_block, repeats);
 }
 ASCTUNE_SPELL(asc_brcb, vbrcb)
@@ -155,7 +157,7 @@ ASCTUNE_SPELL(asc_bitsort, vbitsort)
 
 enum ub_addr8_t : uint8_t { VA0, VA1, VA2, VA3, VA4, VA5, VA6, VA7 };
 template <typename T>
-void asc_set_va_reg(ub_addr8_t which, T* const* blocks) {
+void asc_set_va_reg(ub_addr8_t which, __ubuf__ T* const* blocks) {
     for (size_t block = 0; block < 8; ++block) block_addresses[which][block] = npu::raw(blocks[block]).address;
 }
 #define ASCTUNE_TRANSPOSE(name, type)                                        \
@@ -171,8 +173,8 @@ ASCTUNE_TRANSPOSE(asc_transto5hd_b32, u32)
 
 inline constexpr uint32_t ASC_C_API_MRGSORT_ELEMENT_LEN = 4;
 template <typename T>
-void asc_mrgsort4(T* dst, T* const* lists, uint8_t repeats, uint16_t length0, uint16_t length1, uint16_t length2,
-                  uint16_t length3, bool stop_when_exhausted, uint8_t valid_lists) {
+void asc_mrgsort4(__ubuf__ T* dst, __ubuf__ T* const* lists, uint8_t repeats, uint16_t length0, uint16_t length1,
+                  uint16_t length2, uint16_t length3, bool stop_when_exhausted, uint8_t valid_lists) {
     npu::Merge merge{npu::raw(dst),
                      {},
                      {length0, length1, length2, length3},
@@ -193,7 +195,8 @@ inline void asc_set_deq_scale(half scale) { set_deqscale(scale); }
 inline void asc_set_deq_scale(float scale, int16_t offset, bool is_signed) {
     set_deqscale(dequantization_word(scale, offset, is_signed));
 }
-inline void asc_set_deq_scale(uint64_t* table, const float* scales, const int16_t* offsets, const bool* is_signed) {
+inline void asc_set_deq_scale(__ubuf__ uint64_t* table, const float* scales, const int16_t* offsets,
+                              const bool* is_signed) {
     for (size_t lane = 0; lane < ASC_VDEQ_SIZE; ++lane) {
         void* word =
             npu::scalar_access(npu::Space::ub, npu::raw(table + lane), npu::DType::u64, 8, npu::Direction::store);
@@ -204,7 +207,7 @@ inline void asc_set_deq_scale(uint64_t* table, const float* scales, const int16_
 }
 #define ASCTUNE_DEQUANTIZE(name, per_lane, high_half)                                                                \
     template <typename T, typename... Counts>                                                                        \
-    void name(T* dst, const int16_t* src, Counts... counts) {                                                        \
+    void name(__ubuf__ T* dst, const __ubuf__ int16_t* src, Counts... counts) {                                      \
         const Shape shape(counts...);                                                                                \
         if (has_memory_instructions(#name))                                                                          \
             npu::dequantize(#name, shape.operand(0, dst), shape.operand(1, src), shape.extent, per_lane, high_half); \

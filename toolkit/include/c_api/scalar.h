@@ -9,13 +9,13 @@
 namespace asctune::cce {
 
 template <typename T>
-T atomic(npu::AtomicOp op, T* address, T value, T expected = {}) {
+T atomic(npu::AtomicOp op, __gm__ T* address, T value, T expected = {}) {
     return from_bits<T>(npu::scalar_atomic(op, npu::raw(address), type_of<T>(), bits_of(value), bits_of(expected)));
 }
 
 /// Replaces the value with `next(value)`, and returns the old one.
 template <typename T, typename Next>
-T atomic_update(T* address, Next next) {
+T atomic_update(__gm__ T* address, Next next) {
     for (T expected{};;) {
         const T found = atomic<T>(npu::AtomicOp::compare_exchange, address, next(expected), expected);
         if (found == expected) return found;
@@ -104,14 +104,14 @@ constexpr int64_t asc_ffz(uint64_t value) { return asc_ffs(~value); }
 constexpr int64_t asc_sflbits(int64_t value) { return value == 0 || value == -1 ? -1 : __builtin_clrsbll(value); }
 
 template <typename T>
-void asc_store_dev(T* address, Scalar<T> value) {
+void asc_store_dev(__gm__ T* address, Scalar<T> value) {
     *static_cast<T*>(npu::uncached_access(npu::raw(address), type_of<T>(), npu::Direction::store)) = value;
 }
 
-#define ASCTUNE_ATOMIC(name, result)      \
-    template <typename T>                 \
-    T name(T* address, Scalar<T> value) { \
-        return result;                    \
+#define ASCTUNE_ATOMIC(name, result)             \
+    template <typename T>                        \
+    T name(__gm__ T* address, Scalar<T> value) { \
+        return result;                           \
     }
 ASCTUNE_ATOMIC(asc_atomic_add, cce::atomic(npu::AtomicOp::add, address, value))
 ASCTUNE_ATOMIC(asc_atomic_sub, cce::atomic(npu::AtomicOp::add, address, -value))
@@ -126,7 +126,7 @@ ASCTUNE_ATOMIC(asc_atomic_dec, atomic_update(address, [=](T old) { return old ==
 #undef ASCTUNE_ATOMIC
 
 template <typename T>
-T asc_atomic_cas(T* address, Scalar<T> expected, Scalar<T> value) {
+T asc_atomic_cas(__gm__ T* address, Scalar<T> expected, Scalar<T> value) {
     return cce::atomic(npu::AtomicOp::compare_exchange, address, value, expected);
 }
 

@@ -19,7 +19,7 @@ npu::Transfer transfer(const char* name, T* dst, const void* src, int64_t bursts
     npu::Transfer result{
         npu::raw(dst), npu::raw(src), npu::DType::u8, static_cast<uint64_t>(bursts), static_cast<uint64_t>(length),
         dst_step,      src_step};
-    if constexpr (!std::is_void_v<T>) result.type = type_of<T>();
+    if constexpr (!std::is_void_v<dialect::Plain<T>>) result.type = type_of<T>();
     return result;
 }
 
@@ -72,28 +72,28 @@ void copy_out_with_steps(const char* name, T* dst, const void* src, int64_t burs
 
 namespace asctune::cce::names {
 
-#define ASCTUNE_BLOCK_COPY(name, instruction)                                                            \
-    template <typename T>                                                                                \
-    void name(T* dst, const void* src, uint8_t /*sid*/, int64_t bursts, int64_t length, int64_t src_gap, \
-              int64_t dst_gap) {                                                                         \
-        npu::instruction(#name, block_transfer(#name, dst, src, bursts, length, src_gap, dst_gap));      \
+#define ASCTUNE_BLOCK_COPY(name, To, From, instruction)                                                          \
+    template <typename T>                                                                                        \
+    void name(To T* dst, const From void* src, uint8_t /*sid*/, int64_t bursts, int64_t length, int64_t src_gap, \
+              int64_t dst_gap) {                                                                                 \
+        npu::instruction(#name, block_transfer(#name, dst, src, bursts, length, src_gap, dst_gap));              \
     }
-ASCTUNE_BLOCK_COPY(copy_gm_to_ubuf, copy_in)
-ASCTUNE_BLOCK_COPY(copy_ubuf_to_gm, copy_out)
-ASCTUNE_BLOCK_COPY(copy_ubuf_to_ubuf, copy_within)
+ASCTUNE_BLOCK_COPY(copy_gm_to_ubuf, __ubuf__, __gm__, copy_in)
+ASCTUNE_BLOCK_COPY(copy_ubuf_to_gm, __gm__, __ubuf__, copy_out)
+ASCTUNE_BLOCK_COPY(copy_ubuf_to_ubuf, __ubuf__, __ubuf__, copy_within)
 #undef ASCTUNE_BLOCK_COPY
 
-#define ASCTUNE_BYTE_COPIES(in, out, T)                                                                        \
-    inline void in(void* dst, const void* src, uint8_t /*sid*/, int64_t bursts, int64_t length, uint8_t left,  \
-                   uint8_t right, int64_t src_gap, int64_t dst_gap) {                                          \
-        if (!npu::require_arch(#in, npu::Arch::dav2201)) return;                                               \
-        copy_in_with_gaps(#in, static_cast<T*>(dst), src, bursts, length, left, right, src_gap, dst_gap);      \
-    }                                                                                                          \
-    template <typename Element>                                                                                \
-    void out(Element* dst, const void* src, uint8_t /*sid*/, int64_t bursts, int64_t length, uint8_t /*left*/, \
-             uint8_t /*right*/, int64_t src_gap, int64_t dst_gap) {                                            \
-        if (npu::require_arch(#out, npu::Arch::dav2201))                                                       \
-            copy_out_with_gaps(#out, dst, src, bursts, length, src_gap, dst_gap);                              \
+#define ASCTUNE_BYTE_COPIES(in, out, T)                                                                            \
+    inline void in(__ubuf__ void* dst, const __gm__ void* src, uint8_t /*sid*/, int64_t bursts, int64_t length,    \
+                   uint8_t left, uint8_t right, int64_t src_gap, int64_t dst_gap) {                                \
+        if (!npu::require_arch(#in, npu::Arch::dav2201)) return;                                                   \
+        copy_in_with_gaps(#in, static_cast<__ubuf__ T*>(dst), src, bursts, length, left, right, src_gap, dst_gap); \
+    }                                                                                                              \
+    template <typename Element>                                                                                    \
+    void out(__gm__ Element* dst, const __ubuf__ void* src, uint8_t /*sid*/, int64_t bursts, int64_t length,       \
+             uint8_t /*left*/, uint8_t /*right*/, int64_t src_gap, int64_t dst_gap) {                              \
+        if (npu::require_arch(#out, npu::Arch::dav2201))                                                           \
+            copy_out_with_gaps(#out, dst, src, bursts, length, src_gap, dst_gap);                                  \
     }
 ASCTUNE_BYTE_COPIES(copy_gm_to_ubuf_align_b8, copy_ubuf_to_gm_align_b8, uint8_t)
 ASCTUNE_BYTE_COPIES(copy_gm_to_ubuf_align_b16, copy_ubuf_to_gm_align_b16, uint16_t)
@@ -101,9 +101,9 @@ ASCTUNE_BYTE_COPIES(copy_gm_to_ubuf_align_b32, copy_ubuf_to_gm_align_b32, uint32
 #undef ASCTUNE_BYTE_COPIES
 
 template <typename T>
-void copy_gm_to_ubuf_align_v2(T* dst, const void* src, uint8_t /*sid*/, int64_t bursts, int64_t length, uint8_t left,
-                              uint8_t right, bool /*pad_with_constant*/, uint8_t cache_mode, int64_t src_step,
-                              int64_t dst_step) {
+void copy_gm_to_ubuf_align_v2(__ubuf__ T* dst, const __gm__ void* src, uint8_t /*sid*/, int64_t bursts, int64_t length,
+                              uint8_t left, uint8_t right, bool /*pad_with_constant*/, uint8_t cache_mode,
+                              int64_t src_step, int64_t dst_step) {
     constexpr const char* kName = "copy_gm_to_ubuf_align_v2";
     if (!npu::require_arch(kName, npu::Arch::dav3510)) return;
     copy_in_with_steps(kName, dst, src, bursts, length, {left * uint32_t{sizeof(T)}, right * uint32_t{sizeof(T)}},
@@ -111,7 +111,7 @@ void copy_gm_to_ubuf_align_v2(T* dst, const void* src, uint8_t /*sid*/, int64_t 
 }
 
 template <typename T>
-void copy_ubuf_to_gm_align_v2(T* dst, const void* src, uint8_t /*sid*/, int64_t bursts, int64_t length,
+void copy_ubuf_to_gm_align_v2(__gm__ T* dst, const __ubuf__ void* src, uint8_t /*sid*/, int64_t bursts, int64_t length,
                               uint8_t cache_mode, int64_t dst_step, int64_t src_step) {
     constexpr const char* kName = "copy_ubuf_to_gm_align_v2";
     if (npu::require_arch(kName, npu::Arch::dav3510))

@@ -8,8 +8,8 @@ namespace asctune::cce::names {
 inline void set_vector_mask(uint64_t high, uint64_t low) { npu::set_vector_mask(high, low); }
 inline void set_mask_count() { npu::set_counter_mode(true); }
 inline void set_mask_norm() { npu::set_counter_mode(false); }
-inline void set_cmpmask(const void* src) { npu::load_compare_mask("set_cmpmask", npu::raw(src)); }
-inline void get_cmpmask(void* dst) { npu::store_compare_mask("get_cmpmask", npu::raw(dst)); }
+inline void set_cmpmask(const __ubuf__ void* src) { npu::load_compare_mask("set_cmpmask", npu::raw(src)); }
+inline void get_cmpmask(__ubuf__ void* dst) { npu::store_compare_mask("get_cmpmask", npu::raw(dst)); }
 inline void set_deqscale(uint64_t bits) { npu::set_dequantization(bits); }
 inline void set_deqscale(half scale) { npu::set_dequantization(bits_of(scale)); }
 inline int64_t get_acc_val() { return npu::vector_result(npu::VectorResult::sum); }
@@ -49,15 +49,15 @@ ASCTUNE_MEMORY_WITH_SCALAR(vaxpy, mul_add_dst)
 ASCTUNE_MEMORY_WITH_SCALAR(vshl, shift_left)
 
 template <typename T>
-void vshr(T* dst, const T* src, Scalar<T> distance, int64_t repeats, uint16_t dst_block, uint16_t src_block,
-          uint16_t dst_repeat, uint16_t src_repeat, bool round) {
+void vshr(__ubuf__ T* dst, const __ubuf__ T* src, Scalar<T> distance, int64_t repeats, uint16_t dst_block,
+          uint16_t src_block, uint16_t dst_repeat, uint16_t src_repeat, bool round) {
     const Shape shape(repeats, dst_block, src_block, dst_repeat, src_repeat);
     cce::elementwise("vshr", round ? npu::Op::shift_right_rounded : npu::Op::shift_right, shape.operand(0, dst),
                      shape.operand(1, src), immediate(distance), shape);
 }
 
 template <typename T, typename... Strides>
-void vector_dup(T* dst, Scalar<T> value, int64_t repeats, Strides... strides) {
+void vector_dup(__ubuf__ T* dst, Scalar<T> value, int64_t repeats, Strides... strides) {
     cce::fill("vector_dup", dst, value, Shape(repeats, strides...));
 }
 
@@ -102,8 +102,8 @@ ASCTUNE_FOR_COMPARISONS(ASCTUNE_COMPARE)
 #undef ASCTUNE_COMPARE
 
 template <typename T>
-void vsel(T* dst, const T* a, const void* b, int64_t repeats, uint8_t dst_block, uint8_t a_block, uint8_t b_block,
-          uint8_t dst_repeat, uint8_t a_repeat, uint8_t b_repeat, uint8_t mode = 0) {
+void vsel(__ubuf__ T* dst, const __ubuf__ T* a, const __ubuf__ void* b, int64_t repeats, uint8_t dst_block,
+          uint8_t a_block, uint8_t b_block, uint8_t dst_repeat, uint8_t a_repeat, uint8_t b_repeat, uint8_t mode = 0) {
     const Shape shape(repeats, dst_block, a_block, b_block, dst_repeat, a_repeat, b_repeat);
     const auto* values = static_cast<const T*>(b);
     if (mode == 0) return cce::select("vsel", dst, a, values, shape);
@@ -123,8 +123,8 @@ ASCTUNE_MEMORY_REDUCE(vcgmin, min, block, value)
 ASCTUNE_MEMORY_REDUCE(vcpadd, sum, pair, value)
 
 template <typename T>
-void vcadd(T* dst, const T* src, int64_t repeats, uint16_t dst_repeat, uint16_t src_block, uint16_t src_repeat,
-           bool accumulate = false) {
+void vcadd(__ubuf__ T* dst, const __ubuf__ T* src, int64_t repeats, uint16_t dst_repeat, uint16_t src_block,
+           uint16_t src_repeat, bool accumulate = false) {
     if (accumulate) npu::report_unsupported("vcadd into the accumulator");
     cce::reduce("vcadd", npu::Reduction::sum, npu::ReduceScope::repeat, npu::ReduceLayout::value, dst, src,
                 Shape(repeats, dst_repeat, src_block, src_repeat));
@@ -135,8 +135,8 @@ enum Order_t : uint8_t { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
 
 #define ASCTUNE_EXTREME(name, how)                                                                                    \
     template <typename T>                                                                                             \
-    void name(T* dst, const T* src, int64_t repeats, uint16_t dst_repeat, uint16_t src_block, uint16_t src_repeat,    \
-              Order_t order = VALUE_INDEX) {                                                                          \
+    void name(__ubuf__ T* dst, const __ubuf__ T* src, int64_t repeats, uint16_t dst_repeat, uint16_t src_block,       \
+              uint16_t src_repeat, Order_t order = VALUE_INDEX) {                                                     \
         cce::reduce(#name, npu::Reduction::how, npu::ReduceScope::repeat, static_cast<npu::ReduceLayout>(order), dst, \
                     src, Shape(repeats, dst_repeat, src_block, src_repeat));                                          \
     }
@@ -145,21 +145,21 @@ ASCTUNE_EXTREME(vcmin, min)
 #undef ASCTUNE_EXTREME
 
 template <typename T>
-void vbrcb(T* dst, const T* src, uint16_t dst_block, uint16_t dst_repeat, int64_t repeats) {
+void vbrcb(__ubuf__ T* dst, const __ubuf__ T* src, uint16_t dst_block, uint16_t dst_repeat, int64_t repeats) {
     if (!has_memory_instructions("vbrcb")) return;
     npu::broadcast_blocks("vbrcb", Shape(repeats, dst_block, dst_repeat).operand(0, dst), npu::raw(src), repeats);
 }
 
 template <typename T>
-void vgather(T* dst, const uint32_t* offsets, uintptr_t table, uint16_t dst_repeat, int64_t repeats) {
+void vgather(__ubuf__ T* dst, const __ubuf__ uint32_t* offsets, uintptr_t table, uint16_t dst_repeat, int64_t repeats) {
     const Shape shape(repeats, 1, dst_repeat);
     if (has_memory_instructions("vgather"))
         npu::gather("vgather", shape.operand(0, dst), {table}, npu::raw(offsets), shape.extent);
 }
 
 template <typename T>
-void vgatherb(T* dst, const uint32_t* offsets, uintptr_t table, uint16_t dst_repeat, uint8_t dst_block,
-              int64_t repeats) {
+void vgatherb(__ubuf__ T* dst, const __ubuf__ uint32_t* offsets, uintptr_t table, uint16_t dst_repeat,
+              uint8_t dst_block, int64_t repeats) {
     if (!has_memory_instructions("vgatherb")) return;
     npu::gather_blocks("vgatherb", Shape(repeats, dst_block, dst_repeat).operand(0, dst), {table}, npu::raw(offsets),
                        repeats);
@@ -167,8 +167,8 @@ void vgatherb(T* dst, const uint32_t* offsets, uintptr_t table, uint16_t dst_rep
 
 /// A `mode` of 0 takes the pattern from `bits`.
 template <typename T>
-void vreducev2(T* dst, const T* src, const T* bits, uint16_t repeats, uint8_t src_block, uint8_t mode,
-               uint16_t src_repeat, uint8_t bits_repeat) {
+void vreducev2(__ubuf__ T* dst, const __ubuf__ T* src, const __ubuf__ T* bits, uint16_t repeats, uint8_t src_block,
+               uint8_t mode, uint16_t src_repeat, uint8_t bits_repeat) {
     const int64_t count = npu::mask_count();
     cce::compress("vreducev2", dst, src, bits, mode, count < 0 ? 0 : count,
                   Shape(count == 0 ? 0 : repeats, 1, src_block, 1, 8, src_repeat, bits_repeat));
@@ -177,14 +177,14 @@ void vreducev2(T* dst, const T* src, const T* bits, uint16_t repeats, uint8_t sr
 }
 
 template <typename T>
-void vtranspose(T* dst, const T* src) {
+void vtranspose(__ubuf__ T* dst, const __ubuf__ T* src) {
     static_assert(sizeof(T) == 2, "the instruction transposes 16 by 16 elements of 16 bits");
     const npu::MoveAxis axes[] = {{16, 1, 16}, {16, 16, 1}};
     npu::rearrange("vtranspose", npu::raw(dst), npu::raw(src), type_of<T>(), axes, 2);
 }
 
 template <typename T>
-void vbitsort(T* dst, const T* scores, const uint32_t* indices, int64_t repeats) {
+void vbitsort(__ubuf__ T* dst, const __ubuf__ T* scores, const __ubuf__ uint32_t* indices, int64_t repeats) {
     npu::sort32("vbitsort", npu::raw(dst), npu::raw(scores), npu::raw(indices), type_of<T>(), repeats);
 }
 

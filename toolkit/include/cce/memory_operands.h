@@ -47,19 +47,19 @@ inline void elementwise(const char* name, npu::Op op, const npu::Operand& dst, c
 }
 
 template <typename T>
-void fill(const char* name, T* dst, T value, const Shape& shape) {
+void fill(const char* name, __ubuf__ T* dst, T value, const Shape& shape) {
     elementwise(name, npu::Op::copy, shape.operand(0, dst), immediate(value), {}, shape);
 }
 
 template <typename To, typename From>
-void convert(const char* name, npu::Rounding rounding, To* dst, const From* src, const Shape& shape) {
+void convert(const char* name, npu::Rounding rounding, __ubuf__ To* dst, const __ubuf__ From* src, const Shape& shape) {
     if (has_memory_instructions(name))
         npu::cast(name, shape.operand(0, dst), shape.operand(1, src), shape.extent, {rounding});
 }
 
 template <typename T>
-void reduce(const char* name, npu::Reduction how, npu::ReduceScope scope, npu::ReduceLayout layout, T* dst,
-            const T* src, Shape shape) {
+void reduce(const char* name, npu::Reduction how, npu::ReduceScope scope, npu::ReduceLayout layout, __ubuf__ T* dst,
+            const __ubuf__ T* src, Shape shape) {
     if (shape.extent.kind == npu::Extent::Kind::contiguous) shape.repeat[0] = 1;
     if (has_memory_instructions(name))
         npu::reduce(name, how, scope, layout, shape.operand(0, dst), shape.operand(1, src), shape.extent);
@@ -71,15 +71,15 @@ inline void compare(const char* name, npu::Comparison how, const npu::Operand& d
 }
 
 template <typename T>
-void select(const char* name, T* dst, const T* a, const T* b, const Shape& shape) {
+void select(const char* name, __ubuf__ T* dst, const __ubuf__ T* a, const __ubuf__ T* b, const Shape& shape) {
     if (!has_memory_instructions(name)) return;
     npu::select(name, shape.operand(0, dst), {}, true, shape.operand(1, a), shape.operand(2, b), shape.extent);
 }
 
 /// `pattern` is a built-in one from 1 to 7, or 0 for the bits at `selector`.
 template <typename T>
-void compress(const char* name, T* dst, const T* src, const void* selector, uint8_t pattern, uint32_t count,
-              const Shape& shape) {
+void compress(const char* name, __ubuf__ T* dst, const __ubuf__ T* src, const __ubuf__ void* selector, uint8_t pattern,
+              uint32_t count, const Shape& shape) {
     const npu::Operand bits =
         pattern == 0 ? shape.operand(2, static_cast<const uint8_t*>(selector)) : immediate(pattern);
     if (has_memory_instructions(name))
@@ -90,54 +90,55 @@ void compress(const char* name, T* dst, const T* src, const void* selector, uint
 
 #define ASCTUNE_MEMORY_UNARY(name, op)                                                                 \
     template <typename T, typename... Counts>                                                          \
-    void name(T* dst, const T* src, Counts... counts) {                                                \
+    void name(__ubuf__ T* dst, const __ubuf__ T* src, Counts... counts) {                              \
         const Shape shape(counts...);                                                                  \
         cce::elementwise(#name, npu::Op::op, shape.operand(0, dst), shape.operand(1, src), {}, shape); \
     }
 
 #define ASCTUNE_MEMORY_BINARY(name, op)                                                                               \
     template <typename To, typename T, typename... Counts>                                                            \
-    void name(To* dst, const T* a, const T* b, Counts... counts) {                                                    \
+    void name(__ubuf__ To* dst, const __ubuf__ T* a, const __ubuf__ T* b, Counts... counts) {                         \
         const Shape shape(counts...);                                                                                 \
         cce::elementwise(#name, npu::Op::op, shape.operand(0, dst), shape.operand(1, a), shape.operand(2, b), shape); \
     }
 
 #define ASCTUNE_MEMORY_WITH_SCALAR(name, op)                                                                   \
     template <typename To, typename T, typename... Counts>                                                     \
-    void name(To* dst, const T* a, Scalar<T> b, Counts... counts) {                                            \
+    void name(__ubuf__ To* dst, const __ubuf__ T* a, Scalar<T> b, Counts... counts) {                          \
         const Shape shape(counts...);                                                                          \
         cce::elementwise(#name, npu::Op::op, shape.operand(0, dst), shape.operand(1, a), immediate(b), shape); \
     }
 
 #define ASCTUNE_MEMORY_CONVERT(name, To, From, rounding)                          \
     template <typename... Counts>                                                 \
-    void name(To* dst, const From* src, Counts... counts) {                       \
+    void name(__ubuf__ To* dst, const __ubuf__ From* src, Counts... counts) {     \
         cce::convert(#name, npu::Rounding::rounding, dst, src, Shape(counts...)); \
     }
 
 #define ASCTUNE_MEMORY_REDUCE(name, how, scope, layout)                                                       \
     template <typename T, typename... Counts>                                                                 \
-    void name(T* dst, const T* src, Counts... counts) {                                                       \
+    void name(__ubuf__ T* dst, const __ubuf__ T* src, Counts... counts) {                                     \
         cce::reduce(#name, npu::Reduction::how, npu::ReduceScope::scope, npu::ReduceLayout::layout, dst, src, \
                     Shape(counts...));                                                                        \
     }
 
 /// Defines the comparisons into the compare-mask register, into UB, and with a scalar into UB.
-#define ASCTUNE_MEMORY_COMPARE(to_register, to_memory, with_scalar, how)                                           \
-    template <typename T, typename... Strides>                                                                     \
-    void to_register(const T* a, const T* b, int64_t repeats, Strides... strides) {                                \
-        const Shape shape(repeats, strides...);                                                                    \
-        cce::compare(#to_register, npu::Comparison::how, {}, shape.operand(1, a), shape.operand(2, b), shape);     \
-    }                                                                                                              \
-    template <typename T, typename... Strides>                                                                     \
-    void to_memory(uint8_t* dst, const T* a, const T* b, int64_t repeats, Strides... strides) {                    \
-        const Shape shape(repeats, strides...);                                                                    \
-        cce::compare(#to_memory, npu::Comparison::how, shape.operand(0, dst), shape.operand(1, a),                 \
-                     shape.operand(2, b), shape);                                                                  \
-    }                                                                                                              \
-    template <typename T, typename... Strides>                                                                     \
-    void with_scalar(uint8_t* dst, const T* a, Scalar<T> b, int64_t repeats, Strides... strides) {                 \
-        const Shape shape(repeats, strides...);                                                                    \
-        cce::compare(#with_scalar, npu::Comparison::how, shape.operand(0, dst), shape.operand(1, a), immediate(b), \
-                     shape);                                                                                       \
+#define ASCTUNE_MEMORY_COMPARE(to_register, to_memory, with_scalar, how)                                             \
+    template <typename T, typename... Strides>                                                                       \
+    void to_register(const __ubuf__ T* a, const __ubuf__ T* b, int64_t repeats, Strides... strides) {                \
+        const Shape shape(repeats, strides...);                                                                      \
+        cce::compare(#to_register, npu::Comparison::how, {}, shape.operand(1, a), shape.operand(2, b), shape);       \
+    }                                                                                                                \
+    template <typename T, typename... Strides>                                                                       \
+    void to_memory(__ubuf__ uint8_t* dst, const __ubuf__ T* a, const __ubuf__ T* b, int64_t repeats,                 \
+                   Strides... strides) {                                                                             \
+        const Shape shape(repeats, strides...);                                                                      \
+        cce::compare(#to_memory, npu::Comparison::how, shape.operand(0, dst), shape.operand(1, a),                   \
+                     shape.operand(2, b), shape);                                                                    \
+    }                                                                                                                \
+    template <typename T, typename... Strides>                                                                       \
+    void with_scalar(__ubuf__ uint8_t* dst, const __ubuf__ T* a, Scalar<T> b, int64_t repeats, Strides... strides) { \
+        const Shape shape(repeats, strides...);                                                                      \
+        cce::compare(#with_scalar, npu::Comparison::how, shape.operand(0, dst), shape.operand(1, a), immediate(b),   \
+                     shape);                                                                                         \
     }

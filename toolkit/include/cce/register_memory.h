@@ -49,83 +49,84 @@ namespace asctune::cce::names {
 ASCTUNE_ADDRESS_REGISTERS(vag_b)
 
 template <typename T, typename Memory, typename Offset>
-void vlds(Vector<T>& dst, Memory* base, Offset offset, Distribution how) {
+void vlds(Vector<T>& dst, __ubuf__ Memory* base, Offset offset, Distribution how) {
     npu::reg::load(dst, add_offset(base, offset), how.size, how.load);
 }
 template <typename T, typename Memory>
-void vlds(Vector<T>& dst, Memory*& base, int32_t offset, Distribution how, PostUpdate) {
+void vlds(Vector<T>& dst, __ubuf__ Memory*& base, int32_t offset, Distribution how, PostUpdate) {
     vlds(dst, step(base, add_offset(base, offset)), 0, how);
 }
 template <typename T, typename Memory, typename Offset>
-void vlds(Vector<T>& even, Vector<T>& odd, Memory* base, Offset offset, Distribution how) {
+void vlds(Vector<T>& even, Vector<T>& odd, __ubuf__ Memory* base, Offset offset, Distribution how) {
     npu::reg::load_deinterleaved(even, odd, add_offset(base, offset), how.size);
 }
 template <typename T, typename Memory>
-void vlds(Vector<T>& even, Vector<T>& odd, Memory*& base, int32_t offset, Distribution how, PostUpdate) {
+void vlds(Vector<T>& even, Vector<T>& odd, __ubuf__ Memory*& base, int32_t offset, Distribution how, PostUpdate) {
     vlds(even, odd, step(base, add_offset(base, offset)), 0, how);
 }
 
 template <typename T, typename Memory, typename Offset>
-void vsts(const Vector<T>& src, Memory* base, Offset offset, Distribution how, const vector_bool& mask) {
+void vsts(const Vector<T>& src, __ubuf__ Memory* base, Offset offset, Distribution how, const vector_bool& mask) {
     npu::reg::store(add_offset(base, offset), src, type_of<Memory>(), how.size, mask, how.store);
 }
 template <typename T, typename Memory>
-void vsts(const Vector<T>& src, Memory*& base, int32_t offset, Distribution how, const vector_bool& mask, PostUpdate) {
+void vsts(const Vector<T>& src, __ubuf__ Memory*& base, int32_t offset, Distribution how, const vector_bool& mask,
+          PostUpdate) {
     vsts(src, step(base, add_offset(base, offset)), 0, how, mask);
 }
 template <typename T, typename Memory, typename Offset>
-void vsts(const Vector<T>& even, const Vector<T>& odd, Memory* base, Offset offset, Distribution how,
+void vsts(const Vector<T>& even, const Vector<T>& odd, __ubuf__ Memory* base, Offset offset, Distribution how,
           const vector_bool& /*mask*/) {
     npu::reg::store_interleaved(add_offset(base, offset), even, odd, type_of<Memory>(), how.size);
 }
 
 template <typename T, typename Memory>
-void vsldb(Vector<T>& dst, Memory* base, uint32_t strides, const vector_bool& mask) {
+void vsldb(Vector<T>& dst, __ubuf__ Memory* base, uint32_t strides, const vector_bool& mask) {
     npu::reg::load_blocks(dst, add_bytes(base, offset_bytes_of(strides)), block_stride_of(strides), mask);
 }
 template <typename T, typename Memory>
-void vsldb(Vector<T>& dst, Memory*& base, uint32_t strides, const vector_bool& mask, PostUpdate) {
+void vsldb(Vector<T>& dst, __ubuf__ Memory*& base, uint32_t strides, const vector_bool& mask, PostUpdate) {
     npu::reg::load_blocks(dst, step(base, add_bytes(base, offset_bytes_of(strides))), block_stride_of(strides), mask);
 }
 template <typename T, typename Memory>
-void vsstb(const Vector<T>& src, Memory* base, uint32_t strides, const vector_bool& mask) {
+void vsstb(const Vector<T>& src, __ubuf__ Memory* base, uint32_t strides, const vector_bool& mask) {
     npu::reg::store_blocks(add_bytes(base, offset_bytes_of(strides)), src, type_of<T>(), block_stride_of(strides),
                            mask);
 }
 template <typename T, typename Memory>
-void vsstb(const Vector<T>& src, Memory*& base, uint32_t strides, const vector_bool& mask, PostUpdate) {
+void vsstb(const Vector<T>& src, __ubuf__ Memory*& base, uint32_t strides, const vector_bool& mask, PostUpdate) {
     npu::reg::store_blocks(step(base, add_bytes(base, offset_bytes_of(strides))), src, type_of<T>(),
                            block_stride_of(strides), mask);
 }
 
 template <typename T, typename Memory, typename Index>
-void vgather2(Vector<T>& dst, Memory* table, const Vector<Index>& indices, const vector_bool& mask) {
+void vgather2(Vector<T>& dst, __ubuf__ Memory* table, const Vector<Index>& indices, const vector_bool& mask) {
     npu::reg::gather(dst, sizeof(Index) > sizeof(T) && sizeof(T) == 1 ? sizeof(Index) : sizeof(T), table,
                      sizeof(Memory), indices, sizeof(Index), mask);
 }
 template <typename T, typename Memory>
-void vgatherb(Vector<T>& dst, Memory* table, const vector_u32& offsets, const vector_bool& mask = kEveryLane) {
+void vgatherb(Vector<T>& dst, __ubuf__ Memory* table, const vector_u32& offsets, const vector_bool& mask = kEveryLane) {
     npu::reg::gather_blocks(dst, table, offsets, mask);
 }
 template <typename T, typename Memory, typename Index>
-void vscatter(const Vector<T>& src, Memory* table, const Vector<Index>& indices, const vector_bool& mask) {
+void vscatter(const Vector<T>& src, __ubuf__ Memory* table, const Vector<Index>& indices, const vector_bool& mask) {
     npu::reg::scatter(table, src, type_of<T>(), indices, sizeof(Index), mask);
 }
 
 template <typename Memory, typename Offset>
-void plds(vector_bool& dst, Memory* base, Offset offset, Distribution how) {
+void plds(vector_bool& dst, __ubuf__ Memory* base, Offset offset, Distribution how) {
     npu::reg::load_predicate(dst, add_byte_offset(base, offset), how.load);
 }
 template <typename Memory>
-void plds(vector_bool& dst, Memory*& base, int32_t offset, Distribution how, PostUpdate) {
+void plds(vector_bool& dst, __ubuf__ Memory*& base, int32_t offset, Distribution how, PostUpdate) {
     plds(dst, step(base, add_bytes(base, offset)), 0, how);
 }
 template <typename Memory, typename Offset>
-void psts(const vector_bool& src, Memory* base, Offset offset, Distribution how) {
+void psts(const vector_bool& src, __ubuf__ Memory* base, Offset offset, Distribution how) {
     npu::reg::store_predicate(add_byte_offset(base, offset), src, how.store == npu::reg::StoreMode::pack);
 }
 template <typename Memory>
-void psts(const vector_bool& src, Memory*& base, int32_t offset, Distribution how, PostUpdate) {
+void psts(const vector_bool& src, __ubuf__ Memory*& base, int32_t offset, Distribution how, PostUpdate) {
     psts(src, step(base, add_bytes(base, offset)), 0, how);
 }
 
@@ -136,29 +137,29 @@ ASCTUNE_SPELL(pld, plds)
 ASCTUNE_SPELL(pst, psts)
 
 // Streams at any address.
-inline void vldas(vector_align& /*stream*/, const void* at) { npu::reg::prime_unaligned(at); }
+inline void vldas(vector_align& /*stream*/, const __ubuf__ void* at) { npu::reg::prime_unaligned(at); }
 template <typename T, typename Memory>
-void vldus(Vector<T>& dst, vector_align& /*stream*/, Memory* at) {
+void vldus(Vector<T>& dst, vector_align& /*stream*/, __ubuf__ Memory* at) {
     npu::reg::load(dst, at, sizeof(Memory), npu::reg::LoadMode::unaligned);
 }
 template <typename T, typename Memory>
-void vldus(Vector<T>& dst, vector_align& stream, Memory*& at, uint32_t elements, PostUpdate) {
+void vldus(Vector<T>& dst, vector_align& stream, __ubuf__ Memory*& at, uint32_t elements, PostUpdate) {
     vldus(dst, stream, step(at, at + elements));
 }
 template <typename T, typename Memory>
-void vstus(vector_align& stream, uint32_t elements, const Vector<T>& src, Memory* at) {
+void vstus(vector_align& stream, uint32_t elements, const Vector<T>& src, __ubuf__ Memory* at) {
     npu::reg::store_unaligned(at, src, elements * sizeof(Memory), stream);
 }
 template <typename T, typename Memory>
-void vstus(vector_align& stream, uint32_t elements, const Vector<T>& src, Memory*& at, PostUpdate) {
+void vstus(vector_align& stream, uint32_t elements, const Vector<T>& src, __ubuf__ Memory*& at, PostUpdate) {
     vstus(stream, elements, src, step(at, at + elements));
 }
 template <typename T>
-void vstur(vector_align& stream, const Vector<T>& src, void* base, PostUpdate = {}) {
+void vstur(vector_align& stream, const Vector<T>& src, __ubuf__ void* base, PostUpdate = {}) {
     npu::reg::store_squeezed(base, src, stream);
 }
 template <typename Memory>
-void pstu(vector_align& stream, const vector_bool& src, Memory*& at) {
+void pstu(vector_align& stream, const vector_bool& src, __ubuf__ Memory*& at) {
     constexpr uint32_t kStoredBytes = npu::kVectorBytes / sizeof(Memory) / 8;
     npu::reg::store_unaligned(step(at, add_bytes(at, kStoredBytes)), src, sizeof(Memory), stream);
 }
@@ -167,10 +168,10 @@ void vstas(vector_align& stream, void* /*at*/, Offset /*offset*/) {
     npu::reg::finish_stream(stream);
 }
 template <typename Memory>
-void vstas(vector_align& stream, Memory*& at, int32_t elements, PostUpdate) {
+void vstas(vector_align& stream, __ubuf__ Memory*& at, int32_t elements, PostUpdate) {
     vstas(stream, step(at, at + elements), 0);
 }
-inline void vstar(vector_align& stream, void* base) { vstas(stream, base, 0); }
+inline void vstar(vector_align& stream, __ubuf__ void* base) { vstas(stream, base, 0); }
 
 enum SpecialRegister : uint8_t { SPR_AR };
 inline void sprclr(SpecialRegister) { npu::reg::clear_squeezed_bytes(); }

@@ -1,6 +1,7 @@
 // The keywords and built-in types of Ascend C. toolkit/passes reads the annotations.
 #pragma once
 
+#include "dialect/address_spaces.h"
 #include "npu/abi/hooks.h"
 
 #define ASC_DEVKIT_MAJOR 9
@@ -30,23 +31,8 @@ using bfloat16_t = __bf16;
 #define __in__
 #define __out__
 
-// All memories share the host's address space. The driver marks the variables that must live on the chip.
-// The attribute changes no type, but clang remembers it with one, and the number of its copies names the memory.
-#define __gm__ __attribute__((noderef))
-#define __ubuf__ __attribute__((noderef, noderef))
-#define __local_mem__
-#define __cbuf__ __attribute__((noderef, noderef, noderef))
-#define __ca__ __attribute__((noderef, noderef, noderef, noderef))
-#define __cb__ __attribute__((noderef, noderef, noderef, noderef, noderef))
-#define __cc__ __attribute__((noderef, noderef, noderef, noderef, noderef, noderef))
-#define __fbuf__ __attribute__((noderef, noderef, noderef, noderef, noderef, noderef, noderef))
-#define __biasbuf__
-#define __ssbuf__
-#define __asctune_in(space) __attribute__((annotate("asctune.in." #space)))
-#define __asctune_extern_in(space) __attribute__((section("asctune.in." #space)))
 // The vendor's is a standard attribute too, so it cannot follow `inline` or `static`.
 #define __BLOCK_LOCAL__ [[clang::annotate("asctune.block-local")]]
-#define GM_ADDR __gm__ uint8_t*
 
 // Of a host and a device function with one signature, the one with more conditions wins: each pass calls its own.
 #define __asctune_device_twin __attribute__((enable_if(true, "")))

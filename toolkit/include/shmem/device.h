@@ -19,7 +19,7 @@ inline void stage_request(pipe_t pipe, void* buffer) {
 }
 
 template <typename T>
-AscendC::GlobalTensor<T> tensor_on_rank(const T* address, int pe) {
+AscendC::GlobalTensor<T> tensor_on_rank(const __gm__ T* address, int pe) {
     check_range("aclshmemx_mte_put_nbi", "pe", pe, 0, aclshmem_n_pes() - 1);
     AscendC::GlobalTensor<T> tensor;
     tensor.SetGlobalBuffer(static_cast<T*>(aclshmem_ptr(address, pe)));
@@ -34,14 +34,16 @@ inline void copy_run_out(const Ref& dst, const Ref& src, DType type, uint64_t by
 }  // namespace asctune::api
 
 template <typename T, pipe_t pipe = PIPE_MTE3>
-void aclshmemx_udma_put_nbi(T* dst, T* src, T* buffer, uint32_t count, int pe, uint32_t /*sync_id*/ = 0) {
+void aclshmemx_udma_put_nbi(__gm__ T* dst, __gm__ T* src, __ubuf__ T* buffer, uint32_t count, int pe,
+                            uint32_t /*sync_id*/ = 0) {
     using namespace asctune::api;
     stage_request(pipe, buffer);
     start_put(raw(dst), raw(src), uint64_t{count} * sizeof(T), pe);
 }
 
 template <typename T, pipe_t pipe = PIPE_MTE3>
-void aclshmemx_udma_get_nbi(T* dst, T* src, T* buffer, uint32_t count, int pe, uint32_t /*sync_id*/ = 0) {
+void aclshmemx_udma_get_nbi(__gm__ T* dst, __gm__ T* src, __ubuf__ T* buffer, uint32_t count, int pe,
+                            uint32_t /*sync_id*/ = 0) {
     using namespace asctune::api;
     stage_request(pipe, buffer);
     start_get(raw(dst), raw(src), uint64_t{count} * sizeof(T), pe);
@@ -64,8 +66,8 @@ void aclshmemx_mte_put_nbi(const AscendC::GlobalTensor<T>& dst, const AscendC::L
 
 /// From global memory to another rank, through a buffer in UB.
 template <typename T>
-void aclshmemx_mte_put_nbi(T* dst, T* src, T* buffer, uint32_t buffer_bytes, uint32_t count, int pe,
-                           uint32_t /*sync_id*/) {
+void aclshmemx_mte_put_nbi(__gm__ T* dst, __gm__ T* src, __ubuf__ T* buffer, uint32_t buffer_bytes, uint32_t count,
+                           int pe, uint32_t /*sync_id*/) {
     using namespace asctune::api;
     if (!check_range("aclshmemx_mte_put_nbi", "ub_size", buffer_bytes, kBlockBytes, UINT32_MAX)) return;
     const Ref target = tensor_on_rank(dst, pe).ref();
@@ -82,6 +84,6 @@ void aclshmemx_mte_put_nbi(T* dst, T* src, T* buffer, uint32_t buffer_bytes, uin
 template <typename T>
 void aclshmemx_mte_put_nbi(const AscendC::GlobalTensor<T>& dst, const AscendC::GlobalTensor<T>& src,
                            const AscendC::LocalTensor<T>& buffer, uint32_t count, int pe, uint32_t sync_id) {
-    aclshmemx_mte_put_nbi(dst.GetPhyAddr(), src.GetPhyAddr(), reinterpret_cast<T*>(buffer.ref().address),
+    aclshmemx_mte_put_nbi(dst.GetPhyAddr(), src.GetPhyAddr(), reinterpret_cast<__ubuf__ T*>(buffer.ref().address),
                           buffer.GetSize() * sizeof(T), count, pe, sync_id);
 }

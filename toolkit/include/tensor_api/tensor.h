@@ -62,7 +62,7 @@ struct GlobalPointer {
 };
 
 template <typename Where, typename T>
-GlobalPointer<T> MakeMemPtr(T* address) {
+GlobalPointer<T> MakeMemPtr(__gm__ T* address) {
     static_assert(Std::is_same_v<Where, Location::GM>, "unsupported: asctune has Te tensors only in global memory");
     return {address};
 }

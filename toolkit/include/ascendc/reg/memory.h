@@ -60,7 +60,7 @@ template <auto dist, typename T>
 inline constexpr uint32_t kDistSize = static_cast<int>(dist) % 16 != 0 ? static_cast<int>(dist) % 16 : sizeof(T);
 
 template <AscendC::Reg::LoadDist dist, typename U, typename T>
-void load_register(U& dst, T* at) {
+void load_register(U& dst, __ubuf__ T* at) {
     static_assert(static_cast<int>(dist) / 16 != kTwoRegisters, "this LoadDist fills two registers");
     if constexpr (U::REG_NUM == 2)
         return reg::load_deinterleaved(dst.reg[0], dst.reg[U::REG_NUM - 1], at, sizeof(T) / 2);
@@ -68,7 +68,7 @@ void load_register(U& dst, T* at) {
 }
 
 template <AscendC::Reg::StoreDist dist, typename T, typename U>
-void store_register(T* at, const U& src, const Predicate& mask) {
+void store_register(__ubuf__ T* at, const U& src, const Predicate& mask) {
     static_assert(static_cast<int>(dist) / 16 != kTwoRegisters, "this StoreDist takes two registers");
     if constexpr (U::REG_NUM == 2) {
         const Halves halves(src);
@@ -82,7 +82,7 @@ void store_register(T* at, const U& src, const Predicate& mask) {
 }
 
 template <typename U, typename T>
-void load_unaligned(U& dst, T* at) {
+void load_unaligned(U& dst, __ubuf__ T* at) {
     int half = 0;
     on_registers([&](Register& to,
                      const Predicate&) { reg::load(to, past(at, kVectorBytes * half++), 1, reg::LoadMode::unaligned); },
@@ -90,7 +90,7 @@ void load_unaligned(U& dst, T* at) {
 }
 
 template <typename T, typename U>
-void store_stream(T* at, const U& src, uint32_t bytes, StoreStream& stream) {
+void store_stream(__ubuf__ T* at, const U& src, uint32_t bytes, StoreStream& stream) {
     if constexpr (U::REG_NUM == 2) {
         const Halves halves(src);
         reg::store_unaligned(at, halves.part[0], min(bytes, kVectorBytes), stream);
@@ -137,82 +137,82 @@ AddrReg CreateAddrReg(uint16_t index, uint32_t stride, More... more) {
 // clang-format off
 #define ASCTUNE_ALIGNED_LOADS(Name)                                                                                    \
     template <typename T, LoadDist dist = LoadDist::DIST_NORM, typename U>                                             \
-    Vnpu::IfRegister<U> Name(U& dst, T* at, AddrReg offset = {}) { Vnpu::load_register<dist>(dst, Vnpu::past(at, offset.bytes)); } \
+    Vnpu::IfRegister<U> Name(U& dst, __ubuf__ T* at, AddrReg offset = {}) { Vnpu::load_register<dist>(dst, Vnpu::past(at, offset.bytes)); } \
     template <typename T, PostLiteral post, LoadDist dist = LoadDist::DIST_NORM, typename U>                           \
-    Vnpu::IfRegister<U> Name(U& dst, T*& at, int32_t elements) { Vnpu::load_register<dist>(dst, Vnpu::step<post>(at, elements * int64_t{sizeof(T)})); } \
+    Vnpu::IfRegister<U> Name(U& dst, __ubuf__ T*& at, int32_t elements) { Vnpu::load_register<dist>(dst, Vnpu::step<post>(at, elements * int64_t{sizeof(T)})); } \
     template <typename T, LoadDist dist, typename U>                                                                   \
-    void Name(U& even, U& odd, T* at, AddrReg offset = {}) {                                                           \
+    void Name(U& even, U& odd, __ubuf__ T* at, AddrReg offset = {}) {                                                           \
         Vnpu::reg::load_deinterleaved(even.reg[0], odd.reg[0], Vnpu::past(at, offset.bytes), Vnpu::kDistSize<dist, T>); \
     }                                                                                                                  \
     template <typename T, PostLiteral post, LoadDist dist, typename U>                                                 \
-    void Name(U& even, U& odd, T*& at, int32_t elements) { Name<T, dist>(even, odd, Vnpu::step<post>(at, elements * int64_t{sizeof(T)})); } \
+    void Name(U& even, U& odd, __ubuf__ T*& at, int32_t elements) { Name<T, dist>(even, odd, Vnpu::step<post>(at, elements * int64_t{sizeof(T)})); } \
     template <typename T, DataCopyMode mode, typename U>                                                               \
-    void Name(U& dst, T* at, uint32_t blockStride, const MaskReg& mask) { Vnpu::reg::load_blocks(Vnpu::only_register(dst), at, blockStride, mask); } \
+    void Name(U& dst, __ubuf__ T* at, uint32_t blockStride, const MaskReg& mask) { Vnpu::reg::load_blocks(Vnpu::only_register(dst), at, blockStride, mask); } \
     template <typename T, DataCopyMode mode, PostLiteral post, typename U>                                             \
-    void Name(U& dst, T*& at, uint32_t blockStride, uint32_t blocks, const MaskReg& mask) {                            \
+    void Name(U& dst, __ubuf__ T*& at, uint32_t blockStride, uint32_t blocks, const MaskReg& mask) {                            \
         Name<T, mode>(dst, Vnpu::step<post>(at, static_cast<int16_t>(blocks) * ONE_BLK_SIZE), blockStride, mask);      \
     }                                                                                                                  \
     template <typename T, MaskDist dist = MaskDist::DIST_NORM>                                                         \
-    void Name(MaskReg& dst, T* at, AddrReg offset = {}) { Vnpu::reg::load_predicate(dst, Vnpu::past(at, offset.bytes), Vnpu::mask_load_mode(dist)); } \
+    void Name(MaskReg& dst, __ubuf__ T* at, AddrReg offset = {}) { Vnpu::reg::load_predicate(dst, Vnpu::past(at, offset.bytes), Vnpu::mask_load_mode(dist)); } \
     template <typename T, PostLiteral post, MaskDist dist = MaskDist::DIST_NORM>                                       \
-    void Name(MaskReg& dst, T*& at, int32_t bytes) { Name<T, dist>(dst, Vnpu::step<post>(at, bytes)); }
+    void Name(MaskReg& dst, __ubuf__ T*& at, int32_t bytes) { Name<T, dist>(dst, Vnpu::step<post>(at, bytes)); }
 
 #define ASCTUNE_ALIGNED_STORES(Name)                                                                                   \
     template <typename T, StoreDist dist = StoreDist::DIST_NORM, typename U>                                           \
-    Vnpu::IfRegister<U> Name(T* at, const U& src, const MaskReg& mask) { Vnpu::store_register<dist>(at, src, mask); }  \
+    Vnpu::IfRegister<U> Name(__ubuf__ T* at, const U& src, const MaskReg& mask) { Vnpu::store_register<dist>(at, src, mask); }  \
     template <typename T, StoreDist dist = StoreDist::DIST_NORM, typename U>                                           \
-    void Name(T* at, const U& src, AddrReg offset, const MaskReg& mask) { Vnpu::store_register<dist>(Vnpu::past(at, offset.bytes), src, mask); } \
+    void Name(__ubuf__ T* at, const U& src, AddrReg offset, const MaskReg& mask) { Vnpu::store_register<dist>(Vnpu::past(at, offset.bytes), src, mask); } \
     template <typename T, PostLiteral post, StoreDist dist = StoreDist::DIST_NORM, typename U>                         \
-    void Name(T*& at, const U& src, int32_t elements, const MaskReg& mask) {                                           \
+    void Name(__ubuf__ T*& at, const U& src, int32_t elements, const MaskReg& mask) {                                           \
         Vnpu::store_register<dist>(Vnpu::step<post>(at, elements * int64_t{sizeof(T)}), src, mask);                    \
     }                                                                                                                  \
     template <typename T, StoreDist dist, typename U>                                                                  \
-    void Name(T* at, const U& even, const U& odd, const MaskReg& /*mask*/) {                                           \
+    void Name(__ubuf__ T* at, const U& even, const U& odd, const MaskReg& /*mask*/) {                                           \
         Vnpu::reg::store_interleaved(at, even.reg[0], odd.reg[0], U::kType, Vnpu::kDistSize<dist, T>);                 \
     }                                                                                                                  \
     template <typename T, StoreDist dist, typename U>                                                                  \
-    void Name(T* at, const U& even, const U& odd, AddrReg offset, const MaskReg& mask) { Name<T, dist>(Vnpu::past(at, offset.bytes), even, odd, mask); } \
+    void Name(__ubuf__ T* at, const U& even, const U& odd, AddrReg offset, const MaskReg& mask) { Name<T, dist>(Vnpu::past(at, offset.bytes), even, odd, mask); } \
     template <typename T, DataCopyMode mode, typename U>                                                               \
-    void Name(T* at, const U& src, uint32_t blockStride, const MaskReg& mask) { Vnpu::reg::store_blocks(at, Vnpu::only_register(src), U::kType, blockStride, mask); } \
+    void Name(__ubuf__ T* at, const U& src, uint32_t blockStride, const MaskReg& mask) { Vnpu::reg::store_blocks(at, Vnpu::only_register(src), U::kType, blockStride, mask); } \
     template <typename T, DataCopyMode mode, PostLiteral post, typename U>                                             \
-    void Name(T*& at, const U& src, uint32_t blockStride, uint32_t blocks, const MaskReg& mask) {                      \
+    void Name(__ubuf__ T*& at, const U& src, uint32_t blockStride, uint32_t blocks, const MaskReg& mask) {                      \
         Name<T, mode>(Vnpu::step<post>(at, static_cast<int16_t>(blocks) * ONE_BLK_SIZE), src, blockStride, mask);      \
     }                                                                                                                  \
     template <typename T, MaskDist dist = MaskDist::DIST_NORM>                                                         \
-    void Name(T* at, const MaskReg& src, AddrReg offset = {}) { Vnpu::reg::store_predicate(Vnpu::past(at, offset.bytes), src, dist == MaskDist::DIST_PACK); } \
+    void Name(__ubuf__ T* at, const MaskReg& src, AddrReg offset = {}) { Vnpu::reg::store_predicate(Vnpu::past(at, offset.bytes), src, dist == MaskDist::DIST_PACK); } \
     template <typename T, PostLiteral post, MaskDist dist = MaskDist::DIST_NORM>                                       \
-    void Name(T*& at, const MaskReg& src, int32_t bytes) { Name<T, dist>(Vnpu::step<post>(at, bytes), src); }
+    void Name(__ubuf__ T*& at, const MaskReg& src, int32_t bytes) { Name<T, dist>(Vnpu::step<post>(at, bytes), src); }
 
 #define ASCTUNE_UNALIGNED_LOADS(Name)                                                                                  \
     template <typename T>                                                                                              \
-    void Name##Pre(UnalignReg& /*stream*/, T* at, AddrReg /*offset*/ = {}) { Vnpu::reg::prime_unaligned(at); }         \
+    void Name##Pre(UnalignReg& /*stream*/, __ubuf__ T* at, AddrReg /*offset*/ = {}) { Vnpu::reg::prime_unaligned(at); }         \
     template <typename T, typename U>                                                                                  \
-    Vnpu::IfRegister<U> Name(U& dst, UnalignReg& /*stream*/, T* at) { Vnpu::load_unaligned(dst, at); }                 \
+    Vnpu::IfRegister<U> Name(U& dst, UnalignReg& /*stream*/, __ubuf__ T* at) { Vnpu::load_unaligned(dst, at); }                 \
     template <typename T, PostLiteral post = PostLiteral::POST_MODE_UPDATE, typename U>                                \
-    Vnpu::IfRegister<U> Name(U& dst, UnalignReg& /*stream*/, T*& at, uint32_t elements) {                              \
+    Vnpu::IfRegister<U> Name(U& dst, UnalignReg& /*stream*/, __ubuf__ T*& at, uint32_t elements) {                              \
         Vnpu::load_unaligned(dst, Vnpu::step<post>(at, elements * int64_t{sizeof(T)}));                                \
     }                                                                                                                  \
     template <typename T, typename U>                                                                                  \
-    void Name(U& dst, UnalignReg& /*stream*/, T* at, AddrReg offset, uint32_t /*unused*/) { Vnpu::load_unaligned(dst, Vnpu::past(at, offset.bytes)); }
+    void Name(U& dst, UnalignReg& /*stream*/, __ubuf__ T* at, AddrReg offset, uint32_t /*unused*/) { Vnpu::load_unaligned(dst, Vnpu::past(at, offset.bytes)); }
 
 #define ASCTUNE_UNALIGNED_STORES(Name)                                                                                 \
     template <typename T, PostLiteral post = PostLiteral::POST_MODE_UPDATE, typename U>                                \
-    Vnpu::IfRegister<U> Name(T*& at, const U& src, UnalignReg& stream, uint32_t elements) {                            \
+    Vnpu::IfRegister<U> Name(__ubuf__ T*& at, const U& src, UnalignReg& stream, uint32_t elements) {                            \
         Vnpu::store_stream(at, src, elements * sizeof(T), stream);                                                     \
         Vnpu::step<post>(at, elements * int64_t{sizeof(T)});                                                           \
     }                                                                                                                  \
     template <typename T, PostLiteral post = PostLiteral::POST_MODE_UPDATE, typename U>                                \
-    void Name(T*& at, const U& src, UnalignReg& stream, AddrReg& length) {                                             \
+    void Name(__ubuf__ T*& at, const U& src, UnalignReg& stream, AddrReg& length) {                                             \
         Name<T, post>(at, src, stream, length.bytes / static_cast<uint32_t>(sizeof(T)));                               \
     }                                                                                                                  \
     template <typename T, PostLiteral post = PostLiteral::POST_MODE_UPDATE, typename U>                                \
-    Vnpu::IfRegister<U> Name(T* base, const U& src, UnalignReg& stream) { Vnpu::reg::store_squeezed(base, src.reg[0], stream); } \
+    Vnpu::IfRegister<U> Name(__ubuf__ T* base, const U& src, UnalignReg& stream) { Vnpu::reg::store_squeezed(base, src.reg[0], stream); } \
     template <typename T>                                                                                              \
-    void Name(T*& at, const MaskReg& src, UnalignReg& stream) {                                                        \
+    void Name(__ubuf__ T*& at, const MaskReg& src, UnalignReg& stream) {                                                        \
         Vnpu::reg::store_unaligned(Vnpu::step<PostLiteral::POST_MODE_UPDATE>(at, ONE_BLK_SIZE / sizeof(T)), src, sizeof(T), stream); \
     }                                                                                                                  \
     template <typename T, PostLiteral post = PostLiteral::POST_MODE_UPDATE>                                            \
-    void Name##Post(T*& at, UnalignReg& stream, int32_t elements) {                                                    \
+    void Name##Post(__ubuf__ T*& at, UnalignReg& stream, int32_t elements) {                                                    \
         Vnpu::reg::finish_stream(stream);                                                                              \
         Vnpu::step<post>(at, elements * int64_t{sizeof(T)});                                                           \
     }                                                                                                                  \
@@ -221,16 +221,16 @@ AddrReg CreateAddrReg(uint16_t index, uint32_t stride, More... more) {
 
 #define ASCTUNE_INDEXED(Gather, Scatter)                                                                               \
     template <typename = DefaultType, typename T, typename = DefaultType, typename U, typename V>                      \
-    void Gather(U& dst, T* table, const V& indices, const MaskReg& mask) {                                             \
+    void Gather(U& dst, __ubuf__ T* table, const V& indices, const MaskReg& mask) {                                             \
         int half = 0;                                                                                                  \
         Vnpu::on_registers([&](Vnpu::Register& to, const MaskReg& lanes) {                                             \
             Vnpu::reg::gather(to, sizeof(typename U::ActualT), table, sizeof(T), Vnpu::indices_for(indices, half++), sizeof(typename V::ActualT), lanes); \
         }, dst, mask);                                                                                                 \
     }                                                                                                                  \
     template <typename T, typename U, typename V>                                                                      \
-    void Gather##B(U& dst, T* table, const V& offsets, const MaskReg& mask) { Vnpu::reg::gather_blocks(Vnpu::only_register(dst), table, offsets.reg[0], mask); } \
+    void Gather##B(U& dst, __ubuf__ T* table, const V& offsets, const MaskReg& mask) { Vnpu::reg::gather_blocks(Vnpu::only_register(dst), table, offsets.reg[0], mask); } \
     template <typename T, typename = DefaultType, typename U, typename V>                                              \
-    void Scatter(T* table, U& src, const V& indices, const MaskReg& mask) {                                            \
+    void Scatter(__ubuf__ T* table, U& src, const V& indices, const MaskReg& mask) {                                            \
         int half = 0;                                                                                                  \
         Vnpu::on_registers([&](const Vnpu::Register& from, const MaskReg& lanes) {                                     \
             Vnpu::reg::scatter(table, from, Vnpu::type_of<T>(), Vnpu::indices_for(indices, half++), sizeof(typename V::ActualT), lanes); \
@@ -256,13 +256,13 @@ ASCTUNE_INDEXED(DataCopyGather, DataCopyScatter)
 #undef ASCTUNE_INDEXED
 
 template <typename T, typename U>
-void Load(U& dst, T* at) {
+void Load(U& dst, __ubuf__ T* at) {
     Vnpu::reg::prime_unaligned(at);
     Vnpu::load_unaligned(dst, at);
 }
 
 template <typename T, typename U>
-void Store(T* at, const U& src, uint32_t elements = U::REG_NUM * VECTOR_REG_WIDTH / sizeof(T)) {
+void Store(__ubuf__ T* at, const U& src, uint32_t elements = U::REG_NUM * VECTOR_REG_WIDTH / sizeof(T)) {
     UnalignReg stream;
     Vnpu::store_stream(at, src, elements * sizeof(T), stream);
     Vnpu::reg::finish_stream(stream);
