@@ -44,9 +44,9 @@ void add_running(CLI::App& app, Options& options) {
 }
 
 bool is_compiler_flag(const std::string& word) {
-    return std::ranges::any_of(
-        std::array{"--cce-", "--asc-", "--npu-arch=", "-O", "-g", "-std=", "-U", "-W", "-w", "-f", "-l", "-L"},
-        [&](const char* prefix) { return word.starts_with(prefix); });
+    return std::ranges::any_of(std::array{"--cce-", "--asc-", "--npu-arch=", "--typed-pointers", "-O", "-g",
+                                          "-std=", "-U", "-W", "-w", "-f", "-l", "-L"},
+                               [&](const char* prefix) { return word.starts_with(prefix); });
 }
 
 void add_run(CLI::App& app, Options& options) {

@@ -134,6 +134,31 @@ TEST_F(Bisheng, ARawAccessOutOfBoundsFailsTheProgramAtItsLine) {
     }
 }
 
+TEST_F(Bisheng, AKernelReadsItsOwnConstantsButNoMemoryOfTheHost) {
+    write("a.asc", R"(#include "harness.h"
+        #include "kernel_operator.h"
+        constexpr float kOwn[] = {1, 2};
+        __attribute__((noinline)) __aicore__ float Read(const float* from) { return *from; }
+        __global__ __vector__ void kernel(__gm__ float* scale, int n) {
+            AscendC::TPipe pipe;
+            AscendC::TBuf<> buffer;
+            pipe.InitBuffer(buffer, 32);
+            AscendC::Duplicate(buffer.Get<float>(), *scale, Read(kOwn + n));
+        }
+        const float kConstant = 1;
+        float variable = 1;
+        int main(int, char** words) {
+            const Buffer<float> device(1);
+            float local = 1;
+            float* places[] = {device, &local, new float(1), &variable, const_cast<float*>(&kConstant)};
+            kernel<<<1, nullptr, nullptr>>>(places[words[1][0] - '0'], 1);
+            aclrtSynchronizeDevice();
+        })");
+    EXPECT_EQ(output_of(build_and_run() + " 0"), "");
+    for (const std::string place : {"1", "2", "3", "4"})
+        EXPECT_THAT(failure_of("./program " + place), HasSubstr("a.asc:9: out-of-bounds")) << place;
+}
+
 TEST_F(Bisheng, CountsScalarWorkInProportion) {
     const auto scalar_us = [&](int rounds) {
         return recorded_launch("constexpr int kRounds = " + std::to_string(rounds) + ";",

@@ -87,7 +87,10 @@ private:
     void mark_fields(Stmt& statement) {
         if (auto* assignment = dyn_cast<BinaryOperator>(&statement);
             assignment && assignment->getOpcode() == BO_Assign) {
-            const auto* member = dyn_cast<MemberExpr>(assignment->getLHS()->IgnoreParens());
+            const Expr* target = assignment->getLHS()->IgnoreParens();
+            if (const auto* element = dyn_cast<ArraySubscriptExpr>(target))
+                target = element->getBase()->IgnoreParenImpCasts();
+            const auto* member = dyn_cast<MemberExpr>(target);
             const auto* field = member != nullptr ? dyn_cast<FieldDecl>(member->getMemberDecl()) : nullptr;
             if (field != nullptr && author_of(*field) == Author::toolkit)
                 assignment->setRHS(marked_as_parameter(assignment->getRHS(), *field, *field->getParent()));

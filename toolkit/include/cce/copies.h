@@ -28,6 +28,9 @@ template <typename T>
 npu::Transfer block_transfer(const char* name, T* dst, const void* src, int64_t bursts, int64_t length, int64_t src_gap,
                              int64_t dst_gap) {
     constexpr int64_t kBlock = npu::kBlockBytes;
+    if (!npu::check_range(name, "length", length, 0, UINT16_MAX) ||
+        (bursts > 1 && !npu::check_range(name, "larger gap", max(src_gap, dst_gap), 0, UINT16_MAX)))
+        bursts = 0;
     return transfer(name, dst, src, bursts, length * kBlock, (length + dst_gap) * kBlock, (length + src_gap) * kBlock);
 }
 

@@ -28,6 +28,12 @@ struct Shape {
         return {npu::Operand::Kind::vector, type_of<T>(), block[index], repeat[index], npu::raw(pointer)};
     }
 
+    /// The strides of an instruction with two sources have eight bits.
+    void require_short_strides(const char* name) const {
+        for (size_t i = 0; i < 3; ++i)
+            npu::check_range(name, "stride", max(block[i], extent.repeats > 1 ? repeat[i] : 0), 0, UINT8_MAX);
+    }
+
     npu::Extent extent;
     uint32_t block[3] = {1, 1, 1};
     uint32_t repeat[3] = {8, 8, 8};
@@ -99,6 +105,7 @@ void compress(const char* name, __ubuf__ T* dst, const __ubuf__ T* src, const __
     template <typename To, typename T, typename... Counts>                                                            \
     void name(__ubuf__ To* dst, const __ubuf__ T* a, const __ubuf__ T* b, Counts... counts) {                         \
         const Shape shape(counts...);                                                                                 \
+        shape.require_short_strides(#name);                                                                           \
         cce::elementwise(#name, npu::Op::op, shape.operand(0, dst), shape.operand(1, a), shape.operand(2, b), shape); \
     }
 
