@@ -94,6 +94,7 @@ TEST_F(HeldPlans, ATemplateStaysOffTheWaysOnWhichItWasNotRight) {
     const std::vector<std::tuple<std::string, Call, std::string>> plants = {
         {"rows == cols", {.rows = 77, .cols = 77}, "- cols != 0"},
         {"cols % 97 == 50", {.cols = 341}, "cols % 97 != 50"},
+        {"rows * cols > 300000 && cols % 7 == 3", {.rows = 500, .cols = 703}, "Runs if"},
         {"(cols & (cols - 1)) == 0 && cols > 1024", {.cols = 8192}, "cols <= 1024"},
         {"(rows * 31 + cols * 7) % 1009 == 5", {.rows = 26, .cols = 318}, "(rows == 256 && cols == 128 "}};
     for (const auto& [condition, call, clause] : plants) {
@@ -104,6 +105,14 @@ TEST_F(HeldPlans, ATemplateStaysOffTheWaysOnWhichItWasNotRight) {
         EXPECT_THAT(reply.output, HasSubstr(clause));
         expect_like_original(reply, call);
     }
+}
+
+TEST_F(HeldPlans, AGuardForIdleCoresThatNeverFiresCostsNoSizes) {
+    plant("");
+    edit("    TPipe pipe;", "    if (GetBlockIdx() * 2 >= 2 * rows + cols % 2) return;\n    TPipe pipe;");
+    const Reply reply = tune();
+    EXPECT_THAT(reply.json["unreached"].dump(), HasSubstr("op.asc:27"));
+    EXPECT_THAT(reply.output, AllOf(HasSubstr("template elementwise"), Not(HasSubstr("rows == 256"))));
 }
 
 TEST_F(HeldPlans, AConstantStaysOffASizeThatNoRunHad) {

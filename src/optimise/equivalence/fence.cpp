@@ -49,10 +49,11 @@ public:
     [[nodiscard]] std::vector<Condition> options() const {
         std::vector<Condition> options;
         const auto is_like_first = [&](const Sample& sample) { return margin(sample) == margin(samples_.front()); };
-        if (std::ranges::all_of(samples_, is_like_first) && count_of_sizes() >= kLeastSamples) options.emplace_back();
+        if (std::ranges::all_of(samples_, is_like_first) && is_apart() && count_of_sizes(samples_) >= kLeastSamples)
+            options.emplace_back();
         for (const size_t id : sizes_) {
             add_exact(itself(id), options);
-            if (const std::optional<Term> remainder = remainder_of(id)) add_exact(*remainder, options);
+            add_remainders(id, options);
             for (const size_t other : sizes_) {
                 if (other != id) add_exact(combined(id, "-", other, std::minus()), options);
             }
@@ -65,6 +66,7 @@ public:
         }
         for (const size_t id : sizes_) add_values(id, LaunchValue::Kind::integer, options);
         for (const size_t id : floats_) add_values(id, LaunchValue::Kind::real, options);
+        if (is_tight_bound()) options.emplace_back();
         return options;
     }
 
@@ -75,14 +77,39 @@ private:
                std::min(sample.left.most - sample.right.least, 0.0);
     }
 
-    [[nodiscard]] size_t count_of_sizes() const {
+    [[nodiscard]] size_t count_of_sizes(const std::vector<Sample>& samples) const {
         std::set<std::vector<double>> all;
-        for (const Sample& sample : samples_) {
+        for (const Sample& sample : samples) {
             std::vector<double> values;
+            values.reserve(sizes_.size());
             for (const size_t id : sizes_) values.push_back(sample.notes->value_of(id));
             all.insert(values);
         }
         return all.size();
+    }
+
+    /// Whether neither side has passed the other, as the sides of an `==` do that just happened not to meet.
+    [[nodiscard]] bool is_apart() const {
+        const auto straddles = [](const Interval& range, const Interval& point) {
+            return point.is_point() && range.least < point.least && point.least < range.most;
+        };
+        const auto [least, most] = std::ranges::minmax(samples_, {}, margin);
+        return margin(least) * margin(most) >= 0 && std::ranges::none_of(samples_, [&](const Sample& sample) {
+                   return straddles(sample.left, sample.right) || straddles(sample.right, sample.left);
+               });
+    }
+
+    /// A guard such as `first >= count` for idle cores, which the host never launches: very different sizes come
+    /// right up to it, and none passes it.
+    [[nodiscard]] bool is_tight_bound() const {
+        constexpr double kMostAlignment = 64;
+        constexpr size_t kLeastAtBound = 3;
+        const auto distance = [](const Sample& sample) { return std::abs(margin(sample)); };
+        const double nearest = distance(std::ranges::min(samples_, {}, distance));
+        std::vector<Sample> at_bound;
+        std::ranges::copy_if(samples_, std::back_inserter(at_bound),
+                             [&](const Sample& sample) { return distance(sample) == nearest; });
+        return is_apart() && nearest <= kMostAlignment && count_of_sizes(at_bound) >= kLeastAtBound;
     }
 
     /// The margin for each value of a term, if nothing else moves it.
@@ -95,16 +122,26 @@ private:
         return margins;
     }
 
-    [[nodiscard]] std::optional<Term> remainder_of(size_t id) const {
-        int64_t divisor = 0;
+    /// A few samples fit the multiples of the true divisor too, so the condition must hold for each that fits.
+    void add_remainders(size_t id, std::vector<Condition>& options) const {
+        constexpr int64_t kLargestDivisor = 1 << 20;
+        constexpr size_t kMostDivisors = 3;
+        int64_t common = 0;
         for (const Sample& sample : samples_) {
-            if (!(std::abs(sample.left.most) < INT32_MAX)) return std::nullopt;
-            divisor = std::gcd(divisor, static_cast<int64_t>(sample.notes->value_of(id) - sample.left.most));
+            if (!(std::abs(sample.left.most) < INT32_MAX)) return;
+            common = std::gcd(common, static_cast<int64_t>(sample.notes->value_of(id) - sample.left.most));
         }
-        if (divisor < 2) return std::nullopt;
-        return Term{fmt::format("{{0}} % {}", divisor), {id}, [=](const LaunchValues& notes) {
-                        return std::fmod(notes.value_of(id), divisor);
-                    }};
+        std::vector<Condition> fitting;
+        for (int64_t divisor = 2; divisor <= common && common <= kLargestDivisor; ++divisor) {
+            if (common % divisor != 0) continue;
+            add_exact({fmt::format("{{0}} % {}", divisor),
+                       {id},
+                       [=](const LaunchValues& notes) { return std::fmod(notes.value_of(id), divisor); }},
+                      fitting);
+        }
+        if (fitting.empty() || fitting.size() > kMostDivisors) return;
+        Condition& all = options.emplace_back();
+        for (const Condition& each : fitting) all.push_back(each.front());
     }
 
     /// The two sides differ by the term and a constant. Whatever the operator, the outcome follows from the sign.
@@ -146,7 +183,8 @@ private:
     void add_values(size_t id, LaunchValue::Kind kind, std::vector<Condition>& options) const {
         constexpr size_t kMostValues = 12;
         const auto margins = margins_by(itself(id));
-        if (!margins || margins->size() > kMostValues || count_of_sizes() < margins->size() + kLeastSamples) return;
+        if (!margins || margins->size() > kMostValues || count_of_sizes(samples_) < margins->size() + kLeastSamples)
+            return;
         std::set<double> values;
         for (const auto& [value, margin] : *margins) values.insert(value);
         options.push_back({one_of(id, kind, values)});
