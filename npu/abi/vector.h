@@ -128,6 +128,10 @@ void set_dequantization(uint64_t bits);
 
 /// Declares that the current call stands for a vendor's sequence that we do not know, and needs this much free UB.
 void estimated_call(const char* name, uint64_t scratch_bytes = 0);
+/// Reports a temporary buffer of less than `least` bytes. If `given` is negative, the call takes what is free of UB.
+void require_scratch(const char* name, int64_t least, int64_t given);
+/// Writes undefined data over `count` pieces of UB.
+void clobber(const char* name, const Ref& at, int64_t bytes, int64_t step, int64_t count);
 /// Memory behind UB for the intermediate values of such calls. It is ours, so it never collides with a user's buffer.
 Ref library_scratch();
 /// Makes the rest of the block in which such a call's results end padding, as the reduce instructions do.

@@ -75,6 +75,7 @@ void trace_back(Finding& finding, const Site* first_read) {
         case Cause::fresh_memory: return add("nothing has written that part of the device memory from {}");
         case Cause::masked_off: return add("a register store left it out, under the mask from {}");
         case Cause::padding: return add("it is the padding of the copy at {}");
+        case Cause::scratch: return add("the call at {} has used it as temporary space");
         case Cause::dropped_block:
             return blame_copy(finding, FindingKind::misaligned,
                               "the card moves only whole 32-byte blocks, so this copy drops its last part",

@@ -6,7 +6,7 @@
 namespace asctune::npu {
 
 /// Why bytes are undefined.
-enum class Cause : uint8_t { never_written, fresh_memory, masked_off, padding, dropped_block, past_the_end };
+enum class Cause : uint8_t { never_written, fresh_memory, masked_off, padding, dropped_block, past_the_end, scratch };
 
 /// A site that reads as `reader`, and also knows that `source` left the data undefined. It lives as long as the
 /// program. Without a reader it only marks bytes that nobody has read yet.

@@ -108,7 +108,8 @@ INSTANTIATE_TEST_SUITE_P(Planted, Faults,
                                          Build{"state", 2201}, Build{"non_finite"}, Build{"harmless"},
                                          Build{"harmless", 2201}, Build{"ranks"}, Build{"scalars"},
                                          Build{"scalars", 2201}, Build{"limits"}, Build{"limits", 2201},
-                                         Build{"streams"}, Build{"streams", 2201}),
+                                         Build{"scratch"}, Build{"scratch", 2201}, Build{"streams"},
+                                         Build{"streams", 2201}),
                          testing::PrintToStringParamName());
 
 }  // namespace

@@ -3,7 +3,7 @@ add_library(ascendcl SHARED
   data_types.cpp devices.cpp errors.cpp launch.cpp memory.cpp platform.cpp process.cpp profiling.cpp streams.cpp
   host_faults.cpp pinned_memory.cpp stream_order.cpp
   high_level/filling.cpp high_level/formula.cpp high_level/math.cpp high_level/normalization.cpp
-  high_level/reduction.cpp high_level/softmax.cpp high_level/sorting.cpp high_level/tiles.cpp)
+  high_level/reduction.cpp high_level/scratch.cpp high_level/softmax.cpp high_level/sorting.cpp high_level/tiles.cpp)
 target_include_directories(ascendcl SYSTEM PUBLIC ../include)
 target_link_libraries(ascendcl PRIVATE npu_device npu_common Threads::Threads backtrace)
 # GCC's libbacktrace keeps its header among GCC's own.

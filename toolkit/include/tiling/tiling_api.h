@@ -3,14 +3,11 @@
 
 #include "kernel_tiling/kernel_tiling.h"
 #include "securec.h"
-#include "tiling/temporary_sizes.h"
+#include "tiling/element_sizes.h"
+#include "tiling/layout_sizes.h"
+#include "tiling/row_sizes.h"
 
 namespace asctune::tiling {
-
-/// Counted from the last axis, which is 0. Axes that the shape does not have are 1.
-inline uint32_t from_end(const Shape& shape, size_t axis) {
-    return axis < shape.GetDimNum() ? static_cast<uint32_t>(shape.GetDim(shape.GetDimNum() - 1 - axis)) : 1;
-}
 
 inline SoftMaxTiling softmax_tiling(const Shape& shape, uint32_t statistic_bytes) {
     const uint32_t columns = from_end(shape, 0);

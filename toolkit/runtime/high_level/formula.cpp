@@ -33,8 +33,9 @@ public:
     Evaluator(const Call& call, const Shape& shape, const std::vector<Output>& outputs, const Evaluation& how)
         : shape_(shape),
           how_(how),
+          end_column_(how.padding == Padding::computed ? shape.stored_columns : shape.columns),
           tiles_(call, how.work, plan(outputs)),
-          largest_(tiles_.largest(shape.columns - how.first_column)) {}
+          largest_(tiles_.largest(end_column_ - how.first_column)) {}
 
     void run() {
         for (int64_t row = 0; row < shape_.rows; row += largest_.rows) {
@@ -87,11 +88,11 @@ private:
     }
 
     template <class Action>
-    void for_each_tile(Region region, const Action& action) {
-        for (region.column = how_.first_column; region.column < shape_.columns; region.column += largest_.columns) {
-            region.columns = std::min(largest_.columns, shape_.columns - region.column);
+    void for_each_tile(Region region, int64_t end, const Action& action) {
+        for (region.column = how_.first_column; region.column < end; region.column += largest_.columns) {
+            region.columns = std::min(largest_.columns, end - region.column);
             action(region);
-            if (region.columns == shape_.columns) continue;
+            if (region.columns == end_column_) continue;
             for (Node* node : nodes_) {
                 if (node->varies_by_column) node->kept.reset();
             }
@@ -104,7 +105,7 @@ private:
             if (node->kind == Kind::reduction) keep(*node, band);
         }
         for (const Output* output : row_values_) keep(output->formula.node(), band);
-        if (!matrices_.empty()) for_each_tile(band, [&](const Region& region) { store_matrices(region); });
+        if (!matrices_.empty()) for_each_tile(band, end_column_, [&](const Region& region) { store_matrices(region); });
         for (const Output* output : row_values_) {
             const Matrix copies{output->matrix.data, output->matrix.rows};
             tiles_.store(copies, {band.row, band.rows, 0, output->matrix.copies}, read(output->formula, band, false));
@@ -157,7 +158,7 @@ private:
 
     Tile reduce(const Node& node, const Region& band) {
         Tile total;
-        for_each_tile(band, [&](const Region& region) {
+        for_each_tile(band, shape_.columns, [&](const Region& region) {
             const Tile part = tiles_.reduce(node.reduction, read(node.inputs[0], region, true), region);
             total = total.slot ? tiles_.apply(combining(node.reduction), total, part, band) : part;
         });
@@ -166,6 +167,7 @@ private:
 
     Shape shape_;
     Evaluation how_;
+    int64_t end_column_;
     std::vector<Node*> nodes_;  ///< Each after its inputs.
     std::vector<const Output*> matrices_;
     std::vector<const Output*> row_values_;
@@ -216,7 +218,7 @@ void evaluate(const Call& call, const Shape& shape, const std::vector<Output>& o
         if (!matrix.present()) continue;
         clear(call, from(matrix, shape.rows, 0), {shape.stored_rows - shape.rows, shape.stored_columns}, 0);
         if (matrix.columns.varies()) {
-            clear(call, matrix, {shape.rows, shape.stored_columns}, shape.columns);
+            if (how.padding == Padding::zero) clear(call, matrix, {shape.rows, shape.stored_columns}, shape.columns);
         } else if (matrix.rows.step == 1) {
             npu::pad_results(from(matrix, shape.stored_rows, 0).data.at);
         }

@@ -40,13 +40,17 @@ struct Output {
     Formula formula;
 };
 
+/// What the columns behind the meaningful ones get. Computed ones stay out of the reductions.
+enum class Padding : uint8_t { zero, computed, untouched };
+
 struct Evaluation {
     DType work = DType::f32;
     Rounding rounding = Rounding::nearest_even;  ///< Of the results.
     int64_t first_column = 0;
+    Padding padding = Padding::zero;
 };
 
-/// An output may be stored where an input with the same layout is. Padding in the outputs becomes zero.
+/// An output may be stored where an input with the same layout is.
 void evaluate(const Call& call, const Shape& shape, const std::vector<Output>& outputs, const Evaluation& how = {});
 
 /// Whether a matrix of this shape can lie in UB at all. Reports one that cannot.

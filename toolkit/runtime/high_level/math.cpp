@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "toolkit/runtime/high_level/formula.h"
+#include "toolkit/runtime/high_level/scratch.h"
 
 namespace asctune::api::library {
 namespace {
@@ -100,6 +101,12 @@ Formula tested(Test which, const Formula& a, const Formula& b) {
 void map(const Call& call, Op op, const Matrix& dst, const Matrix& a, const Matrix& b, int64_t count) {
     if (!accepts(call, dst, types_of(op)) || !is_plausible(call, {1, count})) return;
     const DType type = dst.data.type;
+    const bool is_float_on_2201 = call.arch == Arch::dav2201 && type == DType::f32;
+    if ((call.arch == Arch::dav2201 && (op == Op::asin || op == Op::acos)) ||
+        (is_float_on_2201 && (op == Op::frac || op == Op::fmod || op == Op::pow)))
+        require_apart(call, dst, a);
+    // Exp without a level is the instruction.
+    const Scratch scratch = op == Op::exp ? Scratch(call, 0) : Scratch::for_elements(call, dst, count);
     if (op == Op::pow && has(kIntegers, type)) {
         integer_power(call, dst, a, b, count);
     } else if (op == Op::sign && type == DType::i64) {
@@ -110,11 +117,15 @@ void map(const Call& call, Op op, const Matrix& dst, const Matrix& a, const Matr
         npu::elementwise(call.name, op, dst.data, a.data, b.data, first(count),
                          {.keep_subnormals = true, .any_type = true, .precise = call.precise});
     }
+    if (is_float_on_2201 && (op == Op::sin || op == Op::cos || op == Op::lgamma || op == Op::digamma))
+        spoil_source(call, a, dst.data, count);
 }
 
 void series_exponential(const Call& call, const Matrix& dst, const Matrix& src, uint32_t terms, int64_t count) {
     if (terms == 0) return map(call, Op::exp, dst, src, {}, count);
     if (!accepts(call, dst, kUsualTypes)) return;
+    const Scratch scratch =
+        call.arch == Arch::dav2201 ? Scratch::for_elements(call, dst, count) : Scratch(call, npu::kVectorBytes);
     // Later terms are too small to change a float.
     constexpr uint32_t kMostTerms = 12;
     const Formula x = src;
@@ -124,11 +135,13 @@ void series_exponential(const Call& call, const Matrix& dst, const Matrix& src, 
     Formula sum = 1.0;
     for (uint32_t term = std::min(terms, kMostTerms); term > 0; --term) sum = sum * fraction * (1.0 / term) + 1.0;
     evaluate(call, {1, count}, {{dst, sum * exponential(whole)}});
+    if (call.arch == Arch::dav2201 && dst.data.type == DType::f32) spoil_source(call, src, dst.data, count);
 }
 
 void multiply_add(const Call& call, const Matrix& dst, const Matrix& a, const Matrix& b, const Matrix& c,
                   int64_t count) {
     if (!accepts(call, dst, kUsualTypes) || !is_plausible(call, {1, count})) return;
+    const Scratch scratch = Scratch::for_elements(call, a, count);
     const auto accumulate = [&](const Operand& sum, const Matrix& x, const Matrix& y, int64_t length) {
         next_step(call);
         npu::elementwise(call.name, Op::mul_add_dst, sum, x.data, y.data, first(length));
@@ -145,6 +158,7 @@ void multiply_add(const Call& call, const Matrix& dst, const Matrix& a, const Ma
 
 void sine_and_cosine(const Call& call, const Matrix& sines, const Matrix& cosines, const Matrix& src, int64_t count) {
     if (!accepts(call, src, {0, kHalfAndFloat})) return;
+    const Scratch scratch(call, 8 * round_up(count, 32) + 32);
     const Formula x = src;
     evaluate(call, {1, count}, {{sines, compute(Op::sin, x)}, {cosines, compute(Op::cos, x)}}, {.work = src.data.type});
 }
@@ -162,6 +176,12 @@ void activate(const Call& call, Activation activation, const Matrix& dst, const 
               float beta, int64_t count) {
     if (!accepts(call, dst, activation == Activation::relu ? LegalTypes{kFloats, kFloats} : kUsualTypes)) return;
     const bool is_gated = factor.present();
+    if (call.arch == Arch::dav2201 && !is_gated && activation == Activation::swish) require_apart(call, dst, x);
+    if (call.arch == Arch::dav2201 && is_gated && dst.data.type == DType::f32) {
+        require_apart(call, dst, factor);
+        if (activation != Activation::relu) require_apart(call, dst, x);
+    }
+    const Scratch scratch = Scratch::for_elements(call, dst, count);
     const bool widens = is_gated || call.precise || (activation == Activation::sigmoid && call.arch != Arch::dav2201);
     const Formula result = activated(call, activation, x, beta, is_gated);
     evaluate(call, {1, count}, {{dst, is_gated ? result * factor : result}},

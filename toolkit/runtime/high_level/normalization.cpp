@@ -1,5 +1,6 @@
 // The normalisations, their gradients and Welford's running moments, computed in float.
 #include "toolkit/runtime/high_level/formula.h"
+#include "toolkit/runtime/high_level/scratch.h"
 
 namespace asctune::api::library {
 namespace {
@@ -14,17 +15,26 @@ Formula inverse_deviation(const Formula& variance, float epsilon) { return compu
 
 void normalize(const Call& call, const Norm& norm) {
     if (!accepts(call, norm.src, kLegal)) return;
+    // The sizes follow the tiling, of which ours says nothing. On dav-2201 a call takes a row of floats at the least.
+    const int64_t row_bytes = call.arch == Arch::dav2201 ? 4 * norm.shape.columns : 0;
+    const Scratch scratch(call, norm.src.columns.step == 1 ? row_bytes : 0, 1, row_bytes * norm.shape.rows);
+    const auto row_mean = [&](const Formula& terms) { return row_sum(terms) / static_cast<double>(norm.divisor); };
     const Formula x = norm.residual.present() ? Formula(norm.src) * norm.alpha + norm.residual : norm.src;
-    const Formula mean = norm.moments_are_inputs ? norm.mean : row_mean(x, norm.shape);
+    const Formula mean = norm.moments_are_inputs ? norm.mean : row_mean(x);
     const Formula deviation = norm.centers ? x - mean : x;
-    const Formula variance = norm.moments_are_inputs ? norm.variance : row_mean(deviation * deviation, norm.shape);
+    const Formula variance = norm.moments_are_inputs ? norm.variance : row_mean(deviation * deviation);
     const Formula rstd = inverse_deviation(variance, norm.epsilon);
     Formula y = deviation * rstd;
     if (norm.gamma.present()) y = y * norm.gamma;
     if (norm.beta.present()) y = y + norm.beta;
     std::vector<Output> outputs{{norm.dst, y}, {norm.rstd, rstd}};
     if (!norm.moments_are_inputs) outputs.insert(outputs.end(), {{norm.mean, mean}, {norm.variance, variance}});
-    evaluate(call, norm.shape, outputs);
+    const Padding of_rms_norm = call.arch == Arch::dav2201 ? Padding::computed : Padding::untouched;
+    evaluate(call, norm.shape, outputs, {.padding = norm.centers ? Padding::zero : of_rms_norm});
+    const bool gives_variance = norm.variance.present() && !norm.moments_are_inputs;
+    const bool has_plain_rows = norm.src.columns.step == 1 && norm.src.columns.group == 0;
+    if (call.arch == Arch::dav2201 && norm.src.data.type == DType::f32 && gives_variance && has_plain_rows)
+        spoil_source(call, norm.src, norm.dst.data, norm.shape.rows * norm.shape.stored_columns);
 }
 
 void norm_gradient(const Call& call, const Norm& norm, const Matrix& gradient, const Matrix& normalized) {

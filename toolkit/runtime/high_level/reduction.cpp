@@ -1,5 +1,8 @@
 // Reductions along either axis, and running sums.
+#include <bit>
+
 #include "toolkit/runtime/high_level/formula.h"
+#include "toolkit/runtime/high_level/scratch.h"
 
 namespace asctune::api::library {
 namespace {
@@ -39,10 +42,19 @@ void accumulate(const Call& call, Op op, const Matrix& dst, const Matrix& src, c
     });
 }
 
-}  // namespace
+/// What the host's function asks for, where both chips are known to use all of it. Lines are folded in halves.
+int64_t scratch_bytes(const Call& call, Fold which, const Matrix& src, const Shape& shape, bool down) {
+    const int64_t size = npu::size_of(src.data.type);
+    const int64_t repeats = round_up(shape.columns * size, npu::kVectorBytes) / npu::kVectorBytes;
+    if (which >= Fold::last_axis_sum) return repeats > 1 ? repeats : 0;
+    if (call.reuses_source || size > 4) return 0;
+    const auto half_of = [](int64_t count) { return static_cast<int64_t>(std::bit_ceil<uint64_t>(count) / 2); };
+    if (down) return half_of(shape.rows) * round_up(shape.columns * size, npu::kBlockBytes);
+    if (repeats == 1 || call.arch != Arch::dav2201) return 0;
+    return shape.rows * (which <= Fold::mean ? 4 * half_of(shape.columns) : which <= Fold::min ? npu::kVectorBytes : 0);
+}
 
-void fold(const Call& call, Fold which, const Operand& dst, const Matrix& src, const Shape& shape, bool down) {
-    if (!accepts(call, src, types_of(which)) || !is_plausible(call, shape)) return;
+void fold_lines(const Call& call, Fold which, const Operand& dst, const Matrix& src, const Shape& shape, bool down) {
     const bool averages = which == Fold::mean || which == Fold::last_axis_mean;
     const Matrix results{dst};
     const Shape lines = down ? Shape{shape.rows, shape.columns} : Shape{shape.columns, shape.rows};
@@ -59,6 +71,19 @@ void fold(const Call& call, Fold which, const Operand& dst, const Matrix& src, c
     const bool keeps_type = which >= Fold::last_axis_sum && !call.precise;
     evaluate(call, shape, {{results.transposed(), averages ? total * (1 / length) : total}},
              {.work = keeps_type ? dst.type : work_type(dst.type)});
+}
+
+}  // namespace
+
+void fold(const Call& call, Fold which, const Operand& dst, const Matrix& src, const Shape& shape, bool down) {
+    if (!accepts(call, src, types_of(which)) || !is_plausible(call, shape)) return;
+    const int64_t bytes = scratch_bytes(call, which, src, shape, down);
+    const Scratch scratch(call, bytes);
+    fold_lines(call, which, dst, src, shape, down);
+    const bool takes_steps = down ? shape.rows > 1 : shape.columns * npu::size_of(src.data.type) > npu::kVectorBytes;
+    // The first step leaves its results at the start of the source.
+    if (which < Fold::last_axis_sum && takes_steps)
+        spoil_source(call, src, dst, down ? shape.columns : per_block(src.data.type));
 }
 
 void xor_sum(const Call& call, const Operand& dst, const Matrix& a, const Matrix& b, int64_t count) {
@@ -90,8 +115,13 @@ void xor_sum(const Call& call, const Operand& dst, const Matrix& a, const Matrix
 }
 
 void running_sum(const Call& call, const Matrix& dst, const Matrix& src, const Shape& shape) {
-    if (accepts(call, src, {kHalfAndFloat, kHalfAndFloat}) && is_plausible(call, shape))
-        accumulate(call, Op::add, dst, src, shape);
+    if (!accepts(call, src, {kHalfAndFloat, kHalfAndFloat}) || !is_plausible(call, shape)) return;
+    // Along rows, the vendor's code transposes 16 of them at a time.
+    const bool is_half = src.data.type == DType::f16;
+    const Scratch scratch(call, src.rows.step == 1 ? shape.rows * (is_half ? 96 : 128)
+                                : is_half          ? 4 * shape.rows * shape.columns
+                                                   : 0);
+    accumulate(call, Op::add, dst, src, shape);
 }
 
 }  // namespace asctune::api::library

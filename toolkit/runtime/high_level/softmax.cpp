@@ -3,6 +3,7 @@
 
 #include "npu/abi/sync.h"
 #include "toolkit/runtime/high_level/formula.h"
+#include "toolkit/runtime/high_level/scratch.h"
 
 namespace asctune::api::library {
 namespace {
@@ -38,16 +39,35 @@ std::vector<Output> outputs_of(const Softmax& of, const Formula& x, const Formul
     return outputs;
 }
 
+/// dav-2201 takes as many rows at a time as fit, and dav-3510 all of them.
+Scratch scratch_for(const Call& call, const Softmax& of) {
+    const int64_t row = 4 * of.shape.stored_columns;
+    const bool works_in_place = of.result == Result::exponentials && of.src.data.type == DType::f32;
+    if (call.arch != Arch::dav2201) return {call, of.result == Result::exponentials ? 0 : of.shape.rows * row};
+    const int64_t least = (works_in_place ? 0 : row) + npu::kBlockBytes + npu::kVectorBytes;
+    return {call, least, 1, least * of.shape.rows};
+}
+
+Evaluation padding_for(const Call& call, const Shape& shape) {
+    const bool fits_register = shape.columns <= 64;
+    return {.padding = call.arch == Arch::dav2201 ? Padding::computed
+                       : fits_register            ? Padding::zero
+                                                  : Padding::untouched};
+}
+
 }  // namespace
 
 void softmax(const Call& call, const Softmax& operands) {
     if (!is_legal(call, operands.src, operands.shape)) return;
-    evaluate(call, operands.shape, outputs_of(operands, operands.src, operands.earlier_max));
+    const Scratch scratch = scratch_for(call, operands);
+    evaluate(call, operands.shape, outputs_of(operands, operands.src, operands.earlier_max),
+             padding_for(call, operands.shape));
 }
 
 void simple_softmax(const Call& call, const Softmax& operands) {
     if (!is_legal(call, operands.src, operands.shape)) return;
-    evaluate(call, operands.shape, {{operands.dst, exponential(Formula(operands.src) - operands.max) / operands.sum}});
+    evaluate(call, operands.shape, {{operands.dst, exponential(Formula(operands.src) - operands.max) / operands.sum}},
+             padding_for(call, operands.shape));
 }
 
 void shifted_softmax(const Call& call, const Softmax& operands, const Matrix& mean, const Matrix& earlier_mean,

@@ -61,9 +61,12 @@ __global__ __vector__ void on_tensors(__gm__ Out* out, __gm__ In* in, uint32_t c
     inputs.SetGlobalBuffer(in);
     LocalMemAllocator<Hardware::UB> memory;
     const LocalTensor<In> all = memory.Alloc<In>(3 * kElements);
-    Tensors<Out, In> tensors{
-        memory.Alloc<Out>(kElements), all, all[kElements], all[2 * kElements], memory.Alloc<float>(kElements),
-        memory.Alloc<uint8_t>(256)};
+    Tensors<Out, In> tensors{memory.Alloc<Out>(kElements),
+                             all,
+                             all[kElements],
+                             all[2 * kElements],
+                             memory.Alloc<float>(kElements),
+                             memory.Alloc<uint8_t>(kIs3510 ? 32 << 10 : 16 << 10)};
     DataCopy(all, inputs, 3 * kElements);
     PipeBarrier<PIPE_ALL>();
     body(tensors);

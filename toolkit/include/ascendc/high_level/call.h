@@ -9,19 +9,24 @@ namespace asctune::api::library {
 template <typename T>
 using Local = AscendC::LocalTensor<T>;
 
-/// The vendor does not publish how much temporary space a call takes. None that takes any works with under a repeat.
-inline constexpr uint32_t kLeastTemporaryBytes = kArch == Arch::dav2201 ? kVectorBytes : 0;
+/// For the calls that have no such template parameter.
+inline constexpr bool isReuseSource = false;
 
-inline Call begin_call(const char* name, uint32_t free_ub_bytes = 0) {
-    estimated_call(name, free_ub_bytes);
-    return {name, kArch};
+inline Call begin_call(const char* name, bool reuses_source = false) {
+    estimated_call(name);
+    return {.name = name, .arch = kArch, .reuses_source = reuses_source};
+}
+
+inline Call with_temporary(Call call, const Local<uint8_t>& buffer) {
+    call.temporary = buffer.ref();
+    call.temporary_bytes = buffer.GetSize();
+    return call;
 }
 
 /// Of two algorithms the second is the exact one. Only dav-3510 has the choice.
 template <typename Config>
-Call configured(Call call, const Config& config) {
-    call.precise = kArch == Arch::dav3510 && config.algo != decltype(config.algo){};
-    return call;
+Call configured(const Call& call, const Config& config) {
+    return call.with_options(kArch == Arch::dav3510 && config.algo != decltype(config.algo){});
 }
 
 inline bool only_on_3510(const Call& call) { return require_arch(call.name, Arch::dav3510); }
@@ -92,14 +97,14 @@ bool has_whole_blocks(const Call& call, int64_t length) {
     template <ASCTUNE_LIST template_parameters>                                                          \
     void Name(ASCTUNE_LIST before, const LocalTensor<uint8_t>& sharedTmpBuffer, ASCTUNE_LIST after) {    \
         using namespace Vnpu::library;                                                                   \
-        const Call call = begin_call(#Name);                                                             \
+        const Call call = with_temporary(begin_call(#Name, isReuseSource), sharedTmpBuffer);             \
         [[maybe_unused]] const auto temporary = [&] { return sharedTmpBuffer.ref(); };                   \
         __VA_ARGS__;                                                                                     \
     }                                                                                                    \
     template <ASCTUNE_LIST template_parameters>                                                          \
     void Name(ASCTUNE_LIST before, ASCTUNE_LIST after) {                                                 \
         using namespace Vnpu::library;                                                                   \
-        const Call call = begin_call(#Name, kLeastTemporaryBytes);                                       \
+        const Call call = begin_call(#Name, isReuseSource);                                              \
         [[maybe_unused]] const auto temporary = [] { return Vnpu::unallocated_local(Vnpu::Space::ub); }; \
         __VA_ARGS__;                                                                                     \
     }

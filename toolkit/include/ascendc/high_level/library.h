@@ -11,8 +11,15 @@ using npu::Arch, npu::DType, npu::Op, npu::Operand, npu::Ref, npu::Rounding;
 struct Call {
     const char* name;
     Arch arch;
+    Ref temporary;
+    int64_t temporary_bytes = -1;  ///< Negative if the call takes what is free of UB.
+    bool reuses_source = false;
     bool precise = false;  ///< An option asks for the exact algorithm, or for halves to be computed as floats.
     bool hasty = false;    ///< An option lets it multiply by Reciprocal in place of dividing.
+
+    [[nodiscard]] Call with_options(bool is_precise, bool is_hasty = false) const {
+        return {name, arch, temporary, temporary_bytes, reuses_source, is_precise, is_hasty};
+    }
 };
 
 /// How an index moves through memory, in elements. After each `group` indices it starts again, `group_step` further.
@@ -108,6 +115,7 @@ struct Norm {
     bool centers = true;  ///< RmsNorm does not subtract the mean.
     Matrix residual;      ///< DeepNorm normalises alpha * src + residual.
     float alpha = 1;
+    int64_t divisor = shape.columns;  ///< Of the sums. LayerNorm's sums take in the padding too.
 };
 void normalize(const Call& call, const Norm& norm);
 /// `norm.dst` gets the gradient of the input, and `normalized` the input after normalisation.

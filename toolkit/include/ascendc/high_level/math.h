@@ -77,15 +77,16 @@ ASCTUNE_HIGH_LEVEL(ClampMin, (ASCTUNE_REUSE), (ASCTUNE_ONE_SOURCE), (PrimT<T> le
 
 ASCTUNE_HIGH_LEVEL_PLAIN(Axpy, (typename T, typename U, bool isReuseSource = false),
                          (const LocalTensor<T>& dst, const LocalTensor<U>& src, PrimT<U> factor,
-                          const LocalTensor<uint8_t>&, uint32_t count),
-                         multiply_add(call, matrix(dst), matrix(src), source<U>(factor), matrix(dst), count))
+                          const LocalTensor<uint8_t>& buffer, uint32_t count),
+                         multiply_add(with_temporary(call, buffer), matrix(dst), matrix(src), source<U>(factor),
+                                      matrix(dst), count))
 
 // Activations.
 
-#define ASCTUNE_GELU(Name, activation)                                                                          \
-    ASCTUNE_HIGH_LEVEL(Name, (typename T, bool highPrecision = false, bool highPerformance = false),            \
-                       (ASCTUNE_ONE_SOURCE), (ASCTUNE_COUNT),                                                   \
-                       activate({call.name, call.arch, highPrecision, highPerformance}, Activation::activation, \
+#define ASCTUNE_GELU(Name, activation)                                                                     \
+    ASCTUNE_HIGH_LEVEL(Name, (typename T, bool highPrecision = false, bool highPerformance = false),       \
+                       (ASCTUNE_ONE_SOURCE), (ASCTUNE_COUNT),                                              \
+                       activate(call.with_options(highPrecision, highPerformance), Activation::activation, \
                                 matrix(dst), matrix(src), {}, 1, count.or_size_of(src)))
 #define ASCTUNE_GATED(Name, activation, beta, ...)             \
     ASCTUNE_HIGH_LEVEL(                                        \

@@ -120,10 +120,13 @@ namespace AscendC {
         const LocalTensor<Type>&inVariance
 
 ASCTUNE_HIGH_LEVEL(LayerNorm, (typename T, bool isReuseSource = false), (ASCTUNE_MOMENTS_OUT, ASCTUNE_WEIGHTS(T)),
-                   (PrimT<T> epsilon, const LayerNormTiling& tiling),
-                   normalize(call,
-                             with_moments(norm_of(shape_of(tiling), dst, src, matrix(gamma), matrix(beta), epsilon),
-                                          mean, variance)))
+                   (PrimT<T> epsilon, const LayerNormTiling& tiling), {
+                       const Vnpu::library::Shape shape = shape_of(tiling);
+                       Norm norm =
+                           norm_of({shape.rows, shape.stored_columns}, dst, src, matrix(gamma), matrix(beta), epsilon);
+                       if (call.arch == Arch::dav2201) norm.divisor = shape.columns;
+                       normalize(call, with_moments(norm, mean, variance));
+                   })
 
 ASCTUNE_HIGH_LEVEL(LayerNorm,
                    (typename U, typename T, bool isReuseSource = false, const LayerNormConfig& config = LNCFG_NORM),

@@ -36,7 +36,7 @@ ASCTUNE_PATTERN_REDUCE(ReduceAll, all)
     };                                                                                                          \
     ASCTUNE_HIGH_LEVEL(Name, (typename T, __VA_ARGS__), (const LocalTensor<T>& dst, const LocalTensor<T>& src), \
                        (const Name##Params& params), if (!has_whole_blocks<T>(call, params.inner)) return;      \
-                       fold({call.name, call.arch, sizeof(Total) > sizeof(T)}, Fold::which, Vnpu::vector(dst),  \
+                       fold(call.with_options(sizeof(Total) > sizeof(T)), Fold::which, Vnpu::vector(dst),       \
                             matrix(src, params.inner), {params.outter, params.n, params.outter, params.inner}, false))
 ASCTUNE_LAST_AXIS(Sum, last_axis_sum, T, int32_t reduceDim = -1, bool isReuseSource = false, bool isBasicBlock = false)
 ASCTUNE_LAST_AXIS(Mean, last_axis_mean, accType, typename accType = T, bool isReuseSource = false,

@@ -133,10 +133,11 @@ ASCTUNE_HIGH_LEVEL(SimpleSoftMax, (typename T, bool isReuseSource = false, ASCTU
                                             .operands(Softmax::Result::probabilities, dst, sum, max, src)))
 
 ASCTUNE_HIGH_LEVEL_PLAIN(LogSoftMax, (typename T, bool isReuseSource = false, bool isDataFormatNZ = false, typename U),
-                         (const LocalTensor<T>& dst, ASCTUNE_OPERANDS, const LocalTensor<uint8_t>&,
+                         (const LocalTensor<T>& dst, ASCTUNE_OPERANDS, const LocalTensor<uint8_t>& buffer,
                           const LogSoftMaxTiling& tiling, const SoftMaxShapeInfo& info = {}),
-                         softmax(call, SoftmaxLayout(src, {tiling.srcM, tiling.srcK}, info, isDataFormatNZ)
-                                           .operands(Softmax::Result::logarithms, dst, sum, max, src)))
+                         softmax(with_temporary(call, buffer),
+                                 SoftmaxLayout(src, {tiling.srcM, tiling.srcK}, info, isDataFormatNZ)
+                                     .operands(Softmax::Result::logarithms, dst, sum, max, src)))
 
 ASCTUNE_HIGH_LEVEL(SoftmaxFlash, (typename T, bool isReuseSource = false, bool isBasicBlock = false, typename U),
                    (const LocalTensor<T>& dst, ASCTUNE_OPERANDS, ASCTUNE_EARLIER),
