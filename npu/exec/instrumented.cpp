@@ -20,10 +20,9 @@ DeviceVariables& device_variables() {
 }
 
 void report_cut(Core& core, const CutStrides::Cut& cut) {
-    core.report(FindingKind::api_misuse,
-                fmt::format("{} does not fit into {}, and is cut to {}", cut.whole, cut.name, cut.kept),
-                "split the call, or use a form with wider fields, such as DataCopyPad with DataCopyExtParams",
-                cut.site);
+    core.report(
+        FindingKind::api_misuse, fmt::format("{} is cut to {} on its way into {}", cut.whole, cut.kept, cut.name),
+        "split the call, or use a form with wider fields, such as DataCopyPad with DataCopyExtParams", cut.site);
 }
 
 /// The fields whose calls tell `CutStrides` of their use.

@@ -2,6 +2,7 @@
 #include "toolkit/passes/checks.h"
 #include "toolkit/passes/emit.h"
 #include "toolkit/passes/origin.h"
+#include "toolkit/passes/variables.h"
 
 namespace asctune::passes {
 namespace {
@@ -11,7 +12,22 @@ using namespace llvm;
 /// On the truncations that the source asks for. The optimiser's own take fields out of a word.
 constexpr StringLiteral kWritten = "asctune.written";
 
-/// What a narrow value was before it was cut, also if that happened on its way into a variable.
+/// The stores that give a load its value, if it reads a member of a local object.
+SmallVector<StoreInst*> stores_for(LoadInst& load) {
+    SmallVector<StoreInst*> stores;
+    const Value* object = object_behind(load.getPointerOperand());
+    if (!isa_and_nonnull<AllocaInst>(object) || load.getType()->getPrimitiveSizeInBits() > 16) return stores;
+    const auto offset = constant_offset(load.getPointerOperand(), object, load.getDataLayout());
+    for (Instruction& instruction : instructions(*load.getFunction())) {
+        auto* store = dyn_cast<StoreInst>(&instruction);
+        if (offset && store != nullptr && getLoadStoreType(store) == load.getType() &&
+            constant_offset(store->getPointerOperand(), object, load.getDataLayout()) == offset)
+            stores.push_back(store);
+    }
+    return stores;
+}
+
+/// What a narrow value was before it was cut, also if that happened on its way into a variable or member.
 class WholeValues {
 public:
     /// `value` has 64 bits, or is extended to them as `is_signed` says. Null if nothing was cut.
@@ -25,9 +41,28 @@ private:
         return isa<TruncInst>(value) && cast<Instruction>(value)->hasMetadata(kWritten);
     }
 
-    static bool may_be_cut(const Value* value, SmallPtrSetImpl<const Value*>& seen) {
-        if (!isa<PHINode, SelectInst, ZExtInst, SExtInst>(value) || !seen.insert(value).second) return is_cut(value);
-        return any_of(cast<User>(value)->operands(), [&](const Value* operand) { return may_be_cut(operand, seen); });
+    static bool may_be_cut(Value* value, SmallPtrSetImpl<const Value*>& seen) {
+        if (!isa<PHINode, SelectInst, ZExtInst, SExtInst, LoadInst>(value) || !seen.insert(value).second)
+            return is_cut(value);
+        if (auto* load = dyn_cast<LoadInst>(value))
+            return any_of(stores_for(*load),
+                          [&](StoreInst* store) { return may_be_cut(store->getValueOperand(), seen); });
+        return any_of(cast<User>(value)->operands(), [&](Value* operand) { return may_be_cut(operand, seen); });
+    }
+
+    /// A wide twin of the member follows its stores. It counts as long as nothing else has changed the member.
+    Value* whole_member(LoadInst& load, bool is_signed) {
+        CheckBuilder entry(&load.getFunction()->getEntryBlock().front());
+        Value* twin = entry.CreateAlloca(entry.getInt64Ty());
+        entry.CreateStore(entry.getInt64(0), twin);
+        CheckBuilder builder(load.getNextNode());
+        Value* stored = builder.CreateLoad(builder.getInt64Ty(), twin);
+        Value* result = builder.CreateSelect(builder.CreateICmpEQ(builder.CreateTrunc(stored, load.getType()), &load),
+                                             stored, builder.CreateIntCast(&load, stored->getType(), is_signed));
+        known_[&load] = result;
+        for (StoreInst* store : stores_for(load))
+            CheckBuilder(store).CreateStore(whole(store->getValueOperand(), is_signed), twin);
+        return result;
     }
 
     Value* whole(Value* value, bool is_signed) {
@@ -37,6 +72,8 @@ private:
         if (isa<Constant>(value)) return ConstantInt::get(wide, 0);
         if (const auto known = known_.find(value); known != known_.end()) return known->second;
         if (isa<ZExtInst, SExtInst>(value)) return whole(cast<User>(value)->getOperand(0), isa<SExtInst>(value));
+        if (auto* load = dyn_cast<LoadInst>(value); load != nullptr && !stores_for(*load).empty())
+            return whole_member(*load, is_signed);
         auto* instruction = dyn_cast<Instruction>(value);
         CheckBuilder builder(instruction != nullptr
                                  ? &**instruction->getInsertionPointAfterDef()

@@ -7,11 +7,15 @@ namespace AscendC {
 
 template <typename T, typename U>
 void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, int32_t count) {
+    ASCTUNE_REQUIRE("Cast", Cast, count, dst);
+    ASCTUNE_REQUIRE("Cast", Cast, count, src);
     Vnpu::cast("Cast", Vnpu::vector(dst), Vnpu::vector(src), Vnpu::first_n(count), {Vnpu::rounding_of(mode)});
 }
 template <typename T, typename U, bool isSetMask = true>
 void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, Vnpu::Mask mask, int64_t repeats,
           const UnaryRepeatParams& steps) {
+    ASCTUNE_REQUIRE("Cast", Cast, repeats, dst);
+    ASCTUNE_REQUIRE("Cast", Cast, repeats, src);
     Vnpu::cast("Cast", Vnpu::vector(dst, steps.dstBlkStride, steps.dstRepStride),
                Vnpu::vector(src, steps.srcBlkStride, steps.srcRepStride),
                mask.over<isSetMask, Vnpu::Wider<T, U>>(repeats), {Vnpu::rounding_of(mode)});

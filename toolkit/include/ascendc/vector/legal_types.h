@@ -67,6 +67,9 @@ inline constexpr CallTypes
     Select{kHalfAndFloat, kMedium, kBytes | kLongs | kComplex},
     Selector{kEveryType, types(DType::u8, DType::u16, DType::u32, DType::u64)},
 
+    // The instruction knows which pairs there are.
+    Cast{kEveryType, kEveryType & ~(kComplex | types(DType::f8e8m0, DType::f64)), kComplex | types(DType::f64)},
+
     Duplicate{kMedium, kMedium, kOneByte | kLongs | kComplex},
     CreateVecIndex{kBasic, kBasic, types(DType::i8, DType::i64)},
     Copy{kMedium, kMedium | types(DType::c32), kEveryType},
