@@ -156,6 +156,15 @@ std::optional<GlobalPlace> locate_global(Core& core, const char* call, const Ref
     // The tensor's base names the allocation that was meant, even if the offset has reached another.
     Allocation* allocation = core.allocation_at(at.begin != 0 ? at.begin : at.address);
     if (allocation == nullptr) allocation = core.allocation_at(at.address);
+    if (allocation == nullptr && is_mapped(at.begin != 0 ? at.begin : at.address)) {
+        core.fault(FindingKind::out_of_bounds,
+                   fmt::format("the kernel is given a pointer to host memory, which {} {} at {}", call, verb_of(use),
+                               brief(Core::site())),
+                   "copy the data into memory from aclrtMalloc, or pass a small structure by value",
+                   core.launch().launch.site)
+            .other = Location::of(Core::site());
+        return std::nullopt;
+    }
     if (allocation == nullptr) {
         core.fault(FindingKind::out_of_bounds,
                    fmt::format("{} {} memory that is not a live device allocation ({})", call, verb_of(use), use.role),

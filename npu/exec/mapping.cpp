@@ -49,6 +49,12 @@ void Mapping::set_accessible(bool accessible) const {
     ::mprotect(data_, bytes_, accessible ? PROT_READ | PROT_WRITE : PROT_NONE);
 }
 
+bool is_mapped(uintptr_t address) {
+    unsigned char is_resident = 0;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return ::mincore(reinterpret_cast<void*>(address / page_bytes() * page_bytes()), 1, &is_resident) == 0;
+}
+
 Mapping::~Mapping() { ::munmap(data_ - page_bytes(), bytes_ + 2 * page_bytes()); }
 
 }  // namespace asctune::npu

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace asctune::npu {
 
@@ -30,5 +31,8 @@ private:
     std::byte* data_;
     size_t bytes_;
 };
+
+/// Whether this process has any memory at an address.
+bool is_mapped(uintptr_t address);
 
 }  // namespace asctune::npu

@@ -39,6 +39,13 @@ constexpr auto periodic(Wide /*function*/) {
     };
 }
 
+/// The chip has one NaN, so adding 0 or multiplying by 1 is no way to move the bits of another type.
+template <class V>
+V with_one_nan(V x) {
+    if constexpr (std::is_same_v<V, Floats>) return is_nan(x) ? floats_of(FloatBits(0x7fffffff)) : x;
+    return x;
+}
+
 template <class V>
 V magnitude(V x) {
     if constexpr (IntegerLanes<V>) return x < V(0) ? -x : x;

@@ -95,9 +95,9 @@ constexpr std::array<Row, kOpCount> kInstructionTable{
     rounding_row(Op::round, "Round", [](Floats a) { return __builtin_elementwise_round(a); }),
     rounding_row(Op::trunc, "Trunc", [](Floats a) { return __builtin_elementwise_trunc(a); }),
 
-    make_row<kBasic, kReal | kComplex, Trait::on_parts>(Op::add, "Add, Adds", add, [](auto a, auto b) { return a + b; }),
-    make_row<kBasic, kReal | kComplex, Trait::on_parts>(Op::sub, "Sub, Subs", add, [](auto a, auto b) { return a - b; }),
-    make_row<kBasic, (kReal & ~kBytes) | kComplex>(Op::mul, "Mul, Muls", mul, [](auto a, auto b) { return a * b; }),
+    make_row<kBasic, kReal | kComplex, Trait::on_parts>(Op::add, "Add, Adds", add, [](auto a, auto b) { return element::with_one_nan(a + b); }),
+    make_row<kBasic, kReal | kComplex, Trait::on_parts>(Op::sub, "Sub, Subs", add, [](auto a, auto b) { return element::with_one_nan(a - b); }),
+    make_row<kBasic, (kReal & ~kBytes) | kComplex>(Op::mul, "Mul, Muls", mul, [](auto a, auto b) { return element::with_one_nan(a * b); }),
     make_row<kHF, kHF | (kIntegers & ~kBytes) | kComplex, kFlushes>(Op::div, "Div, Divs", CostClass::div, [](auto a, auto b) { return element::divide(a, b); }),
     make_row<kBasic, kReal>(Op::max, "Max, Maxs", compare, [](auto a, auto b) { return maximum(a, b); }),
     make_row<kBasic, kReal>(Op::min, "Min, Mins", compare, [](auto a, auto b) { return minimum(a, b); }),

@@ -51,6 +51,8 @@ bool is_compiler_flag(const std::string& word) {
 
 void add_run(CLI::App& app, Options& options) {
     app.add_option("--trace", options.trace, "Write a Perfetto trace")->type_name("FILE");
+    app.add_flag("--trace-nan", options.trace_nan,
+                 "Name the first call that makes NaN or an infinity from finite inputs");
     app.allow_extras()->final_callback([&] {
         options.compiler_flags = app.remaining();
         Strings unknown = options.compiler_flags;

@@ -39,6 +39,7 @@ struct Options {
     uint64_t seed = 0;
     double timeout_s = 120;
     bool warm_l2 = false;
+    bool trace_nan = false;
     std::optional<uint32_t> trace_spans;
     unsigned repeats = 5;
     std::optional<size_t> max_cases;

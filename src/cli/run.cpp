@@ -19,7 +19,8 @@ constexpr uint32_t kSpansForTrace = 20000;
 RunRequest request_for(const Options& options, const fs::path& executable, const fs::path& scratch) {
     RunRequest request{.command = {.arguments = {executable}, .timeout_s = options.timeout_s, .pass_through = true},
                        .mode = options.trace.empty() ? Mode::full : Mode::detail,
-                       .folder = scratch};
+                       .folder = scratch,
+                       .trace_non_finite = options.trace_nan};
     std::ranges::copy(options.arguments, std::back_inserter(request.command.arguments));
     return request;
 }
@@ -71,9 +72,8 @@ Execution run_project(const Options& options, Project& project, Target& target) 
     return execution;
 }
 
-void show(const CaseResult& result, const std::vector<npu::Finding>& unwritten, const npu::Chip& chip,
-          const Target& target, Language language) {
-    Document document(language);
+void show(const CaseResult& result, const npu::Chip& chip, const Target& target, const Options& options) {
+    Document document(options.language);
     add_launches(document, result.launches, chip.vector_cores);
     if (result.ok()) {
         add_critical_path(document, main_launch(result.launches), fs::current_path());
@@ -83,8 +83,7 @@ void show(const CaseResult& result, const std::vector<npu::Finding>& unwritten, 
         document.field({"Times", "耗时来源"},
                        time_source_statement(result.source, main_launch(result.launches), chip, target.cache_state()));
     }
-    for (const auto& warnings : {warnings_of(result.launches), result.warnings, unwritten})
-        add_warnings(document, warnings);
+    for (const auto& warnings : {warnings_of(result.launches), result.warnings}) add_warnings(document, warnings);
     for (const npu::Finding& finding : result.findings) document.add(Code{"", npu::describe(finding)});
     if (result.ok()) {
         document.paragraph(
@@ -94,6 +93,9 @@ void show(const CaseResult& result, const std::vector<npu::Finding>& unwritten, 
                                                ? verbatim(result.cause)
                                                : phrase("findings: {}", "发现 {} 个问题", result.findings.size()));
     }
+    if (result.failure == Failure::run && !result.launches.empty() && !options.trace_nan && !target.measures())
+        document.paragraph({"If its results hold NaN or infinities, --trace-nan names the call that made the first.",
+                            "若结果中有 NaN 或无穷大，--trace-nan 可指出最先产生它的调用。"});
     fmt::print(stderr, "{}", to_terminal(document));
 }
 
@@ -119,11 +121,12 @@ int command_run(const Options& options, Json& json) {
             {"findings", Json::array()}};
     Execution execution = project ? run_project(options, *project, *target) : run_file(options, chip, *target);
     json["exit_code"] = execution.exit.code;
-    const std::vector<npu::Finding> unwritten = std::move(execution.unwritten);
+    // One run cannot tell whether the program uses such bytes.
+    std::ranges::move(execution.unwritten, std::back_inserter(execution.warnings));
     const CaseResult result = result_of(std::move(execution), on_board);
     json.update(result_json(result, chip.vector_cores, true));
     json["bound_rule"] = kBoundRuleName;
-    show(result, unwritten, chip, *target, options.language);
+    show(result, chip, *target, options);
     if (!options.trace.empty()) write_file(options.trace, perfetto_trace(result.launches));
     return result.ok() ? kExitFine : kExitOperatorFailed;
 }

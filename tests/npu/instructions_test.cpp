@@ -127,6 +127,17 @@ TEST_F(DeviceTest, MasksRepeatsAndStridesFollowAPlainLoop) {
     }));
 }
 
+TEST_F(DeviceTest, ArithmeticKeepsNoPayloadOfANaN) {
+    std::vector<uint16_t> bits = {0x7f80, 0xfe01, 0x3c00};
+    launch([&] {
+        const Operand values = vector_at(place(0, bits), DType::f16);
+        const Operand one{.kind = Operand::Kind::immediate, .type = DType::f16, .bits = 0x3c00};
+        elementwise("Muls", Op::mul, values, values, one, {.low = bits.size()});
+        fetch(0, bits);
+    });
+    EXPECT_THAT(bits, testing::ElementsAre(0x7fff, 0x7fff, 0x3c00));
+}
+
 TEST_F(DeviceTest, CoresShareTheBandwidthOfMemory) {
     constexpr uint64_t kTile = 64 << 10;
     constexpr uint64_t kTiles = 8;

@@ -156,7 +156,9 @@ TEST_F(Bisheng, AKernelReadsItsOwnConstantsButNoMemoryOfTheHost) {
         })");
     EXPECT_EQ(output_of(build_and_run() + " 0"), "");
     for (const std::string place : {"1", "2", "3", "4"})
-        EXPECT_THAT(failure_of("./program " + place), HasSubstr("a.asc:9: out-of-bounds")) << place;
+        EXPECT_THAT(failure_of("./program " + place),
+                    testing::AllOf(HasSubstr("a.asc:17: out-of-bounds"), HasSubstr("at a.asc:9")))
+            << place;
 }
 
 TEST_F(Bisheng, CountsScalarWorkInProportion) {

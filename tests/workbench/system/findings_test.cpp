@@ -78,6 +78,20 @@ TEST_F(Findings, AnAcceptedOneBecomesAWarningAndFollowsItsCodeIntoThePlan) {
     EXPECT_EQ(asctune("verify op").status, 1);
 }
 
+TEST_F(Findings, AWrongResultWithInfinitiesNamesTheCallThatMadeThem) {
+    use_negation("[check]\ngolden = 'golden.py'\n");
+    write("op/golden.py", "def golden(x):\n    return -x\n");
+    edit("Muls(values, values, -1.0f, TILE);", "Muls(values, values, 1e4f, TILE);\nExp(values, values, TILE);");
+    const Reply verified = asctune("verify op");
+    EXPECT_EQ(verified.status, 1);
+    EXPECT_THAT(verified.output, HasSubstr("op.asc:23: Exp makes an infinity in float32 from finite inputs"));
+
+    const std::vector<float> ones(64, 1);
+    write("x.bin", std::string(reinterpret_cast<const char*>(ones.data()), std::span(ones).size_bytes()));
+    const Reply traced = asctune("run op/op.asc --trace-nan -- 64 x.bin y.bin");
+    EXPECT_EQ(traced.json["warnings"][0]["line"], 23) << traced.output;
+}
+
 TEST_F(Findings, AcceptingOneNeedsItsKindPlaceAndReason) {
     const std::vector<std::array<std::string, 3>> mistakes = {{"reason = 'it is slow enough'", "", "needs a kind"},
                                                               {"'race'", "'unsupported'", "must be one of"},
