@@ -106,7 +106,7 @@ Call::Call(Stmt& statement) {
 }
 
 bool is_constant(const Expr& expression, const ASTContext& context) {
-    return expression.isValueDependent() || expression.isEvaluatable(context);
+    return expression.isValueDependent() || expression.isEvaluatable(context, Expr::SE_AllowUndefinedBehavior);
 }
 
 }  // namespace asctune::passes
