@@ -72,6 +72,12 @@ Execution run_project(const Options& options, Project& project, Target& target) 
     return execution;
 }
 
+/// One run cannot tell whether the program uses the unwritten bytes that it copies back.
+CaseResult result_of_one_run(Execution execution, bool needs_kernel) {
+    std::ranges::move(execution.unwritten, std::back_inserter(execution.warnings));
+    return result_of(std::move(execution), needs_kernel);
+}
+
 void show(const CaseResult& result, const npu::Chip& chip, const Target& target, const Options& options) {
     Document document(options.language);
     add_launches(document, result.launches, chip.vector_cores);
@@ -121,9 +127,7 @@ int command_run(const Options& options, Json& json) {
             {"findings", Json::array()}};
     Execution execution = project ? run_project(options, *project, *target) : run_file(options, chip, *target);
     json["exit_code"] = execution.exit.code;
-    // One run cannot tell whether the program uses such bytes.
-    std::ranges::move(execution.unwritten, std::back_inserter(execution.warnings));
-    const CaseResult result = result_of(std::move(execution), on_board);
+    const CaseResult result = result_of_one_run(std::move(execution), on_board);
     json.update(result_json(result, chip.vector_cores, true));
     json["bound_rule"] = kBoundRuleName;
     show(result, chip, *target, options);
@@ -139,7 +143,7 @@ int command_exec(const Options& options, Json& json) {
         make_virtual_target({.soc = options.soc, .threads = options.jobs})
             ->run({.command = {.arguments = options.arguments, .pass_through = true}, .folder = scratch.path()});
     const Exit exit = execution.exit;
-    const CaseResult result = result_of(std::move(execution), false);
+    const CaseResult result = result_of_one_run(std::move(execution), false);
     json = result_json(result, 0, true);
     json["exit_code"] = exit.code;
     if (!exit.output.empty()) fmt::print(stderr, "asctune: {}\n", exit.output);
