@@ -34,15 +34,19 @@ struct Channel {
 };
 /// Signals once `pipe` has finished its earlier instructions.
 void signal_cores(Pipe pipe, const Channel& channel);
-void await_cores(const char* name, const Channel& channel);
+/// Holds `pipe`. The scalar unit issues every instruction, so holding it holds all.
+void await_cores(const char* name, const Channel& channel, Pipe pipe = Pipe::scalar);
 
 /// The hardware's cross-core flags. Mode 0 joins all cores of one kind, 1 the vector cores of one block, and 2 and 4
 /// a block's cube core with its vector cores.
 void set_cross_core_flag(uint32_t mode, Pipe pipe, uint32_t flag);
-void wait_cross_core_flag(uint32_t flag, uint32_t mode = 0);
+/// Only dav-3510 heeds `pipe`.
+void wait_cross_core_flag(uint32_t flag, uint32_t mode = 0, Pipe pipe = Pipe::scalar);
 /// Notes that a hardware barrier takes some of those flags.
 void take_barrier_flags(const char* name);
 /// A barrier for the first `cores` vector cores (0: all of them), or for every core of the launch.
-void sync_cores(bool vector_only, uint32_t cores);
+void sync_cores(bool vector_only, uint32_t cores, Pipe signalling = Pipe::all, Pipe waiting = Pipe::all);
+/// Checks the block of a workspace that software synchronisation polls, which must have been cleared.
+void check_polled_block(const char* name, uintptr_t address);
 
 }  // namespace asctune::npu

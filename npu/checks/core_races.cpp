@@ -18,7 +18,9 @@ void GlobalLog::add(const Access& access, const Allocation& allocation, const Kn
         Access& earlier = entries_[i].access;
         const int64_t bytes_before = earlier.bytes.bytes();
         const uint64_t digest = earlier.digest;
-        if (entries_[i].role != Role::access || earlier.cached != access.cached || !earlier.absorb(access)) continue;
+        if (entries_[i].role != Role::access || entries_[i].knowledge != knowledge || earlier.cached != access.cached ||
+            !earlier.absorb(access))
+            continue;
         earlier.tick = access.tick;
         if (digest == 0 || access.digest == 0) return;
         if (earlier.bytes.bytes() == bytes_before + access.bytes.bytes()) earlier.digest = digest + access.digest;

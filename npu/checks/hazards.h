@@ -26,6 +26,9 @@ public:
     [[nodiscard]] const Site* unfinished() const;
 
     [[nodiscard]] uint32_t tick(Pipe pipe) const { return now_[index_of(pipe)]; }
+    [[nodiscard]] bool has_waited(Pipe pipe, Pipe source, uint32_t tick) const {
+        return std::max(known_[index_of(pipe)][index_of(source)], implied_[index_of(pipe)][index_of(source)]) >= tick;
+    }
     [[nodiscard]] std::optional<Conflict> find(const Access& access) {
         return find(access, known_[index_of(access.pipe)]);
     }

@@ -34,7 +34,7 @@ const Trail* trail_at(const Site* site) {
     return found == trails().by_address.end() ? nullptr : found->second;
 }
 
-void blame_copy(Finding& finding, FindingKind kind, const char* what, const char* fix) {
+void blame_source(Finding& finding, FindingKind kind, const char* what, const char* fix) {
     finding.kind = kind;
     finding.other = std::exchange(finding.where, std::exchange(finding.origin, {}));
     finding.message = fmt::format("{}, and the kernel needs those bytes: {}", what, finding.message);
@@ -77,12 +77,17 @@ void trace_back(Finding& finding, const Site* first_read) {
         case Cause::padding: return add("it is the padding of the copy at {}");
         case Cause::scratch: return add("the call at {} has used it as temporary space");
         case Cause::dropped_block:
-            return blame_copy(finding, FindingKind::misaligned,
-                              "the card moves only whole 32-byte blocks, so this copy drops its last part",
-                              "use DataCopyPad, which takes a length in bytes");
+            return blame_source(finding, FindingKind::misaligned,
+                                "the card moves only whole 32-byte blocks, so this copy drops its last part",
+                                "use DataCopyPad, which takes a length in bytes");
         case Cause::past_the_end:
-            return blame_copy(finding, FindingKind::out_of_bounds, "this copy reads past the end of its source",
-                              "check the count and offset against the source's size, above all in the last tile");
+            return blame_source(finding, FindingKind::out_of_bounds, "this copy reads past the end of its source",
+                                "check the count and offset against the source's size, above all in the last tile");
+        case Cause::unfenced:
+            return blame_source(
+                finding, FindingKind::race,
+                "this register load reads on into what the same vector function stored, with no barrier between",
+                "put Reg::LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>() before the load");
     }
 }
 

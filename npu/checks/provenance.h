@@ -6,7 +6,16 @@
 namespace asctune::npu {
 
 /// Why bytes are undefined.
-enum class Cause : uint8_t { never_written, fresh_memory, masked_off, padding, dropped_block, past_the_end, scratch };
+enum class Cause : uint8_t {
+    never_written,
+    fresh_memory,
+    masked_off,
+    padding,
+    dropped_block,
+    past_the_end,
+    scratch,
+    unfenced
+};
 
 /// A site that reads as `reader`, and also knows that `source` left the data undefined. It lives as long as the
 /// program. Without a reader it only marks bytes that nobody has read yet.
@@ -15,8 +24,8 @@ inline bool is_unread(const Site* origin) { return origin == nullptr || origin->
 /// The same cause as that of a mark, with its first reader.
 const Site* read_first_at(const Site* reader, const Site* mark);
 
-/// Completes a finding about undefined data with its first read and its origin. If a copy is to blame, the finding
-/// moves there.
+/// Completes a finding about undefined data with its first read and its origin. If a copy or load is to blame, the
+/// finding moves there.
 void trace_back(Finding& finding, const Site* first_read);
 
 }  // namespace asctune::npu

@@ -76,6 +76,7 @@ void Core::begin_block() {
     buffers.clear();
     lasting.begin_block();
     static_rules.begin_block();
+    pipe_waits_.clear();
     if (cube_ != nullptr) cube_->reset();
     block_start_ = hazards_.release(Pipe::scalar);
     asctune_running.site = launch_->launch.kernel->site;
@@ -89,8 +90,8 @@ void Core::begin_block() {
 void Core::end_block() {
     settle();
     if (launch_->cube_cores > 0 && launch_->vector_cores > 0) receive_parcels();
-    // The vendor's compiler ends every kernel with this.
-    data_cache.clean_all();
+    // The vendor's compiler ends every kernel with one of these.
+    launch_->launch.kernel->drops_cache&& is_3510() ? data_cache.drop_all() : data_cache.clean_all();
     check_flags_at_exit(*this);
     check_queues_at_exit(*this);
     check_overflows_at_exit(*this);

@@ -11,6 +11,7 @@
 #include "npu/exec/fiber.h"
 #include "npu/exec/instrumented.h"
 #include "npu/exec/launch_state.h"
+#include "npu/exec/pipe_waits.h"
 #include "npu/exec/polling.h"
 #include "npu/exec/prober.h"
 #include "npu/exec/scalar_unit.h"
@@ -94,7 +95,9 @@ public:
     void imply(Pipe from, Pipe to);
     [[nodiscard]] uint32_t scalar_tick() const { return hazards_.tick(Pipe::scalar); }
     Release release_to_cores(Pipe pipe);
-    void acquire_from_cores(std::span<const Release> releases, Knowledge knowledge, const char* name);
+    /// It orders only `pipe`, though for timing it holds the scalar unit.
+    void acquire_from_cores(std::span<const Release> releases, Knowledge knowledge, const char* name,
+                            Pipe pipe = Pipe::scalar);
     /// Writes into the memory of another core of this block: the cube core's L1, or the UB of vector core `sub_block`.
     /// The runs of `to` come from `source`, `from_step` apart.
     void send(Pipe pipe, uint32_t sub_block, const Footprint& to, LocalBytes source, int64_t from, int64_t from_step);
@@ -153,6 +156,7 @@ private:
     void digest_deferred();
     Allocation* look_up_allocation(uintptr_t address);
     void receive_parcels();
+    void report_parcel(const Access& own, const Access& write, uint32_t sender, ByteRange bytes);
     void unpack(const Parcel& parcel);
     void finish(Event& event);
     void check_deferred();
@@ -170,6 +174,7 @@ private:
     int64_t ub_written_ = 0;
 
     Hazards hazards_;
+    PipeWaits pipe_waits_{hazards_};
     Clock block_start_{};
     Knowledge knowledge_;
     std::array<std::pair<Access, const Allocation*>, 16> deferred_;

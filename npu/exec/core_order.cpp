@@ -31,6 +31,10 @@ void Core::check(const Access& access, const char* call) {
         }
         wait(access.pipe, signal(source), "automatic wait");
     }
+    if (!pipe_waits_.empty() && access.space != Space::gm) [[unlikely]] {
+        if (const PipeWaits::Landing* const landing = pipe_waits_.racing_with(access))
+            report_parcel(access, landing->write, landing->sender, *access.bytes.overlap(landing->write.bytes));
+    }
     if (barrier_review.active()) {
         barrier_review.check(access, [&](const Access& earlier) { return compiler_orders(earlier, access); });
     }
@@ -68,7 +72,8 @@ void Core::remember(const Access& access, const Allocation* allocation) {
     if (allocation != nullptr) {
         Access logged = access;
         logged.tick = hazards_.tick(access.pipe);
-        run_->log.add(logged, *allocation, knowledge_, run_->index);
+        run_->log.add(logged, *allocation, pipe_waits_.empty() ? knowledge_ : pipe_waits_.known_to(access.pipe),
+                      run_->index);
         if (allocation->share.is_symmetric())
             run_->symmetric_log.push_back({logged, allocation, knowledge_, run_->index});
     } else if (access.writes && access.space == Space::ub) {
@@ -151,8 +156,9 @@ Release Core::release_to_cores(Pipe pipe) {
     return release;
 }
 
-void Core::acquire_from_cores(std::span<const Release> releases, Knowledge knowledge, const char* name) {
+void Core::acquire_from_cores(std::span<const Release> releases, Knowledge knowledge, const char* name, Pipe pipe) {
     settle();
+    pipe == Pipe::scalar ? pipe_waits_.clear() : pipe_waits_.add(pipe, knowledge_, knowledge);
     knowledge_ = std::move(knowledge);
     run_->waited_for_cores = true;
     run_->log.seal();

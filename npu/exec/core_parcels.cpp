@@ -59,6 +59,19 @@ void Core::unpack(const Parcel& parcel) {
         target.shadow.undefine(begin + run.begin, run.end - run.begin, origin);
 }
 
+void Core::report_parcel(const Access& own, const Access& write, uint32_t sender, ByteRange bytes) {
+    Finding& finding = report(
+        FindingKind::race,
+        fmt::format("{} {} bytes of {} that {} of core {} writes ({}), and nothing orders the two",
+                    spelling_of(own.pipe), own.writes ? "writes" : "reads", spelling_of(write.space),
+                    spelling_of(write.pipe), sender, brief(write.site)),
+        "put a cross-core flag between them, set on the pipe of the earlier one and waited for on that of the later",
+        own.site);
+    finding.other = Location::of(write.site);
+    finding.pipe = name_of(own.pipe);
+    place_in_ub(finding, bytes);
+}
+
 void Core::receive_parcels() {
     enter_serial_phase();
     std::erase_if(launch_->parcels[run_->index], [&](const Parcel& parcel) {
@@ -68,19 +81,9 @@ void Core::receive_parcels() {
         Clock known = parcel.known;
         join(known, block_start_);
         const auto conflict = hazards_.find(write, known);
-        if (conflict) {
-            const Access& own = conflict->earlier;
-            Finding& finding =
-                report(FindingKind::race,
-                       fmt::format("{} {} bytes of {} that {} of core {} writes ({}), and nothing orders the two",
-                                   spelling_of(own.pipe), own.writes ? "writes" : "reads", spelling_of(write.space),
-                                   spelling_of(write.pipe), parcel.sender, brief(write.site)),
-                       "put a cross-core flag between them, set on the pipe of the earlier one", own.site);
-            finding.other = Location::of(write.site);
-            finding.pipe = name_of(own.pipe);
-            place_in_ub(finding, conflict->bytes);
-        }
+        if (conflict) report_parcel(conflict->earlier, write, parcel.sender, conflict->bytes);
         if (!conflict && !knows(knowledge_, parcel.sender, write.pipe, write.tick)) return false;
+        if (!pipe_waits_.empty()) pipe_waits_.add({write, parcel.sender});
         unpack(parcel);
         return true;
     });

@@ -43,7 +43,11 @@ void DataCache::for_each_line(Visit visit) {
 
 void DataCache::reset() {
     for_each_line([](Line& line) { line = {}; });
-    for (; used_sets_ != 0; used_sets_ &= used_sets_ - 1) sets_[std::countr_zero(used_sets_)].fetches = 0;
+    for (; used_sets_ != 0; used_sets_ &= used_sets_ - 1) {
+        Set& set = sets_[std::countr_zero(used_sets_)];
+        set.addresses = {};
+        set.fetches = 0;
+    }
     buffers_ = dirty_buffers_ = 0;
 }
 
@@ -53,42 +57,44 @@ size_t DataCache::set_of(const Allocation& allocation, int64_t offset) {
     return (line + line / kSets + uint64_t{allocation.index} * 11) % kSets;
 }
 
-DataCache::Line* DataCache::find(const Allocation& allocation, int64_t offset) {
-    if (latest_->offset == offset && latest_->allocation == &allocation) return latest_;
-    for (Line& line : sets_[set_of(allocation, offset)].ways) {
-        if (line.offset == offset && line.allocation == &allocation) return latest_ = &line;
-    }
-    return nullptr;
+size_t DataCache::Set::way_of(uintptr_t address) const {
+    using Addresses = uint64_t __attribute__((ext_vector_type(8)));
+    using Flags = bool __attribute__((ext_vector_type(8)));
+    return std::countr_zero(
+        __builtin_bit_cast(uint8_t, __builtin_convertvector(load_as<Addresses>(&addresses) == address, Flags)));
 }
 
-DataCache::Line& DataCache::fetch(const Allocation& allocation, int64_t offset) {
+DataCache::Line* DataCache::find(const Allocation& allocation, int64_t offset) {
+    Set& set = sets_[set_of(allocation, offset)];
+    const size_t way = set.way_of(allocation.base() + offset);
+    return way < set.ways.size() ? &set.ways[way] : nullptr;
+}
+
+DataCache::Line& DataCache::find_or_fetch(const Allocation& allocation, int64_t offset) {
     const size_t index = set_of(allocation, offset);
     Set& set = sets_[index];
-    const auto free = std::ranges::find(set.ways, nullptr, &Line::allocation);
-    Line& line = free != set.ways.end() ? *free : set.ways[set.fetches++ % set.ways.size()];
-    evict(line);
+    size_t way = set.way_of(allocation.base() + offset);
+    if (way < set.ways.size()) return set.ways[way];
+    way = set.way_of(0);
+    if (way == set.ways.size()) way = set.fetches++ % set.ways.size();
+    Line& line = set.ways[way];
+    if (line.dirty != 0) write_back(line);
+    set.addresses[way] = allocation.base() + offset;
+    line.dirty = line.outdated = 0;
     line.allocation = &allocation;
     line.offset = offset;
-    line.known_at_fetch = core_.knowledge();
+    if (line.known_at_fetch != core_.knowledge()) line.known_at_fetch = core_.knowledge();
     used_sets_ |= uint64_t{1} << index;
     buffers_ |= bit_of(allocation);
-    return *(latest_ = &line);
+    return line;
 }
 
-void DataCache::access(const Allocation& allocation, ByteRange bytes, bool writes, bool ended_poll) {
-    for (int64_t offset = bytes.begin & -kCacheLineBytes; offset < bytes.end; offset += kCacheLineBytes) {
-        Line* const held = find(allocation, offset);
-        Line& line = held != nullptr ? *held : fetch(allocation, offset);
-        const uint64_t mask = mask_in_line(offset, bytes);
-        if (writes) {
-            store(line, mask);
-        } else if (line.outdated != 0 || line.known_at_fetch != core_.knowledge()) {
-            load(line, mask & ~line.dirty, ended_poll);
-        }
-    }
+void DataCache::load(const Line& line, ByteRange bytes, bool ended_poll) {
+    if (line.outdated != 0 || line.known_at_fetch != core_.knowledge())
+        check_load(line, mask_in_line(line.offset, bytes) & ~line.dirty, ended_poll);
 }
 
-void DataCache::load(const Line& line, uint64_t mask, bool ended_poll) {
+[[gnu::noinline]] void DataCache::check_load(const Line& line, uint64_t mask, bool ended_poll) {
     if (mask == 0) return;
     if ((line.outdated & mask) != 0) {
         report(line, line.outdated & mask, Core::site(), line.overwrite,
@@ -103,7 +109,8 @@ void DataCache::load(const Line& line, uint64_t mask, bool ended_poll) {
     }
 }
 
-void DataCache::store(Line& line, uint64_t mask) {
+void DataCache::store(Line& line, ByteRange bytes) {
+    const uint64_t mask = mask_in_line(line.offset, bytes);
     const bool is_new_phase = line.known_at_store != core_.knowledge();
     // Other cores may by now have been told of the earlier stores, which are still here.
     if (line.dirty != 0 && is_new_phase) log(line, line.dirty, Role::write_back, line.store);
@@ -117,22 +124,18 @@ void DataCache::store(Line& line, uint64_t mask) {
     line.outdated &= ~mask;
 }
 
-void DataCache::evict(Line& line) {
-    if (line.dirty != 0) {
-        if (line.outdated != 0) {
-            report(line, line.outdated, line.store, line.overwrite,
-                   fmt::format("this scalar store writes a whole 64-byte line back from the data cache, which undoes "
-                               "the write at {}",
-                               brief(line.overwrite)),
-                   "between the two");
-        }
-        // No other core can know of a store that no signal has followed.
-        if (line.stored_tick != core_.scalar_tick() || line.known_at_store != core_.knowledge())
-            log(line, line.dirty, Role::write_back, line.store);
-        if (line.known_at_fetch != line.known_at_store) log(line, ~line.dirty, Role::old_copy, line.store);
+void DataCache::write_back(const Line& line) {
+    if (line.outdated != 0) {
+        report(line, line.outdated, line.store, line.overwrite,
+               fmt::format("this scalar store writes a whole 64-byte line back from the data cache, which undoes "
+                           "the write at {}",
+                           brief(line.overwrite)),
+               "between the two");
     }
-    line.allocation = nullptr;
-    line.dirty = line.outdated = 0;
+    // No other core can know of a store that no signal has followed.
+    if (line.stored_tick != core_.scalar_tick() || line.known_at_store != core_.knowledge())
+        log(line, line.dirty, Role::write_back, line.store);
+    if (line.known_at_fetch != line.known_at_store) log(line, ~line.dirty, Role::old_copy, line.store);
 }
 
 void DataCache::log(const Line& line, uint64_t mask, Role role, const Site* site) {
@@ -157,11 +160,28 @@ void DataCache::log(const Line& line, uint64_t mask, Role role, const Site* site
 }
 
 void DataCache::clean(const Allocation& allocation, int64_t offset) {
-    if (Line* const line = find(allocation, offset & -kCacheLineBytes)) evict(*line);
+    Line* const line = find(allocation, offset & -kCacheLineBytes);
+    if (line == nullptr) return;
+    if (line->dirty != 0) write_back(*line);
+    Set& set = sets_[set_of(allocation, line->offset)];
+    set.addresses[line - set.ways.data()] = 0;
+    *line = {};
 }
 
 void DataCache::clean_all() {
-    for_each_line([&](Line& line) { evict(line); });
+    for_each_line([&](const Line& line) {
+        if (line.dirty != 0) write_back(line);
+    });
+    reset();
+}
+
+void DataCache::drop_all() {
+    for_each_line([&](const Line& line) {
+        if (line.dirty != 0)
+            report(line, line.dirty, line.store, nullptr,
+                   "this scalar store is lost: with --cce-no-dcache-flush, the end of the kernel drops the data cache",
+                   "after the store");
+    });
     reset();
 }
 

@@ -15,7 +15,13 @@ public:
     void reset();
 
     /// A scalar load or store. `ended_poll` says that it is the read which saw another core's flag.
-    void access(const Allocation& allocation, ByteRange bytes, bool writes, bool ended_poll);
+    void access(const Allocation& allocation, ByteRange bytes, bool writes, bool ended_poll) {
+        for (int64_t offset = bytes.begin & -kCacheLineBytes; offset < bytes.end; offset += kCacheLineBytes) {
+            Line*& line = latest_[writes ? 1 : 0];
+            if (line->offset != offset || line->allocation != &allocation) line = &find_or_fetch(allocation, offset);
+            writes ? store(*line, bytes) : load(*line, bytes, ended_poll);
+        }
+    }
     /// An access of this core that goes round the cache: a copy, an atomic or an uncached one.
     void bypass(const char* call, const Allocation& allocation, const Footprint& bytes, bool writes) {
         if (((writes ? buffers_ : dirty_buffers_) & bit_of(allocation)) != 0)
@@ -25,6 +31,8 @@ public:
     /// These write lines back and drop them.
     void clean(const Allocation& allocation, int64_t offset);
     void clean_all();
+    /// Drops all lines without writing them back, which loses their stores.
+    void drop_all();
 
 private:
     /// Masks have one bit for each byte.
@@ -42,6 +50,10 @@ private:
     /// 32 KB in all. The card's ways and its choice of victim are not documented.
     static constexpr size_t kSets = 64;
     struct Set {
+        /// The way that holds the line at an address, or 8. A free way has address 0.
+        [[nodiscard]] size_t way_of(uintptr_t address) const;
+
+        std::array<uint64_t, 8> addresses{};
         std::array<Line, 8> ways;
         size_t fetches = 0;
     };
@@ -51,10 +63,11 @@ private:
     template <class Visit>
     void for_each_line(Visit visit);
     Line* find(const Allocation& allocation, int64_t offset);
-    Line& fetch(const Allocation& allocation, int64_t offset);
-    void load(const Line& line, uint64_t mask, bool ended_poll);
-    void store(Line& line, uint64_t mask);
-    void evict(Line& line);
+    Line& find_or_fetch(const Allocation& allocation, int64_t offset);
+    void load(const Line& line, ByteRange bytes, bool ended_poll);
+    void store(Line& line, ByteRange bytes);
+    void check_load(const Line& line, uint64_t mask, bool ended_poll);
+    void write_back(const Line& line);
     void log(const Line& line, uint64_t mask, GlobalLog::Role role, const Site* site);
     void check_bypass(const char* call, const Allocation& allocation, const Footprint& bytes, bool writes);
     void report(const Line& line, uint64_t mask, const Site* at, const Site* other, std::string message,
@@ -65,7 +78,7 @@ private:
     uint64_t used_sets_ = 0;
     uint64_t buffers_ = 0;
     uint64_t dirty_buffers_ = 0;
-    Line* latest_ = sets_[0].ways.data();
+    std::array<Line*, 2> latest_{sets_[0].ways.data(), sets_[0].ways.data()};  ///< Of loads and of stores.
 };
 
 }  // namespace asctune::npu

@@ -232,6 +232,8 @@ int64_t Instruction::local(const Ref& at, const Footprint& bytes, const Use& use
     return offset.value_or(0);
 }
 
+void Instruction::touch(const Footprint& bytes, const Use& use) { stage({}, bytes, use, nullptr); }
+
 GlobalPlace Instruction::global(const Ref& at, const Footprint& bytes, const Use& use) {
     const auto place = locate_global(core, name, at, bytes, use);
     require(place.has_value());

@@ -41,6 +41,8 @@ public:
     int64_t local(const Ref& at, const Footprint& bytes, const Use& use);
     GlobalPlace global(const Ref& at, const Footprint& bytes, const Use& use);
 
+    /// Only for the race check: local bytes that no operand names.
+    void touch(const Footprint& bytes, const Use& use);
     /// Notes the digest of the data that the latest operand is given.
     void set_digest(uint64_t digest) { staged_.entries[staged_count_ - 1].first.digest = digest; }
 

@@ -20,6 +20,7 @@ struct Kernel {
     uint32_t cube_cores_per_block = 0;
     bool auto_sync = true;        ///< --cce-auto-sync
     bool vf_fusion = true;        ///< --cce-simd-vf-fusion
+    bool drops_cache = false;     ///< --cce-no-dcache-flush
     bool starts_at_once = false;  ///< `__schedmode__(1)`: it takes no core until there is one for every block.
 };
 

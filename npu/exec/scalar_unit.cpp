@@ -32,9 +32,13 @@ void ScalarUnit::count_access() {
         core_.give_way();
 }
 
-void ScalarUnit::charge_cache(uintptr_t address, bool cached) {
-    const uintptr_t line = address / kCacheLineBytes;
-    uintptr_t& slot = cached_lines_[line % cached_lines_.size()];
+void ScalarUnit::charge_cache(const Allocation& allocation, int64_t offset, bool cached) {
+    // Not by the host's address, which differs from run to run. Only allocations of huge pages all start alike.
+    constexpr int64_t kHugePageBytes = 2 << 20;
+    constexpr uint64_t kLinesPerPage = 64;
+    const uint64_t first_slot = allocation.bytes >= kHugePageBytes ? 0 : allocation.index * kLinesPerPage;
+    const uintptr_t line = (allocation.base() + offset) / kCacheLineBytes;
+    uintptr_t& slot = cached_lines_[(first_slot + offset / kCacheLineBytes) % cached_lines_.size()];
     core_.spend(cached && slot == line ? core_.chip().scalar_ub_cycles : core_.chip().scalar_gm_cycles);
     if (cached) slot = line;
 }
@@ -128,7 +132,7 @@ void* ScalarUnit::global(const Request& request) {
                  .is_tensor = request.at.is_tensor,
                  .cached = request.writes && request.cached},
                 &allocation);
-    charge_cache(address, request.cached);
+    charge_cache(allocation, place->offset, request.cached);
     return data;
 }
 

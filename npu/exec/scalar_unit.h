@@ -35,7 +35,7 @@ public:
 
 private:
     void count_access();
-    void charge_cache(uintptr_t address, bool cached);
+    void charge_cache(const Allocation& allocation, int64_t offset, bool cached);
     void check_defined(Allocation& allocation, int64_t offset, uint64_t bytes);
     void* scratch(uint64_t bytes);
 

@@ -152,10 +152,31 @@ void VectorScope::memory_barrier() {
     stored_end_ = 0;
 }
 
-void VectorScope::check_barrier(int64_t offset, const void* target) {
+void VectorScope::end_stores_over(ByteRange bytes) {
     for (uint64_t left = runs_in_use_ & ~low_bits(kRunsOfEachKind); left != 0; left &= left - 1) {
-        if (runs_[std::countr_zero(left)].footprint().overlap(ByteRange{offset, offset + 1})) end_runs(left & -left);
+        if (runs_[std::countr_zero(left)].footprint().overlap(bytes)) end_runs(left & -left);
     }
+}
+
+Bits VectorScope::find_unfenced(int64_t offset, const void* target) {
+    const ByteRange bytes{offset, offset + kVectorBytes};
+    end_stores_over(bytes);
+    // A first byte that is stored has been judged already.
+    if (!any_in(stored_.data(), offset, kVectorBytes) || any_in(stored_.data(), offset, 1)) return kNoBits;
+    const auto keeps_order = [&](const Store& store) {
+        return store.source == target && store.bytes.begin < bytes.end && store.bytes.end > bytes.begin;
+    };
+    if (std::ranges::any_of(stores_, keeps_order)) return kNoBits;
+    Bits stored{};
+    for (size_t word = 0; word < 4; ++word) {
+        const uint64_t* const at = &stored_[offset / 64 + word];
+        stored.word[word] = offset % 64 == 0 ? at[0] : at[0] >> offset % 64 | at[1] << (64 - offset % 64);
+    }
+    return stored;
+}
+
+void VectorScope::check_barrier(int64_t offset, const void* target) {
+    end_stores_over({offset, offset + 1});
     if (!any_in(stored_.data(), offset, 1)) return;
     const Site* writer = nullptr;
     for (const Store& store : stores_) {

@@ -42,7 +42,7 @@ public:
     }
     /// As `load` and `store` of a whole register, if it only continues a run. Otherwise they change nothing.
     bool continue_loads(int64_t offset, const void* target) {
-        return !may_be_stored(offset) && run_for(target, false).continues(offset, kBlockBytes, target);
+        return !may_meet_stores(offset) && run_for(target, false).continues(offset, kBlockBytes, target);
     }
     bool continue_stores(int64_t offset, const void* source) {
         if (!run_for(source, true).continues(offset, kVectorBytes, source)) return false;
@@ -60,6 +60,10 @@ public:
         if (may_be_stored(offset)) [[unlikely]]
             check_barrier(offset, target);
         return offset;
+    }
+    /// The bytes of a whole register's load that the function has stored from another register, with no barrier since.
+    Bits unfenced(int64_t offset, const void* target) {
+        return may_meet_stores(offset) ? find_unfenced(offset, target) : kNoBits;
     }
     /// As `load`, for a lane of a gather. The first lane stands for all in the check between pipes.
     int64_t load_lane(int64_t offset, uint32_t size, const void* target);
@@ -131,6 +135,11 @@ private:
         return runs_[key % kRunsOfEachKind + (writes ? kRunsOfEachKind : 0)];
     }
     [[nodiscard]] bool may_be_stored(int64_t offset) const { return offset < stored_end_ && offset >= stored_begin_; }
+    [[nodiscard]] bool may_meet_stores(int64_t offset) const {
+        return offset < stored_end_ && offset + kVectorBytes > stored_begin_;
+    }
+    void end_stores_over(ByteRange bytes);
+    Bits find_unfenced(int64_t offset, const void* target);
     void note_stored(ByteRange bytes) {
         stored_begin_ = std::min(stored_begin_, bytes.begin);
         stored_end_ = std::max(stored_end_, bytes.end);

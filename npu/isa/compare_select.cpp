@@ -60,6 +60,10 @@ void compare(const char* name, Comparison comparison, const Operand& dst, const 
     const uint64_t bytes = mask_bytes(walk);
     const int64_t offset = to_memory ? instruction.local(dst.at, Footprint::run(bytes), kDestination) : 0;
     const bool doubtful = instruction.allowed() && (first.any_undefined() || second.any_undefined());
+    if (instruction.allowed() && to_memory) {
+        for (const Stream* const source : {&first, &second})
+            source->check_overwritten(name, offset, lanes / 8, lanes / 8);
+    }
     if (instruction.allowed() && to_memory && !doubtful) core.shadow.define(offset, bytes);
 
     for (uint64_t repeat = 0; instruction.allowed() && repeat < walk.repeats; ++repeat) {

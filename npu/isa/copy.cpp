@@ -245,6 +245,14 @@ void copy_within(const char* name, const Transfer& transfer) {
         instruction.local(transfer.src, footprint(transfer, transfer.src_step, transfer.length), kSource);
     const int64_t to =
         instruction.local(transfer.dst, footprint(transfer, transfer.dst_step, transfer.length), kDestination);
+    if (instruction.allowed() && (to > from || (to == from && transfer.dst_step > transfer.src_step))) {
+        // A first burst that stays where it is does no harm.
+        const Footprint later =
+            Footprint::bursts(to == from ? to + transfer.dst_step : to, static_cast<int64_t>(transfer.length),
+                              transfer.dst_step, static_cast<int64_t>(transfer.bursts) - (to == from ? 1 : 0));
+        const auto shared = later.overlap(footprint(transfer, transfer.src_step, transfer.length).shifted(from));
+        if (shared && later.length > 0) report_overlap(core, name, *shared);
+    }
     for (int64_t i = 0; instruction.allowed() && i < static_cast<int64_t>(transfer.bursts); ++i) {
         std::memmove(core.ub(to + i * transfer.dst_step), core.ub(from + i * transfer.src_step), transfer.length);
         core.shadow.copy(to + i * transfer.dst_step, from + i * transfer.src_step, transfer.length, Core::site());

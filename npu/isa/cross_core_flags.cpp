@@ -96,7 +96,7 @@ void take_barrier_flags(const char* name) {
 
 void signal_cores(Pipe pipe, const Channel& channel) { signal(Core::current(), pipe, channel); }
 
-void await_cores(const char* name, const Channel& channel) {
+void await_cores(const char* name, const Channel& channel, Pipe pipe) {
     Core& core = Core::current();
     core.enter_serial_phase();
     CoreRun& run = core.run();
@@ -107,7 +107,8 @@ void await_cores(const char* name, const Channel& channel) {
         run.waiting_call = name;
         core.give_way(CoreRun::State::blocked);
     }
-    core.acquire_from_cores(meeting.releases, merge(core.knowledge(), meeting.knowledge), name);
+    core.acquire_from_cores(meeting.releases, merge(core.knowledge(), meeting.knowledge), name,
+                            pipe == Pipe::all ? Pipe::scalar : pipe);
     const Site* const set = meeting.flag_site;
     if (!core.launch().meetings.leave(channel, run.index, core.scalar_tick()) && set != nullptr)
         report_overflow(core, set);
@@ -126,16 +127,32 @@ void set_cross_core_flag(uint32_t mode, Pipe pipe, uint32_t flag) {
     check_flag(core, mode, flag);
 }
 
-void wait_cross_core_flag(uint32_t flag, uint32_t mode) {
+void wait_cross_core_flag(uint32_t flag, uint32_t mode, Pipe pipe) {
     Core& core = Core::current();
     // A wait need not name its mode. In modes 0 and 1 the waiter has also signalled; otherwise the other kind has.
     if (mode != 4) mode = core.registers.cross_core_modes[flag % core.registers.cross_core_modes.size()];
     if (mode == 2 && (core.launch().cube_cores == 0 || core.launch().vector_cores == 0)) mode = 0;
-    await_cores("CrossCoreWaitFlag", channel_of(core, mode, flag, false));
+    await_cores("CrossCoreWaitFlag", channel_of(core, mode, flag, false), core.is_3510() ? pipe : Pipe::scalar);
     if (mode == 0) note_meeting(core);
 }
 
-void sync_cores(bool vector_only, uint32_t cores) {
+void check_polled_block(const char* name, uintptr_t address) {
+    Core& core = Core::current();
+    const Allocation* const allocation = core.is_cube() ? nullptr : core.allocation_at(address);
+    if (allocation == nullptr || allocation->holds_skipped_results) return;
+    const auto offset = static_cast<int64_t>(address - allocation->base());
+    if (offset < 0 || offset + kBlockBytes > allocation->bytes) {
+        core.report(FindingKind::out_of_bounds, fmt::format("{} polls a block outside its workspace", name),
+                    "give it 32 bytes for each core, and for each event if it takes one");
+    } else if (!allocation->written.contains(offset, sizeof(int32_t))) {
+        Finding& finding =
+            core.report(FindingKind::uninitialized, fmt::format("{} polls a workspace that nobody has cleared", name),
+                        "clear it with aclrtMemset before the launch");
+        trace_back(finding, provenance(Core::site(), Cause::fresh_memory, allocation->site));
+    }
+}
+
+void sync_cores(bool vector_only, uint32_t cores, Pipe signalling, Pipe waiting) {
     Core& core = Core::current();
     const LaunchState& launch = core.launch();
     if (vector_only && core.is_cube()) return;
@@ -145,8 +162,8 @@ void sync_cores(bool vector_only, uint32_t cores) {
         cores =
             launch.launch.blocks * (kernel.vector_cores_per_block + (vector_only ? 0 : kernel.cube_cores_per_block));
     const Channel channel{key_of(Group::barrier, cores, vector_only ? 0 : 1), cores, cores};
-    signal_cores(Pipe::all, channel);
-    await_cores("SyncAll", channel);
+    signal_cores(signalling, channel);
+    await_cores("SyncAll", channel, waiting);
     note_meeting(core);
 }
 

@@ -48,6 +48,15 @@ int64_t CubeInstruction::writes(Space space, const Ref& at, const Lattice& bytes
     return claim(at, bytes, {.role = "destination", .writes = true, .alignment = 0, .digest = digest, .space = space});
 }
 
+void CubeInstruction::touch_companion(const Ref& operand, int64_t ratio, const Footprint& bytes, bool writes) {
+    // In the offsets of the operand's memory, far behind its end.
+    constexpr int64_t kDistance = int64_t{1} << (kSpaceShift - 1);
+    const int64_t offset = core.offset_of(operand.address);
+    const Space space = local_space(offset);
+    touch(bytes.shifted(base_of(space) + kDistance + (offset - base_of(space)) / ratio),
+          {.writes = writes, .space = space});
+}
+
 void CubeInstruction::issue_move(int64_t bytes, double bytes_per_cycle) {
     issue(
         Event{.busy = static_cast<float>(core.chip().cube.load_cycles + static_cast<double>(bytes) / bytes_per_cycle)});

@@ -45,6 +45,8 @@ public:
     int64_t reads(Space space, const Ref& at, const Lattice& bytes, const char* role = "source",
                   uint32_t alignment = 0);
     int64_t writes(Space space, const Ref& at, const Lattice& bytes, uint32_t digest = 0);
+    /// For the race check: the MX scales or sparse indices of an operand in L0, counted from their first.
+    void touch_companion(const Ref& operand, int64_t ratio, const Footprint& bytes, bool writes);
 
     /// Whether data is to be moved: a timing-only run keeps none in the cube core.
     [[nodiscard]] bool computes() const { return allowed() && !core.timing_only(); }

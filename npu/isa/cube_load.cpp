@@ -127,7 +127,7 @@ void load_from_global(const char* name, const FractalLoad& load) {
     }
 }
 
-/// Copies to the memory that only the product reads. The operand's own accesses stand for it in the race check.
+/// Copies to the memory that only the product reads.
 void load_companion(const char* name, const Ref& operand, int64_t ratio, const Ref& src, int64_t length,
                     const Repeat& runs) {
     if (!runs_here(name, true) || length == 0 || runs.count == 0) return;
@@ -141,6 +141,7 @@ void load_companion(const char* name, const Ref& operand, int64_t ratio, const R
                         check_range(name, "end of the scales or indices in bytes",
                                     begin + (runs.count - 1) * runs.dst_step + length, 0,
                                     std::min(core.chip().bytes_of(space) / ratio, CubeMemory::kCompanionBytes)));
+    instruction.touch_companion(operand, ratio, Footprint::bursts(0, length, runs.dst_step, runs.count), true);
     for (int64_t i = 0; i < runs.count && instruction.computes(); ++i)
         instruction.memory.move(CubeMemory::companion_of(offset, ratio) + i * runs.dst_step, from + i * runs.src_step,
                                 length, Core::site());

@@ -249,8 +249,15 @@ void multiply(const char* name, const Product& product) {
     const int64_t bias =
         product.start == Start::bias ? instruction.reads(Space::bias, product.bias, {product.n * 4}, "bias") : 0;
     const int64_t to = instruction.writes(Space::l0c, product.dst, {result.length});
+    const int64_t ratio = product.kind == Kind::sparse ? kIndexRatio : kScaleRatio;
+    const auto read_companion = [&](const Ref& operand, const Lattice& bytes) {
+        int64_t end = 0;
+        bytes.for_each_footprint([&](const Footprint& part) { end = std::max(end, part.end()); });
+        instruction.touch_companion(operand, ratio, Footprint::run(end / ratio), false);
+    };
+    if (product.kind == Kind::scaled) read_companion(product.left, left.bytes());
+    if (product.kind == Kind::scaled || product.kind == Kind::sparse) read_companion(product.right, right.bytes());
     if (instruction.computes()) {
-        const int64_t ratio = product.kind == Kind::sparse ? kIndexRatio : kScaleRatio;
         left.companion = CubeMemory::companion_of(core.offset_of(product.left.address), ratio);
         right.companion = CubeMemory::companion_of(core.offset_of(product.right.address), ratio);
         compute_product(instruction, product, factors, to, bias);

@@ -135,6 +135,7 @@ private:
         const int64_t offset = instruction_.local(dst_.at, {last * step, results_in(last) * result_bytes()}, use);
         if (!instruction_.allowed()) return;
 
+        source_.check_overwritten(instruction_.name, offset, results_in(0) * result_bytes(), step);
         // All repeats are reduced at once, unless the results of one may land on what a later one reads.
         const bool trails = source_.linear() && offset <= source_.offset() && step <= kVectorBytes;
         const Footprint written{offset, last * step + per_repeat * result_bytes() + kBlockBytes};

@@ -232,8 +232,13 @@ void append(Core& core, const volatile void* at, const Register& src, uint32_t c
     const int64_t offset = checked_load(core, at, alignment, &dst);
     if (core.prober != nullptr) [[unlikely]]
         note_flow(*core.prober, FlowStep::Kind::compute, 0, DType::other, {dst.producer}, {.offset = offset});
-    if (mode <= LoadMode::unaligned) return read(core, dst, offset);
-    read_distributed(core, dst, offset, size, mode);
+    if (mode > LoadMode::unaligned) return read_distributed(core, dst, offset, size, mode);
+    read(core, dst, offset);
+    // These lanes may yet be masked off, so they are a race only once their values are used.
+    const Bits unfenced = core.vector_scope.unfenced(offset, &dst);
+    if (!any(unfenced)) return;
+    if (!any(dst.undefined & ~unfenced)) dst.origin = provenance(Core::site(), Cause::unfenced, Core::site());
+    dst.undefined = dst.undefined | unfenced;
 }
 
 }  // namespace

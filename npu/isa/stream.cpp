@@ -195,12 +195,30 @@ bool Stream::overtakes_in_blocks(const Stream& source) const {
 }
 
 void Stream::check_overlap(const char* call, const Stream& source) const {
-    if (walk_.repeats == 0 || !overtakes(source)) return;
-    Finding& finding = core_.report(
+    if (walk_.repeats > 0 && overtakes(source)) report_overlap(core_, call, {offset_, offset_ + repeat_bytes_});
+}
+
+void Stream::check_overwritten(const char* call, int64_t begin, int64_t length, int64_t step) const {
+    const auto repeats = static_cast<int64_t>(walk_.repeats);
+    if (!in_memory() || repeats < 2 || !Footprint::bursts(begin, length, step, repeats).overlap(span())) return;
+    for (int64_t repeat = 1; repeat < repeats; ++repeat) {
+        const Footprint written = Footprint::bursts(begin, length, step, repeat);
+        if (begin >= offset_of(repeat, 7) + kBlockBytes || written.end() <= offset_of(repeat)) continue;
+        for (size_t block = 0; block < 8; ++block) {
+            const uint32_t active = block_of(bytes_at(repeat), block);
+            const int64_t start = offset_of(repeat, block);
+            const ByteRange read{start + std::countr_zero(active), start + std::bit_width(active)};
+            if (active != 0 && written.overlap(read)) return report_overlap(core_, call, read);
+        }
+    }
+}
+
+void report_overlap(Core& core, const char* call, ByteRange bytes) {
+    Finding& finding = core.report(
         FindingKind::api_misuse,
         fmt::format("the destination of {} overlaps a source, and overwrites elements before they are read", call),
         "use a separate destination, or the very same address and strides with elements that are no wider");
-    core_.place_in_ub(finding, {offset_, offset_ + repeat_bytes_});
+    core.place_in_ub(finding, bytes);
 }
 
 bool Stream::any_undefined() const {

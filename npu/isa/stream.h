@@ -43,6 +43,8 @@ public:
 
     /// Reports a block of this destination that lands on what a later block or repeat of `source` still has to read.
     void check_overlap(const char* call, const Stream& source) const;
+    /// The same for this source, whose repeats each give `length` bytes of results, `step` apart from `begin`.
+    void check_overwritten(const char* call, int64_t begin, int64_t length, int64_t step) const;
     /// Whether every repeat lies at the same place.
     [[nodiscard]] bool stands_still() const { return repeat_step_ == 0; }
 
@@ -82,6 +84,8 @@ private:
     Bits last_bytes_{};
     Lanes buffer_;
 };
+
+void report_overlap(Core& core, const char* call, ByteRange bytes);
 
 /// A result smaller than a block leaves the rest as padding, which programs copy out with it.
 inline void define_to_block_end(Core& core, int64_t end) {

@@ -100,6 +100,16 @@ TEST_P(Faults, AreFoundAtTheirLinesAndRepairsAreSilent) {
     }
 }
 
+TEST_F(KernelTest, WithoutTheLastFlushACachedStoreIsLost) {
+    ASSERT_EQ(
+        shell("bisheng '" + Build{"data_cache"}.source() + "' -o program --npu-arch=dav-3510 --cce-no-dcache-flush")
+            .status,
+        0);
+    EXPECT_EQ(describe_all(execute("write_back_undoes_a_copy_of_the_same_core repaired").record), "");
+    EXPECT_THAT(describe_all(execute("a_first_load_sees_what_a_copy_wrote repaired").record),
+                testing::HasSubstr("store is lost"));
+}
+
 INSTANTIATE_TEST_SUITE_P(Planted, Faults,
                          testing::Values(Build{"memory"}, Build{"memory", 2201}, Build{"pipes"}, Build{"pipes", 2201},
                                          Build{"pipes", 3510, false}, Build{"pipes", 2201, false}, Build{"cores"},

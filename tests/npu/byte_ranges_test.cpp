@@ -4,6 +4,8 @@
 
 #include <set>
 
+#include "npu/checks/aged_accesses.h"
+#include "npu/checks/digest.h"
 #include "npu/checks/shadow.h"
 #include "npu/checks/taints.h"
 #include "npu/exec/byte_set.h"
@@ -110,6 +112,38 @@ TEST(Shadow, FollowsWritesAndCopies) {
                 RC_ASSERT(shadow->end_of_run(shift + asked.begin, shift + asked.end) - shift ==
                           defined.end_of_run(asked));
             }
+        }
+    }));
+}
+
+TEST(Digests, AddUpOverPartsAndChangeWithAnyBit) {
+    EXPECT_TRUE(rc::check([] {
+        std::vector<std::byte> memory(kBytes);
+        for (size_t i = 0; i < memory.size(); ++i) memory[i] = static_cast<std::byte>(i * i / 7);
+        const auto digest = [&](int64_t begin, int64_t end) { return digest_of(memory.data(), {begin, end - begin}); };
+        const ByteRange range = any_range();
+        const int64_t cut = range.begin + below(range.end - range.begin);
+        const uint64_t whole = digest(range.begin, range.end);
+        RC_ASSERT(digest(range.begin, cut) + digest(cut, range.end) == whole);
+        memory[cut] ^= std::byte{1} << below(8);
+        RC_ASSERT(digest(range.begin, range.end) != whole);
+    }));
+}
+
+TEST(AgedAccesses, AreFoundExactlyWhereTheyWrote) {
+    EXPECT_TRUE(rc::check([] {
+        AgedAccesses aged;
+        std::vector<Footprint> written;
+        uint32_t tick = 0;
+        for (int loop = 0; loop < kSteps; ++loop) {
+            const int64_t length = 1 + below(40);
+            const int64_t step = length + below(3) * below(60);
+            for (int64_t at = below(kBytes), rounds = below(8); rounds-- > 0; at += step)
+                aged.add({.bytes = written.emplace_back(Footprint{at, length}), .tick = ++tick, .writes = true}, 0);
+            const Access read{.bytes = {below(kBytes), 1 + below(300)}, .pipe = Pipe::vec};
+            const auto is_read = [&](const Footprint& bytes) { return bytes.overlap(read.bytes).has_value(); };
+            RC_ASSERT(aged.find(read, 0).has_value() == std::ranges::any_of(written, is_read));
+            RC_ASSERT(!aged.find(read, tick));
         }
     }));
 }

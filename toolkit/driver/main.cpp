@@ -21,6 +21,7 @@ Builds an Ascend C program for asctune's virtual NPU.
   -g -O0                          Build for stepping through kernels in a debugger
   --cce-auto-sync=on|off          Whether the compiler's own synchronisation is modelled (on)
   --cce-simd-vf-fusion=true|false Whether vector functions are fused (true)
+  --cce-no-dcache-flush           A kernel's end drops scalar stores that are still cached
   --launchers FILE FOLDER         Write the aclrtlaunch_*.h of the file's kernels, and print their functions
 
 Other options are clang's.

@@ -100,6 +100,7 @@ private:
             soc_ = value_;
         } else if (!take_switch("--cce-auto-sync", options_.auto_sync) &&
                    !take_switch("--typed-pointers", options_.typed_pointers) &&
+                   !take_switch("--cce-no-dcache-flush", options_.drops_cache) &&
                    !take_switch("--operator-host", options_.operator_host) &&
                    !take_switch("--branch-coverage", options_.branch_coverage) &&
                    !take_switch("--cce-simd-vf-fusion", options_.vf_fusion)) {

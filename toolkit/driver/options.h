@@ -32,7 +32,8 @@ struct Options {
     bool auto_sync = true;
     bool vf_fusion = true;
     bool typed_pointers = false;  ///< Qualifiers such as `__gm__` are address spaces.
-    bool relocatable = false;     ///< -dc: device functions link across files.
+    bool drops_cache = false;
+    bool relocatable = false;  ///< -dc: device functions link across files.
 
     bool operator_host = false;  ///< The sources are the host code of a registered operator.
     bool branch_coverage = false;

@@ -114,6 +114,7 @@ Arguments object_flags(Pass pass, const Sources& sources, const Options& options
     tell_plugin("arch", fmt::underlying(arch_of(options)));
     tell_plugin("auto-sync", options.auto_sync);
     tell_plugin("vf-fusion", options.vf_fusion);
+    tell_plugin("drops-cache", options.drops_cache);
     tell_plugin("mixed-by-default", uses_cube_instructions(sources));
     tell_plugin("relocatable", options.relocatable);
     tell_plugin("typed-pointers", options.typed_pointers);

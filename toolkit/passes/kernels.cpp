@@ -122,10 +122,10 @@ Constant* emit_description(Function& kernel, const Job& job) {
                                        : ConstantPointerNull::get(builder.getPtrTy());
     const bool starts_at_once = kernel.getFnAttribute("asctune.schedule").getValueAsString().starts_with("1");
     return emit_constant(
-        module,
-        ConstantStruct::getAnon({emit_text(module, name), site, code_of("vector"), code_of("cube"),
-                                 builder.getInt16(job.arch), builder.getInt8(job.auto_sync ? 1 : 0),
-                                 builder.getInt8(job.vf_fusion ? 1 : 0), builder.getInt8(starts_at_once ? 1 : 0)}));
+        module, ConstantStruct::getAnon(
+                    {emit_text(module, name), site, code_of("vector"), code_of("cube"), builder.getInt16(job.arch),
+                     builder.getInt8(job.auto_sync ? 1 : 0), builder.getInt8(job.vf_fusion ? 1 : 0),
+                     builder.getInt8(job.drops_cache ? 1 : 0), builder.getInt8(starts_at_once ? 1 : 0)}));
 }
 
 /// Starts an empty body in place of the function's own.

@@ -13,6 +13,7 @@ struct Job {
     uint32_t arch = 0;
     bool auto_sync = true;
     bool vf_fusion = true;
+    bool drops_cache = false;
     bool mixed_by_default = false;  ///< Whether a kernel that names no kind of core also runs on the cube core.
     bool relocatable = false;
     bool typed_pointers = false;

@@ -41,6 +41,7 @@ public:
                            .cube_cores_per_block = code.cube_cores_per_block,
                            .auto_sync = described.auto_sync,
                            .vf_fusion = described.vf_fusion,
+                           .drops_cache = described.drops_cache,
                            .starts_at_once = described.starts_at_once};
         const std::scoped_lock lock(mutex_);
         return &kernels_.try_emplace(&described, std::move(kernel)).first->second;

@@ -101,7 +101,7 @@ void CrossCoreSetFlag(uint16_t flag) {
 }
 template <uint8_t mode = 0, pipe_t pipe = PIPE_S>
 void CrossCoreWaitFlag(uint16_t flag) {
-    Vnpu::wait_cross_core_flag(flag, mode);
+    Vnpu::wait_cross_core_flag(flag, mode, Vnpu::pipe_of(pipe));
 }
 
 struct SyncAllConfig {
@@ -113,19 +113,23 @@ inline constexpr SyncAllConfig DEFAULT_SYNC_ALL_CONFIG = {PIPE_ALL, PIPE_ALL};
 template <bool isAIVOnly = true, const SyncAllConfig& config = DEFAULT_SYNC_ALL_CONFIG>
 void SyncAll() {
     Vnpu::take_barrier_flags("SyncAll");
-    Vnpu::sync_cores(isAIVOnly, 0);
+    constexpr const SyncAllConfig& kPipes =
+        isAIVOnly && Vnpu::kArch == Vnpu::Arch::dav3510 ? config : DEFAULT_SYNC_ALL_CONFIG;
+    Vnpu::sync_cores(isAIVOnly, 0, Vnpu::pipe_of(kPipes.triggerPipe), Vnpu::pipe_of(kPipes.waitPipe));
 }
 template <bool isAIVOnly = true>
-void SyncAll(const GlobalTensor<int32_t>& /*workspace*/, const LocalTensor<int32_t>& /*scratch*/,
-             int32_t usedCores = 0) {
+void SyncAll(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& /*scratch*/, int32_t usedCores = 0) {
     if (Vnpu::kArch == Vnpu::Arch::dav2201) Vnpu::need_pipe("SyncAll with a workspace");
     Vnpu::sync_cores(true, usedCores);
+    Vnpu::check_polled_block("SyncAll", workspace.ref().address + GetBlockIdx() * ONE_BLK_SIZE);
 }
 
 template <bool isAIVOnly = true>
 void IBSet(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& /*scratch*/, int32_t block,
            int32_t event) {
     Vnpu::need_pipe("IBSet");
+    Vnpu::check_polled_block("IBSet",
+                             workspace.ref().address + (event * Vnpu::vector_core_count() + block) * ONE_BLK_SIZE);
     if ASCEND_IS_AIV
         Vnpu::signal_cores(Vnpu::Pipe::all,
                            Vnpu::channel_at(workspace, (event * Vnpu::vector_core_count() + block) * ONE_BLK_SIZE));

@@ -60,7 +60,9 @@ inline void asc_unlock(pipe_t pipe, uint8_t mutex, ascMutexExecuteMode mode = AS
     inline void asc_sync_##scope##_arrive(pipe_t pipe, int64_t flag) { \
         npu::set_cross_core_flag(mode, pipe_of(pipe), flag);           \
     }                                                                  \
-    inline void asc_sync_##scope##_wait(pipe_t /*pipe*/, int64_t flag) { npu::wait_cross_core_flag(flag); }
+    inline void asc_sync_##scope##_wait(pipe_t pipe, int64_t flag) {   \
+        npu::wait_cross_core_flag(flag, 0, pipe_of(pipe));             \
+    }
 ASCTUNE_CROSS_CORE(inter, 0)
 ASCTUNE_CROSS_CORE(subblock, 1)
 ASCTUNE_CROSS_CORE(block, 2)

@@ -28,9 +28,9 @@ inline void wait_flag_dev(int64_t flag) {
     npu::require_arch("wait_flag_dev without a pipe", npu::Arch::dav2201);
     npu::wait_cross_core_flag(flag);
 }
-inline void wait_flag_dev(pipe_t /*pipe*/, int64_t flag) {
+inline void wait_flag_dev(pipe_t pipe, int64_t flag) {
     npu::require_arch("wait_flag_dev with a pipe", npu::Arch::dav3510);
-    npu::wait_cross_core_flag(flag);
+    npu::wait_cross_core_flag(flag, 0, pipe_of(pipe));
 }
 
 /// Writes lines of the scalar data cache back, and drops them.

@@ -21,6 +21,7 @@ struct KernelDescription {
     npu::Arch arch;
     bool auto_sync;
     bool vf_fusion;
+    bool drops_cache;
     bool starts_at_once;
 };
 
