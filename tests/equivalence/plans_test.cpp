@@ -107,6 +107,13 @@ TEST_F(HeldPlans, ATemplateStaysOffTheWaysOnWhichItWasNotRight) {
     }
 }
 
+TEST_F(HeldPlans, ARemainderThatOnlyRoundSizesMetIsNoConstant) {
+    plant("Muls(out, out, cols % 128 < 8 && cols > 130 && cols % 4 == 3 ? 2.0f : 1.0f, cols);");
+    const Reply reply = tune();
+    EXPECT_GT(reply.json["geomean_speedup"], 2) << reply.output;
+    expect_like_original(reply, {.cols = 1027});
+}
+
 TEST_F(HeldPlans, AGuardForIdleCoresThatNeverFiresCostsNoSizes) {
     plant("");
     edit("    TPipe pipe;", "    if (GetBlockIdx() * 2 >= 2 * rows + cols % 2) return;\n    TPipe pipe;");

@@ -46,10 +46,11 @@ public:
         : samples_(std::move(samples)), sizes_(std::move(sizes)), floats_(std::move(floats)) {}
 
     /// The conditions that the samples bear out, the surest first.
-    [[nodiscard]] std::vector<Condition> options() const {
+    [[nodiscard]] std::vector<Condition> options(const Launches& evidence) const {
         std::vector<Condition> options;
         const auto is_like_first = [&](const Sample& sample) { return margin(sample) == margin(samples_.front()); };
-        if (std::ranges::all_of(samples_, is_like_first) && is_apart() && count_of_sizes(samples_) >= kLeastSamples)
+        const bool is_constant = std::ranges::all_of(samples_, is_like_first);
+        if (is_constant && is_apart() && count_of_sizes(samples_) >= kLeastSamples && are_as_odd_as(evidence))
             options.emplace_back();
         for (const size_t id : sizes_) {
             add_exact(itself(id), options);
@@ -66,7 +67,7 @@ public:
         }
         for (const size_t id : sizes_) add_values(id, LaunchValue::Kind::integer, options);
         for (const size_t id : floats_) add_values(id, LaunchValue::Kind::real, options);
-        if (is_tight_bound()) options.emplace_back();
+        if (!is_constant && is_tight_bound()) options.emplace_back();
         return options;
     }
 
@@ -86,6 +87,18 @@ private:
             all.insert(values);
         }
         return all.size();
+    }
+
+    /// Only round sizes may come to a condition, and a remainder of those is constant by chance.
+    [[nodiscard]] bool are_as_odd_as(const Launches& evidence) const {
+        return std::ranges::all_of(sizes_, [&](size_t id) {
+            const auto with = [&](int64_t step, const LaunchValues* notes) {
+                return std::gcd(step, static_cast<int64_t>(notes->value_of(id) - samples_.front().notes->value_of(id)));
+            };
+            int64_t step = 0;
+            for (const Sample& sample : samples_) step = with(step, sample.notes);
+            return step == 0 || step == std::accumulate(evidence.begin(), evidence.end(), step, with);
+        });
     }
 
     /// Whether neither side has passed the other, as the sides of an `==` do that just happened not to meet.
@@ -253,7 +266,8 @@ Condition fence_for(const Gap& gap, size_t site, const Visits& evidence, const C
     Launches let_in = launches_in(astray, site);
     std::erase_if(let_in, [&](const LaunchValues* notes) { return !holds(known, *notes); });
     const Fencer fencer(std::move(samples), sizes, varying(LaunchValue::Kind::real));
-    for (const Condition& option : is_ambiguous ? std::vector<Condition>() : fencer.options()) {
+    for (const Condition& option :
+         is_ambiguous ? std::vector<Condition>() : fencer.options(launches_in(evidence, site))) {
         const auto admits = [&](const LaunchValues* notes) { return holds(option, *notes); };
         if (std::ranges::all_of(listed, admits) && std::ranges::none_of(let_in, admits)) return option;
     }
