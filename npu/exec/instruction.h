@@ -44,7 +44,9 @@ public:
     /// Only for the race check: local bytes that no operand names.
     void touch(const Footprint& bytes, const Use& use);
     /// Notes the digest of the data that the latest operand is given.
-    void set_digest(uint64_t digest) { staged_.entries[staged_count_ - 1].first.digest = digest; }
+    void set_digest(uint64_t digest) {
+        if (staged_count_ > 0) staged_.entries[staged_count_ - 1].first.digest = digest;
+    }
 
     [[nodiscard]] bool allowed() const { return allowed_; }
     void require(bool condition) { allowed_ = allowed_ && condition; }

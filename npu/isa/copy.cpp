@@ -96,20 +96,11 @@ void copy_in_once(const char* name, const Transfer& transfer, const Padding& pad
     issue_copy(instruction, place, source, transfer.src, false, burst_cycles(core.chip().copy_in, transfer));
 }
 
-/// Tells later whether another core's write to the same bytes was of the same values.
-uint64_t digest_of(const Core& core, int64_t to, int64_t from, const Transfer& transfer) {
-    const auto length = static_cast<int64_t>(transfer.length);
-    const auto bursts = static_cast<int64_t>(transfer.bursts);
-    if (core.launch().core_count() == 1 || (bursts > 1 && std::abs(transfer.dst_step) < length) ||
-        skips(core, transfer.type, length * bursts))
-        return 0;
-    if (core.timing_only() && core.shadow.any_undefined(footprint(transfer, transfer.src_step, length).shifted(from)))
-        return 0;
-    if (transfer.dst_step == length && transfer.src_step == length)
-        return npu::digest_of(core.ub(from), to, length * bursts);
+uint64_t digest_of_bursts(const std::byte* from, int64_t to, const Transfer& transfer) {
     uint64_t digest = 0;
-    for (int64_t i = 0; i < bursts; ++i)
-        digest += npu::digest_of(core.ub(from + i * transfer.src_step), to + i * transfer.dst_step, length);
+    for (int64_t i = 0; i < static_cast<int64_t>(transfer.bursts); ++i)
+        digest +=
+            digest_of(from + i * transfer.src_step, to + i * transfer.dst_step, static_cast<int64_t>(transfer.length));
     return digest;
 }
 
@@ -123,7 +114,6 @@ void copy_out_once(const char* name, const Transfer& transfer) {
     const GlobalPlace place =
         instruction.global(transfer.dst, target, {"destination", true, 1, atomic != DType::other});
     if (!instruction.allowed()) return;
-    if (atomic == DType::other) instruction.set_digest(digest_of(core, place.offset, from, transfer));
 
     Allocation& allocation = *place.allocation;
     // Floating-point sums depend on their order.
@@ -136,22 +126,28 @@ void copy_out_once(const char* name, const Transfer& transfer) {
         core.prober->note({FlowStep::Kind::copy_out, 0, transfer.type, "", {Prober::in_ub(from)}, allocation.index});
     const bool is_flag = atomic == DType::other && transfer.bursts == 1 && may_be_flag(allocation, length) &&
                          !core.shadow.any_undefined(from, length);
+    // It tells later whether another core's write to the same bytes was of the same values.
+    uint64_t digest = 0;
     if (is_flag) {
+        digest = digest_of_bursts(core.ub(from), place.offset, transfer);
         allocation.written.add(place.offset, length);
     } else if (skips(core, transfer.type, target.bytes())) {
         allocation.holds_skipped_results = true;
     } else if (transfer.src_step == length && transfer.dst_step == length) {
-        write_run(core, allocation, place.offset, core.unified(), from, target.length, atomic);
+        digest = write_run(core, allocation, place.offset, core.unified(), from, target.length, atomic);
     } else if (atomic == DType::other && has_short_bursts(transfer) && allocation.taints.empty() &&
                !core.shadow.any_undefined(source.shifted(from))) {
         copy_short_bursts(place.data(), core.ub(from), transfer);
+        digest = digest_of_bursts(core.ub(from), place.offset, transfer);
         allocation.written.add(target.shifted(place.offset));
     } else {
         for (int64_t i = 0; i < static_cast<int64_t>(transfer.bursts); ++i) {
-            write_run(core, allocation, place.offset + i * transfer.dst_step, core.unified(),
-                      from + i * transfer.src_step, length, atomic);
+            digest += write_run(core, allocation, place.offset + i * transfer.dst_step, core.unified(),
+                                from + i * transfer.src_step, length, atomic);
         }
     }
+    const bool overlaps_itself = target.bytes() < length * static_cast<int64_t>(transfer.bursts);
+    if (!overlaps_itself && !(core.timing_only() && allocation.holds_skipped_results)) instruction.set_digest(digest);
     issue_copy(instruction, place, target, transfer.dst, true, burst_cycles(core.chip().copy_out, transfer));
     if (letter) core.polling.post(std::move(*letter), Pipe::mte3);
     if (is_flag) std::memcpy(send_flag(core, place, length, Pipe::mte3), core.ub(from), length);

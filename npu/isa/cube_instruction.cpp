@@ -122,10 +122,12 @@ void store_runs(CubeInstruction& instruction, const Ref& dst, DType type, int64_
     if (atomic != DType::other) core.enter_serial_phase();
     place.allocation->stored_type.store(type, std::memory_order_relaxed);
     if (core.timing_only()) place.allocation->holds_skipped_results = true;
+    uint64_t digest = 0;
     for (int64_t i = 0; i < runs.count && instruction.computes(); ++i) {
-        write_run(core, *place.allocation, place.offset + i * runs.dst_step, instruction.memory.bytes(),
-                  from + i * runs.src_step, length, atomic);
+        digest += write_run(core, *place.allocation, place.offset + i * runs.dst_step, instruction.memory.bytes(),
+                            from + i * runs.src_step, length, atomic);
     }
+    if (target.bytes() == length * runs.count) instruction.set_digest(digest);
     issue_copy(instruction, place, target, dst, true, least_cycles);
 }
 

@@ -241,8 +241,8 @@ void count_down_predicate(Predicate& dst, uint32_t size, uint32_t& remaining) {
     const uint64_t producer = core->vector_scope.append(kPredicate);
     dst.bits = leading_of(size);
     dst.undefined = kNoBits;
-    // In one store, because the caller copies both fields with one load.
-    store_as(&dst.producer, producer | uint64_t{size} << 32);
+    // In one store, because the caller copies the last three fields with one load.
+    store_as(&dst.producer, Vector<uint64_t, 2>{producer | uint64_t{size} << 32, 0});
 }
 
 void combine_predicates(Op op, Predicate& dst, const Predicate& a, const Predicate& b, const Predicate& mask) {

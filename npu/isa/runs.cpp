@@ -1,5 +1,6 @@
 #include "npu/isa/runs.h"
 
+#include "npu/checks/digest.h"
 #include "npu/isa/compute.h"
 
 namespace asctune::npu {
@@ -44,20 +45,19 @@ void combine_run(Core& core, std::byte* target, const std::byte* source, int64_t
     }
 }
 
-/// A large output would only push UB out of the host's cache, so it is written past it.
-void copy_to(Allocation& allocation, int64_t offset, const std::byte* from, int64_t bytes) {
+/// A large output would only push UB out of the host's cache, so it is written past it. Returns the digest.
+uint64_t copy_to(Allocation& allocation, int64_t offset, const std::byte* from, int64_t bytes) {
     constexpr int64_t kLargeOutput = 8 << 20;
     constexpr int64_t kLongCopy = 2048;
     std::byte* const to = allocation.memory.data() + offset;
-    int64_t done = 0;
-    if (allocation.bytes >= kLargeOutput && bytes >= kLongCopy) {
-        done = round_up<int64_t>(offset, sizeof(Line)) - offset;
-        std::memcpy(to, from, done);
-        for (; done + int64_t{sizeof(Line)} <= bytes; done += sizeof(Line)) {
-            __builtin_nontemporal_store(load_as<Line>(from + done), reinterpret_cast<Line*>(to + done));
-        }
-    }
-    std::memcpy(to + done, from + done, bytes - done);
+    const auto copy = [&](int64_t begin, int64_t end) {
+        std::memcpy(to + begin, from + begin, end - begin);
+        return digest_of(from + begin, offset + begin, end - begin);
+    };
+    if (allocation.bytes < kLargeOutput || bytes < kLongCopy) return copy(0, bytes);
+    const int64_t head = round_up<int64_t>(offset, sizeof(Line)) - offset;
+    const int64_t body = (bytes - head) / int64_t{sizeof(Line)} * int64_t{sizeof(Line)};
+    return copy(0, head) + stream_and_digest(to + head, from + head, offset + head, body) + copy(head + body, bytes);
 }
 
 }  // namespace
@@ -86,10 +86,11 @@ bool is_sound(const Allocation& allocation, const Footprint& bytes) {
            allocation.written.contains(bytes.begin, bytes.end() - bytes.begin);
 }
 
-void write_run(Core& core, Allocation& allocation, int64_t to, LocalBytes local, int64_t from, int64_t bytes,
-               DType atomic) {
+uint64_t write_run(Core& core, Allocation& allocation, int64_t to, LocalBytes local, int64_t from, int64_t bytes,
+                   DType atomic) {
+    uint64_t digest = 0;
     if (atomic == DType::other) {
-        copy_to(allocation, to, local.data + from, bytes);
+        digest = copy_to(allocation, to, local.data + from, bytes);
         allocation.taints.erase({to, to + bytes});
     } else {
         const AtomicTurn turn(allocation);
@@ -102,6 +103,7 @@ void write_run(Core& core, Allocation& allocation, int64_t to, LocalBytes local,
     local.shadow.for_each_undefined(from, bytes, Core::site(), [&](ByteRange run, const Site* origin) {
         add_taint(core, allocation, {to + run.begin - from, to + run.end - from}, origin);
     });
+    return digest;
 }
 
 void fill_run(LocalBytes local, int64_t at, int64_t bytes, uint64_t bits, uint32_t size, bool defined) {

@@ -12,9 +12,10 @@ inline Footprint footprint(const Transfer& transfer, int64_t step, uint64_t leng
 void read_run(LocalBytes local, int64_t to, Allocation& allocation, int64_t from, int64_t bytes);
 /// Whether a copy may take all of these bytes as they are, with no look at their state run by run.
 bool is_sound(const Allocation& allocation, const Footprint& bytes);
-/// Combines with what is there, unless `atomic` is DType::other.
-void write_run(Core& core, Allocation& allocation, int64_t to, LocalBytes local, int64_t from, int64_t bytes,
-               DType atomic);
+/// Combines with what is there, unless `atomic` is DType::other. Only then does it return the data's digest, and else
+/// 0.
+uint64_t write_run(Core& core, Allocation& allocation, int64_t to, LocalBytes local, int64_t from, int64_t bytes,
+                   DType atomic);
 void fill_run(LocalBytes local, int64_t at, int64_t bytes, uint64_t bits, uint32_t size, bool defined);
 /// Fills the padding around a burst of `length` bytes.
 void pad_burst(const Core& core, LocalBytes local, int64_t at, int64_t length, DType type, const Padding& padding);

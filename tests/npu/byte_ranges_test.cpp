@@ -130,6 +130,14 @@ TEST(Digests, AddUpOverPartsAndChangeWithAnyBit) {
     }));
 }
 
+TEST(Digests, AreTheSameWhenTheDataIsStreamed) {
+    alignas(64) std::array<std::byte, 640> data{};
+    alignas(64) std::array<std::byte, 640> copy{};
+    for (size_t i = 0; i < data.size(); ++i) data[i] = static_cast<std::byte>(i * i / 3);
+    EXPECT_EQ(stream_and_digest(copy.data(), data.data(), 192, 640), digest_of(data.data(), 192, 640));
+    EXPECT_EQ(copy, data);
+}
+
 TEST(AgedAccesses, AreFoundExactlyWhereTheyWrote) {
     EXPECT_TRUE(rc::check([] {
         AgedAccesses aged;
