@@ -22,10 +22,10 @@ void PipeWaits::add(const Landing& landing) {
 }
 
 const Knowledge& PipeWaits::known_to(Pipe pipe) const {
-    for (auto wait = waits_.rbegin(); wait != waits_.rend(); ++wait) {
-        if (wait->pipe == pipe || hazards_.has_waited(pipe, wait->pipe, wait->tick)) return wait->knowledge;
-    }
-    return known_to_all_;
+    const auto newest = std::find_if(waits_.rbegin(), waits_.rend(), [&](const Wait& wait) {
+        return wait.pipe == pipe || hazards_.has_waited(pipe, wait.pipe, wait.tick);
+    });
+    return newest == waits_.rend() ? known_to_all_ : newest->knowledge;
 }
 
 const PipeWaits::Landing* PipeWaits::racing_with(const Access& access) const {
