@@ -31,7 +31,6 @@ embed_files(shelf_files ../templates/shelf/*.h)
 embed_files(bench_files workflows/cann_bench/python/*.py ../templates/cann_bench/*)
 embed_files(mc2_files ../templates/mc2/*)
 embed(kAllHeaders ../toolkit/coverage/headers.asc)
-embed(kCoveragePage ../docs/coverage.md)
 file(CONFIGURE OUTPUT embedded.cpp CONTENT "#include \"src/support/embedded.h\"\n@embedded@" @ONLY)
 
 # The loops over tensors are vectorised. The rest is built for a quick build.

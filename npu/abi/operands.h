@@ -20,7 +20,7 @@ struct Ref {
 
 inline Ref raw(const volatile void* pointer) { return {reinterpret_cast<uintptr_t>(pointer)}; }
 
-/// Element functions, one for each row of isa/instruction_table.cpp. `a` and `b` are the sources.
+/// Element functions, one for each row of api/functions.h. `a` and `b` are the sources.
 enum class Op : uint8_t {
     // clang-format off
     copy, abs, neg, relu, bit_not, exp, ln, log2, log10, sqrt, rsqrt, reciprocal,

@@ -23,4 +23,11 @@ inline constexpr TypeSet kIntegers = kBytes | kShorts | kWords | kLongs;
 inline constexpr TypeSet kComplex = types(DType::c32, DType::c64);
 inline constexpr TypeSet kEveryType = types(DType::other) - 1;
 
+struct LegalTypes {
+    TypeSet on_2201 = 0;
+    TypeSet on_3510 = 0;
+
+    [[nodiscard]] constexpr TypeSet on(Arch arch) const { return arch == Arch::dav2201 ? on_2201 : on_3510; }
+};
+
 }  // namespace asctune::npu

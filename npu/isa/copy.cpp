@@ -1,4 +1,5 @@
 // Copies between global memory and UB, and within UB.
+#include "npu/abi/call_rules.h"
 #include "npu/checks/digest.h"
 #include "npu/isa/cube_instruction.h"
 #include "npu/isa/stream.h"
@@ -14,13 +15,11 @@ bool skips(const Core& core, DType type, uint64_t bytes) {
 }
 
 bool within_limits(const char* name, const Transfer& transfer) {
-    constexpr int64_t kMostBursts = 4095;
-    constexpr int64_t kLongestBurst = (1 << 21) - 1;
     const bool is_3510 = Core::current().is_3510();
     return check_range(name, "block count", static_cast<int64_t>(transfer.bursts), 0,
-                       is_3510 ? UINT16_MAX : kMostBursts) &&
-           check_range(name, "block length in bytes", static_cast<int64_t>(transfer.length), 0, kLongestBurst) &&
-           transfer.bursts > 0 && transfer.length > 0;
+                       is_3510 ? UINT16_MAX : range::kBursts.most) &&
+           check_range(name, range::kBurstBytes, static_cast<int64_t>(transfer.length)) && transfer.bursts > 0 &&
+           transfer.length > 0;
 }
 
 /// The least time for a copy whose bursts the footprint has merged.
@@ -214,7 +213,7 @@ struct NdCopy {
 
 void copy_in(const char* name, const Transfer& transfer, const Padding& padding) {
     if (!within_limits(name, transfer) ||
-        !check_range(name, "padding in bytes", std::max(padding.left_bytes, padding.right_bytes), 0, kBlockBytes))
+        !check_range(name, range::kPaddingBytes, std::max(padding.left_bytes, padding.right_bytes)))
         return;
     const bool to_ub = local_space(transfer.dst.address) == Space::ub;
     if (!runs_here(name, !to_ub)) return;

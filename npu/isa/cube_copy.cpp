@@ -216,8 +216,7 @@ void fill_matrix(const char* name, const Ref& dst, DType type, int64_t bursts, i
     const bool is_operand = found == Space::l0a || found == Space::l0b;
     if (is_operand && !require_arch("Fill of L0A or L0B", Arch::dav2201)) return;
     CubeInstruction instruction(name, is_operand ? Pipe::mte1 : Pipe::mte2);
-    constexpr TypeSet kTypes = kFloats | kShorts | kWords;
-    instruction.require(check_type(instruction.core, name, type, {kTypes, kTypes}));
+    instruction.require(check_type(instruction.core, name, type, legal::Fill));
     const int64_t unit = is_operand ? kFractalBytes : kBlock;
     const int64_t step = (length + gap) * unit;
     // Fills with one pattern may land in any order. 0 would mean no digest.

@@ -8,10 +8,6 @@ namespace asctune::npu {
 namespace {
 
 constexpr int64_t kBlock = kBlockBytes;
-constexpr TypeSet kLoadable = kBytes | kShorts | kWords | kFloats;
-constexpr LegalTypes kOperandTypes{
-    kLoadable | types(DType::i4x2),
-    kLoadable | types(DType::f8e4m3, DType::f8e5m2, DType::hif8, DType::f4e2m1x2, DType::f4e1m2x2)};
 
 /// A wrong memory is then reported as not being L0A.
 Space operand_space(const Ref& dst) { return local_space(dst.address) == Space::l0b ? Space::l0b : Space::l0a; }
@@ -259,9 +255,9 @@ void describe_matrix(FractalLoad& load, int64_t rows, int64_t columns, int64_t d
 
 void load_fractals(const char* name, const FractalLoad& load) {
     if (!runs_here(name, true) || bytes_moved(load) == 0 ||
-        !check_type(Core::current(), name, load.type, kOperandTypes))
+        !check_type(Core::current(), name, load.type, legal::LoadData))
         return;
-    if (!check_range(name, "number of repeats", std::max(load.outer.count, load.inner.count), 0, UINT8_MAX)) return;
+    if (!check_range(name, range::kLoadRepeats, std::max(load.outer.count, load.inner.count))) return;
     if (load.from_global) return load_from_global(name, load);
     CubeInstruction instruction(name, Pipe::mte1);
     const Space space = operand_space(load.dst);
@@ -285,7 +281,7 @@ void load_windows(const char* name, const WindowLoad& load) {
     CubeInstruction instruction(name, Pipe::mte1);
     const Core& core = instruction.core;
     const CubeRegisters& registers = core.registers.cube;
-    if (registers.window_repeats == 0 || !check_type(instruction.core, name, load.type, kOperandTypes)) return;
+    if (registers.window_repeats == 0 || !check_type(instruction.core, name, load.type, legal::LoadData)) return;
     if (registers.window_repeats > 1) report_unsupported("a repeatTime above 1 in SetLoadDataRepeat");
     const Space space = operand_space(load.dst);
     FractalLoad move{.dst = load.dst, .type = load.type, .transposes = load.transposes || space == Space::l0b};

@@ -15,8 +15,6 @@ using Start = Product::Start;
 
 constexpr int64_t kBlock = kBlockBytes;
 constexpr int64_t kScaleGroup = 32;
-constexpr TypeSet kFp8 = types(DType::f8e4m3, DType::f8e5m2);
-constexpr TypeSet kFp4 = types(DType::f4e2m1x2, DType::f4e1m2x2);
 
 /// Where one operand's elements lie. Both have a row for each row or column of the result, along K.
 struct Factor {
@@ -187,16 +185,14 @@ void compute_product(CubeInstruction& instruction, const Product& product, const
 }
 
 bool check_product(Core& core, const char* name, const Product& product) {
-    constexpr int64_t kLongestSide = 4095;
-    const LegalTypes legal =
-        product.kind == Kind::scaled ? LegalTypes{0, kFp8 | kFp4}
-        : product.kind == Kind::sparse
-            ? LegalTypes{types(DType::i8), 0}
-            : LegalTypes{kFloats | types(DType::i8, DType::i4x2), kFloats | kFp8 | types(DType::i8, DType::hif8)};
-    if (!check_type(core, name, product.left_type, legal)) return false;
+    const CallTypes& taken = product.kind == Kind::scaled   ? legal::MmadMx
+                             : product.kind == Kind::sparse ? legal::MmadWithSparse
+                                                            : legal::Mmad;
+    if (!check_type(core, name, product.left_type, taken)) return false;
     const TypeSet both = types(product.left_type, product.right_type);
     const DType result = is_integer(product.left_type) ? DType::i32 : DType::f32;
-    if ((product.left_type != product.right_type && both != kFp8 && both != kFp4) || product.dst_type != result) {
+    if ((product.left_type != product.right_type && both != legal::kFloat8 && both != legal::kFloat4) ||
+        product.dst_type != result) {
         core.fault(FindingKind::api_misuse,
                    fmt::format("{} cannot multiply {} by {} into {}", name, name_of(product.left_type),
                                name_of(product.right_type), name_of(product.dst_type)),
@@ -208,7 +204,7 @@ bool check_product(Core& core, const char* name, const Product& product) {
         report_misuse("the k of MmadMx is not a multiple of 64", "pad both operands with zeros");
         return false;
     }
-    return check_range(name, "largest of m, n and k", std::max({product.m, product.n, product.k}), 0, kLongestSide);
+    return check_range(name, range::kProductSide, std::max({product.m, product.n, product.k}));
 }
 
 /// The cycles of the arithmetic alone.

@@ -224,7 +224,7 @@ void copy_results(const char* name, ResultCopy copy) {
     Core& core = instruction.core;
     if (const char* const fault = fault_of(core, copy))
         return report_misuse(fault, "change the parameters of the copy out of L0C");
-    if (!check_range(name, "nSize", copy.n, 0, 4095) ||
+    if (!check_range(name, range::kResultColumns, copy.n) ||
         !check_range(name, "size in bytes", copy.m * copy.n * 4, 0, core.chip().l0c_bytes))
         return;
     Fixpipe fixpipe(instruction, copy);

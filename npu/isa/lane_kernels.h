@@ -70,13 +70,14 @@ constexpr auto format_for() {
     // clang-format on
 }
 
-template <DType kType, TypeSet kTypes, Trait kTrait, class Function>
+template <DType kType, Op kOp, Trait kTrait, class Function>
 constexpr void add_kernels(Row& row) {
-    if constexpr (has(kTypes, kType)) {
+    constexpr ElementFunction kFacts = element_function(kOp);
+    if constexpr (has(kFacts.legal.on_2201 | kFacts.legal.on_3510, kType)) {
         using Format = decltype(format_for<kType, kTrait>());
         constexpr Row::Inputs kInputs = inputs_of<Function, typename Format::Values>();
         constexpr bool kFlush = kTrait >= Trait::flushes_result && has(kHalfAndFloat, kType);
-        row.inputs = kInputs;
+        static_assert(kInputs == kFacts.inputs, "the function must take the inputs that its row lists");
         row.by_type[static_cast<size_t>(kType)] = {
             {run_lanes<Format, Function, kInputs, Trait::none>, run_lanes < Format, Function, kInputs,
              kFlush ? kTrait : Trait::none > },
@@ -85,11 +86,12 @@ constexpr void add_kernels(Row& row) {
     }
 }
 
-template <TypeSet kOn2201, TypeSet kOn3510, Trait kTrait = Trait::none, class Function>
-constexpr Row make_row(Op op, const char* name, CostClass cost, Function /*function*/, uint8_t steps = 1) {
-    Row row{.op = op, .name = name, .legal = {kOn2201, kOn3510}, .cost = cost, .steps = steps};
+template <Op kOp, Trait kTrait = Trait::none, class Function>
+constexpr Row make_row(Function /*function*/) {
+    static_assert(element_function(kOp).op == kOp, "rows are indexed by Op");
+    Row row{element_function(kOp)};
     [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
-        (add_kernels < static_cast<DType>(kIndex), kOn2201 | kOn3510, kTrait, Function > (row), ...);
+        (add_kernels<static_cast<DType>(kIndex), kOp, kTrait, Function>(row), ...);
     }(std::make_index_sequence<kDTypeCount>{});
     return row;
 }

@@ -183,7 +183,7 @@ void scatter(const char* name, const Ref& table, const Operand& src, const Ref& 
 
 void gather_blocks(const char* name, const Operand& dst, const Ref& table, const Ref& offsets, int64_t repeats) {
     Instruction instruction(name, Pipe::vec);
-    if (!check_range(name, "repeat count", repeats, 0, UINT8_MAX)) return;
+    if (!check_range(name, range::kRepeats, repeats)) return;
     const int64_t at = instruction.local(offsets, Footprint::run(repeats * kBlockBytes), {"offset"});
     const bool packed = block_offset(dst, 0, 1) == kBlockBytes && block_offset(dst, 1, 0) == kVectorBytes;
     Offsets from(instruction.allowed() ? 8 * repeats : 0);
@@ -197,8 +197,7 @@ void gather_blocks(const char* name, const Operand& dst, const Ref& table, const
 void broadcast_blocks(const char* name, const Operand& dst, const Ref& src, int64_t repeats) {
     Instruction instruction(name, Pipe::vec);
     Core& core = instruction.core;
-    if (!check_type(core, name, dst.type, kMovable) || !check_range(name, "repeat count", repeats, 0, UINT8_MAX))
-        return;
+    if (!check_type(core, name, dst.type, legal::Brcb) || !check_range(name, range::kRepeats, repeats)) return;
     const uint32_t size = size_of(dst.type);
     const int64_t from = instruction.local(src, Footprint::run(8 * repeats * size), kSource);
     const int64_t together = dst.block_stride <= 1 ? 8 : 1;
@@ -230,7 +229,7 @@ uint64_t compress(const char* name, const Ref& dst, const Operand& src, const Op
     Core& core = instruction.core;
     const bool fixed = pattern.kind == Operand::Kind::immediate;
     if (!check_type(core, name, src.type, kMovable) ||
-        (fixed && !check_range(name, "pattern", static_cast<int64_t>(pattern.bits), 1, 7)))
+        (fixed && !check_range(name, range::kPattern, static_cast<int64_t>(pattern.bits))))
         return 0;
     const uint32_t size = size_of(src.type);
     const uint32_t lanes = count > 0 ? count : kVectorBytes / size;

@@ -149,6 +149,17 @@ bool require_arch(const char* name, Arch arch) {
     return false;
 }
 
+bool refuse_value(const char* name, const ParameterRange& range, int64_t value) {
+    Core& core = Core::current();
+    if (!range.holds_on(core.chip().arch)) return true;
+    if (!range.is_harmless) return check_range(name, range.parameter, value, range.least, range.most);
+    core.warn(FindingKind::api_misuse,
+              fmt::format("the {} of {} is {}, but the vendor's debug build takes only {} to {}", range.parameter, name,
+                          value, range.least, range.most),
+              "split the call");
+    return true;
+}
+
 bool require_type(const char* name, DType type, uint32_t on_2201, uint32_t on_3510) {
     return check_type(Core::current(), name, type, {on_2201, on_3510});
 }

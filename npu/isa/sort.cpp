@@ -5,7 +5,6 @@
 namespace asctune::npu {
 namespace {
 
-constexpr LegalTypes kScores{kHalfAndFloat, kHalfAndFloat};
 constexpr int64_t kRecordBytes = 8;
 
 constexpr int64_t kGroup = 32;
@@ -156,7 +155,7 @@ void merge_once(Core& core, const Merge& merge, const std::array<int64_t, 4>& st
 void sort32(const char* name, const Ref& dst, const Ref& scores, const Ref& indices, DType type, int64_t repeats) {
     Instruction instruction(name, Pipe::vec);
     Core& core = instruction.core;
-    if (!check_type(core, name, type, kScores) || !check_range(name, "repeat count", repeats, 0, UINT8_MAX)) return;
+    if (!check_type(core, name, type, legal::Sort32) || !check_range(name, range::kRepeats, repeats)) return;
     const int64_t size = size_of(type);
     const int64_t scores_at = instruction.local(scores, Footprint::run(repeats * kGroup * size), {"score"});
     const int64_t indices_at = instruction.local(indices, Footprint::run(repeats * kGroup * 4), {"index"});
@@ -172,7 +171,7 @@ void sort32(const char* name, const Ref& dst, const Ref& scores, const Ref& indi
 void merge_sorted(const char* name, const Merge& merge) {
     Instruction instruction(name, Pipe::vec);
     Core& core = instruction.core;
-    instruction.require(check_type(core, name, merge.type, kScores));
+    instruction.require(check_type(core, name, merge.type, legal::MrgSort));
     int64_t step = 0;
     for (const uint32_t length : std::span(merge.lengths, merge.list_count)) step += length * kRecordBytes;
     std::array<int64_t, 4> starts{};

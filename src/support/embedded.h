@@ -12,7 +12,6 @@ extern const std::string_view kCardTest;
 extern const std::string_view kCardTestOptions;
 extern const std::string_view kReportStyle;
 extern const std::string_view kAllHeaders;
-extern const std::string_view kCoveragePage;
 
 /// The files of shelf/, by name.
 const std::map<std::string, std::string_view>& shelf_files();

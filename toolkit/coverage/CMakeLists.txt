@@ -1,5 +1,5 @@
 add_executable(print_coverage main.cpp)
-target_link_libraries(print_coverage PRIVATE ascendcl npu_common)
+target_link_libraries(print_coverage PRIVATE npu_common)
 
 set(page ${CMAKE_CURRENT_BINARY_DIR}/coverage.md)
 add_custom_command(OUTPUT ${page}

@@ -7,7 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "npu/isa/instruction_table.h"
+#include "npu/api/calls.h"
+#include "npu/api/conversions.h"
 #include "npu/record/record.h"
 
 namespace asctune::npu {
@@ -16,13 +17,23 @@ namespace {
 constexpr std::string_view kIntroduction = R"(# Coverage
 
 What the virtual NPU implements. `ninja -C build coverage_page` generates this page from
-`npu/isa/instruction_table.cpp`, `toolkit/documented_names.txt` and the toolkit's headers, and a test fails if it is stale.
+`npu/abi/calls.def`, `npu/api/`, `toolkit/documented_names.txt` and the toolkit's headers. A test fails if it is stale.
+)";
+
+constexpr std::string_view kCallsHeading = R"(
+## Calls on tensors
+
+Types in brackets need the form with a count. Some forms of `DataCopy`, `LoadData`, `Mmad` and `Fixpipe` take fewer types
+than their row. `asctune api NAME` also shows a call's operands and the ranges of its parameters.
+
+| Call | dav-2201 | dav-3510 | Pipe | Cost class |
+|---|---|---|---|---|
 )";
 
 constexpr std::string_view kInstructionsHeading = R"(
 ## Element functions
 
-Memory-based calls, `Reg::` calls, the C API and the raw CCE names share these. Any other type is reported as
+The calls on tensors are built on these. `Reg::` calls, the C API and the raw CCE names take all their types. Any other is
 `api-misuse`. The cost class names a row of the chip file. A function of several steps is one that the vendor builds from
 many instructions: the number is assumed, and the time is an estimate.
 
@@ -49,20 +60,28 @@ A name counts as present if the headers have it as an identifier, which does not
 
 std::string_view or_none(std::string_view text) { return text.empty() ? "none" : text; }
 
-std::string names_in(TypeSet set) {
-    if (set == kEveryType) return "all";
-    std::vector<std::string_view> names;
-    for (size_t index = 0; index < kDTypeCount; ++index) {
-        if (has(set, static_cast<DType>(index))) names.push_back(name_of(static_cast<DType>(index)));
-    }
-    return fmt::format("{}", fmt::join(names, ", "));
+std::string_view cost_name(std::optional<CostClass> cost) {
+    return cost ? kCostClassNames.at(static_cast<size_t>(*cost)) : "none";
+}
+
+std::string types_on(Arch arch, const CallTypes& types) {
+    const TypeSet with_count = types.only_with_count.on(arch) & ~types.on(arch);
+    if (with_count == 0) return names_in(types.on(arch));
+    return fmt::format("{}({})", types.on(arch) == 0 ? "" : names_in(types.on(arch)) + " ", names_in(with_count));
 }
 
 void print_tables() {
+    fmt::print("{}", kCallsHeading);
+    for (const ApiCall& call : api_calls()) {
+        // The pairs of Cast have their own table.
+        if (!call.types || call.name == "Cast") continue;
+        fmt::print("| {} | {} | {} | {} | {} |\n", call.name, types_on(Arch::dav2201, *call.types),
+                   types_on(Arch::dav3510, *call.types), pipe_name(call), cost_name(call.work.cost));
+    }
     fmt::print("{}", kInstructionsHeading);
-    for (const Row& row : kInstructionTable) {
-        fmt::print("| {} | {} | {} | {} | {} |\n", row.name, or_none(names_in(row.legal.on_2201)),
-                   or_none(names_in(row.legal.on_3510)), kCostClassNames.at(static_cast<size_t>(row.cost)), row.steps);
+    for (const ElementFunction& row : kElementFunctions) {
+        fmt::print("| {} | {} | {} | {} | {} |\n", row.name, names_in(row.legal.on_2201), names_in(row.legal.on_3510),
+                   cost_name(row.cost), row.steps);
     }
     fmt::print("{}", kCastsHeading);
     for (const CastRow& row : cast_table()) {

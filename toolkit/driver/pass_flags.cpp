@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 #include <llvm/TargetParser/Host.h>
 
+#include <algorithm>
 #include <array>
+
+#include "npu/api/calls.h"
 
 namespace asctune::driver {
 namespace {
@@ -17,8 +20,9 @@ npu::Arch arch_of(const Options& options) {
 
 /// The vendor's compiler runs a kernel that names no kind of core on those that its instructions need.
 bool uses_cube_instructions(const Sources& sources) {
-    return sources.mentions({"Mmad", "MmadMx", "MmadWithSparse", "Fixpipe", "REGIST_MATMUL_OBJ", "BlockMmad",
-                             "asc_mmad", "asc_mmad_sync", "asc_mmad_mx", "asc_mmad_s4", "asc_mmad_sparse", "mad"});
+    return std::ranges::any_of(npu::api_calls(), [&](const npu::ApiCall& call) {
+        return call.is(npu::ApiCall::kNeedsCube) && sources.mentions({call.name});
+    });
 }
 
 Arguments vendor_macros(Pass pass, npu::Arch arch) {

@@ -38,44 +38,14 @@ Strings operations_in(const Declaration& declaration) {
     return found;
 }
 
-/// The coverage page is the instruction table in print, and a test keeps it so. Reading it spares the workbench
-/// from linking the device.
-std::vector<Strings> table_under(std::string_view heading) {
-    std::string_view page = embedded::kCoveragePage;
-    page.remove_prefix(page.find("---|\n", page.find(heading)) + 5);
-    std::vector<Strings> rows;
-    for (const std::string& line : split(page.substr(0, page.find("\n\n")), "\n")) {
-        Strings& cells = rows.emplace_back(words_in(line, "|"));
-        std::ranges::transform(cells, cells.begin(), trim);
-    }
-    return rows;
-}
-
-void add_rows(const std::set<std::string>& operations, const Strings& order, const npu::Chip& chip, ApiEntry& entry) {
-    const size_t column = chip.arch == npu::Arch::dav2201 ? 1 : 2;
-    const std::vector<Strings> table = table_under("## Element functions");
-    for (size_t i = 0; i < std::min(order.size(), table.size()); ++i) {
-        if (operations.contains(order[i]))
-            entry.rows.push_back({chip.name, table[i][0], table[i][column], "", table[i][3]});
-    }
-}
-
-void add_conversions(const npu::Chip& chip, ApiEntry& entry) {
-    for (const Strings& cells : table_under("## Conversions")) {
-        const std::string& modes = cells[chip.arch == npu::Arch::dav2201 ? 2 : 3];
-        if (modes != "none") entry.rows.push_back({chip.name, cells[0], cells[1], modes});
-    }
-}
-
 }  // namespace
 
-ApiEntry look_up_api(const std::string& name, const std::vector<npu::Chip>& chips) {
+ApiEntry look_up_api(const std::string& name, npu::Arch arch) {
     const size_t colons = name.rfind("::");
     const std::string bare = colons == std::string::npos ? name : name.substr(colons + 2);
     const std::string scope = replace_all(name.substr(0, name.size() - bare.size()), "MicroAPI", "Reg");
-    const std::string headers = preprocessed_headers(chips.front().arch);
-    ApiEntry entry;
-    std::map<npu::Arch, std::set<std::string>> operations;
+    const std::string headers = preprocessed_headers(arch);
+    ApiEntry entry{.bare_name = bare};
     std::set<std::string> similar;
     Strings order;
     for (const Declaration& declaration : declarations_in(headers)) {
@@ -97,14 +67,14 @@ ApiEntry look_up_api(const std::string& name, const std::vector<npu::Chip>& chip
             "{}{:.600}", is_cce || declaration.scope.empty() ? "" : "[" + declaration.scope + "] ", trim(text)));
         const bool takes_registers = contains(declaration.scope, "Reg::") || contains(text, "Vector<");
         for (const std::string& operation : operations_in(declaration)) {
-            operations[npu::Arch::dav3510].insert(operation);
-            if (!takes_registers) operations[npu::Arch::dav2201].insert(operation);
+            const size_t index = std::ranges::find(order, operation) - order.begin();
+            if (index >= std::min(order.size(), npu::kOpCount)) continue;
+            entry.functions[npu::Arch::dav3510].insert(static_cast<npu::Op>(index));
+            if (!takes_registers) entry.functions[npu::Arch::dav2201].insert(static_cast<npu::Op>(index));
         }
     }
-    for (const npu::Chip& chip : chips) {
-        add_rows(operations[chip.arch], order, chip, entry);
-        if (bare == "Cast" || (bare == "vcvt" && chip.arch == npu::Arch::dav3510)) add_conversions(chip, entry);
-    }
+    if (const npu::ApiCall& call = npu::api_call(bare); !call.name.empty() && !contains(scope, "Reg::"))
+        entry.call = &call;
     const Strings documented = words_in(read_file(toolkit_folder() / "share/documented_names.txt"), " \n");
     entry.status = !entry.signatures.empty()                  ? "supported"
                    : std::ranges::count(documented, bare) > 0 ? "unsupported"

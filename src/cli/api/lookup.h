@@ -1,28 +1,24 @@
-// What the toolkit's headers and the instruction table say about one call.
+// What the toolkit's headers and the table of API facts say about one call.
 #pragma once
 
-#include "npu/chips/chip.h"
+#include <map>
+#include <set>
+
+#include "npu/api/calls.h"
 #include "src/support/text.h"
 
 namespace asctune {
 
-/// One row of the instruction table, for one chip.
-struct ApiRow {
-    std::string chip;
-    std::string function;  ///< Or a conversion's source type.
-    std::string types;
-    std::string rounding;    ///< Only of a conversion.
-    std::string cost_class;  ///< Only of an element function.
-};
-
 struct ApiEntry {
     std::string status;  ///< "supported", "unsupported" (documented, but not on the virtual NPU) or "unknown".
+    std::string bare_name;
     Strings signatures;
-    std::vector<ApiRow> rows;
+    const npu::ApiCall* call = nullptr;                ///< Its row, unless the name is that of a call on registers.
+    std::map<npu::Arch, std::set<npu::Op>> functions;  ///< Those that its declarations mention.
     Strings similar;
 };
 
-/// `name` may have a scope, such as Reg::Add. The signatures are those of the first chip's architecture.
-ApiEntry look_up_api(const std::string& name, const std::vector<npu::Chip>& chips);
+/// `name` may have a scope, such as Reg::Add. The signatures are those of `arch`.
+ApiEntry look_up_api(const std::string& name, npu::Arch arch);
 
 }  // namespace asctune

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "npu/api/calls.h"
+
 namespace asctune {
 namespace {
 
@@ -11,20 +13,35 @@ using npu::Comparison;
 
 double nan_or(double a, double b, double otherwise) { return std::isnan(a) || std::isnan(b) ? a + b : otherwise; }
 
-constexpr auto kPrimitives = std::to_array<Primitive>({
-    {Op::abs, "Abs", nullptr, false, [](double a, double) { return std::abs(a); }},
-    {Op::relu, "Relu", nullptr, false, [](double a, double) { return a < 0 ? 0 : a; }},
-    {Op::exp, "Exp", nullptr, false, [](double a, double) { return std::exp(a); }},
-    {Op::ln, "Ln", nullptr, false, [](double a, double) { return std::log(a); }},
-    {Op::sqrt, "Sqrt", nullptr, false, [](double a, double) { return std::sqrt(a); }},
-    {Op::add, "Add", "Adds", true, [](double a, double b) { return a + b; }},
-    {Op::sub, "Sub", nullptr, false, [](double a, double b) { return a - b; }},
-    {Op::mul, "Mul", "Muls", true, [](double a, double b) { return a * b; }},
-    {Op::div, "Div", nullptr, false, [](double a, double b) { return a / b; }},
-    {Op::max, "Max", "Maxs", true, [](double a, double b) { return nan_or(a, b, std::max(a, b)); }},
-    {Op::min, "Min", "Mins", true, [](double a, double b) { return nan_or(a, b, std::min(a, b)); }},
-    {Op::prelu, "Prelu", "LeakyRelu", false, [](double a, double b) { return a > 0 ? a : a * b; }},
-});
+/// Takes the names from the first calls that compute `op`. One with a number must serve tensors and registers alike.
+Primitive spelled(Op op, bool commutes, double (*evaluate)(double, double)) {
+    Primitive result{op, nullptr, nullptr, commutes, evaluate};
+    for (const npu::ApiCall& call : npu::api_calls()) {
+        const bool takes_number = call.tensor_count() < call.operands.size();
+        const char*& name = takes_number ? result.with_number : result.call;
+        if (call.work.op == op && name == nullptr && (!takes_number || call.is(npu::ApiCall::kFuses)))
+            name = call.name.c_str();
+    }
+    return result;
+}
+
+const auto& primitives() {
+    static const auto kPrimitives = std::to_array<Primitive>({
+        spelled(Op::abs, false, [](double a, double) { return std::abs(a); }),
+        spelled(Op::relu, false, [](double a, double) { return a < 0 ? 0 : a; }),
+        spelled(Op::exp, false, [](double a, double) { return std::exp(a); }),
+        spelled(Op::ln, false, [](double a, double) { return std::log(a); }),
+        spelled(Op::sqrt, false, [](double a, double) { return std::sqrt(a); }),
+        spelled(Op::add, true, [](double a, double b) { return a + b; }),
+        spelled(Op::sub, false, [](double a, double b) { return a - b; }),
+        spelled(Op::mul, true, [](double a, double b) { return a * b; }),
+        spelled(Op::div, false, [](double a, double b) { return a / b; }),
+        spelled(Op::max, true, [](double a, double b) { return nan_or(a, b, std::max(a, b)); }),
+        spelled(Op::min, true, [](double a, double b) { return nan_or(a, b, std::min(a, b)); }),
+        spelled(Op::prelu, false, [](double a, double b) { return a > 0 ? a : a * b; }),
+    });
+    return kPrimitives;
+}
 
 bool holds(Comparison comparison, double a, double b) {
     return std::array{(a < b), (a > b), a == b, a <= b, a >= b, a != b}.at(static_cast<size_t>(comparison));
@@ -33,8 +50,8 @@ bool holds(Comparison comparison, double a, double b) {
 }  // namespace
 
 const Primitive* primitive(Op op) {
-    const auto* const found = std::ranges::find(kPrimitives, op, &Primitive::op);
-    return found == kPrimitives.end() ? nullptr : found;
+    const auto* const found = std::ranges::find(primitives(), op, &Primitive::op);
+    return found == primitives().end() ? nullptr : found;
 }
 
 size_t ScalarFormula::add(Term term) {
@@ -61,7 +78,7 @@ size_t ScalarFormula::select(size_t condition, size_t if_true, size_t if_false) 
 
 size_t ScalarFormula::compute(Op op, size_t a, size_t b, size_t old) {
     if (const Primitive* simple = primitive(op)) {
-        if (op < Op::add) return add({Kind::compute, static_cast<uint8_t>(op), 0, {a}});
+        if (npu::element_function(op).input_count() == 1) return add({Kind::compute, static_cast<uint8_t>(op), 0, {a}});
         if (simple->commutes && terms_[a].is_number()) std::swap(a, b);
         return add({Kind::compute, static_cast<uint8_t>(op), 0, {a, b}});
     }

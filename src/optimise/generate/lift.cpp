@@ -1,5 +1,6 @@
 #include "src/optimise/generate/lift.h"
 
+#include "npu/api/functions.h"
 #include "src/project/cases/case.h"
 
 namespace asctune {
@@ -48,12 +49,11 @@ private:
     Value result_of(const FlowStep& step) {
         if (step.kind == FlowStep::Kind::copy_in) return input({step.buffer, step.offset > 0});
         const auto op = static_cast<Op>(step.code);
-        const bool is_compute = step.kind == FlowStep::Kind::compute;
-        const bool takes_three =
-            is_compute ? op >= Op::mul_add_dst && op <= Op::mul_dst_add_relu : step.kind == FlowStep::Kind::select;
-        const bool takes_one = is_compute && (op < Op::add || op >= Op::sin);
+        const size_t count = step.kind == FlowStep::Kind::compute  ? npu::element_function(op).input_count()
+                             : step.kind == FlowStep::Kind::select ? 3
+                                                                   : 2;
         std::array<size_t, 3> operands{};
-        for (size_t i = 0; i < (takes_three ? 3U : takes_one ? 1 : 2); ++i) {
+        for (size_t i = 0; i < count; ++i) {
             const Value operand = value_of(step.sources.at(i));
             if (!operand) return std::nullopt;
             operands.at(i) = *operand;

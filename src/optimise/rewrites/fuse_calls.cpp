@@ -1,6 +1,7 @@
 // Turns a chain of memory-based elementwise calls into one vector function, whose values stay in registers.
 #include <regex>
 
+#include "npu/api/calls.h"
 #include "src/optimise/rewrites/catalogue.h"
 #include "src/optimise/rewrites/common/offers.h"
 #include "src/optimise/rewrites/common/registers.h"
@@ -17,10 +18,11 @@ size_t tensors_of(const Node& call) {
                           call.find(&Node::is_assignment).empty() &&
                           // Further template arguments choose a precision, an algorithm or the caller's own mask.
                           !contains(call[0].text, ",");
-    if (!is_plain) return 0;
-    if (call.is(Kind::call, {"Add", "Sub", "Mul", "Div", "Max", "Min"})) return call.arguments().size() == 4 ? 3 : 0;
-    if (call.is(Kind::call, {"Adds", "Muls", "Maxs", "Mins", "LeakyRelu"})) return call.arguments().size() == 4 ? 2 : 0;
-    return call.is(Kind::call, {"Exp", "Ln", "Sqrt", "Abs", "Relu"}) && call.arguments().size() == 3 ? 2 : 0;
+    const npu::ApiCall& facts = npu::api_call(call.name);
+    // The count follows the operands.
+    const bool fuses =
+        is_plain && facts.is(npu::ApiCall::kFuses) && call.arguments().size() == facts.operands.size() + 1;
+    return fuses ? facts.tensor_count() : 0;
 }
 
 std::string element_of(const Operation& call) {

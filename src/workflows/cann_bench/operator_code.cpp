@@ -1,5 +1,6 @@
 #include "src/workflows/cann_bench/operator_code.h"
 
+#include "npu/api/functions.h"
 #include "src/optimise/generate/calls.h"
 #include "src/optimise/generate/catalogue.h"
 #include "src/support/embedded.h"
@@ -72,10 +73,6 @@ std::string output_code(const json& template_match, const std::string& shape) {
 }
 
 size_t add_term(ScalarFormula& formula, const json& term, const std::vector<size_t>& places, Strings& scalars) {
-    static const std::map<std::string, Op> kOps = {
-        {"add", Op::add},   {"sub", Op::sub}, {"mul", Op::mul},  {"div", Op::div}, {"max", Op::max},
-        {"min", Op::min},   {"abs", Op::abs}, {"exp", Op::exp},  {"ln", Op::ln},   {"sqrt", Op::sqrt},
-        {"tanh", Op::tanh}, {"erf", Op::erf}, {"erfc", Op::erfc}};
     static const Strings kComparisons = words_in("lt gt eq le ge ne");
     const std::string op = term.at("op");
     const json& operands = term.at("operands");
@@ -87,7 +84,9 @@ size_t add_term(ScalarFormula& formula, const json& term, const std::vector<size
         return formula.scalar(static_cast<double>(scalars.size() - 1));  // Its value finds its code again.
     }
     if (op == "select") return formula.select(operand(0), operand(1), operand(2));
-    if (kOps.contains(op)) return formula.compute(kOps.at(op), operand(0), operand(1));
+    for (const npu::ElementFunction& function : npu::kElementFunctions) {
+        if (lower(split(function.name, ",").front()) == op) return formula.compute(function.op, operand(0), operand(1));
+    }
     const auto comparison = static_cast<npu::Comparison>(std::ranges::find(kComparisons, op) - kComparisons.begin());
     return formula.compare(comparison, operand(0), operand(1));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendc/cube/modes.h"
+#include "ascendc/legal_types.h"
 #include "ascendc/system.h"
 #include "npu/abi/cube.h"
 
@@ -74,10 +75,7 @@ struct DataCopyEnhancedParams {
 namespace asctune::api {
 
 /// The calls on tensors take fewer bursts than the instruction of dav-3510.
-inline bool has_few_bursts(const char* name, int64_t bursts) {
-    constexpr int64_t kMost = 4095;
-    return bursts <= kMost || check_range(name, "block count", bursts, 0, kMost);
-}
+inline bool has_few_bursts(const char* name, int64_t bursts) { return check_range(name, range::kBursts, bursts); }
 
 template <typename T, Space to, typename U, Space from>
 void copy(const char* name, const Tensor<T, to>& dst, const Tensor<U, from>& src, uint64_t bursts, int64_t length,
@@ -192,7 +190,12 @@ struct LoopModeParams {
 
 inline void SetLoopModePara(const LoopModeParams& loops, DataCopyMVType direction) {
     if (!Vnpu::require_arch("SetLoopModePara", Vnpu::Arch::dav3510)) return;
-    const auto axis = [](uint32_t size, uint64_t dst, uint64_t src) {
+    const auto axis = [to_ub = direction == DataCopyMVType::OUT_TO_UB](uint32_t size, uint64_t dst, uint64_t src) {
+        Vnpu::check_range("SetLoopModePara", Vnpu::range::kLoopSize, size);
+        if (size > 1) {
+            Vnpu::check_range("SetLoopModePara", Vnpu::range::kLoopStrideInUb, to_ub ? dst : src);
+            Vnpu::check_range("SetLoopModePara", Vnpu::range::kLoopStrideInGlobal, to_ub ? src : dst);
+        }
         return Vnpu::CopyAxis{size, static_cast<int64_t>(dst), static_cast<int64_t>(src)};
     };
     Vnpu::copy_loops(direction == DataCopyMVType::OUT_TO_UB) = {

@@ -99,6 +99,9 @@ template <typename Dst, typename Src, typename Params>
 void copy_matrices(const Dst& dst, const Src& src, const Params& params, bool by_columns, int64_t count,
                    int64_t src_step) {
     constexpr int64_t kSize = sizeof(typename Dst::PrimType);
+    if (!by_columns &&
+        !check_range("DataCopy", range::kStrideToFractals, max(params.dstNzC0Stride, params.dstNzNStride)))
+        return;
     copy_to_fractals({dst.ref(),
                       src.ref(),
                       dst.kElementType,
@@ -190,8 +193,11 @@ struct Nz2NdParamsFull {
 
 template <typename T>
 void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2NdParamsFull& params) {
-    if (!Vnpu::check_range("DataCopy", "larger of nValue and dValue", max(params.nValue, params.dValue), 0, 8192) ||
-        !Vnpu::check_range("DataCopy", "larger of ndNum and srcNStride", max(params.ndNum, params.srcNStride), 0, 4095))
+    if (!ASCTUNE_REQUIRE("DataCopy with Nz2NdParamsFull", DataCopyFromFractals, repeats, src) ||
+        !Vnpu::check_range("DataCopy", Vnpu::range::kSideFromFractals, max(params.nValue, params.dValue)) ||
+        !Vnpu::check_range("DataCopy", Vnpu::range::kCountFromFractals, max(params.ndNum, params.srcNStride)) ||
+        (params.ndNum > 1 &&
+         !Vnpu::check_range("DataCopy", Vnpu::range::kStrideFromFractals, params.srcNdMatrixStride)))
         return;
     constexpr int64_t kRowBytes = BLOCK_CUBE * sizeof(T);
     for (uint32_t matrix = 0; matrix < params.ndNum; ++matrix) {

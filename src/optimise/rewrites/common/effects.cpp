@@ -3,33 +3,23 @@
 
 #include <regex>
 
+#include "npu/api/calls.h"
+
 namespace asctune {
 namespace {
 
 bool is_listed(std::string_view list, const std::string& name) { return contains(list, " " + name + " "); }
 
-/// These write their first operand and only read the others.
-constexpr std::string_view kElementwise =
-    " Cast Duplicate Add Sub Mul Div Max Min And Or Not Adds Subs Muls Divs Maxs Mins Abs Neg Exp Ln Sqrt Rsqrt"
-    " Reciprocal Relu LeakyRelu AddRelu SubRelu ShiftLeft ShiftRight ";
-constexpr std::string_view kPlain =
-    " DataCopy DataCopyPad Copy Compare Compares CompareScalar Select Brcb Gather CreateVecIndex WholeReduceSum"
-    " WholeReduceMax WholeReduceMin BlockReduceSum BlockReduceMax BlockReduceMin PairReduceSum LoadAlign LoadUnAlign"
-    " LoadUnAlignPre Load StoreAlign StoreUnAlign StoreUnAlignPost Store ReduceSum ReduceMax ReduceMin LoadData"
-    " LoadDataWithTranspose Mmad Fixpipe ";
-constexpr std::string_view kAccumulating = " Axpy MulAddDst FusedMulAdd FusedMulAddRelu MulDstAdd MulAddRelu ";
-
 /// A call on the cube's memories that we do not know counts as one of the vector pipe, which a cube core lacks.
-npu::Pipe pipe_of(const Operation& call) {
+npu::Pipe pipe_of(const Operation& call, const npu::ApiCall& facts) {
     const auto is_global = [](const Access& access) { return access.place.memory.kind == Memory::Kind::global; };
-    if (call.name == "Mmad") return npu::Pipe::cube;
-    if (call.name == "Fixpipe") return npu::Pipe::fixpipe;
+    if (facts.is(npu::ApiCall::kNeedsCube) && !facts.operands.empty()) return facts.work.pipe;
     if (is_global(call.accesses.front()) && call.accesses.front().writes)
         return is_on_cube(call.accesses.back().place.memory) ? npu::Pipe::vec : npu::Pipe::mte3;
     if (std::ranges::any_of(call.accesses, is_global)) return npu::Pipe::mte2;
     const bool fills_bias =
         call.name == "DataCopy" && positions_of(call.accesses.front().place.memory) == Strings{"C2"};
-    return fills_bias || call.name.starts_with("LoadData") ? npu::Pipe::mte1 : npu::Pipe::vec;
+    return fills_bias || facts.work.pipe == npu::Pipe::mte1 ? npu::Pipe::mte1 : npu::Pipe::vec;
 }
 
 bool sets_state(const Operation& call) {
@@ -67,18 +57,16 @@ void work_out_effects(Operation& operation) {
         return;
     }
     if (operation.object.memory.kind != Memory::Kind::none || operation.name.starts_with("InitBuf")) return;
-    const bool accumulates = is_listed(kAccumulating, operation.name) || operation.name == "Scatter";
-    const bool is_known = accumulates || is_listed(kPlain, operation.name) || is_listed(kElementwise, operation.name);
+    const npu::ApiCall& facts = npu::api_call(operation.name);
+    const bool is_known = !facts.operands.empty();
     const bool is_copy = contains(lower(operation.name), "copy");
     for (size_t i = 0; i < operation.arguments.size(); ++i) {
         const Value& argument = operation.arguments[i];
         if (argument.memory.kind == Memory::Kind::none) continue;
-        const bool is_scratch = i == 2 && operation.is({"ReduceSum", "ReduceMax", "ReduceMin"});
-        const bool writes = i == 0 || is_scratch;
         operation.accesses.push_back(
-            {argument, !writes || accumulates, writes, !is_known && (argument.memory.is_local() || !is_copy)});
+            {argument, facts.reads(i), facts.writes(i), !is_known && (argument.memory.is_local() || !is_copy)});
     }
-    if (!operation.accesses.empty()) operation.pipe = pipe_of(operation);
+    if (!operation.accesses.empty()) operation.pipe = pipe_of(operation, facts);
 }
 
 Polynomial size_of(const std::string& element) {
@@ -143,7 +131,7 @@ bool Operation::is_queue_call() const {
 }
 
 bool Operation::is_elementwise() const {
-    return (is_listed(kElementwise, name) || is_listed(kAccumulating, name)) && has_data() && arguments.size() >= 3 &&
+    return npu::api_call(name).is(npu::ApiCall::kElementwise) && has_data() && arguments.size() >= 3 &&
            arguments.size() <= 4 && arguments.back().memory.kind == Memory::Kind::none;
 }
 

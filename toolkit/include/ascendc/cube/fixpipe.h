@@ -126,8 +126,12 @@ void fixpipe(const Dst& dst, const Src& src, const Ref& table, const Params& par
     copy.relu = params.reluEn;
     copy.splits_channels = params.isChannelSplit;
     if constexpr (kIsOlder) {
-        if (format == CO2Layout::ROW_MAJOR)
+        if (format == CO2Layout::ROW_MAJOR) {
+            if (!check_range("Fixpipe", range::kResultRows, params.mSize) ||
+                (params.ndNum > 1 && !check_range("Fixpipe", range::kResultSourceStride, params.srcNdStride)))
+                return;
             copy.matrices = {params.ndNum, params.dstNdStride * kSize, params.srcNdStride * kMatrixStepUnit};
+        }
     } else {
         if (!require_arch("FixpipeParamsArch3510", Arch::dav3510) ||
             !check_range("Fixpipe", "dualDstCtl", params.dualDstCtl, 0, 2))
@@ -143,6 +147,11 @@ void fixpipe(const Dst& dst, const Src& src, const Ref& table, const Params& par
             copy.src_row_step = more.srcNzC0Stride * kResultRowBytes;
         }
     }
+    if (!(local_space(copy.dst.address) == Space::l1 && !copy.to_global
+              ? ASCTUNE_REQUIRE("Fixpipe to L1", FixpipeToL1, repeats, dst)
+              : ASCTUNE_REQUIRE("Fixpipe", Fixpipe, repeats, dst)) ||
+        (copy.matrices.count > 1 && !check_range("Fixpipe", range::kResultStride, copy.matrices.dst_step / kSize)))
+        return;
     // The vendor's call begins with a barrier, except on dav-2201's way to L1.
     if (kArch == Arch::dav3510 || copy.to_global) imply_order(Pipe::fixpipe, Pipe::fixpipe);
     copy_results("Fixpipe", copy);

@@ -70,6 +70,9 @@ struct InitConstValueParams {
 
 template <typename T, typename U = PrimT<T>>
 void Fill(const LocalTensor<T>& dst, const InitConstValueParams<U>& params) {
+    if (!Vnpu::check_range("Fill", Vnpu::range::kFillCounts,
+                           max(max(params.repeatTimes, params.blockNum), params.dstGap)))
+        return;
     Vnpu::fill_matrix("Fill", dst.ref(), dst.kElementType, params.repeatTimes, params.blockNum, params.dstGap,
                       Vnpu::bits_of(params.initValue));
 }
@@ -102,6 +105,9 @@ using LoadData2dParams = LoadData2DParams;
 
 template <typename T, Vnpu::Space from>
 void LoadData(const LocalTensor<T>& dst, const Vnpu::Tensor<T, from>& src, const LoadData2DParams& params) {
+    if (!(from == Vnpu::Space::gm ? ASCTUNE_REQUIRE("LoadData from global memory", LoadDataFromGlobal, repeats, dst)
+                                  : ASCTUNE_REQUIRE("LoadData with LoadData2DParams", LoadDataInRepeats, repeats, dst)))
+        return;
     if (params.ifTranspose && sizeof(PrimT<T>) != 2)
         return Vnpu::report_misuse("LoadData2DParams transposes only 16-bit elements", "use LoadDataWithTranspose");
     Vnpu::load_fractals("LoadData", {dst.ref(),
@@ -140,7 +146,9 @@ struct LoadData2DParamsV2 {
 template <typename T, typename U, Vnpu::Space from>
 void LoadData(const LocalTensor<T>& dst, const Vnpu::Tensor<U, from>& src, const LoadData2DParamsV2& params) {
     static_assert(sizeof(PrimT<T>) == sizeof(PrimT<U>), "LoadData does not convert elements");
-    if (!Vnpu::require_arch("LoadData with LoadData2DParamsV2", Vnpu::Arch::dav3510)) return;
+    if (!Vnpu::require_arch("LoadData with LoadData2DParamsV2", Vnpu::Arch::dav3510) ||
+        !ASCTUNE_REQUIRE("LoadData with LoadData2DParamsV2", LoadDataOfMatrix, repeats, src))
+        return;
     const int64_t first = params.kStartPosition * __builtin_llabs(params.srcStride) + params.mStartPosition;
     Vnpu::FractalLoad load{
         dst.ref(),         src.ref() + first * Vnpu::kFractalBytes, src.kElementType, from == Vnpu::Space::gm, {}, {},
@@ -171,7 +179,9 @@ void LoadData(const LocalTensor<U>& dst, const LocalTensor<T>& src, const LocalT
 template <typename T, typename U>
 void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& indices,
                         const LoadData2DParams& params) {
-    if (!Vnpu::require_arch("LoadDataWithSparse", Vnpu::Arch::dav2201)) return;
+    if (!Vnpu::require_arch("LoadDataWithSparse", Vnpu::Arch::dav2201) ||
+        !ASCTUNE_REQUIRE("LoadDataWithSparse", LoadDataWithSparse, repeats, dst))
+        return;
     const int64_t skipped = params.startIndex * Vnpu::kFractalBytes;
     Vnpu::load_fractals("LoadDataWithSparse",
                         {dst.ref(), src.ref() + skipped, dst.kElementType, false, {}, {params.repeatTimes, 1, 1}});
@@ -201,6 +211,10 @@ struct LoadData2dTransposeParams {
 template <typename T>
 void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                            const LoadData2dTransposeParams& params) {
+    const bool to_left = Vnpu::local_space(dst.ref().address) == Vnpu::Space::l0a;
+    if (!(to_left ? ASCTUNE_REQUIRE("LoadDataWithTranspose to L0A", LoadDataWithTransposeToLeft, repeats, dst)
+                  : ASCTUNE_REQUIRE("LoadDataWithTranspose", LoadDataWithTranspose, repeats, dst)))
+        return;
     const int64_t square = Vnpu::square_fractals(dst.kElementType);
     Vnpu::load_fractals("LoadDataWithTranspose", {dst.ref(),
                                                   src.ref() + params.startIndex * square * Vnpu::kFractalBytes,
@@ -217,6 +231,7 @@ inline constexpr uint8_t PAD_SIZE = 4;
 enum class FmatrixMode : uint8_t { FMATRIX_LEFT, FMATRIX_RIGHT };
 
 inline void SetFmatrix(uint16_t height, uint16_t width, const uint8_t pad[PAD_SIZE], const FmatrixMode& mode) {
+    Vnpu::check_range("SetFmatrix", Vnpu::range::kImageSide, max(height, width));
     Vnpu::cube_registers().images[static_cast<size_t>(mode)] = {height, width, {pad[0], pad[1], pad[2], pad[3]}};
 }
 template <typename T>
@@ -240,6 +255,7 @@ struct LoadDataRepeatParam {
 using LoadDataRepeatParamWithStride = LoadDataRepeatParam;
 
 inline void SetLoadDataRepeat(const LoadDataRepeatParam& params) {
+    Vnpu::check_range("SetLoadDataRepeat", Vnpu::range::kRepeatMode, params.repeatMode);
     Vnpu::cube_registers().window_repeats = params.repeatTime;
     Vnpu::cube_registers().window_stride = params.dstStride;
 }
@@ -300,6 +316,12 @@ struct LoadData3DParamsV2 {
 template <typename T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAULT_CONFIG, typename U = PrimT<T>>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& params) {
     if (params.enSmallK) Vnpu::report_unsupported("LoadData with enSmallK");
+    if (!ASCTUNE_REQUIRE("a 3D LoadData", LoadDataOfWindows, repeats, dst) ||
+        !Vnpu::check_range("LoadData", Vnpu::range::kWindowStride, params.strideW) ||
+        !Vnpu::check_range("LoadData", Vnpu::range::kWindowStride, params.strideH) ||
+        !Vnpu::check_range("LoadData", Vnpu::range::kDilation, min(params.dilationFilterW, params.dilationFilterH)) ||
+        !Vnpu::check_range("LoadData", Vnpu::range::kFirstWindow, params.mStartPt))
+        return;
     if (config.isSetFMatrix)
         SetFmatrix(params.l1H, params.l1W, params.padList, static_cast<FmatrixMode>(params.fMatrixCtrl));
     if (config.isSetPadding) SetLoadDataPaddingValue(params.padValue);

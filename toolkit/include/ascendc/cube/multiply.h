@@ -39,6 +39,7 @@ template <typename Dst, typename Left, typename Right>
 void mmad(const char* name, Product::Kind kind, const Dst& dst, const Left& left, const Right& right,
           const AscendC::MmadParams& params, const Ref* bias = nullptr) {
     using Start = Product::Start;
+    if (bias != nullptr && !ASCTUNE_REQUIRE("Mmad with a bias", MmadWithBias, repeats, left)) return;
     const bool from_table = bias == nullptr ? params.cmatrixSource : local_space(bias->address) != Space::l0c;
     const Start start = params.cmatrixInitVal && !params.isBias ? Start::zero
                         : from_table                            ? Start::bias

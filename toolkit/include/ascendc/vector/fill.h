@@ -62,7 +62,7 @@ struct BrcbRepeatParams {
 
 template <typename T>
 void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t repeats, const BrcbRepeatParams& steps) {
-    Vnpu::check_range("Brcb", "block stride", steps.dstBlkStride, 1, UINT16_MAX);
+    Vnpu::check_range("Brcb", Vnpu::range::kBlockStride, steps.dstBlkStride);
     Vnpu::broadcast_blocks("Brcb", Vnpu::vector(dst, steps.dstBlkStride, steps.dstRepStride), src.ref(), repeats);
 }
 
@@ -87,8 +87,7 @@ template <typename T, bool isSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, Vnpu::Mask mask, int64_t repeats,
           const CopyRepeatParams& steps) {
     ASCTUNE_REQUIRE("Copy", Copy, repeats, dst);
-    if (Vnpu::kArch == Vnpu::Arch::dav2201)
-        Vnpu::check_range("Copy", "repeat stride", max(steps.dstRepeatSize, steps.srcRepeatSize), 0, 4095);
+    Vnpu::check_range("Copy", Vnpu::range::kCopyRepeatStride, max(steps.dstRepeatSize, steps.srcRepeatSize));
     Vnpu::copy_repeats("Copy", Vnpu::vector(dst, steps.dstStride, steps.dstRepeatSize),
                        Vnpu::vector(src, steps.srcStride, steps.srcRepeatSize), mask.over<isSetMask, T>(repeats));
 }

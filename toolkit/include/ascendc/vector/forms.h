@@ -1,8 +1,8 @@
 // What turns the count, mask and stride arguments of a memory-based call into the core's operands.
 #pragma once
 
+#include "ascendc/legal_types.h"
 #include "ascendc/system.h"
-#include "ascendc/vector/legal_types.h"
 
 namespace AscendC {
 

@@ -32,13 +32,13 @@ void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTen
 template <typename T>
 void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base,
              int32_t count) {
-    ASCTUNE_REQUIRE("Scatter", Gather, count, dst);
+    ASCTUNE_REQUIRE("Scatter", Scatter, count, dst);
     Vnpu::scatter("Scatter", dst.ref() + base, Vnpu::vector(src), offsets.ref(), Vnpu::first_n(count));
 }
 template <typename T>
 void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base,
              Vnpu::Mask mask, int64_t repeats, uint8_t repeatStride) {
-    ASCTUNE_REQUIRE("Scatter", Gather, repeats, dst);
+    ASCTUNE_REQUIRE("Scatter", Scatter, repeats, dst);
     Vnpu::scatter("Scatter", dst.ref() + base, Vnpu::vector(src, 1, repeatStride), offsets.ref(),
                   mask.over<true, T>(repeats));
 }
@@ -98,7 +98,7 @@ void Interleave(const LocalTensor<T>& low, const LocalTensor<T>& high, const Loc
 }
 template <typename T>
 void DeInterleave(const LocalTensor<T>& even, const LocalTensor<T>& odd, const LocalTensor<T>& src, int32_t count) {
-    ASCTUNE_REQUIRE("DeInterleave", Interleave, count, src);
+    ASCTUNE_REQUIRE("DeInterleave", DeInterleave, count, src);
     const uint64_t pairs = static_cast<uint32_t>(count) / 2;
     // A destination that is also the source is written last.
     const bool oddFirst = even.GetPhyAddr() == src.GetPhyAddr();

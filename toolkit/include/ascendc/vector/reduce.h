@@ -16,7 +16,7 @@ void reduce_each(const char* name, AscendC::ReduceType type, ReduceScope scope, 
                  const AscendC::LocalTensor<U>& src, Mask mask, int64_t repeats, int32_t dst_step, int32_t block_stride,
                  int32_t repeat_stride, AscendC::ReduceOrder order = {}) {
     require_type_of<Form::repeats>(name, src.kElementType,
-                                   scope == ReduceScope::repeat ? legal::ReduceRepeat : legal::ReduceParts);
+                                   scope == ReduceScope::repeat ? legal::ReduceRepeat : legal::ReduceDataBlock);
     // A sum of 16-bit integers has 32 bits.
     if (type == AscendC::ReduceType::SUM) require_type_of<Form::repeats>(name, dst.kElementType, legal::ReduceSum);
     reduce(name, static_cast<Reduction>(type), scope, static_cast<ReduceLayout>(order), vector(dst, 1, dst_step),

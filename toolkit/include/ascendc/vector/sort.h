@@ -27,7 +27,7 @@ struct MrgSort4Info {
           ifExhaustedSuspension(stopWhenExhausted),
           validBit(lists),
           repeatTimes(static_cast<uint8_t>(repeats)) {
-        if (repeats > UINT8_MAX) Vnpu::check_range("MrgSort4Info", "repeat count", repeats, 0, UINT8_MAX);
+        Vnpu::check_range("MrgSort4Info", Vnpu::range::kRepeats, repeats);
     }
 
     uint16_t elementLengths[MRG_SORT_ELEMENT_LEN] = {};
@@ -55,10 +55,16 @@ void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const Local
 template <typename T>
 void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const MrgSort4Info& params) {
     const uint16_t* const lengths = params.elementLengths;
+    if (params.validBit != 3 && params.validBit != 7 && params.validBit != 15)
+        return Vnpu::report_misuse("the validBit of MrgSort is not 3, 7 or 15", "merge the first 2, 3 or 4 lists");
+    const auto lists = static_cast<uint32_t>(__builtin_popcount(params.validBit));
+    for (uint32_t list = 0; list < lists; ++list) {
+        if (!Vnpu::check_range("MrgSort", Vnpu::range::kListLength, lengths[list])) return;
+    }
     Vnpu::merge_sorted("MrgSort", {dst.ref(),
                                    {src.src1.ref(), src.src2.ref(), src.src3.ref(), src.src4.ref()},
                                    {lengths[0], lengths[1], lengths[2], lengths[3]},
-                                   static_cast<uint32_t>(__builtin_popcount(params.validBit & 15)),
+                                   lists,
                                    dst.kElementType,
                                    params.ifExhaustedSuspension,
                                    params.repeatTimes});
@@ -84,7 +90,9 @@ void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const uint
 
 /// On these chips scores need no packing, so `concat` only becomes another name of `src`.
 template <typename T>
-void Concat(LocalTensor<T>& concat, const LocalTensor<T>& src, const LocalTensor<T>& /*scratch*/, int32_t /*repeats*/) {
+void Concat(LocalTensor<T>& concat, const LocalTensor<T>& src, const LocalTensor<T>& /*scratch*/, int32_t repeats) {
+    ASCTUNE_REQUIRE("Concat", Concat, repeats, src);
+    Vnpu::check_range("Concat", Vnpu::range::kAdvisedRepeats, repeats);
     concat = src;
 }
 
@@ -99,6 +107,8 @@ void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTe
 template <typename T>
 void Extract(const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices, const LocalTensor<T>& records,
              int32_t repeats) {
+    if (!ASCTUNE_REQUIRE("Extract", Extract, repeats, scores)) return;
+    Vnpu::check_range("Extract", Vnpu::range::kAdvisedRepeats, repeats);
     const uint64_t count = uint64_t{32} * static_cast<uint32_t>(repeats);
     const auto extractScores = [&] { Vnpu::move_axes("Extract", scores, records, {{count, 1, GetSortLen<T>(1)}}); };
     const bool scoresLast = scores.GetPhyAddr() == records.GetPhyAddr();
