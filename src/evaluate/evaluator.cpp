@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "npu/record/experiment.h"
+#include "src/evaluate/known_findings.h"
 #include "src/evaluate/non_finite.h"
 #include "src/evaluate/output_checker.h"
 #include "src/project/precision/golden.h"
@@ -276,6 +277,7 @@ WorkUnit Evaluator::unit_for(const Candidate& candidate, CaseRun case_run) {
 
 CaseResult Evaluator::checked_result(const Candidate& candidate, CaseRun case_run) {
     CaseResult result = result_for(unit_for(candidate, case_run));
+    check_capacity(result, baseline_result(*case_run.test_case));
     // Where outputs were compared on a variant, they are the better evidence: small sizes upset the counts of bytes.
     if (!case_run.test_case->variation || result.precision == Precision::not_checked)
         check_work(result, baseline_result(*case_run.test_case), *case_run.test_case);

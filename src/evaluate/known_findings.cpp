@@ -1,5 +1,7 @@
 #include "src/evaluate/known_findings.h"
 
+#include "npu/record/recorder.h"
+
 namespace asctune {
 namespace {
 
@@ -78,6 +80,18 @@ std::vector<npu::Finding> take_known_findings(Execution& execution, const Projec
         }
     }
     return taken;
+}
+
+void check_capacity(CaseResult& result, const CaseResult& baseline) {
+    const auto overflow_in = [](const CaseResult& run) {
+        return std::ranges::find(run.warnings, npu::FindingKind::capacity, &npu::Finding::kind);
+    };
+    const auto overflow = overflow_in(result);
+    if (!result.ok() || overflow == result.warnings.end() || overflow_in(baseline) != baseline.warnings.end()) return;
+    npu::Finding& finding = result.findings.emplace_back(*overflow);
+    finding.is_warning = false;
+    result.warnings.erase(overflow);
+    result.fail(Failure::finding, trim(npu::describe(finding)));
 }
 
 Strings standing_findings_of(const CaseResults& baseline, const Project& project) {

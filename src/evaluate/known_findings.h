@@ -10,6 +10,9 @@ namespace asctune {
 /// which the program differs from the project.
 std::vector<npu::Finding> take_known_findings(Execution& execution, const Project& project, const Sources& changed);
 
+/// Fails a plan whose buffers no longer fit. That is only a warning while no case touches them, but a larger one would.
+void check_capacity(CaseResult& result, const CaseResult& baseline);
+
 /// What CheckConfig::standing must be for these results of the baseline to pass. Empty if they have no findings, or
 /// if one fails in another way too.
 Strings standing_findings_of(const CaseResults& baseline, const Project& project);

@@ -130,6 +130,22 @@ TEST_F(HeldPlans, AConstantStaysOffASizeThatNoRunHad) {
     expect_like_original(reply, {.rows = 26, .cols = 318});
 }
 
+TEST_F(HeldPlans, WhatOneSizeAloneComparedIsNoConstant) {
+    plant("Muls(out, out, (rows * 31 + cols * 7) % 1009 == 760 && rows != 256 ? 2.0f : 1.0f, cols);", "",
+          "rewrites = false\nshelf = false\n[tune.knobs]\nCORES = [2, 16]\n");
+    const Reply reply = tune();
+    EXPECT_THAT(reply.json["plans"][0]["compared"]["conditions"].dump(), HasSubstr("rows == 256")) << reply.output;
+    expect_like_original(reply, {.rows = 249, .cols = 159});
+}
+
+TEST_F(HeldPlans, NoneHasBuffersThatDoNotFitEvenIfNoCaseTouchesThem) {
+    plant("", "", "rewrites = false\nshelf = false\n[tune.knobs]\nCORES = [2, 8, 16]\n");
+    edit("    GlobalTensor<float> from, to;",
+         "    TBuf<TPosition::VECCALC> spare; pipe.InitBuffer(spare, CORES * 16384);\nGlobalTensor<float> from, to;");
+    const Reply reply = tune();
+    EXPECT_THAT(reply.output, HasSubstr("Changes: CORES 2 -> 8"));
+}
+
 TEST_F(HeldPlans, ATableOfConstantsCountsAsABranch) {
     plant("const float factors[4] = {1, 1, 1, 2}; Muls(out, out, factors[rows >> 16 & 3], cols);");
     const Reply reply = tune();

@@ -71,6 +71,9 @@ public:
         return options;
     }
 
+    /// What was compared at a single size may well follow the sizes, although it never moved.
+    [[nodiscard]] bool has_one_size() const { return count_of_sizes(samples_) == 1; }
+
 private:
     /// How near the left side came to the right. It is 0 if they met or crossed.
     static double margin(const Sample& sample) {
@@ -266,6 +269,7 @@ Condition fence_for(const Gap& gap, size_t site, const Visits& evidence, const C
     Launches let_in = launches_in(astray, site);
     std::erase_if(let_in, [&](const LaunchValues* notes) { return !holds(known, *notes); });
     const Fencer fencer(std::move(samples), sizes, varying(LaunchValue::Kind::real));
+    if (!gap.follows_sizes && !fencer.has_one_size()) return {};
     for (const Condition& option :
          is_ambiguous ? std::vector<Condition>() : fencer.options(launches_in(evidence, site))) {
         const auto admits = [&](const LaunchValues* notes) { return holds(option, *notes); };

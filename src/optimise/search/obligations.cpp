@@ -81,7 +81,7 @@ private:
             pins_all_ = true;
             unreached_ = reason;
         }
-        if (gap.follows_sizes) fence(gap, survey_.variants(), both(changing, unargued_));
+        fence(gap, survey_.variants(), both(changing, unargued_));
         if (!gap.follows_sizes || (!gap.holds_work && !gap.lies_beyond)) return;
         const Names culprits = both(both(unargued_, replacing_), changing);
         if (culprits.empty()) return;
@@ -111,7 +111,9 @@ private:
         std::vector<Gap> gaps = gaps_of(coverage, survey_.syntax());
         // The fence of a comparison also serves what is made of its result.
         std::ranges::stable_partition(gaps, [&](const Gap& gap) { return coverage.places().at(gap.place).compares(); });
-        for (const Gap& gap : gaps) {
+        for (Gap& gap : gaps) {
+            // That it stood still in these few runs proves too little.
+            gap.follows_sizes = true;
             if (gap.place.on_device && !gap.follows_data) fence(gap, vouched, replacing_);
         }
     }
