@@ -138,6 +138,17 @@ TEST_F(HeldPlans, WhatOneSizeAloneComparedIsNoConstant) {
     expect_like_original(reply, {.rows = 249, .cols = 159});
 }
 
+TEST_F(HeldPlans, AWayOnWhichAConstantWasWrongStaysShutAtOtherSizes) {
+    plant("Muls(out, out, rows % CORES == CORES - 1 && cols % 8 == 7 ? 2.0f : 1.0f, cols);", "",
+          "rewrites = false\nshelf = false\n[tune.knobs]\nCORES = [2, 16]\n");
+    expect_like_original(tune(), {.rows = 153, .cols = 207});
+}
+
+TEST_F(HeldPlans, AWayOnWhichATemplateWasWrongStaysShutBesideData) {
+    plant("Muls(out, out, (rows == cols ? 2.0f : 1.0f) + (First(in) - First(in)), cols);");
+    expect_like_original(tune(), {.rows = 200, .cols = 200});
+}
+
 TEST_F(HeldPlans, NoneHasBuffersThatDoNotFitEvenIfNoCaseTouchesThem) {
     plant("", "", "rewrites = false\nshelf = false\n[tune.knobs]\nCORES = [2, 8, 16]\n");
     edit("    GlobalTensor<float> from, to;",

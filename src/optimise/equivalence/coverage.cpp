@@ -136,6 +136,11 @@ bool Coverage::add(const Coverage& other) {
     return is_new;
 }
 
+bool Gap::is_taken_in(const Coverage& coverage) const {
+    const auto seen = coverage.places().find(place);
+    return seen != coverage.places().end() && (seen->second.taken & (missing_outcome ? 2 : 1)) != 0;
+}
+
 std::vector<Gap> gaps_of(const Coverage& coverage, const Syntax& syntax) {
     GapReader reader(coverage, syntax);
     std::vector<Gap> gaps;

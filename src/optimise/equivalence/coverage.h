@@ -70,6 +70,9 @@ struct Gap {
     bool lies_beyond = false;      ///< A larger value than any run had would take it.
     std::string_view code;         ///< Of the whole statement. Empty if that was not found.
     std::string_view body;         ///< What follows the condition of an `if`, a loop or a `switch`.
+
+    /// Whether the condition had its missing outcome there.
+    [[nodiscard]] bool is_taken_in(const Coverage& coverage) const;
 };
 
 std::vector<Gap> gaps_of(const Coverage& coverage, const Syntax& syntax);

@@ -264,7 +264,7 @@ Condition fence_for(const Gap& gap, size_t site, const Visits& evidence, const C
     std::ranges::copy_if(survey.variants(), std::back_inserter(astray), [&](const Visit* visit) {
         const Variation variation = visit->input.variation.value_or(Variation());
         return variation.kind == Variation::Kind::sizes && !variation.has_new_attributes &&
-               (seen_in(visit).taken & (gap.missing_outcome ? 2 : 1)) != 0;
+               gap.is_taken_in(visit->coverage);
     });
     Launches let_in = launches_in(astray, site);
     std::erase_if(let_in, [&](const LaunchValues* notes) { return !holds(known, *notes); });

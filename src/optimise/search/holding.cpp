@@ -67,11 +67,20 @@ public:
     }
 
 private:
+    [[nodiscard]] Evidence evidence() const {
+        Evidence evidence{right_, right_, wrong_};
+        std::erase_if(evidence.vouched, [&](const Visit* visit) { return !runs_template(results_.at(visit)); });
+        std::erase_if(evidence.different, [&](const Visit* visit) {
+            const Variation variation = variation_of(*visit);
+            return variation.kind != Kind::sizes || variation.has_new_attributes ||
+                   results_.at(visit).failure != Failure::precision;
+        });
+        return evidence;
+    }
+
     /// Returns false if there can be none.
     bool set_conditions() {
-        Visits vouched = right_;
-        std::erase_if(vouched, [&](const Visit* visit) { return !runs_template(results_.at(visit)); });
-        obligations_ = obligations_of(version_, fork_ ? &*fork_ : nullptr, survey_, vouched);
+        obligations_ = obligations_of(version_, fork_ ? &*fork_ : nullptr, survey_, evidence());
         conditions_ = obligations_.conditions;
         if (wrong_.empty()) rejection_.reset();
         if (obligations_.is_refused || (wrong_.empty() && !obligations_.culprits.empty()))

@@ -15,6 +15,15 @@ Phrase reason_at(const Gap& gap) {
                   place_of(gap.place));
 }
 
+Phrase suspicion_of(const Gap& gap) {
+    return phrase("it was wrong wherever the branch at {} went the other way",
+                  "{} 处的分支走向另一侧时，其结果均不正确", place_of(gap.place));
+}
+
+bool is_taken_in(const Visits& visits, const Gap& gap) {
+    return std::ranges::any_of(visits, [&](const Visit* visit) { return gap.is_taken_in(visit->coverage); });
+}
+
 class Auditor {
 public:
     Auditor(const Version& version, const Fork& fork, const Survey& survey)
@@ -37,9 +46,10 @@ public:
         }
     }
 
-    Obligations run(const Visits& vouched) {
+    Obligations run(const Evidence& evidence) {
         for (const Gap& gap : gaps_) gap.place.on_device ? check_kernel_gap(gap) : check_host_gap(gap);
-        if (!replacing_.empty()) fence_template(vouched);
+        if (!replacing_.empty()) fence_template(evidence);
+        if (!evidence.different.empty()) fence_differences(evidence);
         check_unreached_code();
         pin_arguments();
         if (pins_all_) pin_attributes();
@@ -102,19 +112,36 @@ private:
         });
     }
 
-    /// A template has none of the kernel's branches, so it may stand in only for the ways on which it was right.
-    void fence_template(const Visits& vouched) {
+    /// The ways that neither a listed case nor any of `visits` took.
+    [[nodiscard]] std::vector<Gap> kernel_gaps_in(const Visits& visits) const {
         Coverage coverage;
-        for (const Visits& visits : {survey_.listed(), vouched}) {
-            for (const Visit* visit : visits) coverage.add(visit->coverage);
+        for (const Visits& some : {survey_.listed(), visits}) {
+            for (const Visit* visit : some) coverage.add(visit->coverage);
         }
         std::vector<Gap> gaps = gaps_of(coverage, survey_.syntax());
+        std::erase_if(gaps, [](const Gap& gap) { return !gap.place.on_device; });
+        // That a comparison stood still in these few runs proves too little.
+        for (Gap& gap : gaps) gap.follows_sizes = true;
         // The fence of a comparison also serves what is made of its result.
         std::ranges::stable_partition(gaps, [&](const Gap& gap) { return coverage.places().at(gap.place).compares(); });
-        for (Gap& gap : gaps) {
-            // That it stood still in these few runs proves too little.
-            gap.follows_sizes = true;
-            if (gap.place.on_device && !gap.follows_data) fence(gap, vouched, replacing_);
+        return gaps;
+    }
+
+    /// A template has none of the kernel's branches, so it may stand in only for the ways on which it was right.
+    void fence_template(const Evidence& evidence) {
+        for (const Gap& gap : kernel_gaps_in(evidence.vouched)) {
+            if (!gap.follows_data) {
+                fence(gap, evidence.vouched, replacing_);
+            } else if (is_taken_in(evidence.different, gap)) {
+                blame(replacing_, suspicion_of(gap), true);
+            }
+        }
+    }
+
+    /// A bound around the sizes that went wrong may still let in others that take the same way.
+    void fence_differences(const Evidence& evidence) {
+        for (const Gap& gap : kernel_gaps_in(evidence.right)) {
+            if (is_taken_in(evidence.different, gap)) fence(gap, evidence.right, both(unargued_, argued_));
         }
     }
 
@@ -243,8 +270,8 @@ private:
 
 }  // namespace
 
-Obligations obligations_of(const Version& version, const Fork* fork, const Survey& survey, const Visits& vouched) {
-    return fork == nullptr ? Obligations() : Auditor(version, *fork, survey).run(vouched);
+Obligations obligations_of(const Version& version, const Fork* fork, const Survey& survey, const Evidence& evidence) {
+    return fork == nullptr ? Obligations() : Auditor(version, *fork, survey).run(evidence);
 }
 
 std::optional<Phrase> require_separate_buffers(std::vector<Condition>& conditions, const Survey& survey) {

@@ -16,9 +16,15 @@ struct Obligations {
     bool is_refused = false;            ///< No condition can keep the change from code that no run reached.
 };
 
-/// `fork` is null where the sources cannot be read, as on a card. `vouched` are the variants on which the version's
-/// template, if it has one, ran and was right.
-Obligations obligations_of(const Version& version, const Fork* fork, const Survey& survey, const Visits& vouched);
+/// The variants on which the version has been compared so far.
+struct Evidence {
+    Visits right;
+    Visits vouched;    ///< Those of `right` on which its template ran.
+    Visits different;  ///< Other sizes on which it ran to the end, with other results.
+};
+
+/// `fork` is null where the sources cannot be read, as on a card.
+Obligations obligations_of(const Version& version, const Fork* fork, const Survey& survey, const Evidence& evidence);
 
 /// Adds to each site that its buffers must not overlap. Returns why that cannot be tested, if it cannot.
 std::optional<Phrase> require_separate_buffers(std::vector<Condition>& conditions, const Survey& survey);

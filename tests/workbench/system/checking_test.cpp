@@ -24,8 +24,10 @@ TEST_F(Checking, ACubeKernelHasItsBoundItsFloorAndItsPipesInTheTrace) {
         int main() {
             const Buffer<half> a(256 * 2048), b(256 * 2048), c(256 * 256);
             asctune_shelf::Matmul<half, half, true>({2, 0, 0, 32768, 4, 0, 256 << 10}, nullptr, 256, 256, 2048, c, a, b);
+            aclrtSynchronizeStream(nullptr);
         })");
-    const Reply reply = asctune("run op/op.asc --warm-l2 --trace trace.json -I " ASCTUNE_SOURCE_DIR "/templates");
+    const Reply reply = asctune("run op/op.asc --warm-l2 --trace trace.json -I " ASCTUNE_SOURCE_DIR
+                                "/templates -I " ASCTUNE_SOURCE_DIR);
     ASSERT_EQ(reply.status, 0) << reply.output;
     const auto& launch = reply.json["launches"][0];
     EXPECT_EQ(launch["bound"], "CUBE");

@@ -134,9 +134,12 @@ void quantize(const Call& call, const Local<Dst>& dst, const Local<Src>& src, co
              dst.kElementType == DType::i8 && src.kElementType != DType::bf16);
 }
 
-inline void antiquantize(const Call& call, Scaling scaling) {
+/// Integers that become halves are scaled in half, unless `in_float`. Everything else is scaled in float.
+inline void antiquantize(const Call& call, Scaling scaling, bool in_float = false) {
+    const DType from = scaling.src.data.type;
     scaling.offset_first = true;
-    if (scaling.dst.data.type == DType::f16 && scaling.scale.data.type != DType::f8e8m0) scaling.work = DType::f16;
+    if (!in_float && scaling.dst.data.type == DType::f16 && (from == DType::i8 || from == DType::i4x2))
+        scaling.work = DType::f16;
     rescale(call, scaling);
 }
 
@@ -207,7 +210,9 @@ ASCTUNE_HIGH_LEVEL(Dequantize, (const DequantizeConfig& config, ASCTUNE_TYPES), 
 ASCTUNE_HIGH_LEVEL(AntiQuantize, (const AntiQuantizeConfig& config, ASCTUNE_TYPES), (ASCTUNE_TENSORS, ASCTUNE_FACTORS),
                    (const AntiQuantizeParams& params), {
                        ASCTUNE_BY_POLICY(config.policy, config.kDim != 0);
-                       antiquantize(call, scaling);
+                       antiquantize(call, scaling,
+                                    config.policy == AntiQuantizePolicy::PER_TENSOR ||
+                                        config.policy == AntiQuantizePolicy::PER_CHANNEL);
                    })
 
 ASCTUNE_HIGH_LEVEL(AscendQuant,
