@@ -144,6 +144,12 @@ TEST_F(HeldPlans, AWayOnWhichAConstantWasWrongStaysShutAtOtherSizes) {
     expect_like_original(tune(), {.rows = 153, .cols = 207});
 }
 
+TEST_F(HeldPlans, ARemainderByAConstantIsTriedWhereItsTwoValuesDisagree) {
+    plant("Muls(out, out, rows % CORES == 0 && cols % 16 == 1 ? 2.0f : 1.0f, cols);", "",
+          "rewrites = false\nshelf = false\n[tune.knobs]\nCORES = [2, 16]\n");
+    expect_like_original(tune(), {.rows = 42, .cols = 257});
+}
+
 TEST_F(HeldPlans, AWayOnWhichATemplateWasWrongStaysShutBesideData) {
     plant("Muls(out, out, (rows == cols ? 2.0f : 1.0f) + (First(in) - First(in)), cols);");
     expect_like_original(tune(), {.rows = 200, .cols = 200});

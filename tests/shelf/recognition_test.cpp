@@ -20,10 +20,12 @@ protected:
     }
 };
 
+constexpr const char* kTemplates = ASCTUNE_SOURCE_DIR "/templates";
+
 TEST_F(Shelf, TemplatesAreRightOnRandomShapes) {
     for (const std::string program : {"reductions", "layouts"}) {
         const Exit exit = run({kProgram, "run", ASCTUNE_SOURCE_DIR "/tests/shelf/programs/" + program + ".asc", "-I",
-                               ASCTUNE_SOURCE_DIR "/templates", "-I", ASCTUNE_SOURCE_DIR, "--on", "virtual"});
+                               kTemplates, "-I", ASCTUNE_SOURCE_DIR, "--on", "virtual"});
         EXPECT_TRUE(exit.ok()) << exit.output;
         for (const char* form : {"passed", program == "layouts" ? "shelf_broadcast" : "shelf_ar_recompute"})
             EXPECT_THAT(exit.output, HasSubstr(form));
@@ -33,8 +35,8 @@ TEST_F(Shelf, TemplatesAreRightOnRandomShapes) {
 TEST_F(Shelf, TheMatmulIsRightOnRandomShapesOnBothArchitectures) {
     const std::string program = ASCTUNE_SOURCE_DIR "/tests/shelf/programs/products.asc";
     for (const char* chip : {"Ascend950PR", "Ascend910B1"}) {
-        const Exit exit = run({kProgram, "run", program, "-I", ASCTUNE_SOURCE_DIR "/templates", "-I",
-                               ASCTUNE_SOURCE_DIR, "--on", "virtual", "--soc", chip});
+        const Exit exit = run(
+            {kProgram, "run", program, "-I", kTemplates, "-I", ASCTUNE_SOURCE_DIR, "--on", "virtual", "--soc", chip});
         EXPECT_TRUE(exit.ok()) << exit.output;
         EXPECT_THAT(exit.output, HasSubstr("passed"));
     }

@@ -1,5 +1,7 @@
 #include "toolkit/runtime/stream_order.h"
 
+#include <ranges>
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -129,12 +131,12 @@ void StreamOrder::check_cores(StreamId stream, const Task& task) const {
 void StreamOrder::do_on_host(const Task& task) {
     const std::scoped_lock lock(mutex_);
     for (const auto& [id, stream] : streams_) {
-        for (auto earlier = stream.pending.rbegin(); earlier != stream.pending.rend(); ++earlier) {
-            const std::optional<Clash> clash = clash_of(earlier->reach.touches, task.reach.touches);
+        for (const auto& earlier : std::views::reverse(stream.pending)) {
+            const std::optional<Clash> clash = clash_of(earlier.reach.touches, task.reach.touches);
             if (!clash) continue;
             report({.kind = npu::FindingKind::race,
-                    .where = npu::Location::of(earlier->site),
-                    .message = fmt::format("{} may still be running when {} ({}) uses bytes that it {}s", earlier->name,
+                    .where = npu::Location::of(earlier.site),
+                    .message = fmt::format("{} may still be running when {} ({}) uses bytes that it {}s", earlier.name,
                                            task.name, npu::brief(task.site), verb_for(clash->earlier)),
                     .fix = "call aclrtSynchronizeStream between them; copies, fills and frees wait for no stream",
                     .other = npu::Location::of(task.site)});

@@ -1,5 +1,7 @@
 #include "src/optimise/equivalence/exploration.h"
 
+#include <numeric>
+
 #include "src/optimise/equivalence/steering.h"
 
 namespace asctune {
@@ -125,6 +127,28 @@ void Exploration::aim_at(const std::set<int64_t>& sizes) {
         for (const int64_t wanted : sizes) {
             for (const Family::Size& size : family.sizes()) {
                 if (const auto variant = family.with_size(size, wanted)) variants.push_back(*variant);
+            }
+        }
+    }
+    survey.visit(variants);
+}
+
+void Exploration::aim_beside_new_ways(const std::set<int64_t>& divisors) {
+    constexpr size_t kMostWays = 6;
+    constexpr int64_t kMostElements = 1 << 20;
+    Cases variants;
+    size_t ways = 0;
+    // The rarest ways were found last.
+    for (const Visit* visit : Visits(survey.variants().rbegin(), survey.variants().rend())) {
+        const auto like = std::ranges::find_if(
+            families_, [&](const Family& family) { return is_like(visit->input, family.base()->input); });
+        if (!visit->took_new_way || kind_of(*visit) != Kind::sizes || like == families_.end() ||
+            visit->input.elements() > kMostElements || ++ways > kMostWays)
+            continue;
+        for (const Family::Size& size : like->sizes()) {
+            for (const int64_t divisor : divisors) {
+                Case variant = size.set_in(visit->input, size.in(visit->input) + std::lcm(divisor, size.unit));
+                if (variant.elements() <= kMostElements) variants.push_back(std::move(variant));
             }
         }
     }

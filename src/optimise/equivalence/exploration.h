@@ -14,6 +14,9 @@ public:
 
     /// Visits each of these sizes, in every extent.
     void aim_at(const std::set<int64_t>& sizes);
+    /// Adds each of these divisors to the sizes that opened a way. The remainder stays, but not that of another
+    /// divisor.
+    void aim_beside_new_ways(const std::set<int64_t>& divisors);
     /// Where a plan leaves the usual bases to the original, varies all but the sizes of an input that it takes over.
     void vary_within(const std::function<bool(const Visit&)>& takes_over);
 

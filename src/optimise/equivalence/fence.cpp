@@ -34,7 +34,7 @@ Term itself(size_t id) {
     return {"{0}", {id}, [=](const LaunchValues& notes) { return notes.value_of(id); }};
 }
 
-Term combined(size_t one, const char* sign, size_t other, std::function<double(double, double)> combine) {
+Term combined(size_t one, const char* sign, size_t other, const std::function<double(double, double)>& combine) {
     return {fmt::format("static_cast<int64_t>({{0}}) {} {{1}}", sign), {one, other}, [=](const LaunchValues& notes) {
                 return combine(notes.value_of(one), notes.value_of(other));
             }};

@@ -27,7 +27,7 @@ std::set<int64_t> telling_sizes(const Version& version) {
     double before = 1;
     double after = 1;
     for (const auto& [name, move] : moves) {
-        sizes.insert({move.second, move.second + 1});
+        sizes.insert({move.second - 1, move.second, move.second + 1});
         before *= static_cast<double>(move.first);
         after *= static_cast<double>(move.second);
     }
@@ -35,6 +35,18 @@ std::set<int64_t> telling_sizes(const Version& version) {
         if (!moves.empty() && product < INT32_MAX) sizes.insert(static_cast<int64_t>(product));
     }
     return sizes;
+}
+
+/// The former values of the changed constants that the sources take a remainder by.
+std::set<int64_t> former_divisors(const Version& version) {
+    std::set<int64_t> divisors;
+    for (const Change& change : version.changes()) {
+        const auto divides = [&](const auto& source) {
+            return contains(replace_all(source.second, "% ", "%"), "%" + change.name);
+        };
+        if (change.from > 1 && std::ranges::any_of(version.candidate, divides)) divisors.insert(change.from);
+    }
+    return divisors;
 }
 
 bool runs_template(const CaseResult& result) {
@@ -53,6 +65,7 @@ public:
 
     Holding run() {
         exploration_.aim_at(telling_sizes(version_));
+        exploration_.aim_beside_new_ways(former_divisors(version_));
         for (int turn = 0; turn < kMostTurns; ++turn) {
             if (!set_conditions()) return {.rejection = rejection_};
             const size_t known = survey_.variants().size();

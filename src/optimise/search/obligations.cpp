@@ -20,8 +20,8 @@ Phrase suspicion_of(const Gap& gap) {
                   "{} 处的分支走向另一侧时，其结果均不正确", place_of(gap.place));
 }
 
-bool is_taken_in(const Visits& visits, const Gap& gap) {
-    return std::ranges::any_of(visits, [&](const Visit* visit) { return gap.is_taken_in(visit->coverage); });
+auto taking(const Gap& gap) {
+    return [&gap](const Visit* visit) { return gap.is_taken_in(visit->coverage); };
 }
 
 class Auditor {
@@ -48,7 +48,7 @@ public:
 
     Obligations run(const Evidence& evidence) {
         for (const Gap& gap : gaps_) gap.place.on_device ? check_kernel_gap(gap) : check_host_gap(gap);
-        if (!replacing_.empty()) fence_template(evidence);
+        if (!replacing_.empty()) fence_template(evidence.vouched);
         if (!evidence.different.empty()) fence_differences(evidence);
         check_unreached_code();
         pin_arguments();
@@ -113,13 +113,12 @@ private:
     }
 
     /// The ways that neither a listed case nor any of `visits` took.
-    [[nodiscard]] std::vector<Gap> kernel_gaps_in(const Visits& visits) const {
+    [[nodiscard]] std::vector<Gap> gaps_in(const Visits& visits) const {
         Coverage coverage;
         for (const Visits& some : {survey_.listed(), visits}) {
             for (const Visit* visit : some) coverage.add(visit->coverage);
         }
         std::vector<Gap> gaps = gaps_of(coverage, survey_.syntax());
-        std::erase_if(gaps, [](const Gap& gap) { return !gap.place.on_device; });
         // That a comparison stood still in these few runs proves too little.
         for (Gap& gap : gaps) gap.follows_sizes = true;
         // The fence of a comparison also serves what is made of its result.
@@ -128,20 +127,26 @@ private:
     }
 
     /// A template has none of the kernel's branches, so it may stand in only for the ways on which it was right.
-    void fence_template(const Evidence& evidence) {
-        for (const Gap& gap : kernel_gaps_in(evidence.vouched)) {
-            if (!gap.follows_data) {
-                fence(gap, evidence.vouched, replacing_);
-            } else if (is_taken_in(evidence.different, gap)) {
-                blame(replacing_, suspicion_of(gap), true);
-            }
+    void fence_template(const Visits& vouched) {
+        for (const Gap& gap : gaps_in(vouched)) {
+            if (gap.place.on_device && !gap.follows_data) fence(gap, vouched, replacing_);
         }
     }
 
-    /// A bound around the sizes that went wrong may still let in others that take the same way.
+    /// A bound around the sizes that went wrong may still let in others that take the same way. A way is to blame if
+    /// only wrong runs took it, or if all of them did and no listed case.
     void fence_differences(const Evidence& evidence) {
-        for (const Gap& gap : kernel_gaps_in(evidence.right)) {
-            if (is_taken_in(evidence.different, gap)) fence(gap, evidence.right, both(unargued_, argued_));
+        const auto shut = [&](const Gap& gap) {
+            if (gap.follows_data) blame(replacing_, suspicion_of(gap), true);
+            Visits clear = evidence.right;
+            std::erase_if(clear, taking(gap));
+            fence(gap, clear, both(both(unargued_, argued_), replacing_));
+        };
+        for (const Gap& gap : gaps_in(evidence.right)) {
+            if (std::ranges::any_of(evidence.different, taking(gap))) shut(gap);
+        }
+        for (const Gap& gap : gaps_in({})) {
+            if (std::ranges::all_of(evidence.different, taking(gap))) shut(gap);
         }
     }
 

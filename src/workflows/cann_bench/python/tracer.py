@@ -13,9 +13,10 @@ from typing import Any
 import graph
 import operations
 import symbols
-import templates
 from symbols import Number, Unsupported, require
 from task_module import Golden, Json, attributes_of, describe, flat, grouped
+
+import templates
 
 TYPES = "float16 bfloat16 float32 float64 int8 uint8 int16 uint16 int32 uint32 int64 uint64 bool".split()  # noqa: SIM905
 ALIASES = {**operations.TYPES, "int": "int32", "long": "int64", "short": "int16"}
