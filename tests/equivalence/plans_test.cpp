@@ -150,6 +150,19 @@ TEST_F(HeldPlans, ARemainderByAConstantIsTriedWhereItsTwoValuesDisagree) {
     expect_like_original(tune(), {.rows = 42, .cols = 257});
 }
 
+TEST_F(HeldPlans, AComparisonThatStoodStillGivesNoBound) {
+    plant("Muls(out, out, rows % 256 == 0 && rows / 256 % 3 == 0 ? 2.0f : 1.0f, cols);");
+    expect_like_original(tune(), {.rows = 768});
+}
+
+TEST_F(HeldPlans, AConstantThatSteersAResultStaysAsItIs) {
+    plant("Muls(out, out, rows / CORES == 5 ? 2.0f : 1.0f, cols);", "",
+          "rewrites = false\nshelf = false\n[tune.knobs]\nCORES = [2, 16]\n");
+    const Reply reply = tune();
+    expect_like_original(reply, {.rows = 11});
+    EXPECT_THAT(reply.output, Not(HasSubstr("Changes: CORES")));
+}
+
 TEST_F(HeldPlans, AWayOnWhichATemplateWasWrongStaysShutBesideData) {
     plant("Muls(out, out, (rows == cols ? 2.0f : 1.0f) + (First(in) - First(in)), cols);");
     expect_like_original(tune(), {.rows = 200, .cols = 200});

@@ -1,7 +1,5 @@
 #include "src/optimise/equivalence/exploration.h"
 
-#include <numeric>
-
 #include "src/optimise/equivalence/steering.h"
 
 namespace asctune {
@@ -23,6 +21,17 @@ bool is_like(const Case& one, const Case& other) {
     const auto json = [](const auto& entry) { return entry.second.json; };
     return std::ranges::equal(one.inputs, other.inputs, {}, layout, layout) &&
            std::ranges::equal(one.attributes, other.attributes, {}, json, json);
+}
+
+/// A size in proportion to a constant meets its new value as it met the old. One that grows by the old value keeps its
+/// remainder, but not that of the new.
+std::set<int64_t> moved(int64_t size, std::span<const Move> moves) {
+    std::set<int64_t> sizes;
+    for (const Move& move : moves) {
+        sizes.insert((size * move.to + move.from - 1) / move.from);
+        if (move.is_divisor) sizes.insert(size + move.from);
+    }
+    return sizes;
 }
 
 }  // namespace
@@ -133,9 +142,9 @@ void Exploration::aim_at(const std::set<int64_t>& sizes) {
     survey.visit(variants);
 }
 
-void Exploration::aim_beside_new_ways(const std::set<int64_t>& divisors) {
+void Exploration::aim_beside_new_ways(std::span<const Move> moves) {
     constexpr size_t kMostWays = 6;
-    constexpr int64_t kMostElements = 1 << 20;
+    constexpr int64_t kMostElements = 1 << 19;
     Cases variants;
     size_t ways = 0;
     // The rarest ways were found last.
@@ -146,9 +155,10 @@ void Exploration::aim_beside_new_ways(const std::set<int64_t>& divisors) {
             visit->input.elements() > kMostElements || ++ways > kMostWays)
             continue;
         for (const Family::Size& size : like->sizes()) {
-            for (const int64_t divisor : divisors) {
-                Case variant = size.set_in(visit->input, size.in(visit->input) + std::lcm(divisor, size.unit));
-                if (variant.elements() <= kMostElements) variants.push_back(std::move(variant));
+            for (const int64_t units : moved(size.in(visit->input) / size.unit, moves)) {
+                Case variant = size.set_in(visit->input, units * size.unit);
+                if (units > 0 && units * size.unit <= size.limit && variant.elements() <= kMostElements)
+                    variants.push_back(std::move(variant));
             }
         }
     }

@@ -5,6 +5,13 @@
 
 namespace asctune {
 
+/// What a plan does to a constant.
+struct Move {
+    int64_t from = 0;
+    int64_t to = 0;
+    bool is_divisor = false;  ///< The sources take a remainder by it.
+};
+
 class Exploration {
 public:
     /// Does all that depends on no plan.
@@ -14,9 +21,8 @@ public:
 
     /// Visits each of these sizes, in every extent.
     void aim_at(const std::set<int64_t>& sizes);
-    /// Adds each of these divisors to the sizes that opened a way. The remainder stays, but not that of another
-    /// divisor.
-    void aim_beside_new_ways(const std::set<int64_t>& divisors);
+    /// Moves the sizes that opened a way to where a changed constant may open it, or no longer does.
+    void aim_beside_new_ways(std::span<const Move> moves);
     /// Where a plan leaves the usual bases to the original, varies all but the sizes of an input that it takes over.
     void vary_within(const std::function<bool(const Visit&)>& takes_over);
 

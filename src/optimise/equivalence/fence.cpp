@@ -189,6 +189,7 @@ private:
             if (margin * sign <= 0) return;
             distances.push_back(std::abs(margin));
         }
+        if (distances.front() == distances.back()) return;
         if (std::ranges::is_sorted(distances, std::greater()))
             options.push_back({term.compared("<=", margins->rbegin()->first, std::less_equal())});
         if (std::ranges::is_sorted(distances))

@@ -67,9 +67,11 @@ private:
         if (const auto below = wrong.lower_bound(*listed.begin()); below != wrong.begin()) {
             const double bound = *right.upper_bound(*std::prev(below));
             const auto whole = static_cast<int64_t>(bound);
+            // What went wrong at one size may do so at its multiples.
+            const auto failed = static_cast<int64_t>(*std::prev(below));
             add({{fmt::format("{{}} >= {}", whole), {id}},
                  [=](const LaunchValues& notes) { return notes.value_of(id) >= bound; }},
-                {whole + 1, whole * 3 / 2, 2 * whole + 1});
+                {whole + 1, whole * 3 / 2, 2 * whole + 1, 2 * failed, 3 * failed});
         }
     }
 

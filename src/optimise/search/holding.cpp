@@ -16,37 +16,35 @@ constexpr int kMostTurns = 32;
 
 Variation variation_of(const Visit& visit) { return visit.input.variation.value_or(Variation()); }
 
-/// Tails begin beside a tile, and divisions go wrong beside the share of all cores.
-std::set<int64_t> telling_sizes(const Version& version) {
-    std::map<std::string, std::pair<int64_t, int64_t>> moves;
+std::vector<Move> moves_of(const Version& version) {
+    std::map<std::string, Move> by_name;
     for (const Change& change : version.changes()) {
         if (change.place.file == kDispatchFile) continue;
-        moves.try_emplace(change.name, change.from, 0).first->second.second = change.to;
+        const auto divides = [&](const auto& source) {
+            return contains(replace_all(source.second, "% ", "%"), "%" + change.name);
+        };
+        const Move first{.from = change.from, .is_divisor = std::ranges::any_of(version.candidate, divides)};
+        by_name.try_emplace(change.name, first).first->second.to = change.to;
     }
+    std::vector<Move> moves;
+    for (const auto& [name, move] : by_name) moves.push_back(move);
+    return moves;
+}
+
+/// Tails begin beside a tile, and divisions go wrong beside the share of all cores.
+std::set<int64_t> telling_sizes(std::span<const Move> moves) {
     std::set<int64_t> sizes;
     double before = 1;
     double after = 1;
-    for (const auto& [name, move] : moves) {
-        sizes.insert({move.second - 1, move.second, move.second + 1});
-        before *= static_cast<double>(move.first);
-        after *= static_cast<double>(move.second);
+    for (const Move& move : moves) {
+        sizes.insert({move.to - 1, move.to, move.to + 1});
+        before *= static_cast<double>(move.from);
+        after *= static_cast<double>(move.to);
     }
     for (const double product : {3 * before, after, after + before}) {
         if (!moves.empty() && product < INT32_MAX) sizes.insert(static_cast<int64_t>(product));
     }
     return sizes;
-}
-
-/// The former values of the changed constants that the sources take a remainder by.
-std::set<int64_t> former_divisors(const Version& version) {
-    std::set<int64_t> divisors;
-    for (const Change& change : version.changes()) {
-        const auto divides = [&](const auto& source) {
-            return contains(replace_all(source.second, "% ", "%"), "%" + change.name);
-        };
-        if (change.from > 1 && std::ranges::any_of(version.candidate, divides)) divisors.insert(change.from);
-    }
-    return divisors;
 }
 
 bool runs_template(const CaseResult& result) {
@@ -64,8 +62,13 @@ public:
     }
 
     Holding run() {
-        exploration_.aim_at(telling_sizes(version_));
-        exploration_.aim_beside_new_ways(former_divisors(version_));
+        std::vector<Move> moves = moves_of(version_);
+        exploration_.aim_at(telling_sizes(moves));
+        // Counts of buffers stand in no proportion to a size.
+        constexpr int64_t kMostBuffers = 4;
+        std::erase_if(moves,
+                      [](const Move& move) { return move.from < 1 || std::max(move.from, move.to) <= kMostBuffers; });
+        exploration_.aim_beside_new_ways(moves);
         for (int turn = 0; turn < kMostTurns; ++turn) {
             if (!set_conditions()) return {.rejection = rejection_};
             const size_t known = survey_.variants().size();

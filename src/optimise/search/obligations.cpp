@@ -20,6 +20,8 @@ Phrase suspicion_of(const Gap& gap) {
                   "{} 处的分支走向另一侧时，其结果均不正确", place_of(gap.place));
 }
 
+std::string_view head_of(const Gap& gap) { return gap.code.substr(0, gap.code.size() - gap.body.size()); }
+
 auto taking(const Gap& gap) {
     return [&gap](const Visit* visit) { return gap.is_taken_in(visit->coverage); };
 }
@@ -85,13 +87,18 @@ private:
         const Phrase reason = reason_at(gap);
         // A template drops every branch of the kernel, and other changes only meet the calls behind one.
         const Names changing = gap.holds_work ? both(unargued_, argued_) : Names();
+        // What stood still under a constant's old value may move under its new one.
+        const bool has_constant = mentions(head_of(gap), unargued_);
+        Gap moving = gap;
+        moving.follows_sizes |= has_constant;
+        if (gap.follows_data && has_constant) fence(moving, survey_.variants(), unargued_);
         if (gap.follows_data) return blame(both(changing, replacing_), reason, true);
         if (survey_.sites().empty()) return blame(changing, reason, true);
         if (!changing.empty()) {
             pins_all_ = true;
             unreached_ = reason;
         }
-        fence(gap, survey_.variants(), both(changing, unargued_));
+        fence(moving, survey_.variants(), both(changing, unargued_));
         if (!gap.follows_sizes || (!gap.holds_work && !gap.lies_beyond)) return;
         const Names culprits = both(both(unargued_, replacing_), changing);
         if (culprits.empty()) return;
@@ -138,6 +145,11 @@ private:
     void fence_differences(const Evidence& evidence) {
         const auto shut = [&](const Gap& gap) {
             if (gap.follows_data) blame(replacing_, suspicion_of(gap), true);
+            // The fence follows the original's condition, and the plan's own may hold at other sizes.
+            Names steering;
+            std::ranges::copy_if(unargued_, std::inserter(steering, steering.end()),
+                                 [&](const std::string& name) { return mentions(head_of(gap), {name}); });
+            blame(steering, suspicion_of(gap), true);
             Visits clear = evidence.right;
             std::erase_if(clear, taking(gap));
             fence(gap, clear, both(both(unargued_, argued_), replacing_));
