@@ -8,7 +8,7 @@
 namespace asctune {
 namespace {
 
-std::string place_of(const CodePlace& place) { return fmt::format("{}:{}", place.file, place.line); }
+std::string place_of(const auto& place) { return fmt::format("{}:{}", place.file, place.line); }
 
 Phrase reason_at(const Gap& gap) {
     return phrase("it can affect a branch at {} that no run reached", "可能影响 {} 处从未运行到的分支",
@@ -21,6 +21,23 @@ Phrase suspicion_of(const Gap& gap) {
 }
 
 std::string_view head_of(const Gap& gap) { return gap.code.substr(0, gap.code.size() - gap.body.size()); }
+
+/// What stood still under a constant's old value may move under its new one.
+Gap moving(Gap gap) {
+    gap.follows_sizes = true;
+    return gap;
+}
+
+/// Each `if` and `?:` that tests the constant, and neither clamps a length to it nor just leaves.
+Nodes decisions_by(const std::string& constant, const Syntax& syntax) {
+    return syntax.root().find([&](const Node& node) {
+        if (node.kind != Node::Kind::branch && node.kind != Node::Kind::choice) return false;
+        const auto is_plain = [&](const Node& arm) {
+            return !mentions(arm.text, {constant, "exit", "abort", "throw"}) && arm.find(Node::Kind::jump).empty();
+        };
+        return !node[0].value && mentions(node[0].text, {constant}) && std::ranges::all_of(node.arguments(), is_plain);
+    });
+}
 
 auto taking(const Gap& gap) {
     return [&gap](const Visit* visit) { return gap.is_taken_in(visit->coverage); };
@@ -46,9 +63,13 @@ public:
         for (const Change& change : version.changes()) {
             if (change.place.file == kDispatchFile) unargued_.erase(change.name);
         }
+        for (const std::string& name : unargued_) {
+            for (const Node* decision : decisions_by(name, survey.syntax())) steering_.emplace(name, decision);
+        }
     }
 
     Obligations run(const Evidence& evidence) {
+        refuse_steering_constants(evidence);
         for (const Gap& gap : gaps_) gap.place.on_device ? check_kernel_gap(gap) : check_host_gap(gap);
         if (!replacing_.empty()) fence_template(evidence.vouched);
         if (!evidence.different.empty()) fence_differences(evidence);
@@ -83,22 +104,28 @@ private:
         }
     }
 
+    /// A fence follows the original's condition, which holds at other sizes once its constant has changed. So a
+    /// constant that chooses between two computations may change only if both have run, and gave the same results.
+    void refuse_steering_constants(const Evidence& evidence) {
+        for (const auto& [name, decision] : steering_) {
+            const auto tests_it = [&](const Gap& gap) { return contains(head_of(gap), (*decision)[0].text); };
+            if (evidence.different.empty() && std::ranges::none_of(gaps_, tests_it)) continue;
+            blame({name}, phrase("{} decides what {} computes", "{} 决定了 {} 处的计算内容", name, place_of(*decision)),
+                  true);
+        }
+    }
+
     void check_kernel_gap(const Gap& gap) {
         const Phrase reason = reason_at(gap);
         // A template drops every branch of the kernel, and other changes only meet the calls behind one.
         const Names changing = gap.holds_work ? both(unargued_, argued_) : Names();
-        // What stood still under a constant's old value may move under its new one.
-        const bool has_constant = mentions(head_of(gap), unargued_);
-        Gap moving = gap;
-        moving.follows_sizes |= has_constant;
-        if (gap.follows_data && has_constant) fence(moving, survey_.variants(), unargued_);
         if (gap.follows_data) return blame(both(changing, replacing_), reason, true);
         if (survey_.sites().empty()) return blame(changing, reason, true);
         if (!changing.empty()) {
             pins_all_ = true;
             unreached_ = reason;
         }
-        fence(moving, survey_.variants(), both(changing, unargued_));
+        fence(mentions(head_of(gap), unargued_) ? moving(gap) : gap, survey_.variants(), both(changing, unargued_));
         if (!gap.follows_sizes || (!gap.holds_work && !gap.lies_beyond)) return;
         const Names culprits = both(both(unargued_, replacing_), changing);
         if (culprits.empty()) return;
@@ -145,11 +172,6 @@ private:
     void fence_differences(const Evidence& evidence) {
         const auto shut = [&](const Gap& gap) {
             if (gap.follows_data) blame(replacing_, suspicion_of(gap), true);
-            // The fence follows the original's condition, and the plan's own may hold at other sizes.
-            Names steering;
-            std::ranges::copy_if(unargued_, std::inserter(steering, steering.end()),
-                                 [&](const std::string& name) { return mentions(head_of(gap), {name}); });
-            blame(steering, suspicion_of(gap), true);
             Visits clear = evidence.right;
             std::erase_if(clear, taking(gap));
             fence(gap, clear, both(both(unargued_, argued_), replacing_));
@@ -174,11 +196,10 @@ private:
     }
 
     void check_unreached_code() {
-        const auto place = [](const Node& node) { return fmt::format("{}:{}", node.file, node.line); };
         for (size_t site = 0; site < survey_.sites().size(); ++site) {
             const LaunchSite& launch = survey_.sites()[site].launch;
             if (survey_.launches_at(site).empty() && fork_.changes(launch))
-                keep_original(both(unargued_, argued_), place(*launch.call));
+                keep_original(both(unargued_, argued_), place_of(*launch.call));
         }
         for (const auto& [where, seen] : survey_.coverage().places()) {
             if (where.kind != CodePlace::Kind::kernel || seen.taken != 0) continue;
@@ -201,7 +222,7 @@ private:
             const auto file = version_.candidate.find(function->file);
             if (file != version_.candidate.end() && !contains(file->second, function->text))
                 culprits = both(unargued_, argued_);
-            keep_original(culprits, place(*function));
+            keep_original(culprits, place_of(*function));
         }
     }
 
@@ -280,6 +301,8 @@ private:
     Names argued_;      ///< Rewrites that depend on what the code does.
     Names replacing_;   ///< A template.
     Names reordering_;  ///< Those that need separate buffers.
+    std::multimap<std::string, const Node*>
+        steering_;  ///< The constants that choose between two computations, and where.
     bool pins_all_ = false;
     Phrase unreached_;
     Obligations result_;
