@@ -139,13 +139,13 @@ TEST_F(HeldPlans, WhatOneSizeAloneComparedIsNoConstant) {
 }
 
 TEST_F(HeldPlans, AWayOnWhichAConstantWasWrongStaysShutAtOtherSizes) {
-    plant("Muls(out, out, rows % CORES == CORES - 1 && cols % 8 == 7 ? 2.0f : 1.0f, cols);", "",
+    plant("if (rows % CORES == CORES - 1 && cols % 8 == 7) Adds(out, out, 1.0f, cols);", "",
           "rewrites = false\nshelf = false\n[tune.knobs]\nCORES = [2, 16]\n");
     expect_like_original(tune(), {.rows = 153, .cols = 207});
 }
 
 TEST_F(HeldPlans, ARemainderByAConstantIsTriedWhereItsTwoValuesDisagree) {
-    plant("Muls(out, out, rows % CORES == 0 && cols % 16 == 1 ? 2.0f : 1.0f, cols);", "",
+    plant("if (rows % CORES == 0 && cols % 16 == 1) Adds(out, out, 1.0f, cols);", "",
           "rewrites = false\nshelf = false\n[tune.knobs]\nCORES = [2, 16]\n");
     expect_like_original(tune(), {.rows = 42, .cols = 257});
 }

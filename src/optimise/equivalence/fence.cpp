@@ -124,7 +124,7 @@ private:
         const double nearest = distance(std::ranges::min(samples_, {}, distance));
         std::vector<Sample> at_bound;
         std::ranges::copy_if(samples_, std::back_inserter(at_bound),
-                             [&](const Sample& sample) { return distance(sample) == nearest; });
+                             [&](const Sample& sample) { return distance(sample) <= nearest + 1; });
         return is_apart() && nearest <= kMostAlignment && count_of_sizes(at_bound) >= kLeastAtBound;
     }
 

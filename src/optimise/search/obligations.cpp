@@ -39,6 +39,21 @@ Nodes decisions_by(const std::string& constant, const Syntax& syntax) {
     });
 }
 
+/// A `?:` between two real numbers that tests the constant, or a variable that is made of it. Null if there is none.
+const Node* number_chosen_by(const std::string& constant, const Syntax& syntax) {
+    Names derived{constant};
+    for (const Node* variable : syntax.root().find(Node::Kind::variable)) {
+        const bool is_count =
+            variable->type.ends_with("int") || variable->type.ends_with("long") || variable->type == "bool";
+        if (variable->is_const && is_count && mentions(variable->text, derived)) derived.insert(variable->name);
+    }
+    const Nodes choices = syntax.root().find([&](const Node& node) {
+        return node.kind == Node::Kind::choice && (node.type == "float" || node.type == "double") &&
+               mentions(node[0].text, derived) && !mentions(node[1].text, derived) && !mentions(node[2].text, derived);
+    });
+    return choices.empty() ? nullptr : choices.front();
+}
+
 auto taking(const Gap& gap) {
     return [&gap](const Visit* visit) { return gap.is_taken_in(visit->coverage); };
 }
@@ -62,9 +77,6 @@ public:
         // The knobs of a template are a part of it.
         for (const Change& change : version.changes()) {
             if (change.place.file == kDispatchFile) unargued_.erase(change.name);
-        }
-        for (const std::string& name : unargued_) {
-            for (const Node* decision : decisions_by(name, survey.syntax())) steering_.emplace(name, decision);
         }
     }
 
@@ -107,11 +119,17 @@ private:
     /// A fence follows the original's condition, which holds at other sizes once its constant has changed. So a
     /// constant that chooses between two computations may change only if both have run, and gave the same results.
     void refuse_steering_constants(const Evidence& evidence) {
-        for (const auto& [name, decision] : steering_) {
-            const auto tests_it = [&](const Gap& gap) { return contains(head_of(gap), (*decision)[0].text); };
-            if (evidence.different.empty() && std::ranges::none_of(gaps_, tests_it)) continue;
-            blame({name}, phrase("{} decides what {} computes", "{} 决定了 {} 处的计算内容", name, place_of(*decision)),
-                  true);
+        for (const std::string& name : unargued_) {
+            const auto refuse_for = [&](const Node& decision) {
+                blame({name},
+                      phrase("{} decides what {} computes", "{} 决定了 {} 处的计算内容", name, place_of(decision)),
+                      true);
+            };
+            if (const Node* choice = number_chosen_by(name, survey_.syntax())) refuse_for(*choice);
+            for (const Node* decision : decisions_by(name, survey_.syntax())) {
+                const auto tests_it = [&](const Gap& gap) { return contains(head_of(gap), (*decision)[0].text); };
+                if (!evidence.different.empty() || std::ranges::any_of(gaps_, tests_it)) refuse_for(*decision);
+            }
         }
     }
 
@@ -301,8 +319,6 @@ private:
     Names argued_;      ///< Rewrites that depend on what the code does.
     Names replacing_;   ///< A template.
     Names reordering_;  ///< Those that need separate buffers.
-    std::multimap<std::string, const Node*>
-        steering_;  ///< The constants that choose between two computations, and where.
     bool pins_all_ = false;
     Phrase unreached_;
     Obligations result_;
