@@ -163,6 +163,14 @@ TEST_F(HeldPlans, AConstantThatSteersAResultStaysAsItIs) {
     EXPECT_THAT(reply.output, Not(HasSubstr("Changes: CORES")));
 }
 
+TEST_F(HeldPlans, ABoundThatIsMadeOfAConstantIsTriedOnBothSides) {
+    plant("if (rows < CORES * 5) Adds(out, out, 1.0f, cols);", "",
+          "rewrites = false\nshelf = false\n[tune.knobs]\nCORES = [2, 16]\n");
+    const Reply reply = tune();
+    EXPECT_THAT(reply.output, HasSubstr("CORES decides what op.asc:"));
+    expect_like_original(reply, {.rows = 9});
+}
+
 TEST_F(HeldPlans, AWayOnWhichATemplateWasWrongStaysShutBesideData) {
     plant("Muls(out, out, (rows == cols ? 2.0f : 1.0f) + (First(in) - First(in)), cols);");
     expect_like_original(tune(), {.rows = 200, .cols = 200});

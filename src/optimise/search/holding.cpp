@@ -47,6 +47,20 @@ std::set<int64_t> telling_sizes(std::span<const Move> moves) {
     return sizes;
 }
 
+/// The sizes on both sides of each bound that is made of a changed constant, such as `32 * CORES`.
+std::set<int64_t> former_bounds(const Version& version, const Syntax& syntax) {
+    Names changed;
+    for (const Change& change : version.changes()) changed.insert(change.name);
+    std::set<int64_t> sizes;
+    for (const Node* comparison : syntax.root().find(Node::Kind::binary, {"<", "<=", ">", ">=", "==", "!="})) {
+        for (const Node& side : comparison->children) {
+            const std::optional<int64_t> bound = side.value ? side.value : side.bare().value;
+            if (bound && mentions(side.text, changed)) sizes.insert({*bound - 1, *bound, *bound + 1});
+        }
+    }
+    return sizes;
+}
+
 bool runs_template(const CaseResult& result) {
     return std::ranges::any_of(result.launches, [](const Launch& launch) { return contains(launch.kernel, "shelf_"); });
 }
@@ -64,6 +78,7 @@ public:
     Holding run() {
         std::vector<Move> moves = moves_of(version_);
         exploration_.aim_at(telling_sizes(moves));
+        if (fork_) exploration_.aim_at(former_bounds(version_, survey_.syntax()));
         // Counts of buffers stand in no proportion to a size.
         constexpr int64_t kMostBuffers = 4;
         std::erase_if(moves,
