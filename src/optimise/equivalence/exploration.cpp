@@ -23,6 +23,13 @@ bool is_like(const Case& one, const Case& other) {
            std::ranges::equal(one.attributes, other.attributes, {}, json, json);
 }
 
+/// Null if none has the types and attributes of this input.
+const Family* family_like(const Visit& visit, const std::deque<Family>& families) {
+    const auto found = std::ranges::find_if(
+        families, [&](const Family& family) { return is_like(visit.input, family.base()->input); });
+    return found == families.end() ? nullptr : &*found;
+}
+
 /// A size in proportion to a constant meets its new value as it met the old. One that grows by the old value keeps its
 /// remainder, but not that of the new.
 std::set<int64_t> moved(int64_t size, std::span<const Move> moves) {
@@ -101,9 +108,8 @@ std::optional<Family> Exploration::family_at(const Gap& gap) const {
         return *found;
     // The second half of `a && b` is met only by the few sizes that pass the first.
     for (const Visit* visit : Visits(survey.variants().rbegin(), survey.variants().rend())) {
-        const auto like = std::ranges::find_if(
-            families_, [&](const Family& family) { return is_like(visit->input, family.base()->input); });
-        if (gap.place.on_device && kind_of(*visit) == Kind::sizes && comes_there(visit) && like != families_.end())
+        const Family* like = family_like(*visit, families_);
+        if (gap.place.on_device && kind_of(*visit) == Kind::sizes && comes_there(visit) && like != nullptr)
             return like->around(*visit);
     }
     return std::nullopt;
@@ -149,9 +155,8 @@ void Exploration::aim_beside_new_ways(std::span<const Move> moves) {
     size_t ways = 0;
     // The rarest ways were found last.
     for (const Visit* visit : Visits(survey.variants().rbegin(), survey.variants().rend())) {
-        const auto like = std::ranges::find_if(
-            families_, [&](const Family& family) { return is_like(visit->input, family.base()->input); });
-        if (!visit->took_new_way || kind_of(*visit) != Kind::sizes || like == families_.end() ||
+        const Family* like = family_like(*visit, families_);
+        if (!visit->took_new_way || kind_of(*visit) != Kind::sizes || like == nullptr ||
             visit->input.elements() > kMostElements || ++ways > kMostWays)
             continue;
         for (const Family::Size& size : like->sizes()) {
