@@ -27,13 +27,12 @@ int init_from_task(const Options& options, Json& json) {
     const Starter starter = start_project(task, cases, choose_chip(options.soc, ""));
     for (const auto& [file, text] : starter.files) write_file(root / file, text);
     fmt::print("Wrote {} for {}, with {}.\n", root.string(), task.name, counted(cases.size(), "case"));
-    if (!starter.templates.empty()) fmt::print("From the shelf: {}.\n", fmt::join(starter.templates, ", "));
+    if (!starter.kernels.empty()) fmt::print("Generated {}.\n", counted(starter.kernels.size(), "kernel"));
     for (const std::string& point : starter.open_points) fmt::print("Left to write: {}\n", point);
-    if (!task.golden.empty() && !python_with_torch())
-        fmt::print("Its golden function needs PyTorch: {}.\n", kHowToGetTorch);
     fmt::print("Check it with `asctune verify`, and then use `asctune tune --task` or `asctune score`.\n");
     json = {{"file", (root / kConfigFile).string()},
-            {"templates", starter.templates},
+            {"templates", starter.kernels.empty() ? Strings() : Strings{"graph"}},
+            {"kernels", starter.kernels},
             {"open_points", starter.open_points}};
     return kExitFine;
 }

@@ -9,11 +9,10 @@ namespace asctune {
 namespace {
 
 Json template_json(const ShelfTemplate& entry) {
-    Json forms = Json::array();
-    for (const Form& form : entry.forms) forms.push_back({{"kernel", form.kernel}, {"condition", form.condition.en}});
-    return {{"name", entry.name},   {"summary", entry.summary.en},
-            {"files", entry.files}, {"arguments", entry.arguments},
-            {"forms", forms},       {"runs_on_2201", entry.runs_on_2201}};
+    Json files = Json::array();
+    for (const auto& [name, text] : shelf_files(headers_of(entry))) files.push_back(name);
+    return {{"name", entry.name},           {"summary", entry.summary.en}, {"files", files},
+            {"arguments", entry.arguments}, {"forms", Json::array()},      {"runs_on_2201", true}};
 }
 
 }  // namespace
@@ -33,11 +32,10 @@ int command_shelf(const Options& options, Json& json) {
         json = template_json(*entry);
         document.field(verbatim(entry->name), entry->summary);
         document.field({"Arguments", "参数"}, verbatim(join(entry->arguments, ", ")));
-        for (const Form& form : entry->forms) document.field(verbatim(form.kernel), form.condition);
-        for (const std::string& file : entry->files) {
-            json["sources"][file] = shelf_file(file);
+        for (const auto& [file, text] : shelf_files(headers_of(*entry))) {
+            json["sources"][file] = text;
             document.heading(2, verbatim(file));
-            document.add(Code{"cpp", shelf_file(file)});
+            document.add(Code{"cpp", text});
         }
     }
     print(document);

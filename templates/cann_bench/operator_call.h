@@ -5,8 +5,12 @@
 #include <cstdlib>
 #include <functional>
 #include <map>
+#include <sstream>
 #include <string>
 #include <vector>
+
+// Projects from before the workspace have their own copy of this file, which lacks this.
+#define OP_HAS_WORKSPACE
 
 namespace op {
 
@@ -17,20 +21,46 @@ struct Tensor {
     void* data = nullptr;
     Shape shape;
     std::string dtype = "none";
+
+    size_t rank() const { return shape.size(); }
 };
 
 struct Arguments {
     std::vector<std::vector<Tensor>> tensors;       // For each tensor argument: itself, or the members of its list.
     std::map<std::string, std::string> attributes;  // A list is comma-separated, and None is "none".
     std::function<Tensor(const Shape&, const std::string& dtype)> output;  // Allocates the next output.
+    // Allocates what the kernels pass on to each other. It lasts until they have run.
+    std::function<Tensor(const Shape&, const std::string& dtype)> workspace;
 
     Tensor tensor(size_t index) const {
         return index < tensors.size() && !tensors[index].empty() ? tensors[index].front() : Tensor();
+    }
+    std::vector<Tensor> list(size_t index) const {
+        return index < tensors.size() ? tensors[index] : std::vector<Tensor>();
+    }
+    // Those of the first tensor arguments, such as "float16 none int32+int32".
+    std::string types(size_t count) const {
+        std::string all;
+        for (size_t index = 0; index < count; ++index) {
+            all += (index == 0 ? "" : " ") + tensor(index).dtype;
+            for (size_t member = 1; member < list(index).size(); ++member) all += "+" + tensors[index][member].dtype;
+        }
+        return all;
     }
     const std::string& text(const char* name) const { return attributes.at(name); }
     double real(const char* name) const { return std::strtod(text(name).c_str(), nullptr); }
     int64_t integer(const char* name) const { return std::strtoll(text(name).c_str(), nullptr, 10); }
     bool flag(const char* name) const { return text(name) == "true" || text(name) == "1"; }
+    std::vector<double> reals(const char* name) const { return numbers<double>(name); }
+    std::vector<int64_t> integers(const char* name) const { return numbers<int64_t>(name); }
+
+    template <typename Number>
+    std::vector<Number> numbers(const char* name) const {
+        std::vector<Number> items;
+        std::istringstream stream(text(name));
+        for (Number item; stream >> item; stream.ignore()) items.push_back(item);
+        return items;
+    }
 };
 
 inline int64_t elements(const Shape& shape) {

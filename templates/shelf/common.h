@@ -23,16 +23,15 @@ struct Settings {
 constexpr uint32_t kBlockBytes = 32;
 constexpr uint32_t kRegisterBytes = 256;
 constexpr uint32_t kLanes = kRegisterBytes / sizeof(float);
-constexpr uint32_t kOutSlots = 2;
 
-// The host and the device cannot call each other's functions, so each has its own.
-inline uint64_t Most(uint64_t a, uint64_t b) { return a > b ? a : b; }
-inline uint64_t Least(uint64_t a, uint64_t b) { return a < b ? a : b; }
-inline uint64_t Parts(uint64_t whole, uint64_t part) { return (whole + part - 1) / part; }
-inline uint64_t RoundUp(uint64_t value, uint64_t unit) { return Parts(value, unit) * unit; }
-__aicore__ inline uint64_t Least(uint64_t a, uint64_t b) { return a < b ? a : b; }
-__aicore__ inline uint64_t Parts(uint64_t whole, uint64_t part) { return (whole + part - 1) / part; }
-__aicore__ inline uint64_t RoundUp(uint64_t value, uint64_t unit) { return Parts(value, unit) * unit; }
+__host__ __aicore__ inline uint64_t Most(uint64_t a, uint64_t b) { return a > b ? a : b; }
+__host__ __aicore__ inline uint64_t Least(uint64_t a, uint64_t b) { return a < b ? a : b; }
+__host__ __aicore__ inline uint64_t Parts(uint64_t whole, uint64_t part) { return (whole + part - 1) / part; }
+__host__ __aicore__ inline uint64_t RoundUp(uint64_t value, uint64_t unit) { return Parts(value, unit) * unit; }
+
+#define ASCTUNE_SHELF_FUNCTION __host__ __aicore__ inline
+#include "numbers.h"
+#undef ASCTUNE_SHELF_FUNCTION
 
 // Each further core starts a little later, so it must save more time than that.
 inline uint32_t CoresFor(const Settings& settings, uint64_t bytes, uint64_t units) {
@@ -95,66 +94,11 @@ private:
 using Inbound = Ring<HardEvent::MTE2_V, HardEvent::V_MTE2>;
 using Outbound = Ring<HardEvent::V_MTE3, HardEvent::MTE3_V>;
 
-// Equal buffers in UB. Each ends with a spare register, as the last load of a loop may read that far.
-template <typename T>
-class Slots {
-public:
-    // Takes them at `next`, and moves that on.
-    __aicore__ inline Slots(uint32_t& next, uint32_t count, uint32_t elements)
-        : address_(next), bytes_(RoundUp(elements * sizeof(T), kBlockBytes) + kRegisterBytes) {
-        next += count * bytes_;
-    }
-    __aicore__ inline LocalTensor<T> operator[](uint32_t slot) const {
-        return LocalTensor<T>(AscendC::TPosition::VECCALC, address_ + slot * bytes_, bytes_ / sizeof(T));
-    }
-
-private:
-    uint32_t address_;
-    uint32_t bytes_;
-};
-
-// What the spare registers and the rounding of up to 32 slots take.
-constexpr uint32_t kSlackBytes = 32 * (kRegisterBytes + kBlockBytes);
-
-// `lines` runs of `width` elements. They start `stride` apart in global memory, and `pitch` apart in UB.
-struct Window {
-    uint64_t first;
-    uint32_t width;
-    uint32_t lines = 1;
-    uint64_t stride = 0;
-    uint32_t pitch = 0;
-};
-
-template <typename T>
-__aicore__ inline AscendC::DataCopyExtParams CopyParams(const Window& window, bool inward) {
-    AscendC::DataCopyExtParams params;
-    const bool isOneRun = window.lines == 1 || (window.stride == window.width && window.pitch == window.width);
-    params.blockCount = isOneRun ? 1 : window.lines;
-    params.blockLen = (isOneRun ? window.lines : 1) * window.width * sizeof(T);
-    const uint64_t globalGap = isOneRun ? 0 : (window.stride - window.width) * sizeof(T);
-    const uint64_t localGap = isOneRun ? 0 : (window.pitch - window.width) * sizeof(T) / kBlockBytes;
-    params.srcStride = inward ? globalGap : localGap;
-    params.dstStride = inward ? localGap : globalGap;
-    return params;
-}
-
 template <typename T>
 __aicore__ inline GlobalTensor<T> GlobalAt(GM_ADDR address, uint64_t first) {
     GlobalTensor<T> tensor;
     tensor.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(address) + first);
     return tensor;
-}
-
-template <typename T>
-__aicore__ inline void CopyIn(const LocalTensor<T>& to, GM_ADDR from, const Window& window, bool bypassL2) {
-    GlobalTensor<T> source = GlobalAt<T>(from, window.first);
-    if (bypassL2) source.SetL2CacheHint(AscendC::CacheMode::CACHE_MODE_DISABLE);
-    AscendC::DataCopyPad(to, source, CopyParams<T>(window, true), AscendC::DataCopyPadExtParams<T>());
-}
-
-template <typename T>
-__aicore__ inline void CopyOut(GM_ADDR to, const LocalTensor<T>& from, const Window& window) {
-    AscendC::DataCopyPad(GlobalAt<T>(to, window.first), from, CopyParams<T>(window, false));
 }
 
 template <typename T>

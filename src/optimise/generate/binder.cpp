@@ -2,6 +2,7 @@
 
 #include "src/optimise/equivalence/overlap.h"
 #include "src/optimise/equivalence/pins.h"
+#include "src/optimise/generate/print/scalar_code.h"
 
 namespace asctune {
 namespace {
@@ -36,16 +37,16 @@ constexpr auto kArithmetic = std::to_array<Arithmetic>({
 
 }  // namespace
 
-Binder::Binder(const BindingContext& context, std::vector<Evidence> group)
+Binder::Binder(const BindingContext& context, std::vector<Readings> group)
     : site_(context.site), group_(std::move(group)), declared_(context.declared), syntax_(context.syntax) {
-    for (Evidence& evidence : group_) std::ranges::stable_sort(evidence.template_matches, {}, &TemplateMatch::misfit);
+    for (Readings& evidence : group_) std::ranges::stable_sort(evidence.template_matches, {}, &TemplateMatch::misfit);
     // The largest has the fewest readings, so it goes first and rules out most.
-    std::ranges::stable_sort(group_, std::greater(), [](const Evidence& evidence) {
-        return evidence.template_matches.front().tensors[1].second.elements;
+    std::ranges::stable_sort(group_, std::greater(), [](const Readings& evidence) {
+        return evidence.template_matches.front().largest_tensor();
     });
     branch_.template_match = group_.front().template_matches.front();
     branch_.example = group_.front().observation->notes;
-    for (const Evidence& evidence : group_) launches_.push_back(&evidence.observation->notes);
+    for (const Readings& evidence : group_) launches_.push_back(&evidence.observation->notes);
 }
 
 std::vector<size_t> Binder::quantities(Kind kind, const std::string& for_argument) const {
@@ -60,13 +61,13 @@ std::vector<size_t> Binder::quantities(Kind kind, const std::string& for_argumen
 
 bool Binder::offer(std::map<std::string, HostExpression>& bound, const std::string& name,
                    const HostExpression& expression, const Test& test) {
-    const auto passes = [&](const Evidence& evidence) {
+    const auto passes = [&](const Readings& evidence) {
         return std::ranges::any_of(evidence.template_matches, [&](const TemplateMatch& template_match) {
             return test(*evidence.observation, template_match);
         });
     };
     if (!std::ranges::all_of(group_, passes)) return false;
-    for (Evidence& evidence : group_)
+    for (Readings& evidence : group_)
         std::erase_if(evidence.template_matches, [&](const TemplateMatch& template_match) {
             return !test(*evidence.observation, template_match);
         });
@@ -129,7 +130,7 @@ bool Binder::bind_size(const std::string& name) {
 }
 
 bool Binder::bind_scalar(const std::string& name) {
-    const bool on_integers = branch_.template_match.on_integers();
+    const bool on_integers = branch_.template_match.on_integers() && branch_.template_match.name != "graph";
     const Kind kind = on_integers ? Kind::integer : Kind::real;
     const auto by = [&](const HostExpression& expression, const std::function<double(const Observation&)>& value) {
         return offer(branch_.arguments, name, expression,
@@ -146,7 +147,7 @@ bool Binder::bind_scalar(const std::string& name) {
     if (std::ranges::any_of(quantities(kind, name), by_quantity)) return true;
     // A tiny number explains the outputs no better than 0 does, but the kernel spells it out for a reason.
     std::map<double, double> misfits;
-    for (const Evidence& evidence : group_) {
+    for (const Readings& evidence : group_) {
         for (const TemplateMatch& template_match : evidence.template_matches) {
             if (!std::isnan(template_match.scalars.at(name)))
                 misfits[template_match.scalars.at(name)] += template_match.misfit;
@@ -163,22 +164,25 @@ bool Binder::bind_scalar(const std::string& name) {
 HostExpression Binder::bytes_of(size_t tensor) const {
     const HostExpression& type = branch_.types.at(branch_.template_match.tensors[tensor].first);
     HostExpression bytes{"sizeof(" + type.pattern + ")", type.quantities};
-    for (const std::string& factor : branch_.template_match.factors_of(tensor)) {
-        const HostExpression size =
-            branch_.arguments.contains(factor) ? branch_.arguments.at(factor) : HostExpression{factor};
-        if (size.pattern != "1")
-            bytes.pattern += contains(size.pattern, "/") ? " * (" + size.pattern + ")" : " * " + size.pattern;
-        std::ranges::copy(size.quantities, std::back_inserter(bytes.quantities));
+    const generator::Expr elements = branch_.template_match.graph.tensors[tensor].elements();
+    const Strings parts = split(host_code(elements, [](generator::Expr symbol) { return "@" + symbol->name + "@"; })
+                                    .within(generator::Code::Level::product),
+                                "@");
+    bytes.pattern += " * ";
+    for (size_t i = 0; i < parts.size(); ++i) {
+        const HostExpression part = i % 2 == 0 ? HostExpression{parts[i]} : branch_.arguments.at(parts[i]);
+        bytes.pattern += i % 2 == 1 && contains(part.pattern, " ") ? "(" + part.pattern + ")" : part.pattern;
+        std::ranges::copy(part.quantities, std::back_inserter(bytes.quantities));
     }
+    bytes.pattern = std::regex_replace(bytes.pattern, std::regex(R"( \* 1(?![0-9]))"), "");
     return bytes;
 }
 
 bool Binder::add_condition() {
     Pinning pinning;
-    for (const auto* bound : {&branch_.arguments, &branch_.types}) {
-        for (const auto& [name, expression] : *bound)
-            pinning.known.insert(expression.quantities.begin(), expression.quantities.end());
-    }
+    // Types are pinned even where they are bound, as kernels are generated for the width of their elements.
+    for (const auto& [name, expression] : branch_.arguments)
+        pinning.known.insert(expression.quantities.begin(), expression.quantities.end());
     std::optional<Condition> pins = pins_for(site_, launches_, pinning, syntax_, opaque_);
     if (!pins) return false;
     branch_.condition = std::move(*pins);
@@ -186,7 +190,8 @@ bool Binder::add_condition() {
     for (size_t index = 0; index < branch_.template_match.tensors.size(); ++index) {
         const size_t pointer = branch_.arguments.at(branch_.template_match.tensors[index].first).quantities.front();
         if (std::ranges::count(regions, pointer, &Region::pointer) == 0)
-            regions.push_back({pointer, bytes_of(index), index == 0});
+            regions.push_back({pointer, bytes_of(index),
+                               branch_.template_match.graph.tensors[index].role == generator::Tensor::Role::output});
     }
     branch_.condition.push_back(apart(regions, launches_));
     return true;
@@ -203,6 +208,8 @@ bool Binder::bind() {
     for (const auto& [name, scalar] : template_match.scalars) {
         if (unbound_.empty() && !bind_scalar(name)) unbound_ = name;
     }
+    branch_.template_match = group_.front().template_matches.front();
+    for (const Readings& evidence : group_) branch_.examples.push_back(evidence.template_matches.front().symbols());
     return unbound_.empty() && add_condition();
 }
 

@@ -7,7 +7,7 @@ namespace asctune {
 
 class Binder {
 public:
-    Binder(const BindingContext& context, std::vector<Evidence> group);
+    Binder(const BindingContext& context, std::vector<Readings> group);
 
     /// Returns whether every argument has found its expression.
     bool bind();
@@ -30,7 +30,7 @@ private:
     [[nodiscard]] std::vector<size_t> quantities(LaunchValue::Kind kind, const std::string& for_argument = "") const;
 
     const LaunchScope& site_;
-    std::vector<Evidence> group_;
+    std::vector<Readings> group_;
     const ArgumentBindings& declared_;
     Branch branch_;
     const Syntax& syntax_;

@@ -5,16 +5,16 @@
 namespace asctune {
 namespace {
 
-using Group = std::vector<Evidence>;
+using Group = std::vector<Readings>;
 
 /// The observations that have readings with this key, with only those readings.
 Group group_of(const Group& all, const std::function<std::string(const TemplateMatch&)>& key_of,
                const std::string& key) {
     Group group = all;
-    for (Evidence& evidence : group)
+    for (Readings& evidence : group)
         std::erase_if(evidence.template_matches,
                       [&](const TemplateMatch& template_match) { return key_of(template_match) != key; });
-    std::erase_if(group, [](const Evidence& evidence) { return evidence.template_matches.empty(); });
+    std::erase_if(group, [](const Readings& evidence) { return evidence.template_matches.empty(); });
     return group;
 }
 
@@ -23,16 +23,15 @@ Group likeliest(const Group& all, const std::function<std::string(const Template
     constexpr uint64_t kLeastElements = 16;
     const auto merit = [](const Group& group) {
         double misfit = 0;
-        for (const Evidence& evidence : group)
+        for (const Readings& evidence : group)
             misfit += std::ranges::min(evidence.template_matches, {}, &TemplateMatch::misfit).misfit;
         return std::tuple(group.size(), !group.empty() && group.front().template_matches.front().is_lifted, -misfit);
     };
     Group best;
     std::set<std::string> seen;
-    for (const Evidence& evidence : all) {
+    for (const Readings& evidence : all) {
         for (const TemplateMatch& template_match : evidence.template_matches) {
-            if (template_match.tensors[1].second.elements < kLeastElements ||
-                !seen.insert(key_of(template_match)).second)
+            if (template_match.largest_tensor() < kLeastElements || !seen.insert(key_of(template_match)).second)
                 continue;
             if (Group group = group_of(all, key_of, key_of(template_match)); merit(group) > merit(best))
                 best = std::move(group);
@@ -55,7 +54,7 @@ std::string with_scalars(const TemplateMatch& template_match) {
 
 }  // namespace
 
-Dispatch bind_branches(const BindingContext& context, std::vector<Evidence> evidence) {
+Dispatch bind_branches(const BindingContext& context, std::vector<Readings> evidence) {
     constexpr size_t kMostBranches = 8;
     Dispatch dispatch{.why_not = {"it computes nothing that a template does", "其计算不属于任何模板"}};
     const std::array<std::function<std::string(const TemplateMatch&)>, 3> keys = {&TemplateMatch::signature, with_types,
@@ -64,12 +63,12 @@ Dispatch bind_branches(const BindingContext& context, std::vector<Evidence> evid
     for (size_t key = 0; key < keys.size() && dispatch.branches.size() < kMostBranches;) {
         const Group group = likeliest(evidence, keys.at(key));
         if (group.empty()) break;
-        const auto is_in_group = [&](const Evidence& each) {
-            return std::ranges::count(group, each.observation, &Evidence::observation) > 0;
+        const auto is_in_group = [&](const Readings& each) {
+            return std::ranges::count(group, each.observation, &Readings::observation) > 0;
         };
         Binder binder(context, group);
         const bool is_bound = binder.bind();
-        const bool takes_others = is_bound && std::ranges::any_of(evidence, [&](const Evidence& each) {
+        const bool takes_others = is_bound && std::ranges::any_of(evidence, [&](const Readings& each) {
                                       return !is_in_group(each) && !each.template_matches.empty() &&
                                              holds(binder.branch().condition, each.observation->notes);
                                   });

@@ -13,11 +13,12 @@ struct Branch {
     std::map<std::string, HostExpression> arguments;
     std::map<std::string, HostExpression> types;  ///< Of the tensors.
     Condition condition;
-    LaunchValues example;  ///< One that it takes, which tells the kinds of the quantities.
+    std::vector<generator::Symbols> examples;  ///< The sizes and scalars that it was seen with, from the largest.
+    LaunchValues example;                      ///< One that it takes, which tells the kinds of the quantities.
 };
 
 /// An observation with all that explains it.
-struct Evidence {
+struct Readings {
     const Observation* observation = nullptr;
     std::vector<TemplateMatch> template_matches;
 };
@@ -34,6 +35,6 @@ struct BindingContext {
 };
 
 /// Each argument of the launch is one of the template's, follows from those, or is pinned by the branch's condition.
-Dispatch bind_branches(const BindingContext& context, std::vector<Evidence> evidence);
+Dispatch bind_branches(const BindingContext& context, std::vector<Readings> evidence);
 
 }  // namespace asctune

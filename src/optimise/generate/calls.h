@@ -1,23 +1,20 @@
-// The C++ that calls a template, and the file that such calls go in.
+// The C++ that launches what was recognised, and the file that such code goes in.
 #pragma once
 
-#include "npu/chips/chip.h"
-#include "src/optimise/generate/formula_code.h"
-#include "src/optimise/generate/template_match.h"
-#include "src/source/edits.h"
+#include "src/optimise/generate/binding.h"
+#include "src/optimise/generate/catalogue.h"
+#include "src/optimise/generate/print/library.h"
 
 namespace asctune {
 
-inline constexpr auto kDispatchFile = "op_kernel/shelf_dispatch.h";
-
 using TextByName = std::map<std::string, std::string>;
 
-/// One statement. `formula` is an object of the class that formula_code wrote, with `{}` for its template arguments.
-std::string template_call(const TemplateMatch& template_match, const TextByName& arguments, const TextByName& types,
-                          const std::string& formula);
+/// Statements that return true once they have launched. Empty if the generator has nothing fast for the branch.
+/// `arguments` and `types` are the code for the graph's tensors and symbols.
+std::string launch_code(const Branch& branch, const TextByName& arguments, const TextByName& types,
+                        const npu::Chip& chip, generator::Library& library);
 
-/// The dispatch file, which holds `code`, and the files of these templates.
-Sources shelf_sources(const std::set<std::string>& templates, const std::string& code, const std::string& purpose,
-                      const npu::Chip& chip);
+/// The dispatch file, which includes `headers` and holds `code`, and the shelf's files that it needs.
+Sources shelf_sources(Strings headers, const std::string& code, const std::string& purpose, const npu::Chip& chip);
 
 }  // namespace asctune

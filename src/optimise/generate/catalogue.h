@@ -1,25 +1,27 @@
-// What is on the shelf. The templates themselves are in shelf/, and are compiled into the program.
+// What the generator recognises, and the shelf of headers that its kernels share. Those are compiled into the program.
 #pragma once
 
-#include "src/optimise/generate/template_use.h"
 #include "src/source/edits.h"
+#include "src/support/text.h"
 
 namespace asctune {
+
+inline constexpr auto kDispatchFile = "op_kernel/shelf_dispatch.h";
 
 struct ShelfTemplate {
     std::string name;
     Phrase summary;
-    Strings files;  ///< The first includes the others.
     Strings arguments;
-    std::vector<Form> forms;
-    std::string operation;  ///< The enumerator of a reduction.
-    bool runs_on_2201 = false;
 };
 
 const std::vector<ShelfTemplate>& shelf_templates();
 /// Null if there is none.
 const ShelfTemplate* shelf_template(std::string_view name);
 std::string shelf_file(const std::string& name);
+/// These files of the shelf and all that they include, by their names.
+Sources shelf_files(const Strings& headers);
+/// The headers that a template's kernels may include, on either chip.
+Strings headers_of(const ShelfTemplate& entry);
 
 /// The constants of the file that calls a template, and the values that are worth trying. The first is the default.
 const std::map<std::string, std::vector<int64_t>>& shelf_knobs();

@@ -1,30 +1,17 @@
 #include "src/optimise/generate/dispatch_code.h"
 
-#include "src/optimise/generate/catalogue.h"
+#include "src/optimise/generate/print/names.h"
 #include "src/source/file_kinds.h"
 #include "src/support/templates.h"
 
 namespace asctune {
 namespace {
 
-/// "tiling.rows" gives "tilingRows", and "TOTAL_LENGTH" "totalLength".
-std::string name_from(const std::string& expression) {
-    static const std::regex kWord("[A-Za-z][A-Za-z0-9]*");
-    std::string name;
-    for (std::sregex_iterator match(expression.begin(), expression.end(), kWord), end; match != end; ++match) {
-        std::string word = match->str();
-        if (std::ranges::none_of(word, [](char letter) { return std::islower(letter) != 0; })) word = lower(word);
-        if (!name.empty()) word.front() = static_cast<char>(std::toupper(word.front()));
-        name += word;
-    }
-    return name.empty() || name == "f" ? "value" : name;
-}
-
 /// The function that one site calls.
 class Function {
 public:
-    Function(const LaunchScope& site, std::string name, npu::Arch arch)
-        : site_(site), name_(std::move(name)), arch_(arch) {}
+    Function(const LaunchScope& site, std::string name, const npu::Chip& chip, generator::Library& library)
+        : site_(site), name_(std::move(name)), chip_(chip), library_(library) {}
 
     void add(const Branch& branch, int64_t least_elements, TemplateUse& use) {
         kinds_ = branch.example;
@@ -39,8 +26,8 @@ public:
             sizes.push_back(arguments[role] = text_of(branch.arguments.at(role)));
         for (const auto& [role, scalar] : branch.template_match.scalars)
             arguments[role] = text_of(branch.arguments.at(role));
-        std::string code =
-            template_call(branch.template_match, arguments, types, add_formula(branch, arguments)) + "\nreturn true;";
+        std::string code = launch_code(branch, arguments, types, chip_, library_);
+        if (code.empty()) return;
 
         Strings conditions;
         Strings type_conditions;
@@ -56,14 +43,15 @@ public:
         use.conditions.push_back(join(type_conditions, " && "));
     }
 
+    [[nodiscard]] bool is_empty() const { return body_.empty(); }
+
     [[nodiscard]] std::string definition() const {
         const Strings types = list(true, [](const Parameter& each) { return "typename " + each.name; });
         const Strings values = list(false, [](const Parameter& each) { return each.type + " " + each.name; });
-        return render("formula/launch.h.in", {{"formulas", formulas_},
-                                              {"types", join(types, ", ")},
-                                              {"name", name_},
-                                              {"values", join(values, ", ")},
-                                              {"body", body_}});
+        return render("generate/launch.h.in", {{"types", join(types, ", ")},
+                                               {"name", name_},
+                                               {"values", join(values, ", ")},
+                                               {"body", generator::wrapped(body_)}});
     }
 
     [[nodiscard]] std::string call() const {
@@ -100,14 +88,10 @@ private:
         return texts;
     }
 
-    std::string parameter(size_t quantity, const std::string& type, std::string name) {
+    std::string parameter(size_t quantity, const std::string& type, const std::string& name) {
         const auto known = std::ranges::find(parameters_, quantity, &Parameter::quantity);
         if (known != parameters_.end()) return known->name;
-        static const std::regex kInFormulas("[vx][0-9]+|holds[0-9]+|y|i|mask|count|steps|tiles|stream");
-        while (std::ranges::count(parameters_, name, &Parameter::name) > 0 ||
-               (type != "const void*" && std::regex_match(name, kInFormulas)))
-            name += "Arg";
-        return parameters_.emplace_back(Parameter{quantity, type, name}).name;
+        return parameters_.emplace_back(Parameter{quantity, type, type == "typename" ? name : names_.take(name)}).name;
     }
 
     std::string text_of(const HostExpression& expression) {
@@ -117,33 +101,16 @@ private:
             const char* type = kinds_.has(quantity, LaunchValue::Kind::buffer) ? "const void*"
                                : kinds_.has(quantity, LaunchValue::Kind::real) ? "float"
                                                                                : "int64_t";
-            return parameter(quantity, type, name_from(spelled));
+            return parameter(quantity, type, spelled);
         });
-    }
-
-    std::string add_formula(const Branch& branch, const TextByName& arguments) {
-        const ScalarFormula& formula = branch.template_match.formula;
-        if (formula.terms().empty()) return "";
-        FormulaStyle style{.name = replace_all(name_, "Launch", "Formula") +
-                                   (formula_count_++ == 0 ? "" : fmt::format("_{}", formula_count_)),
-                           .on_integers = branch.template_match.on_integers(),
-                           .arch = arch_};
-        for (size_t scalar = 0; scalar < formula.count(Term::Kind::scalar); ++scalar) {
-            const std::string role = fmt::format("scalar{}", scalar);
-            const std::string& text = style.scalars.emplace_back(arguments.at(role));
-            if (branch.arguments.at(role).quantities.empty() || std::ranges::count(style.fields, text) > 0) continue;
-            style.fields.push_back(text);
-        }
-        formulas_ += "\n" + formula_code(formula, style);
-        return fmt::format("{}<{{}}>{{{}}}", style.name, join(style.fields, ", "));
     }
 
     const LaunchScope& site_;
     std::string name_;
-    npu::Arch arch_;
+    const npu::Chip& chip_;
+    generator::Library& library_;
+    generator::Names names_;
     std::vector<Parameter> parameters_;
-    std::string formulas_;
-    size_t formula_count_ = 0;
     std::string body_;
     LaunchValues kinds_;
 };
@@ -177,17 +144,17 @@ std::string Recognition::template_name() const {
 Shelved write_dispatch(const Recognition& recognition, const Sources& sources, const npu::Chip& chip,
                        int64_t least_elements) {
     TemplateUse use{.least_elements = least_elements};
-    std::set<std::string> templates;
+    const std::string& kernel = recognition.sites.front().launch.kernel->name;
+    generator::Library library(
+        "shelf_" + (recognition.template_name() == "graph" ? kernel : recognition.template_name()), chip.arch);
     std::set<std::string> including;
     std::vector<Edit> edits;
     std::string code;
     for (size_t index = 0; index < recognition.sites.size(); ++index) {
         const LaunchScope& site = recognition.sites[index];
-        Function function(site, code.empty() ? "Launch" : fmt::format("Launch{}", index + 1), chip.arch);
+        Function function(site, code.empty() ? "Launch" : fmt::format("Launch{}", index + 1), chip, library);
         for (const Branch& branch : recognition.dispatches[index].branches) {
             function.add(branch, least_elements, use);
-            if (templates.insert(branch.template_match.name).second)
-                std::ranges::copy(shelf_template(branch.template_match.name)->forms, std::back_inserter(use.forms));
             for (const auto& [role, bound] : branch.arguments) {
                 const bool is_literal = bound.quantities.empty() && branch.template_match.scalars.contains(role);
                 if (!is_literal)
@@ -197,16 +164,18 @@ Shelved write_dispatch(const Recognition& recognition, const Sources& sources, c
                     });
             }
         }
-        if (recognition.dispatches[index].branches.empty()) continue;
+        if (function.is_empty()) continue;
         code += function.definition();
         std::ranges::move(surround(site, sources, "if (!" + function.call() + ") {", "}"), std::back_inserter(edits));
         if (including.insert(site.launch.call->file).second) edits.push_back(include_for(site, sources));
     }
     if (use.conditions.size() > 1) use.bindings.clear();  // Each branch has its own.
-    const std::string& kernel = recognition.sites.front().launch.kernel->name;
+    if (code.empty()) return {};
+    for (const auto& [name, summary] : library.kernels()) use.forms.push_back({name, summary});
+    if (recognition.template_name() == "matmul") use.forms.push_back({"shelf_matmul", {"always", "总是"}});
     Sources files = shelf_sources(
-        templates, code,
-        fmt::format("Calls the templates in shelf/ wherever they were seen to do what {} does.", kernel), chip);
+        library.headers(), library.code() + code,
+        fmt::format("Generated kernels, which run wherever they were seen to do what {} does.", kernel), chip);
     for (const auto& [file, text] : files) {
         if (is_shelf_template(file)) use.files.push_back(file);
     }

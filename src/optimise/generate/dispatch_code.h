@@ -21,7 +21,7 @@ struct Shelved {
     TemplateUse use;
 };
 
-/// Tensors of fewer than `least_elements` stay with the user's kernel.
+/// Tensors of fewer than `least_elements` stay with the user's kernel. No files if nothing fast can be generated.
 Shelved write_dispatch(const Recognition& recognition, const Sources& sources, const npu::Chip& chip,
                        int64_t least_elements);
 

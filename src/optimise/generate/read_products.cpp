@@ -24,11 +24,12 @@ void read_in_order(const Observation& observation, const Tensor& a, const Tensor
             return sum;
         });
         if (!found) continue;
-        template_matches.push_back({.name = "matmul",
-                                    .is_transposed = transposed,
-                                    .tensors = {{"y", y}, {"a", a}, {"b", b}},
-                                    .sizes = {{"m", m}, {"n", n}, {"k", k}},
-                                    .misfit = *found});
+        TemplateMatch& match = template_matches.emplace_back(
+            TemplateMatch{.name = "matmul", .is_transposed = transposed, .misfit = *found});
+        const generator::Exprs sizes = {match.add_size("m", m), match.add_size("n", n), match.add_size("k", k)};
+        match.add_tensor("y", y, {sizes[0], sizes[1]});
+        match.add_tensor("a", a, {sizes[0], sizes[2]});
+        match.add_tensor("b", b, {sizes[2], sizes[1]});
     }
 }
 

@@ -1,10 +1,12 @@
 // Readings for the templates of reductions and normalisations.
+#include "src/optimise/generate/stored_graphs.h"
 #include "src/optimise/generate/template_match.h"
 
 namespace asctune {
 namespace {
 
-/// Of the elements that one result depends on.
+/// Of the elements that one result depends on. Probes have few different values, so counting those is far quicker than
+/// interpreting a graph.
 struct Line {
     double sum = 0;
     double squares = 0;
@@ -31,7 +33,7 @@ public:
         if (y_.elements == x_.elements) try_maps(weights);
         if (y_.elements * length != x_.elements || !weights.empty()) return;
         const auto try_result = [&](const char* name, double Line::* field, bool averages) {
-            keep_if({.name = name, .averages = averages}, {}, [&](uint64_t at, int32_t exponent) {
+            keep_if({name, averages}, {}, [&](uint64_t at, int32_t exponent) {
                 return line(at, exponent).*field / (averages ? static_cast<double>(length) : 1);
             });
         };
@@ -67,44 +69,45 @@ private:
 
     void try_maps(const std::vector<Tensor>& weights) {
         if (weights.empty()) {
-            keep_if({.name = "softmax"}, {}, [&](uint64_t at, int32_t exponent) {
+            keep_if({"softmax"}, {}, [&](uint64_t at, int32_t exponent) {
                 return std::exp(Observation::element(x_, at, exponent)) / line_through(at, exponent).exponentials;
             });
         }
         for (const double epsilon : epsilons_) {
-            try_norm({.name = "rms_norm", .averages = true, .scalars = {{"epsilon", epsilon}}}, weights);
-            try_norm({.name = "layer_norm", .averages = true, .scalars = {{"epsilon", epsilon}}}, weights);
-            try_norm({.name = "rms_norm", .scalars = {{"epsilon", epsilon}}}, weights);
+            try_norm({"rms_norm", true}, epsilon, weights);
+            try_norm({"layer_norm", true}, epsilon, weights);
+            try_norm({"rms_norm", false}, epsilon, weights);
         }
     }
 
-    void try_norm(const TemplateMatch& template_match, const std::vector<Tensor>& weights) {
-        const double factor = template_match.averages ? 1 / static_cast<double>(length_) : 1;
-        const double epsilon = template_match.scalars.at("epsilon");
-        keep_if(template_match, weights, [&](uint64_t at, int32_t exponent) {
+    void try_norm(const Reduction& norm, double epsilon, const std::vector<Tensor>& weights) {
+        const double factor = norm.averages ? 1 / static_cast<double>(length_) : 1;
+        const size_t before = template_matches.size();
+        keep_if(norm, weights, [&](uint64_t at, int32_t exponent) {
             const Line& own = line_through(at, exponent);
-            const double mean = template_match.name == "layer_norm" ? own.sum * factor : 0;
+            const double mean = norm.name == "layer_norm" ? own.sum * factor : 0;
             double value = (Observation::element(x_, at, exponent) - mean) /
                            std::sqrt(own.squares * factor - mean * mean + epsilon);
             if (!weights.empty()) value *= Observation::element(weights[0], at / inner_ % length_, exponent);
             if (weights.size() > 1) value += Observation::element(weights[1], at / inner_ % length_, exponent);
             return value;
         });
+        if (template_matches.size() > before) template_matches.back().scalars[kEpsilon] = epsilon;
     }
 
-    void keep_if(TemplateMatch template_match, const std::vector<Tensor>& weights,
+    void keep_if(const Reduction& reduction, const std::vector<Tensor>& weights,
                  const std::function<double(uint64_t, int32_t)>& expected) {
         constexpr uint64_t kMostElementsRead = 1 << 22;
         const auto found =
             misfit(observation_, expected, std::clamp<uint64_t>(kMostElementsRead / length_, 16, npu::kProbeSamples));
         if (!found) return;
-        template_match.misfit = *found;
-        template_match.tensors = {{"y", y_}, {"x", x_}};
-        for (size_t i = 0; i < weights.size(); ++i)
-            template_match.tensors.emplace_back(i == 0 ? "gamma" : "beta", weights[i]);
+        TemplateMatch& match = template_matches.emplace_back(TemplateMatch{.name = reduction.name, .misfit = *found});
+        match.tensors = {{"y", y_}, {"x", x_}};
+        for (size_t i = 0; i < weights.size(); ++i) match.tensors.emplace_back(i == 0 ? "gamma" : "beta", weights[i]);
         const uint64_t outer = x_.elements / length_ / inner_;
-        template_match.sizes = {{"outer", outer}, {"length", length_}, {"inner", inner_}};
-        template_matches.push_back(std::move(template_match));
+        match.sizes = {{"outer", outer}, {"length", length_}, {"inner", inner_}};
+        match.graph =
+            graph_of(reduction, x_.type, std::vector(weights.size(), weights.empty() ? x_.type : weights.front().type));
     }
 
     const Observation& observation_;
@@ -124,7 +127,8 @@ std::vector<TemplateMatch> read_in_order(const Observation& observation, const L
     const auto fits = [&](const Tensor& weight) {
         return is_float(weight.type) && weight.type == weights.front().type;
     };
-    if (x.type != observation.outputs.front().type || !is_float(x.type) || !std::ranges::all_of(weights, fits))
+    if (x.type != observation.outputs.front().type || !is_float(x.type) || !can_generate(x.type) ||
+        !std::ranges::all_of(weights, fits))
         return {};
     Reader reader(observation, site, x);
     const std::set<uint64_t> divisors = likely_divisors(observation, x.elements);

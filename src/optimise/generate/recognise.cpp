@@ -1,6 +1,9 @@
 #include "src/optimise/generate/recognise.h"
 
+#include "npu/abi/operands.h"
+
 #include "src/source/constants.h"
+#include "src/support/error.h"
 
 namespace asctune {
 namespace {
@@ -30,17 +33,19 @@ bool has_limit(const Observation& observation, const LaunchScope& site) {
     constexpr double kStandsForInfinity = 60000;
     const auto is_limit = [](double limit) { return limit != 0 && std::abs(limit) < kStandsForInfinity; };
     const auto clamps = [](const npu::FlowStep& step) {
-        const auto op = static_cast<Op>(step.code);
-        const bool is_choice = step.kind == npu::FlowStep::Kind::compare ||
-                               (step.kind == npu::FlowStep::Kind::compute && (op == Op::min || op == Op::max));
+        const auto op = static_cast<npu::Op>(step.code);
+        const bool is_choice =
+            step.kind == npu::FlowStep::Kind::compare ||
+            (step.kind == npu::FlowStep::Kind::compute && (op == npu::Op::min || op == npu::Op::max));
         return is_choice && step.sources.at(1).starts_with('#') &&
                std::isnormal(parse_number(step.sources[1].substr(1)).value_or(0));
     };
     return std::ranges::any_of(site.limits, is_limit) || std::ranges::any_of(observation.flow, clamps);
 }
 
-std::vector<TemplateMatch> readings_of(const Observation& observation, const LaunchScope& site, npu::Arch arch) {
-    std::vector<TemplateMatch> template_matches = read_elementwise(observation, arch);
+std::vector<TemplateMatch> readings_of(const Observation& observation, const LaunchScope& site) {
+    if (observation.outputs.size() != 1) return {};
+    std::vector<TemplateMatch> template_matches = read_elementwise(observation);
     if (has_limit(observation, site)) {
         // Only a lifted formula holds the limit, and only if the limit is not in scalar code.
         std::erase_if(template_matches, [&](const TemplateMatch& template_match) {
@@ -49,14 +54,13 @@ std::vector<TemplateMatch> readings_of(const Observation& observation, const Lau
         return template_matches;
     }
     std::ranges::move(read_products(observation), std::back_inserter(template_matches));
-    if (arch != npu::Arch::dav3510) return template_matches;
     std::ranges::move(read_reductions(observation, site), std::back_inserter(template_matches));
     std::ranges::move(read_transposes(observation), std::back_inserter(template_matches));
     return template_matches;
 }
 
 /// Of the explained observations, which go from small to large: the smallest that are not tiny.
-std::vector<size_t> worth_a_closer_look(const std::vector<Evidence>& evidence) {
+std::vector<size_t> worth_a_closer_look(const std::vector<Readings>& evidence) {
     constexpr size_t kMost = 6;
     constexpr uint64_t kTiny = 1024;
     std::vector<size_t> chosen;
@@ -87,6 +91,21 @@ std::optional<Phrase> hidden_part(const LaunchScope& site, const Observation& ob
                   "kernel 从设备内存读取参数，而启动处没有对应的结构体"};
 }
 
+Case with_rows_joined(Case test_case) {
+    const size_t rank =
+        std::ranges::max(test_case.inputs, {}, [](const TensorSpec& input) { return input.shape.size(); }).shape.size();
+    for (TensorSpec& input : test_case.inputs) {
+        if (input.shape.size() == rank && rank > 2 && input.elements() > 0)
+            input.shape = {input.elements() / input.shape.back(), input.shape.back()};
+    }
+    return test_case;
+}
+
+bool gathers(const generator::Graph& graph) {
+    const auto is_gather = [](generator::Expr each) { return each.is(generator::Op::load) && each[0]->reads; };
+    return !generator::find_all(roots_of(graph.stores), is_gather).empty();
+}
+
 class Recogniser {
 public:
     Recogniser(const Candidate& version, Evaluator& evaluator) : version_(version), evaluator_(evaluator) {}
@@ -111,17 +130,64 @@ public:
                 observations_.push_back(std::move(*observation));
         }
         std::erase_if(observations_,
-                      [](const Observation& each) { return each.outputs.size() != 1 || each.inputs.empty(); });
+                      [](const Observation& each) { return each.outputs.empty() || each.inputs.empty(); });
         if (observations_.empty())
-            return {.why_not = {"templates take tensors to one output", "模板只支持由若干输入得到一个输出的算子"}};
+            return {.why_not = {"templates take tensors to tensors", "模板只支持由若干输入得到若干输出的算子"}};
         std::ranges::stable_sort(observations_, {},
                                  [](const Observation& each) { return each.inputs.front().elements; });
+        trace_golden();
         if (const std::string error = add_notes(syntax.sources()); !error.empty())
             return {.why_not = phrase("its launch could not be probed: {}", "无法探测其启动：{}", first_error(error))};
-        return bind_all(gather_evidence(), declared, syntax);
+        Recognition recognition = bind_all(gather_evidence(), declared, syntax);
+        for (const bool flattens : {false, true}) {
+            if (!recognition.template_name().empty() || traces_.empty()) break;
+            const Recognition traced = bind_all(traced_evidence(flattens), declared, syntax);
+            if (!flattens || !traced.template_name().empty()) recognition = traced;
+        }
+        const std::string obstacle = traces_.empty() ? "" : traces_.back().obstacle;
+        if (recognition.template_name().empty() && !obstacle.empty())
+            recognition.why_not = join({recognition.why_not, phrase("the golden function gives no graph ({})",
+                                                                    "golden 函数无法转为计算图（{}）", obstacle)});
+        return recognition;
     }
 
 private:
+    /// Traces each observed case as it is, and then with the leading dimensions of its inputs as one, since a host
+    /// often knows only their product.
+    void trace_golden() {
+        const Project& project = evaluator_.project();
+        if (project.config.check.golden.empty() || observations_.front().test_case->inputs.empty()) return;
+        std::vector<Case> cases;
+        for (const Observation& observation : observations_) cases.push_back(*observation.test_case);
+        for (const Observation& observation : observations_) cases.push_back(with_rows_joined(*observation.test_case));
+        const nlohmann::json function = {{"golden", project.snapshot.root / project.config.check.golden},
+                                         {"functions", {"golden"}},
+                                         {"inputs", Strings()},
+                                         {"outputs", Strings()},
+                                         {"parameters", Strings()}};
+        try {
+            traces_ = generator::trace_function(function, cases, false);
+        } catch (const InputError& error) {
+            traces_.assign(cases.size(), {.obstacle = first_line(error.what())});
+        }
+        // Made-up indices would lead out of their tensors.
+        for (size_t i = 0; i < observations_.size(); ++i) {
+            if (gathers(traces_[i].graph))
+                std::erase_if(observations_[i].request.inputs,
+                              [](const auto& input) { return !is_float(input.second); });
+        }
+    }
+
+    std::vector<Readings> traced_evidence(bool flattens) {
+        std::vector<Readings> evidence(observations_.size());
+        parallel_for(evidence.size(), evaluator_.jobs(), [&](size_t i) {
+            if (observations_[i].notes.site < sites_.size())
+                evidence[i] = {&observations_[i],
+                               read_as_traced(observations_[i], traces_[i + (flattens ? evidence.size() : 0)])};
+        });
+        return evidence;
+    }
+
     std::string add_notes(const Sources& sources) {
         std::string error;
         for (const bool plain : {false, true}) {
@@ -133,13 +199,12 @@ private:
         return error;
     }
 
-    std::vector<Evidence> gather_evidence() {
-        std::vector<Evidence> evidence(observations_.size());
+    std::vector<Readings> gather_evidence() {
+        std::vector<Readings> evidence(observations_.size());
         const auto read = [&](size_t i) {
             const Observation& observation = observations_[i];
             if (observation.notes.site < sites_.size())
-                evidence[i] = {&observation, readings_of(observation, sites_[observation.notes.site],
-                                                         evaluator_.project().chip.arch)};
+                evidence[i] = {&observation, readings_of(observation, sites_[observation.notes.site])};
         };
         parallel_for(evidence.size(), evaluator_.jobs(), [&](size_t i) {
             if (i == 0 || probe(observations_[i], 0, noting_, evaluator_).empty()) read(i);
@@ -155,15 +220,15 @@ private:
         });
         const bool is_refuted =
             std::ranges::any_of(doubtful, [&](size_t i) { return evidence[i].template_matches.empty(); });
-        return is_refuted ? std::vector<Evidence>() : evidence;
+        return is_refuted ? std::vector<Readings>() : evidence;
     }
 
-    Recognition bind_all(const std::vector<Evidence>& evidence, const ArgumentBindings& declared,
+    Recognition bind_all(const std::vector<Readings>& evidence, const ArgumentBindings& declared,
                          const Syntax& syntax) {
         Recognition recognition{sites_};
         for (size_t site = 0; site < sites_.size(); ++site) {
-            std::vector<Evidence> own;
-            std::ranges::copy_if(evidence, std::back_inserter(own), [&](const Evidence& each) {
+            std::vector<Readings> own;
+            std::ranges::copy_if(evidence, std::back_inserter(own), [&](const Readings& each) {
                 return each.observation != nullptr && each.observation->notes.site == site;
             });
             const std::optional<Phrase> hidden =
@@ -179,6 +244,7 @@ private:
     Evaluator& evaluator_;
     std::vector<LaunchScope> sites_;
     std::vector<Observation> observations_;
+    std::vector<generator::Trace> traces_;
     Candidate noting_;
 };
 

@@ -1,6 +1,8 @@
 #include "src/optimise/generate/repairs.h"
 
-#include "src/optimise/generate/calls.h"
+#include "src/optimise/generate/catalogue.h"
+#include "src/source/file_kinds.h"
+#include "src/support/files.h"
 
 namespace asctune {
 namespace {
@@ -22,10 +24,9 @@ void adapt_signatures(Sources& files) {
     rename(files, {{"LoadAlign", "DataCopy"},
                    {"StoreAlign", "DataCopy"},
                    {"Compares", "CompareScalar"},
-                   {"ExpSub", "FusedExpSub"},
-                   {"Gather", "DataCopyGather"},
-                   {"Scatter", "DataCopyScatter"},
-                   {"NdDmaParams", "MultiCopyParams"}});
+                   {"DisableDmaAtomic", "SetAtomicNone"}});
+    if (!files.contains(fs::path(kShelfFolder) / "registers.h")) return;
+    rename(files, {{"Gather", "DataCopyGather"}, {"Scatter", "DataCopyScatter"}});
 }
 
 /// The project's own headers may set up what the toolkit needs, so ours goes after the last of them.

@@ -1,28 +1,67 @@
 #include "src/optimise/generate/template_match.h"
 
+#include "npu/abi/type_sets.h"
+#include "src/optimise/generate/graph/interpreter.h"
+#include "src/optimise/generate/graph/rewrite.h"
+
 namespace asctune {
 
+using generator::Expr;
+using generator::Exprs;
+
+generator::Tensor TemplateMatch::add_tensor(const std::string& role, const Tensor& tensor, const Exprs& shape) {
+    using Role = generator::Tensor::Role;
+    tensors.emplace_back(role, tensor);
+    return graph.add(tensors.size() == 1 ? Role::output : Role::input, role, tensor.type, shape);
+}
+
+Expr TemplateMatch::add_size(const std::string& size, uint64_t value) {
+    sizes[size] = static_cast<double>(value);
+    return generator::size_symbol(size);
+}
+
+generator::Symbols TemplateMatch::symbols() const {
+    generator::Symbols all = sizes;
+    all.insert(scalars.begin(), scalars.end());
+    return all;
+}
+
 std::string TemplateMatch::signature() const {
-    std::string text =
-        fmt::format("{} {} {} {} {}", name, formula.structure(), averages, tensors.size(), on_integers());
-    if (is_transposed) text += "T";
-    for (const Pattern pattern : patterns) text += std::to_string(static_cast<int>(pattern));
+    const auto alike = [](DType type) { return type == DType::bf16 ? DType::f16 : type; };
+    const auto with_halves = [&](Expr each) {
+        generator::Node node = *each;
+        node.dtype = alike(node.dtype);
+        return Expr(std::move(node));
+    };
+    std::string text = fmt::format("{} {}", name, is_transposed);
+    for (const auto& [role, tensor] : tensors) text += fmt::format(" {} {}", role, npu::name_of(alike(tensor.type)));
+    for (const Expr root : roots_of(graph.stores)) text += fmt::format(" {}", rewrite(root, with_halves)->hash);
+    for (const Expr guard : graph.guards) text += fmt::format(" {}", guard->hash);
     return text;
 }
 
-Strings TemplateMatch::factors_of(size_t tensor) const {
-    const std::string& role = tensors.at(tensor).first;
-    if (name == "matmul") return role == "y" ? Strings{"m", "n"} : role == "a" ? Strings{"m", "k"} : Strings{"k", "n"};
-    if (role == "gamma" || role == "beta") return {"length"};
-    if (role == "y" && (name == "sum" || name == "max" || name == "min")) return {"outer", "inner"};
-    Strings all;
-    for (const auto& [size, value] : sizes) all.push_back(size);
-    const Pattern pattern = name == "broadcast" && tensor > 0 ? patterns.at(tensor - 1) : Pattern::whole;
-    if (pattern == Pattern::first_half || pattern == Pattern::second_half) all.emplace_back("2");
-    return pattern == Pattern::one      ? Strings()
-           : pattern == Pattern::row    ? Strings{"columns"}
-           : pattern == Pattern::column ? Strings{"rows"}
-                                        : all;
+uint64_t TemplateMatch::largest_tensor() const {
+    return std::ranges::max(tensors, {}, [](const auto& entry) { return entry.second.elements; }).second.elements;
+}
+
+bool can_generate(DType type) {
+    return npu::has(npu::kFloats | npu::kBytes | npu::types(DType::boolean, DType::i16, DType::i32, DType::i64), type);
+}
+
+std::function<double(uint64_t, int32_t)> interpreted(const TemplateMatch& template_match,
+                                                     const generator::Store& store) {
+    const auto symbols = std::make_shared<generator::Symbols>(template_match.symbols());
+    const auto interpreters = std::make_shared<std::map<int32_t, generator::Interpreter>>();
+    return [=, &template_match](uint64_t position, int32_t exponent) {
+        const auto read = [=, &template_match](const std::string& name, int64_t offset) {
+            const auto input =
+                std::ranges::find(template_match.tensors, name, [](const auto& entry) { return entry.first; });
+            return Observation::element(input->second, offset, exponent);
+        };
+        generator::Interpreter& interpreter = interpreters->try_emplace(exponent, *symbols, read).first->second;
+        interpreter.go_to(store, static_cast<int64_t>(position));
+        return interpreter.value_of(store.value);
+    };
 }
 
 std::set<uint64_t> likely_divisors(const Observation& observation, uint64_t whole) {
@@ -63,8 +102,7 @@ std::optional<double> misfit(const Observation& observation, const std::function
 
 std::vector<TemplateMatch> read_transposes(const Observation& observation) {
     const Tensor& y = observation.outputs.front();
-    const uint32_t size = npu::size_of(y.type);
-    if (observation.inputs.size() != 1 || (size != 2 && size != 4)) return {};
+    if (observation.inputs.size() != 1 || !can_generate(y.type)) return {};
     const Tensor& x = observation.inputs.front();
     if (x.type != y.type || x.buffer == y.buffer) return {};
     std::vector<TemplateMatch> template_matches;
@@ -76,10 +114,12 @@ std::vector<TemplateMatch> read_transposes(const Observation& observation) {
                                             exponent);
             };
             if (y.elements / rows % columns != 0 || !misfit(observation, expected)) continue;
-            const uint64_t matrices = y.elements / rows / columns;
-            template_matches.push_back({.name = "transpose",
-                                        .tensors = {{"y", y}, {"x", x}},
-                                        .sizes = {{"matrices", matrices}, {"rows", rows}, {"columns", columns}}});
+            TemplateMatch& match = template_matches.emplace_back(TemplateMatch{"transpose"});
+            const Exprs shape = {match.add_size("matrices", y.elements / rows / columns), match.add_size("rows", rows),
+                                 match.add_size("columns", columns)};
+            match.graph.fill(match.add_tensor("y", y, {shape[0], shape[2], shape[1]}), [&](const Exprs& axes) {
+                return match.add_tensor("x", x, shape).at({axes[0], axes[2], axes[1]});
+            });
         }
     }
     return template_matches;

@@ -1,7 +1,6 @@
 #include "src/optimise/search/holding.h"
 
 #include "src/optimise/equivalence/separation.h"
-#include "src/optimise/generate/calls.h"
 #include "src/optimise/generate/catalogue.h"
 #include "src/optimise/search/card_cores.h"
 #include "src/optimise/search/obligations.h"

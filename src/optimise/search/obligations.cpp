@@ -3,7 +3,7 @@
 #include "src/optimise/equivalence/fence.h"
 #include "src/optimise/equivalence/overlap.h"
 #include "src/optimise/equivalence/pins.h"
-#include "src/optimise/generate/calls.h"
+#include "src/optimise/generate/catalogue.h"
 #include "src/optimise/search/decisions.h"
 
 namespace asctune {

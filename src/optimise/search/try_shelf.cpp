@@ -59,7 +59,13 @@ std::optional<Attempt> attempt_on(const Attempt& start, int64_t least_elements, 
         tuner.study.consider(kShelf, recognition.why_not);
         return std::nullopt;
     }
-    const Attempt first = tuner.weigh({shelved(start, recognition, least_elements, tuner.evaluator)}).front();
+    const Version version = shelved(start, recognition, least_elements, tuner.evaluator);
+    if (version.steps.back().use.files.empty()) {
+        tuner.study.consider(kShelf, {"its kernels would need a workspace, or the scalar unit",
+                                      "生成的 kernel 需要 workspace 或标量单元"});
+        return std::nullopt;
+    }
+    const Attempt first = tuner.weigh({version}).front();
     if (first.failure != Failure::none) {
         Strings causes = first.steps.back().use.repairs;
         causes.push_back(first.failure == Failure::skipped ? "the budget was spent" : first_line(first.cause));

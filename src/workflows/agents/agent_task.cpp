@@ -11,9 +11,7 @@ namespace {
 
 Sources template_texts() {
     Sources texts;
-    for (const auto& entry : shelf_templates()) {
-        for (const std::string& file : entry.files) texts[file] = shelf_file(file);
-    }
+    for (const auto& entry : shelf_templates()) texts.merge(shelf_files(headers_of(entry)));
     return texts;
 }
 

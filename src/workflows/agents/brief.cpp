@@ -45,7 +45,8 @@ void add_templates(Document& document) {
     document.paragraph(verbatim(fmt::format("To use one, copy its files unchanged from {}/ to {}/ and include it.",
                                             kTemplatesFolder, kShelfFolder)));
     std::vector<Strings> rows;
-    for (const auto& entry : shelf_templates()) rows.push_back({entry.name, entry.summary.en, join(entry.files, ", ")});
+    for (const auto& entry : shelf_templates())
+        rows.push_back({entry.name, entry.summary.en, join(headers_of(entry), ", ")});
     document.table({verbatim("Template"), verbatim("Does"), verbatim("Files")}, rows);
 }
 

@@ -1,235 +1,242 @@
 #include "src/workflows/cann_bench/operator_code.h"
 
-#include "npu/api/functions.h"
 #include "src/optimise/generate/calls.h"
-#include "src/optimise/generate/catalogue.h"
+#include "src/optimise/generate/graph/interpreter.h"
+#include "src/optimise/generate/print/names.h"
+#include "src/optimise/generate/print/scalar_code.h"
 #include "src/support/templates.h"
 
 namespace asctune {
 namespace {
 
-using nlohmann::json;
-
-std::string cpp_type(const std::string& dtype) {
-    static const std::map<std::string, std::string> kNames = {
-        {"float16", "half"}, {"float32", "float"}, {"bool", "uint8_t"}};
-    return kNames.contains(dtype) ? kNames.at(dtype) : dtype + "_t";
-}
+using generator::Expr;
+using generator::Plan;
+using generator::Trace;
+using Role = generator::Tensor::Role;
 
 /// Text from the task, safe behind `//`.
 std::string as_comment(const std::string& text) { return replace_all(join(words_in(text), " "), "\\", " "); }
 
-Strings each(size_t count, fmt::format_string<size_t&> pattern) {
-    Strings parts;
-    for (size_t i = 0; i < count; ++i) parts.push_back(fmt::format(pattern, i));
-    return parts;
+std::string quoted(const std::string& text) { return Json(text).dump(-1, ' ', true, Json::error_handler_t::replace); }
+
+template <typename Item>
+size_t place_in(std::vector<Item>& items, const Item& item) {
+    const size_t place = std::ranges::find(items, item) - items.begin();
+    if (place == items.size()) items.push_back(item);
+    return place;
 }
 
-std::string output_code(const json& template_match, const std::string& shape) {
-    if (!template_match.contains("reshaped")) return fmt::format("args.output({}, dtype)", shape);
-    return fmt::format("output_as(args, {}, {}, dtype)", template_match.at("reshaped").get<std::string>(), shape);
-}
+/// The members of the generated `Call`, which hold the operator's arguments.
+class Members {
+public:
+    Members(const Task& task, std::span<const Trace> traces) : task_(task) {
+        for (const Trace& trace : traces) {
+            for (size_t i = 0; i < trace.arguments.size(); ++i) add_tensor(i, trace.arguments[i].front().list >= 0);
+        }
+        for (const Parameter& parameter : task.parameters) {
+            const bool is_real = parameter.type == "float";
+            if (parameter.type != "int" && !is_real) continue;
+            const std::string type = is_real ? "double" : "int64_t";
+            add(parameter.name, parameter.is_list ? "std::vector<" + type + ">" : type,
+                fmt::format("args.{}{}({})", is_real ? "real" : "integer", parameter.is_list ? "s" : "",
+                            quoted(parameter.name)));
+        }
+    }
 
-size_t add_term(ScalarFormula& formula, const json& term, const std::vector<size_t>& places, Strings& scalars) {
-    static const Strings kComparisons = words_in("lt gt eq le ge ne");
-    const std::string op = term.at("op");
-    const json& operands = term.at("operands");
-    const auto operand = [&](size_t i) { return i < operands.size() ? places.at(operands[i]) : 0; };
-    if (op == "input") return formula.input(term.at("index"));
-    if (term.contains("value")) return formula.constant(parse_number(term.at("value").get<std::string>()).value_or(0));
-    if (term.contains("code")) {
-        scalars.push_back(term.at("code"));
-        return formula.scalar(static_cast<double>(scalars.size() - 1));  // Its value finds its code again.
+    /// The code for a name that the tracer gave, such as "x.shape[0]" or "begin[1]".
+    [[nodiscard]] std::string code_for(const std::string& traced) const {
+        const size_t end = std::min(traced.find('['), traced.find(".shape["));
+        return members_.at(traced.substr(0, end)) + (end == std::string::npos ? "" : traced.substr(end));
     }
-    if (op == "select") return formula.select(operand(0), operand(1), operand(2));
-    for (const npu::ElementFunction& function : npu::kElementFunctions) {
-        if (lower(split(function.name, ",").front()) == op) return formula.compute(function.op, operand(0), operand(1));
+
+    /// What the trace takes for granted beside the types: ranks, lengths of lists, flags and texts.
+    [[nodiscard]] Strings structure_of(const Trace& trace) const {
+        Strings conditions;
+        for (const generator::Tensor& tensor : trace.graph.tensors) {
+            if (tensor.role == Role::input)
+                conditions.push_back(fmt::format("{}.rank() == {}", code_for(tensor.name), tensor.shape.size()));
+        }
+        for (const Parameter& parameter : task_.parameters) {
+            if (!parameter.is_tensor() && trace.attributes.contains(parameter.name))
+                add_condition(parameter, trace.attributes.at(parameter.name), conditions);
+        }
+        return conditions;
     }
-    const auto comparison = static_cast<npu::Comparison>(std::ranges::find(kComparisons, op) - kComparisons.begin());
-    return formula.compare(comparison, operand(0), operand(1));
-}
+
+    [[nodiscard]] size_t tensor_count() const { return tensors_; }
+
+    Strings declarations;
+    generator::Names names;
+
+private:
+    void add(const std::string& name, const std::string& type, const std::string& value) {
+        members_[name] = names.take(name);
+        declarations.push_back(fmt::format("const {} {} = {};", type, members_.at(name), value));
+    }
+
+    void add_tensor(size_t index, bool is_list) {
+        const std::string name = index < task_.inputs.size() ? task_.inputs[index] : fmt::format("x{}", index);
+        if (members_.contains(name)) return;
+        tensors_ = std::max(tensors_, index + 1);
+        add(name, is_list ? "std::vector<Tensor>" : "Tensor",
+            fmt::format("args.{}({})", is_list ? "list" : "tensor", index));
+    }
+
+    void add_condition(const Parameter& parameter, const std::string& text, Strings& conditions) const {
+        // Python's spellings of these are no JSON.
+        const Json given = Json::parse(std::regex_replace(text, std::regex("^(NaN|-?Infinity)$"), "0"), nullptr, false);
+        const std::string argument = fmt::format("args.text({})", quoted(parameter.name));
+        if (given.is_null() || given.is_string()) {
+            conditions.push_back(argument + " == " + quoted(given.is_null() ? "none" : given.get<std::string>()));
+        } else if (given.is_boolean() || parameter.type == "bool") {
+            conditions.push_back(
+                fmt::format("{}args.flag({})", given == false || given == 0 ? "!" : "", quoted(parameter.name)));
+        } else if (parameter.is_optional) {
+            conditions.push_back(argument + " != \"none\"");
+        }
+        if (given.is_array() && members_.contains(parameter.name))
+            conditions.push_back(fmt::format("{}.size() == {}", members_.at(parameter.name), given.size()));
+    }
+
+    const Task& task_;
+    std::map<std::string, std::string> members_;
+    size_t tensors_ = 0;
+};
 
 class Writer {
 public:
-    Writer(const Task& task, std::span<const Case> cases, const npu::Chip& chip, bool strided)
-        : task_(task), chip_(chip), strided_(strided) {
-        for (const Case& test_case : cases) inputs_ = std::max(inputs_, test_case.arguments().size());
+    Writer(const Task& task, std::span<const Trace> traces, const npu::Chip& chip)
+        : task_(task), chip_(chip), members_(task, traces), library_(task.function, chip.arch) {}
+
+    /// Adds a plan that suits the trace's own sizes, and one for all others.
+    void add(const Trace& trace) {
+        const Plan plan = plan_for(trace.graph, trace.example, chip_, {.is_cautious = trace.is_loose});
+        add_branch(trace, plan, trace.is_loose ? 2 : 0);
+        if (trace.is_loose || plan.graph.guards == trace.graph.guards) return;
+        const Plan cautious = plan_for(trace.graph, trace.example, chip_, {.is_cautious = true});
+        if (cautious.graph.guards != plan.graph.guards) add_branch(trace, cautious, 1);
     }
 
-    void add(const Case& test_case, const json& template_match) {
-        try {
-            if (template_match.contains("obstacle")) throw std::domain_error(template_match.at("obstacle"));
-            const std::string name = template_match.at("template");
-            if (chip_.arch != npu::Arch::dav3510 && !shelf_template(name)->runs_on_2201)
-                throw std::domain_error(fmt::format("the {} template does not run on the {}", name, chip_.name));
-            add_branch(test_case, template_match);
-            templates_.insert(name);
-        } catch (const std::domain_error& obstacle) {
-            obstacles_[obstacle.what()].push_back(test_case.id);
+    Starter finish(const std::map<std::string, Strings>& obstacles) {
+        Starter starter;
+        for (const auto& [name, summary] : library_.kernels()) starter.kernels.push_back(name);
+        if (!branches_.empty())
+            starter.files = shelf_sources(library_.headers(), library_.code(), "The operator's kernels.", chip_);
+        Json values = {{"schema", as_comment(task_.schema)}, {"formula", as_comment(task_.formula)},
+                       {"uses_shelf", !branches_.empty()},   {"has_open_points", !obstacles.empty()},
+                       {"members", members_.declarations},   {"tensors", members_.tensor_count()}};
+        for (size_t i = 0; i < branches_.size(); ++i)
+            values["branches"].push_back({{"number", i}, {"types", branches_[i].types}, {"body", branches_[i].body}});
+        for (auto& [types, choices] : choices_) {
+            std::ranges::stable_sort(choices, {},
+                                     [](const Choice& choice) { return std::pair(choice.tier, -choice.guards); });
+            Strings calls;
+            for (const Choice& choice : choices) calls.push_back(choice.call);
+            values["dispatch"].push_back({{"types", types}, {"calls", join(calls, ", ")}});
         }
-    }
-
-    Starter finish() {
-        Starter starter{.templates = templates_};
-        std::string formulas;
-        for (const std::string& formula : formulas_) formulas += "\n" + formula;
-        if (!templates_.empty())
-            starter.files =
-                shelf_sources(templates_, formulas, "The formulas and knobs of the shelf's templates.", chip_);
-        Json values = code_values();
-        if (templates_.contains("broadcast")) {
-            values["includes"].push_back("strided.h");
-            starter.files["op_kernel/strided.h"] = render("cann_bench/strided.h");
-        }
-        for (const auto& [obstacle, ids] : obstacles_) {
+        for (const auto& [obstacle, ids] : obstacles) {
             starter.open_points.push_back(
                 fmt::format("a kernel in {} for case {} ({})", kOperatorFile, join(ids, ", "), obstacle));
             values["open_points"].push_back(as_comment(starter.open_points.back()));
         }
-        starter.files[kOperatorFile] = render("cann_bench/operator.h.in", values);
+        starter.files[kOperatorFile] = generator::wrapped(render("cann_bench/operator.h.in", values));
+        starter.files["op_kernel/operator_call.h"] = render("cann_bench/operator_call.h");
         return starter;
     }
 
 private:
     struct Branch {
+        std::string types;
         std::string body;
-        size_t inputs = 0;
         bool operator==(const Branch&) const = default;
     };
 
-    template <typename Item>
-    static size_t place_in(std::vector<Item>& items, const Item& item) {
-        const size_t place = std::ranges::find(items, item) - items.begin();
-        if (place == items.size()) items.push_back(item);
-        return place;
+    /// Of those that take a call, the one with the lowest tier and then the most guards gets it.
+    struct Choice {
+        std::string call;
+        int tier = 0;
+        std::ptrdiff_t guards = 0;
+    };
+
+    /// As `Arguments::types` gives them.
+    [[nodiscard]] std::string types_of(const Trace& trace) const {
+        Strings arguments(members_.tensor_count(), "none");
+        for (size_t i = 0; i < trace.arguments.size(); ++i) {
+            Strings names;
+            for (const TensorSpec& spec : trace.arguments[i])
+                names.emplace_back(spec.present ? npu::name_of(spec.dtype) : "none");
+            arguments[i] = join(names, "+");
+        }
+        return join(arguments, " ");
     }
 
-    void add_branch(const Case& test_case, json template_match) {
-        const std::string body =
-            template_match.contains("terms") ? formula_body(template_match) : reduction_body(template_match);
-        const size_t branch = place_in(branches_, {body, template_match.at("inputs").size()});
-        Strings types = {cpp_type(template_match.at("dtype"))};
-        for (const json& input : template_match.at("inputs")) types.push_back(cpp_type(input.at("dtype")));
-        Strings given(inputs_, "none");
-        for (size_t i = 0; i < test_case.inputs.size(); ++i) {
-            if (test_case.inputs[i].present) given.at(i) = npu::name_of(test_case.inputs[i].dtype);
+    void add_branch(const Trace& trace, const Plan& plan, int tier) {
+        std::vector<DType> floats;
+        std::map<std::string, std::string> made;
+        const generator::HostNames host{
+            [&](Expr symbol) { return members_.code_for(symbol->name); },
+            [&](const generator::Tensor& tensor) {
+                return (made.contains(tensor.name) ? made.at(tensor.name) : members_.code_for(tensor.name)) + ".data";
+            },
+            [&](const generator::Tensor& tensor) {
+                const bool varies =
+                    is_float(tensor.dtype) && (tensor.role != Role::workspace || tensor.dtype != DType::f32);
+                return varies ? fmt::format("T{}", place_in(floats, tensor.dtype))
+                              : generator::element_type(tensor.dtype);
+            }};
+        Strings conditions = members_.structure_of(trace);
+        for (const generator::Exprs& guards : {trace.ties, plan.graph.guards}) {
+            if (!guards.empty()) conditions.push_back(condition_code(guards, host));
         }
-        calls_[join(template_match.at("conditions").get<Strings>(), " && ")].insert(
-            fmt::format(R"(if (types == "{}") return branch{}<{}>(args, {});)", join(given, " "), branch,
-                        join(types, ", "), template_match.at("dtype").dump()));
-    }
-
-    /// Puts the reading's inputs in the order of the formula's.
-    std::string formula_body(json& template_match) {
-        ScalarFormula whole;
-        Strings codes;
-        std::vector<size_t> places;
-        for (const json& term : template_match.at("terms")) places.push_back(add_term(whole, term, places, codes));
-        std::vector<size_t> used;
-        const ScalarFormula formula = whole.leading_to(places.back(), used);
-        const bool on_integers = !contains(template_match.at("dtype").get<std::string>(), "float");
-        if (!can_write(formula, on_integers, chip_.arch))
-            throw std::domain_error(
-                "its formula has over four inputs, is too long, or needs calls that this chip lacks");
-        const json traced = std::exchange(template_match.at("inputs"), json::array());
-        Strings views;
-        for (const size_t input : used) {
-            template_match.at("inputs").push_back(traced.at(input));
-            views.push_back(traced.at(input).at("code"));
+        Strings lines = {
+            fmt::format("if (!({})) return {{}};", conditions.empty() ? "true" : join(conditions, " && "))};
+        generator::Names names = members_.names;
+        for (const generator::Tensor& tensor : plan.graph.tensors) {
+            if (tensor.role == Role::input) continue;
+            Strings sizes;
+            for (const Expr size : tensor.shape) sizes.push_back(host_code(size, host.symbol).text);
+            const std::string type = host.type(tensor);
+            lines.push_back(fmt::format(
+                "const Tensor {} = args.{}({{{}}}, {});", made[tensor.name] = names.take(tensor.stem()),
+                tensor.role == Role::output ? "output" : "workspace", join(sizes, ", "),
+                type.starts_with('T') ? "kTypeName<" + type + ">" : quoted(std::string(npu::name_of(tensor.dtype)))));
         }
-        Strings scalars;
-        for (const Term& term : formula.terms()) {
-            if (term.kind == Term::Kind::scalar)
-                scalars.push_back(fmt::format("static_cast<{}>({})", on_integers ? "Y" : "float",
-                                              codes.at(static_cast<size_t>(term.value))));
+        lines.emplace_back("return [=, *this](void* stream) {");
+        for (const std::string& launch : library_.launches(plan, host)) lines.push_back("    " + launch);
+        lines.emplace_back("};");
+        Strings parameters;
+        Strings arguments;
+        for (const DType type : floats) {
+            parameters.push_back(fmt::format("typename T{}", parameters.size()));
+            arguments.push_back(generator::element_type(type));
         }
-        const Strings fields = each(scalars.size(), "s{}");
-        const auto code_named = [&](size_t number) {
-            return formula_code(formula, {fmt::format("Formula{}", number), fields, fields, on_integers, chip_.arch});
-        };
-        size_t number = 0;
-        while (number < formulas_.size() && formulas_[number] != code_named(number)) ++number;
-        if (number == formulas_.size()) formulas_.push_back(code_named(number));
-        const std::string shapes = join(each(used.size(), "x[{}].shape"), ", ");
-        return render("cann_bench/formula_branch.h.in",
-                      {{"views", join(views, ", ")},
-                       {"output", output_code(template_match, "common({" + shapes + "})")},
-                       {"needs_same_shapes", !strided_ && used.size() > 1},
-                       {"strided", strided_},
-                       {"formula", fmt::format("Formula{}", number)},
-                       {"types", join(each(used.size(), "X{}"), ", ")},
-                       {"scalars", join(scalars, ", ")},
-                       {"data", join(each(used.size(), "x[{}].data"), ", ")}});
-    }
-
-    static std::string reduction_body(const json& traced) {
-        TemplateMatch template_match{
-            .name = traced.at("template"), .averages = traced.value("averages", false), .tensors = {{"y", {}}}};
-        TextByName arguments = {
-            {"y", "y.data"}, {"outer", "span.outer"}, {"length", "span.length"}, {"inner", "span.inner"}};
-        TextByName types = {{"y", "Y"}};
-        for (size_t i = 0; i < traced.at("inputs").size(); ++i) {
-            const char* const name = std::array{"x", "gamma", "beta"}.at(i);
-            template_match.tensors.emplace_back(name, Tensor{});
-            arguments[name] = traced.at("inputs")[i].at("code").get<std::string>() + ".data";
-            types[name] = fmt::format("X{}", i);
-        }
-        if (types.contains("gamma")) arguments["inner"] = "1";
-        const std::string epsilon = traced.value("epsilon", "");
-        if (!epsilon.empty()) arguments["epsilon"] = "epsilon";
-        return render("cann_bench/reduction_branch.h.in",
-                      {{"span", traced.at("span").get<std::string>()},
-                       {"output", output_code(traced, traced.at("shape"))},
-                       {"epsilon", epsilon},
-                       {"call", replace_all(template_call(template_match, arguments, types, ""), "\n", "\n        ")}});
-    }
-
-    [[nodiscard]] Json code_values() const {
-        Json values = {{"schema", as_comment(task_.schema)},
-                       {"formula", as_comment(task_.formula)},
-                       {"includes", Strings{templates_.empty() ? "kernel_operator.h" : "shelf_dispatch.h"}},
-                       {"uses_shelf", !templates_.empty()},
-                       {"has_open_points", !obstacles_.empty()},
-                       {"given_types", join(each(inputs_, "x{}.dtype"), R"( + " " + )")}};
-        for (size_t i = 0; i < inputs_; ++i)
-            values["inputs"].push_back(
-                {{"index", i}, {"name", i < task_.inputs.size() ? as_comment(task_.inputs[i]) : ""}});
-        for (size_t i = 0; i < branches_.size(); ++i) {
-            values["branches"].push_back({{"number", i},
-                                          {"types", join(each(branches_[i].inputs, "typename X{}"), ", ")},
-                                          {"body", branches_[i].body}});
-        }
-        for (const auto& [condition, calls] : calls_)
-            values["dispatch"].push_back({{"condition", condition}, {"calls", calls}});
-        return values;
+        const size_t number = place_in(branches_, {join(parameters, ", "), generator::indented(lines, 2)});
+        const std::string call =
+            fmt::format("&Call::branch{}{}", number, floats.empty() ? "" : "<" + join(arguments, ", ") + ">");
+        std::vector<Choice>& choices = choices_[types_of(trace)];
+        if (std::ranges::count(choices, call, &Choice::call) == 0)
+            choices.push_back({call, tier, std::ssize(plan.graph.guards) + std::ssize(trace.ties)});
     }
 
     const Task& task_;
     const npu::Chip& chip_;
-    bool strided_;
-    size_t inputs_ = 0;
-    std::set<std::string> templates_;
-    Strings formulas_;
+    Members members_;
+    generator::Library library_;
     std::vector<Branch> branches_;
-    std::map<std::string, std::set<std::string>> calls_;  ///< By their condition.
-    std::map<std::string, Strings> obstacles_;            ///< With the cases that met them.
+    std::map<std::string, std::vector<Choice>> choices_;  ///< By the types of the inputs.
 };
 
 }  // namespace
 
-Starter write_operator(const Task& task, std::span<const Case> cases, const json& template_matches,
+Starter write_operator(const Task& task, std::span<const Case> cases, const std::vector<Trace>& traces,
                        const npu::Chip& chip) {
-    const auto broadcasts = [](const json& template_match) {
-        return template_match.value("template", "") == "broadcast";
-    };
-    const bool strided =
-        chip.arch == npu::Arch::dav3510 && std::any_of(template_matches.begin(), template_matches.end(), broadcasts);
-    Writer writer(task, cases, chip, strided);
-    for (size_t i = 0; i < cases.size(); ++i) writer.add(cases[i], template_matches.at(i));
-    Starter starter = writer.finish();
-    for (const std::string name : {"operator_call.h", "views.h"})
-        starter.files["op_kernel/" + name] = render("cann_bench/" + name);
-    return starter;
+    Writer writer(task, traces, chip);
+    std::map<std::string, Strings> obstacles;
+    for (size_t i = 0; i < traces.size(); ++i) {
+        if (traces[i].obstacle.empty()) writer.add(traces[i]);
+        if (!traces[i].obstacle.empty() && i < cases.size()) obstacles[traces[i].obstacle].push_back(cases[i].id);
+    }
+    return writer.finish(obstacles);
 }
 
 }  // namespace asctune

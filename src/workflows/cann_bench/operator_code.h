@@ -1,16 +1,15 @@
-// The source of a new project's operator, from what the tracer read in each case.
+// A task's operator as C++: the kernels for its graphs, and the host code that chooses among them.
 #pragma once
 
-#include <nlohmann/json.hpp>
-
+#include "src/optimise/generate/trace/trace.h"
 #include "src/workflows/cann_bench/starter.h"
 
 namespace asctune {
 
 inline constexpr auto kOperatorFile = "op_kernel/operator.h";
 
-/// The files under op_kernel/. `template_matches` has one entry for each case: a template's arguments, or an obstacle.
-Starter write_operator(const Task& task, std::span<const Case> cases, const nlohmann::json& template_matches,
+/// The first traces are those of the cases.
+Starter write_operator(const Task& task, std::span<const Case> cases, const std::vector<generator::Trace>& traces,
                        const npu::Chip& chip);
 
 }  // namespace asctune

@@ -4,31 +4,16 @@
 #include "src/project/cases/case_writer.h"
 #include "src/source/file_kinds.h"
 #include "src/support/error.h"
-#include "src/support/process.h"
-#include "src/support/python.h"
 #include "src/support/templates.h"
 #include "src/workflows/cann_bench/operator_code.h"
 
 namespace asctune {
 namespace {
 
-using nlohmann::json;
-
-json trace(const Task& task, std::span<const Case> cases) {
-    constexpr double kTimeoutSeconds = 120;
+std::vector<generator::Trace> traces_of(const Task& task, std::span<const Case> cases) {
     if (task.golden.empty())
-        return std::vector(cases.size(), json{{"obstacle", "the task has no golden.py to work from"}});
-    const auto& python = python_with_numpy();
-    if (!python) throw InputError("reading {} needs numpy: install python3-numpy, or set ASCTUNE_PYTHON", kGoldenFile);
-    const ScratchFolder folder;
-    write_python_files(folder.path());
-    json request = {{"task", task_request(task)}};
-    for (const Case& test_case : cases) request["cases"].push_back(case_request(test_case));
-    write_file(folder.path() / "request.json", request.dump(-1, ' ', false, json::error_handler_t::replace));
-    const Exit exit =
-        run_command({.arguments = {*python, "-B", "tracer.py"}, .folder = folder.path(), .timeout_s = kTimeoutSeconds});
-    if (!exit.ok()) throw InputError("{}: tracing it {}", task.golden.string(), exit.describe());
-    return json::parse(read_file(folder.path() / "reply.json"));
+        return std::vector(cases.size(), generator::Trace{"the task has no golden.py to work from"});
+    return generator::trace_function(task_request(task), cases, true);
 }
 
 std::string config_text(const Task& task, const npu::Chip& chip, bool uses_shelf) {
@@ -47,10 +32,10 @@ std::string config_text(const Task& task, const npu::Chip& chip, bool uses_shelf
 Starter start_project(const Task& task, std::span<const Case> cases, const npu::Chip& chip) {
     if (task.schema.empty())
         throw InputError("{}: a new project needs `schema:` under `operator:`", (task.folder / kProtoFile).string());
-    Starter starter = write_operator(task, cases, trace(task, cases), chip);
+    Starter starter = write_operator(task, cases, traces_of(task, cases), chip);
     Sources& files = starter.files;
     files["main.asc"] = render("cann_bench/main.asc");
-    files[kConfigFile] = config_text(task, chip, !starter.templates.empty() && starter.open_points.empty());
+    files[kConfigFile] = config_text(task, chip, !starter.kernels.empty() && starter.open_points.empty());
     files[kCasesFile] = cases_csv_text(task.name, cases);
     files[fs::path("task") / kProtoFile] = read_file(task.folder / kProtoFile);
     if (task.golden.empty()) {

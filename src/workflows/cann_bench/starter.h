@@ -1,4 +1,4 @@
-// A new project for a task: from the shelf where a template fits, and otherwise a skeleton.
+// A new project for a task: generated kernels where its golden function gives a graph, and otherwise a skeleton.
 #pragma once
 
 #include "npu/chips/chip.h"
@@ -9,7 +9,7 @@ namespace asctune {
 
 struct Starter {
     Sources files;
-    std::set<std::string> templates;
+    Strings kernels;
     Strings open_points;  ///< What is left to write. Empty if every case has a kernel.
 };
 

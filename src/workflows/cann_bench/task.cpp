@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <regex>
 
+#include "src/optimise/generate/trace/trace.h"
 #include "src/project/cases/case_fields.h"
 #include "src/project/cases/cases_csv.h"
 #include "src/support/embedded.h"
@@ -177,23 +178,8 @@ nlohmann::json task_request(const Task& task) {
     return request;
 }
 
-nlohmann::json case_request(const Case& test_case) {
-    nlohmann::json request = {{"id", test_case.id},
-                              {"inputs", nlohmann::json::array()},
-                              {"attributes", nlohmann::json::object()},
-                              {"defaults", nlohmann::json::object()}};
-    for (const TensorSpec& input : test_case.inputs) {
-        request["inputs"].push_back({{"present", input.present},
-                                     {"dtype", npu::name_of(input.dtype)},
-                                     {"shape", input.shape},
-                                     {"list", input.list}});
-    }
-    for (const auto& [name, value] : test_case.attributes)
-        request[value.is_default ? "defaults" : "attributes"][name] = value.json;
-    return request;
-}
-
 void write_python_files(const fs::path& folder) {
+    generator::write_tracer_files(folder);
     for (const auto& [path, text] : embedded_files()) {
         if (path.starts_with("src/workflows/cann_bench/python/")) write_file(folder / fs::path(path).filename(), text);
     }

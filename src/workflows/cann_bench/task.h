@@ -53,9 +53,8 @@ inline constexpr auto kGoldenFile = "golden.py";
 
 Task read_task(const fs::path& folder);
 
-/// A task and a case as our Python programs take them.
+/// A task as our Python programs take it.
 nlohmann::json task_request(const Task& task);
-nlohmann::json case_request(const Case& test_case);
 /// Writes those programs into `folder`.
 void write_python_files(const fs::path& folder);
 

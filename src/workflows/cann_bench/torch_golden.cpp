@@ -2,6 +2,7 @@
 
 #include "src/evaluate/guards.h"
 #include "src/evaluate/output_checker.h"
+#include "src/optimise/generate/trace/trace.h"
 #include "src/support/embedded.h"
 #include "src/support/error.h"
 #include "src/support/python.h"
@@ -90,8 +91,10 @@ private:
     }
 
     json ask(json request, const Case& test_case, const fs::path& inputs) {
-        request.update(
-            {{"task", task_request(task_)}, {"case", case_request(test_case)}, {"inputs", inputs}, {"seed", seed_}});
+        request.update({{"task", task_request(task_)},
+                        {"case", generator::case_request(test_case)},
+                        {"inputs", inputs},
+                        {"seed", seed_}});
         try {
             return worker_.ask(request, timeout_s_);
         } catch (const InputError& error) {
