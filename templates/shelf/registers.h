@@ -264,4 +264,57 @@ __aicore__ inline void Scan(const LocalTensor<Work>& to, const LocalTensor<T>& f
                                            static_cast<uint16_t>(shape.lines), shape.width, shape.pitch);
 }
 
+// Adds to each lane the one that is `distance` before it.
+template <Op op, typename T>
+__simd_callee__ inline void TakeEarlier(Reg::RegTensor<T>& total, Ints& lanes, int32_t distance, Reg::MaskReg& all) {
+    Ints sources;
+    Reg::RegTensor<T> earlier;
+    Reg::Adds(sources, lanes, -distance, all);
+    Reg::Maxs(sources, sources, 0, all);
+    Reg::Gather(earlier, total, reinterpret_cast<Reg::RegTensor<uint32_t>&>(sources));
+    Merge<op>(earlier, total, all);
+    // The first lanes have taken lane 0 again, which changes no extreme.
+    if constexpr (op == Op::Min || op == Op::Max) {
+        total = earlier;
+    } else {
+        Reg::MaskReg hasEarlier;
+        Reg::Compares<int32_t, CMPMODE::GE>(hasEarlier, lanes, distance, all);
+        Reg::Select(total, earlier, total, hasEarlier);
+    }
+}
+
+template <Op op, typename Work, typename T>
+__simd_vf__ inline void ScanEachLine(__ubuf__ Work* to, __ubuf__ T* from, __ubuf__ Work* carry, uint16_t lines,
+                                     uint32_t width, uint32_t pitch) {
+    Ints lanes;
+    Reg::RegTensor<Work> total, before;
+    Reg::MaskReg all = Reg::CreateMask<Work>();
+    Reg::Arange(lanes, 0);
+    const uint16_t steps = Steps(width);
+    for (uint16_t line = 0; line < lines; ++line) {
+        LoadOne(before, carry + line);
+        uint32_t left = width;
+        for (uint16_t i = 0; i < steps; ++i) {
+            Reg::MaskReg mask = Reg::UpdateMask<Work>(left);
+            Load(total, from + line * pitch + i * kLanes, all);
+#pragma unroll
+            for (uint16_t doublings = 0; doublings < 6; ++doublings) TakeEarlier<op>(total, lanes, 1 << doublings, all);
+            Merge<op>(total, before, all);
+            Reg::StoreAlign(to + line * pitch + i * kLanes, total, mask);
+            Reg::Duplicate<Work, Reg::HighLowPart::HIGHEST>(before, total, all);
+        }
+        Reg::StoreAlign<Work, Reg::StoreDist::DIST_FIRST_ELEMENT_B32>(carry + line, before, all);
+    }
+}
+
+// The same along the lanes. Every piece but the last is of whole registers.
+template <Op op, typename Work, typename T>
+__aicore__ inline void Scan(const LocalTensor<Work>& to, const LocalTensor<T>& from, const LocalTensor<Work>& carry,
+                            const Tile<Fold::Lanes>& tile) {
+    const Shape shape = tile.Full();
+    if (!tile.Resumes()) AscendC::Duplicate(carry, kNeutral<op, Work>, shape.lines);
+    asc_vf_call<ScanEachLine<op, Work, T>>(AddressOf(to), AddressOf(from), AddressOf(carry),
+                                           static_cast<uint16_t>(shape.lines), shape.width, shape.pitch);
+}
+
 }  // namespace asctune_shelf

@@ -66,7 +66,7 @@ inline void ShapeColumns(Grid& grid, const Form& form, uint64_t wanted, uint32_t
         Least(RoundUp(grid.width, form.grain), RoundUp(Parts(grid.width, Parts(cores, grid.outer)), kLanes));
     const uint64_t run = form.transposes || wanted < 1024 ? kLanes : form.isStreamed ? 8 * kLanes : 2 * kLanes;
     grid.pitch = Least(widest, Most(run, WholeRegisters(wanted / grid.lines)));
-    const uint64_t lineGrain = form.transposes ? form.grain : 1;
+    const uint64_t lineGrain = form.transposes ? 16 : 1;
     grid.tileLines =
         form.isStreamed ? Least(grid.lines, Most(wanted / grid.pitch / lineGrain, 1) * lineGrain) : grid.lines;
 }

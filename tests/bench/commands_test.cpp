@@ -1,4 +1,4 @@
-// init --task, score, tune --task and export. None needs PyTorch: the project's own golden function stands in.
+// init --task, score, tune --task and export. None needs PyTorch, as these tasks are written in numpy.
 #include "src/support/python.h"
 #include "tests/workbench/system/command_test.h"
 
@@ -12,8 +12,8 @@ protected:
                     const Strings& cases) const {
         write("tasks/one/f/proto.yaml",
               "operator:\n  name: F\n  inputs: [{name: x}, {name: w}]\n  schema: f(" + signature + ") -> Tensor\n");
-        write("tasks/one/f/golden.py", "import math\nimport torch\nimport torch.nn.functional as F\n\ndef f(" + names +
-                                           "):\n    " + body + "\n");
+        write("tasks/one/f/golden.py",
+              "import math\nimport numpy as np\n\n\ndef f(" + names + "):\n    " + body + "\n");
         write("tasks/one/f/cases.yaml", "cases:\n- {" + join(cases, "}\n- {") + "}\n");
         write(
             "tasks/metadata/950pr.json",
@@ -36,43 +36,43 @@ protected:
     }
 };
 
-TEST_F(Benchmark, InitFollowsBranchesViewsAndBroadcasting) {
-    write_task(
-        "Tensor x, Tensor w, float k=2.0", "x, w, k=2.0",
-        "a, b = x.float().chunk(2, dim=-1)\n    return (F.gelu(a) * b if k > 0 else F.mish(a * k)).to(x.dtype) * w",
-        {"input_shape: [[3, 2, 5, 3, 74], [3, 1, 5, 1, 37]], dtype: float32, value_range: [-7, 7]",
-         "input_shape: [[33, 130], [33, 1]], dtype: float16, attrs: {k: -1.5}, value_range: [-9, 9]"});
-    const Reply reply = start(R"((x, w, k):
-    import math
-    a, b = np.split(x, 2, axis=-1)
-    gelu = a / 2 * np.vectorize(math.erfc)(-a / 2**0.5)
-    return (gelu * b if k > 0 else a * k * np.tanh(np.log1p(np.exp(a * k)))) * w)");
-    EXPECT_EQ(reply.json["templates"], Strings{"broadcast"});
-    write("other.csv", "input_shape,dtype,attrs\n\"[[4,6],[1]]\",float16,{'k': -0.25}\n");
+TEST_F(Benchmark, InitFollowsBranchesViewsAndBroadcastingAndTakesOtherShapes) {
+    const std::string body =
+        "a, b = np.split(x, 2, axis=-1)\n    return (np.tanh(a) * b if k > 0 else np.exp(a * k)) * w";
+    write_task("Tensor x, Tensor w, float k=2.0", "x, w, k=2.0", body,
+               {"input_shape: [[3, 2, 5, 3, 74], [3, 1, 5, 1, 37]], dtype: float32, value_range: [-7, 7]",
+                "input_shape: [[33, 130], [33, 1]], dtype: float16, attrs: {k: -0.5}, value_range: [-9, 9]"});
+    EXPECT_EQ(start("(x, w, k):\n    " + body).json["templates"], Strings{"graph"});
+    write("other.csv",
+          "input_shape,dtype,attrs\n\"[[4,6],[1,3]]\",float16,{'k': -0.25}\n\"[[1,8],[9,4]]\",float32,{'k': -1}\n");
     for (const char* command : {"verify op", "verify op --cases other.csv"}) {
         const Reply verified = asctune(command);
         EXPECT_EQ(verified.status, 0) << verified.output;
-        EXPECT_EQ(verified.json["cases"][0]["precision"], "pass");
+        EXPECT_EQ(verified.json["cases"][1]["precision"], "pass");
     }
 }
 
-TEST_F(Benchmark, InitRecognisesReductionsByWhatTheyCompute) {
-    const std::vector<std::pair<std::string, Strings>> bodies = {
-        {"return x * torch.rsqrt(x.pow(2).sum(-1, keepdim=True) / x.shape[-1] + k) * w", {"rms_norm"}},
-        {"return F.layer_norm(x, w.shape, w, None, k)", {"layer_norm"}},
-        {"e = (x - x.max(0, keepdim=True).values).exp()\n    return e / e.sum(0, keepdim=True)", {"softmax"}},
-        {"return x.mean(dim=1)", {"sum"}},
-        {"return x / (x.pow(2).mean(-1, keepdim=True).sqrt() + k) * w", {}}};
-    for (const auto& [body, templates] : bodies) {
-        write_task("Tensor x, Tensor w, float k=1e-6", "x, w, k", body,
-                   {"input_shape: [[5, 40], [40]], dtype: float32"});
-        EXPECT_EQ(asctune("init op --force --task tasks/one/f").json["templates"], templates) << body;
-    }
+TEST_F(Benchmark, InitTracesWhatNumpyDispatches) {
+    const std::string body = R"(half = x.shape[-1] // 2
+    turned = np.empty_like(x)
+    turned[..., 0::2], turned[..., 1::2] = -x[..., 1::2], x[..., 0::2]
+    rows = x[w][:, None, :half] * np.arange(3)[:, None]
+    best = np.argsort(-x, axis=-1, kind="stable")[:, :k]
+    joined = np.concatenate([x[:, half:], np.cumsum(x[:, :3], axis=0)], axis=-1)
+    return turned, rows, np.take_along_axis(x, best, -1), best.astype(np.int32), joined, np.abs(x).max(0) / x.var(0))";
+    write_task("Tensor x, Tensor w, int k", "x, w, k", body,
+               {"input_shape: [[9, 70], [5]], dtype: [float32, int32], attrs: {k: 4}, value_range: [[1, 7], [0, 8]]"});
+    start("(x, w, k):\n    " + body);
+    edit("[check]\n", "[check]\noutput_dtypes = ['float32', 'float32', 'float32', 'int32', 'float32']\n",
+         "op/asctune.toml");
+    const Reply verified = asctune("verify op");
+    EXPECT_EQ(verified.status, 0) << verified.output;
+    EXPECT_EQ(verified.json["cases"][0]["precision"], "pass");
 }
 
 TEST_F(Benchmark, ASkeletonBuildsAndSaysWhatIsLeft) {
-    write_task("Tensor x", "x", "return torch.cumsum(x, 0)", {"input_shape: [[64]], dtype: float32"});
-    EXPECT_THAT(start("(x): return x.cumsum()").output, HasSubstr("(line 6: no template has torch's cumsum)"));
+    write_task("Tensor x", "x", "return x if x.sum() > 0 else -x", {"input_shape: [[64]], dtype: float32"});
+    EXPECT_THAT(start("(x): return x").output, HasSubstr("(line 6: Python reads the data)"));
     const Reply scored = asctune("score op --task tasks/one/f");
     EXPECT_EQ(scored.status, 1);
     EXPECT_EQ(scored.json["score"], 0);
@@ -82,6 +82,8 @@ TEST_F(Benchmark, ASkeletonBuildsAndSaysWhatIsLeft) {
     if (python_with_torch()) return;
     edit("golden = 'golden.py'\n", "", "op/asctune.toml");
     EXPECT_THAT(asctune("verify op").output, HasSubstr("pip install torch"));
+    edit("import math", "import torch", "tasks/one/f/golden.py");
+    EXPECT_THAT(asctune("init other --task tasks/one/f").output, HasSubstr("pip install torch"));
 }
 
 TEST_F(Benchmark, ScoreShowsBothVerdictsAndWritesTheResultFile) {

@@ -93,7 +93,8 @@ class Goldens(ScratchTest):
         self.asctune("verify op --task task")
         self.write("wide.csv", 'input_shape,dtype\n"[[30, 9]]",int64\n')
         operator = self.folder / "op/op_kernel/operator.h"
-        operator.write_text(operator.read_text().replace("common({x[0].shape})", "Shape{30}"))
+        operator.write_text(operator.read_text().replace("args.output({x.shape[0], x.shape[1]}", "args.output({30}"))
+        operator.write_text(operator.read_text().replace("x.shape[0] * x.shape[1]", "30").replace("x.shape[1] * x.shape[0]", "30"))
         self.assertIn("do not point at", self.asctune("verify op --task task --cases wide.csv", status=1))
 
     def test_a_failing_golden_is_bad_input(self) -> None:
@@ -127,15 +128,35 @@ class Tracing(ScratchTest):
         ]
         bodies += ["x.reshape(-1, 10).softmax(1).view_as(x)", "(x.view(2, 12, -1) * x[:2, None, :1]).flatten()"]
         bodies += ["x / x.norm(dim=-1, keepdim=True)", "x.t().reshape(x.shape[0], -1)"]
-        self.write("task/proto.yaml", "operator: {name: F, schema: 'f(Tensor x, int which) -> Tensor'}")
-        branches = "".join(f"    if which == {number}: return {body}\n" for number, body in enumerate(bodies))
+        self.check(bodies, "Ascend950PR")
+
+    def test_indices_sorts_scans_and_changes_in_place_agree_with_pytorch_on_both_chips(self) -> None:
+        picks = "(x.abs() * 2).long()"
+        bodies = ["x.topk(5).values", "x.topk(3, 0, largest=False).indices", "x.sort(1).values", "x.argmin(0)"]
+        bodies += ["x.abs().cumsum(1)", "x.cummax(0).indices", f"x.gather(1, {picks})", f"x[{picks}[0]]"]
+        bodies += [f"x.abs().scatter_add(0, {picks}, x.abs())", f"x.scatter_reduce(1, {picks}, x, 'amax')"]
+        bodies += ["torch.cat([x[:, :7], x.flip(1)], 1)", "F.pad(x, (2, 1, 0, 3), value=4)", "x.var(0)", "(x > 0).sum()"]
+        bodies += ["(lambda y: (y[:, ::2].mul_(2), y[3].zero_(), y)[2])(x.clone())", "x.to(torch.int8) * 50"]
+        bodies += ["F.interpolate(x.abs()[None, None], (9, 70), mode='bilinear')", "F.adaptive_avg_pool2d(x.abs()[None], (5, 7))"]
+        bodies += ["F.group_norm(x.view(2, 12, 50), 3) + 9", f"F.cross_entropy(x, {picks}[:, 0])"]
+        for chip in ("Ascend950PR", "Ascend910B1"):
+            self.check(bodies, chip)
+
+    def test_an_obstacle_is_named_with_its_line(self) -> None:
+        for body, cause in (("x @ x.t()", "needs the matrix unit"), ("x[x > 0]", "depends on the data")):
+            self.task(f"def f(x, dim=-1):\n    y = torch.zeros(3)\n    return {body}")
+            self.assertRegex(self.asctune("init op --force --task task"), f"line 4: .*{cause}")
+
+    def check(self, bodies: list[str], chip: str) -> None:
+        self.write("task/proto.yaml", "operator: {name: F, schema: 'f(Tensor x, str which) -> Tensor'}")
+        branches = "".join(f"    if which == 'n{number}': return {body}\n" for number, body in enumerate(bodies))
         self.write(
             "task/golden.py",
             f"import math, torch, torch.nn.functional as F\ndef f(x: torch.Tensor, which):\n{branches}",
         )
-        rows = "".join(f'"[[24, 50]]",float32,"[-8, 8]",{{which: {number}}}\n' for number in range(len(bodies)))
+        rows = "".join(f'"[[24, 50]]",float32,"[-8, 8]",{{which: n{number}}}\n' for number in range(len(bodies)))
         self.write("task/cases.csv", "input_shape,dtype,value_range,attrs\n" + rows)
-        self.assertNotIn("Left to write", self.asctune("init op --task task"))
+        self.assertNotIn("Left to write", self.asctune(f"init op --force --task task --soc {chip}"))
         self.asctune("verify op")
 
 

@@ -40,8 +40,8 @@ TEST_F(Plans, ATemplatesPlanGivesWhatTheSearchFoundAndItsDiffApplies) {
     ASSERT_EQ(done.status, 0) << done.output;
     EXPECT_EQ(done.json["geomean_speedup"], planned.json["plans"][0]["geomean_speedup"]);
     ASSERT_TRUE(run({"git", "apply", "../op_asctune/op_optimized_A.diff"}, "op").ok());
-    EXPECT_EQ(read_file(path("op/op_kernel/shelf/reduction.h")),
-              read_file(ASCTUNE_SOURCE_DIR "/templates/shelf/reduction.h"));
+    EXPECT_EQ(read_file(path("op/op_kernel/shelf/registers.h")),
+              read_file(ASCTUNE_SOURCE_DIR "/templates/shelf/registers.h"));
     EXPECT_EQ(asctune("profile op").json["cases"][0]["time_us"], done.json["cases"][0]["best_us"]);
 }
 

@@ -1,4 +1,4 @@
-// The templates against references, and recognition on kernels that share nothing with them but their results.
+// The matmul against a reference, and recognition on kernels that share nothing with them but their results.
 #include "tests/shelf/shelf_test.h"
 
 namespace asctune {
@@ -21,16 +21,6 @@ protected:
 };
 
 constexpr const char* kTemplates = ASCTUNE_SOURCE_DIR "/templates";
-
-TEST_F(Shelf, TemplatesAreRightOnRandomShapes) {
-    for (const std::string program : {"reductions", "layouts"}) {
-        const Exit exit = run({kProgram, "run", ASCTUNE_SOURCE_DIR "/tests/shelf/programs/" + program + ".asc", "-I",
-                               kTemplates, "-I", ASCTUNE_SOURCE_DIR, "--on", "virtual"});
-        EXPECT_TRUE(exit.ok()) << exit.output;
-        for (const char* form : {"passed", program == "layouts" ? "shelf_broadcast" : "shelf_ar_recompute"})
-            EXPECT_THAT(exit.output, HasSubstr(form));
-    }
-}
 
 TEST_F(Shelf, TheMatmulIsRightOnRandomShapesOnBothArchitectures) {
     const std::string program = ASCTUNE_SOURCE_DIR "/tests/shelf/programs/products.asc";
@@ -60,9 +50,32 @@ TEST_F(Shelf, FindsTheAxisTheWeightAndTheEpsilonOfANorm) {
     EXPECT_EQ(step["bindings"]["epsilon"], "shape.epsilon");
 }
 
-TEST_F(Shelf, FindsAMean) {
+TEST_F(Shelf, FindsAMeanOnBothArchitectures) {
     use_scalars("mean", "line");
-    EXPECT_EQ(tuned_step()["name"], "sum");
+    for (const char* chip : {" --soc Ascend950PR", " --soc Ascend910B1"}) EXPECT_EQ(tuned_step(chip)["name"], "sum");
+}
+
+TEST_F(Shelf, TakesTheGoldenFunctionsGraphWhereNoTemplateFits) {
+    use_scalars("(x(at) - mean) / (sqrt(squares / length) + shape->epsilon)");
+    edit("[tune]", "[check]\ngolden = 'golden.py'\natol = 1e-5\n[tune]", "op/asctune.toml");
+    write("op/golden.py",
+          "def golden(x, epsilon):\n    return (x - x.mean(1, keepdims=True)) / (x.std(1, keepdims=True) + epsilon)\n");
+    const auto step = tuned_step();
+    EXPECT_EQ(step["name"], "graph");
+    EXPECT_EQ(step["bindings"]["x.shape[1]"], "shape.length");
+    EXPECT_EQ(step["bindings"]["epsilon"], "shape.epsilon");
+    const Reply again = asctune("tune op --plan op_asctune/tuning_plan.md --out again");
+    EXPECT_GT(again.json["geomean_speedup"], 3) << again.output;
+}
+
+TEST_F(Shelf, AGoldenFunctionThatOnlySuitsTheCasesChangesNoOtherResult) {
+    use_scalars("(x(at) - mean) / (sqrt(squares / length) + shape->epsilon)");
+    write("op/cases.csv",
+          "input_shape;dtype;attrs\n[[6,40,30]];float32;{\"epsilon\":0}\n[[90,70,2]];float32;{\"epsilon\":0}\n");
+    edit("[tune]", "[check]\ngolden = 'golden.py'\natol = 1e-5\n[tune]", "op/asctune.toml");
+    write("op/golden.py",
+          "def golden(x, epsilon):\n    return (x - x.mean(1, keepdims=True)) / x.std(1, keepdims=True)\n");
+    EXPECT_THAT(tuned_step()["conditions"].dump(), HasSubstr("shapeEpsilon == 0.0f"));
 }
 
 TEST_F(Shelf, FindsATranspose) {

@@ -31,7 +31,12 @@ std::vector<generator::Plan> plans_for(const Branch& branch, const npu::Chip& ch
     const generator::Graph graph = with_literals(branch);
     std::vector<generator::Plan> plans;
     for (const generator::Symbols& example : branch.examples) {
-        generator::Plan plan = plan_for(graph, example, chip, {.has_workspace = false});
+        generator::Plan plan;
+        try {
+            plan = plan_for(graph, example, chip, {.has_workspace = false});
+        } catch (const std::domain_error&) {
+            continue;
+        }
         std::erase_if(plan.graph.guards, [&](Expr guard) {
             return generator::find_all(
                        {guard}, [&](Expr each) { return each.is(generator::Op::symbol) && !is_literal(each, branch); })

@@ -233,8 +233,13 @@ Starter write_operator(const Task& task, std::span<const Case> cases, const std:
     Writer writer(task, traces, chip);
     std::map<std::string, Strings> obstacles;
     for (size_t i = 0; i < traces.size(); ++i) {
-        if (traces[i].obstacle.empty()) writer.add(traces[i]);
-        if (!traces[i].obstacle.empty() && i < cases.size()) obstacles[traces[i].obstacle].push_back(cases[i].id);
+        std::string obstacle = traces[i].obstacle;
+        try {
+            if (obstacle.empty()) writer.add(traces[i]);
+        } catch (const std::domain_error& error) {
+            obstacle = error.what();
+        }
+        if (!obstacle.empty() && i < cases.size()) obstacles[obstacle].push_back(cases[i].id);
     }
     return writer.finish(obstacles);
 }

@@ -1,4 +1,4 @@
-// What the templates' tests share: seeded data, and a comparison with a reference in double.
+// For the test of the matmul: seeded data, and a comparison with a reference in double.
 #pragma once
 
 #include <cmath>

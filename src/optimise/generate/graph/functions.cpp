@@ -82,6 +82,8 @@ std::optional<Expr> call(const std::string& name, Expr x) {
         {"log1p", log1p},
         {"gelu_by_tanh", gelu_by_tanh},
         {"mish", mish},
+        {"sinh", [](Expr v) { return (expm1(v) - expm1(-v)) * 0.5; }},
+        {"cosh", [](Expr v) { return (exp(v) + exp(-v)) * 0.5; }},
         {"gelu", [](Expr v) { return v * 0.5 * erfc(v * -std::sqrt(0.5)); }},
         {"sigmoid", [](Expr v) { return 1 / (exp(-v) + 1); }},
         {"silu", [](Expr v) { return v / (exp(-v) + 1); }},

@@ -60,7 +60,8 @@ std::string Interface::field(Expr uniform, const std::string& wish) {
     if (const auto known = std::ranges::find(fields_, uniform, &Field::value); known != fields_.end())
         return known->name;
     const Expr bare = uniform.is(Op::convert) ? uniform[0] : uniform;
-    const bool is_attribute = bare.is(Op::symbol) && bare->value == 0;
+    const bool is_attribute =
+        bare.is(Op::symbol) && !contains(bare->name, ".shape[") && (bare->value == 0 || wish == "number");
     const std::array<std::string, 4> types = {"bool", integer_, "int64_t", "float"};
     return fields_
         .emplace_back(

@@ -28,8 +28,13 @@ public:
             }
         };
         for (const Held& input : step_.inputs) store_if_ready(input.value);
+        std::set<Expr> absorbed;
         for (const Expr node : step_.nodes) {
-            compute(node);
+            if (const std::optional<Expr> inner = fused_operand(node)) absorbed.insert(*inner), fused_[node] = *inner;
+        }
+        for (const Expr node : step_.nodes) {
+            if (absorbed.contains(node)) continue;
+            fused_.contains(node) ? compute_fused(node, fused_.at(node)) : compute(node);
             store_if_ready(node);
         }
         return finish(name);
@@ -105,6 +110,40 @@ private:
         return registers_.contains(value) ? registers_.at(value).name : load(value, value);
     }
 
+    /// The operand that one instruction computes along with the node: a product in a sum, or a difference in `exp`.
+    [[nodiscard]] std::optional<Expr> fused_operand(Expr node) const {
+        constexpr std::ptrdiff_t kMostConstants = 20;  // Each takes a register.
+        const auto is_own = [&](Expr each) { return uses_.at(each) == 1 && std::ranges::count(step_.nodes, each) > 0; };
+        if (node.is(Op::exp) && node[0].is(Op::sub) && is_own(node[0])) return node[0];
+        const auto constants = std::ranges::count_if(uses_, [&](const auto& entry) { return is_scalar(entry.first); });
+        if (!node.is(Op::add) || node->type != Type::real || constants > kMostConstants) return std::nullopt;
+        const auto product =
+            std::ranges::find_if(node->operands, [&](Expr each) { return each.is(Op::mul) && is_own(each); });
+        return product == node->operands.end() ? std::nullopt : std::optional(*product);
+    }
+
+    void compute_fused(Expr node, Expr inner) {
+        Exprs operands = inner->operands;
+        if (node.is(Op::add)) operands.push_back(node[node[0] == inner ? 1 : 0]);
+        // Such an instruction overwrites one of its operands, so that must not be needed again.
+        const auto is_spent = [&](Expr each) {
+            return !is_scalar(each) && (register_of(each), registers_.at(each).number) && uses_.at(each) == 1;
+        };
+        const auto spent = std::ranges::find_if(operands, is_spent);
+        if (node.is(Op::add) && spent == operands.end()) return compute(inner), compute(node);
+        const char* const call = node.is(Op::exp)                ? "ExpSub"
+                                 : spent - operands.begin() == 2 ? "MulAddDst"
+                                                                 : "MulDstAdd";
+        if (node.is(Op::add)) {
+            registers_[node] = registers_.at(*spent);
+            operands.erase(spent);
+        }
+        const std::array names = {register_of(operands[0]), register_of(operands[1])};
+        for (const Expr operand : operands) release(operand);
+        const std::string target = node.is(Op::add) ? registers_.at(node).name : take_register(node, kEachStep);
+        lines_[kEachStep].push_back(fmt::format("Reg::{}({}, {}, {}, mask);", call, target, names[0], names[1]));
+    }
+
     void compute(Expr node) {
         if (node.is(Op::axis)) {
             is_flat_ &= step_.domain != Domain::ranked;
@@ -121,7 +160,7 @@ private:
         When when = kOnce;
         for (const Expr operand : node->operands) {
             operands.push_back(takes_scalar && operand == node[1] ? scalar_for(operand) : register_of(operand));
-            if (registers_.contains(operand)) when = std::max(when, registers_.at(operand).when);
+            if (!is_scalar(operand)) when = std::max(when, registers_.at(operand).when);
         }
         for (const Expr operand : node->operands) release(operand);
         // Masks that last through a loop are scarce, so only those of scalars are made before it.
@@ -172,6 +211,7 @@ private:
     Strings arguments_;
     std::array<Strings, 3> lines_;
     std::map<Expr, int> uses_;
+    std::map<Expr, Expr> fused_;
     std::map<Expr, std::string> scalars_;
     std::map<Expr, Register> registers_;
     std::map<Type, Pool> pools_;

@@ -51,6 +51,7 @@ Store with_axis_split(Store store, Expr axis, Expr inner_extent) {
 std::optional<Store> without_division(const Store& store, Expr division, Assumptions& assumptions) {
     const Expr divisor = division[1];
     const auto divides = [&](Expr part, Expr whole) { return assumptions.assume(is_equal(whole % part, 0)); };
+    if (!is_never_negative(divisor) && !assumptions.assume(is_below(0, divisor))) return std::nullopt;
     Expr quotient = 0;
     Expr largest_rest = 0;
     std::optional<std::pair<Expr, Expr>> widest;
@@ -83,7 +84,7 @@ Store without_divisions(Store store, Assumptions& assumptions) {
     constexpr int kMostSteps = 64;
     const auto divides_axes = [](Expr each) {
         return each.is(Op::div) && each->type == Type::integer && !each->reads && !each.is_uniform() &&
-               each[1].is_uniform() && is_never_negative(each[1]);
+               each[1].is_uniform();
     };
     for (int step = 0, progress = 1; progress != 0 && step < kMostSteps; ++step) {
         progress = 0;

@@ -7,6 +7,9 @@ namespace {
 
 using AxisSet = std::set<Expr>;
 
+/// So many reductions in turn make a chain.
+constexpr int kLongChain = 4;
+
 AxisSet set_of(const Exprs& exprs) { return {exprs.begin(), exprs.end()}; }
 Exprs binders_in(const Exprs& roots) { return find_all(roots, &Expr::binds_axis); }
 
@@ -66,14 +69,31 @@ std::optional<Nest> nest_around(Expr leader, std::vector<Store> stores) {
     return nest;
 }
 
+/// The last of the reductions that a value waits for, and how many it waits for in turn.
+struct Wait {
+    int depth = 0;
+    std::optional<Expr> last;
+};
+
+std::map<Expr, Wait> waits_in(const Exprs& roots) {
+    std::map<Expr, Wait> waits;
+    for (const Expr value : in_order(roots)) {
+        Wait wait;
+        for (const Expr operand : value->operands) wait = std::ranges::max(wait, waits.at(operand), {}, &Wait::depth);
+        waits[value] = value.binds_axis() ? Wait{wait.depth + 1, value} : wait;
+    }
+    return waits;
+}
+
 /// In a long chain of reductions over different axes, each kernel would repeat all the steps before its own. So the
-/// chain is cut at whole values: those whose nearest reductions are all foreign.
-Exprs links_of_chain(const Nest& nest, const AxisSet& foreign) {
+/// chain is cut at the whole value that the last foreign reduction has led to.
+Exprs links_of_chain(const Nest& nest, const AxisSet& foreign, const AxisSet& loops) {
     const Exprs roots = roots_of(nest.stores);
+    const std::map<Expr, Wait> waits = waits_in(roots);
     return find_outermost(roots, [&](Expr value) {
-        const Exprs nearest = find_outermost({value}, &Expr::binds_axis);
-        return !nearest.empty() && value->type == Type::real && std::ranges::count(roots, value) == 0 &&
-               std::ranges::all_of(nearest, [&](Expr each) { return foreign.contains(each); });
+        const Wait& wait = waits.at(value);
+        return wait.depth >= kLongChain && foreign.contains(wait.last.value_or(0)) && value->axes == loops &&
+               value->type == Type::real && std::ranges::count(roots, value) == 0;
     });
 }
 
@@ -101,8 +121,11 @@ std::vector<std::vector<Store>> groups_of(const std::vector<Store>& stores) {
 Nest nest_of(std::vector<Store> group, const Assumptions& assumptions) {
     merge_axes(group);
     Exprs leaders = group.front().scatters ? Exprs() : find_outermost(roots_of(group), &Expr::binds_axis);
+    const std::map<Expr, Wait> waits = waits_in(leaders);
     std::ranges::stable_sort(leaders, std::greater(), [&](Expr each) {
-        return std::tuple(is_sort(each), is_scan(each), assumptions.example_of(extent_of(each[0])));
+        const int depth = waits.at(each).depth;
+        return std::tuple(is_sort(each), is_scan(each), depth >= kLongChain ? depth : 0,
+                          assumptions.example_of(extent_of(each[0])), depth);
     });
     for (const Expr leader : leaders) {
         if (std::optional<Nest> nest = nest_around(leader, group)) return *nest;
@@ -112,18 +135,25 @@ Nest nest_of(std::vector<Store> group, const Assumptions& assumptions) {
 
 Exprs foreign_values(const Nest& nest, const Assumptions& assumptions) {
     constexpr int64_t kLongestWindow = 32;
-    constexpr size_t kLongChain = 6;
+
     AxisSet loops = set_of(axes_of(nest.stores));
     if (nest.folded) loops.insert(*nest.folded);
     const AxisSet folds = set_of(nest.folds);
+    // Beyond the count of such an axis, offsets may leave their tensors.
+    AxisSet ragged;
+    for (const Expr binder : binders_in(roots_of(nest.stores))) {
+        if (binder[2] != extent_of(binder[0]) && !is_scan(binder)) ragged.insert(binder[0]);
+    }
     const Exprs foreign = find_outermost(roots_of(nest.stores), [&](Expr value) {
         if (!value.binds_axis() || folds.contains(value)) return false;
         if (is_sort(value) || is_scan(value)) return true;
         const bool is_long = value[2].is_uniform() && assumptions.example_of(value[2]) > kLongestWindow;
-        return std::ranges::includes(loops, value->axes) && (value->axes != loops || (is_long && !nest.is_ragged()));
+        const auto is_ragged = [&](Expr axis) { return ragged.contains(axis); };
+        if (is_long && std::ranges::none_of(value->axes, is_ragged)) return true;
+        return value->axes != loops && std::ranges::includes(loops, value->axes) &&
+               std::ranges::none_of(value->axes, is_ragged);
     });
-    const bool is_chain = !nest.folds.empty() && binders_in(foreign).size() > kLongChain;
-    const Exprs links = is_chain ? links_of_chain(nest, set_of(foreign)) : Exprs();
+    const Exprs links = nest.folds.empty() || nest.is_ragged() ? Exprs() : links_of_chain(nest, set_of(foreign), loops);
     return links.empty() ? foreign : links;
 }
 

@@ -1,5 +1,6 @@
 #include "src/optimise/generate/schedule/plan.h"
 
+#include "src/optimise/generate/graph/polynomial.h"
 #include "src/optimise/generate/graph/rewrite.h"
 #include "src/optimise/generate/schedule/allocation.h"
 #include "src/optimise/generate/schedule/axes.h"
@@ -8,6 +9,24 @@
 
 namespace asctune::generator {
 namespace {
+
+/// dav-2201 reduces a row only in floats, which hold the index of an arg-reduction exactly if the row is not too long.
+Nest with_real_indices(const Nest& nest, Assumptions& assumptions) {
+    const auto in_reals = [&](Expr each) {
+        const bool finds_index = each.is(Op::reduce) && !is_scan(each) && each.is_whole() && each->combine == Op::min &&
+                                 each[1].is(Op::select) && each[1][2] == neutral(Op::min, Type::integer) &&
+                                 !each[1][1]->reads && is_never_negative(each[1][1]);
+        if (!finds_index) return each;
+        Replacements beyond;
+        for (const Expr axis : each[1][1]->axes) beyond[axis] = extent_of(axis);
+        if (!assumptions.assume(is_below(substitute(each[1][1], beyond), 1 << 24))) return each;
+        const Expr index = select(each[1][0], convert(Type::real, each[1][1]), neutral(Op::min, Type::real));
+        return convert(Type::integer, reduce(Op::min, each[0], index, each[2]));
+    };
+    std::vector<Store> stores = nest.stores;
+    for (Store& store : stores) store.value = rewrite(store.value, in_reals);
+    return stores == nest.stores ? nest : nest_of(stores, assumptions);
+}
 
 /// Stores that neither read nor write what another of them writes.
 std::vector<std::vector<Store>> batches_of(const std::vector<Store>& stores) {
@@ -59,12 +78,16 @@ private:
     }
 
     void add_nest(const Nest& nest) {
-        if (const Exprs foreign = foreign_values(nest, assumptions_); !foreign.empty()) return add_after(foreign, nest);
-        const auto has_other_axes = [&](const Store& store) { return store.axes.size() != nest.parallel.size(); };
-        if (!nest.folded && std::ranges::any_of(nest.stores, has_other_axes)) {
+        const Exprs foreign = foreign_values(nest, assumptions_);
+        const auto stands_apart = [&](const Store& store) {
+            return std::ranges::count(foreign, store.value) > 0 ||
+                   (!nest.folded && store.axes.size() != nest.parallel.size());
+        };
+        if (nest.stores.size() > 1 && std::ranges::any_of(nest.stores, stands_apart)) {
             for (const Store& store : nest.stores) add({store});
             return;
         }
+        if (!foreign.empty()) return add_after(foreign, nest);
         if (add_tiles(nest) || add_tiles(with_unrolled_windows(nest))) return;
         if (const Exprs parts = parts_for_tiles(nest); !parts.empty()) return add_after(parts, nest);
         if (schedule_.has_workspace && add_split(nest, split_for_threads(nest, chip_, assumptions_))) return;
@@ -81,12 +104,14 @@ private:
     [[nodiscard]] Exprs parts_for_tiles(const Nest& nest) const {
         constexpr int64_t kLongestRowOfAThread = 32;
         if (!nest.folded || assumptions_.example_of(extent_of(*nest.folded)) <= kLongestRowOfAThread) return {};
-        const Exprs outermost = find_outermost(roots_of(nest.stores), &Expr::binds_axis);
+        const Exprs outermost =
+            find_outermost(roots_of(nest.stores), [&](Expr each) { return std::ranges::count(nest.folds, each) > 0; });
         const auto is_bare = [&](const Store& store) {
             return std::ranges::count(nest.folds, store.value) > 0 &&
                    plan_.graph.tensor(store.tensor).role == Tensor::Role::workspace;
         };
-        if (!nest.has(is_scan) && !std::ranges::all_of(nest.stores, is_bare) && !nest.is_ragged()) return outermost;
+        if (!std::ranges::all_of(nest.stores, is_bare) && !nest.is_ragged() && (nest.rank || fits_tiles_alone(nest)))
+            return outermost;
         const Expr key = nest.folds.back()[1];
         const bool is_ready = key.is(Op::load) && plan_.graph.tensor(key->name).role == Tensor::Role::workspace;
         const bool is_plain = key.is(Op::load) && reads_along(nest, *nest.folded, assumptions_);
@@ -94,16 +119,30 @@ private:
                                                                                                    : Exprs();
     }
 
+    /// Whether the nest's first fold would, if it had a workspace to itself.
+    [[nodiscard]] bool fits_tiles_alone(Nest nest) const {
+        const Expr fold = nest.folds.front();
+        Exprs axes = nest.parallel;
+        if (is_scan(fold)) axes.push_back(fold[0]);
+        Graph graph = plan_.graph;
+        graph.add(Tensor::Role::workspace, "", DType::f32, {});
+        nest.stores = {{"", axes, flat_offset(axes), fold}};
+        nest.folds = {fold};
+        Assumptions more = assumptions_;
+        return lay_out(nest, graph, chip_.arch, more).has_value();
+    }
+
     bool add_tiles(const Nest& nest) {
         Assumptions more = assumptions_;
-        const std::optional<TileLayout> layout = lay_out(nest, plan_.graph, chip_.arch, more);
+        const std::optional<TileLayout> layout = lay_out(
+            chip_.arch == npu::Arch::dav2201 ? with_real_indices(nest, more) : nest, plan_.graph, chip_.arch, more);
         if (!layout) return false;
         std::optional<TileProgram> program = resident_program(*layout, more);
         if (schedule_.has_workspace &&
             add_split(nest, split_for_tiles(nest, *layout, program.has_value(), chip_, assumptions_)))
             return true;
         if (!program && layout->fold != Fold::none && !layout->rank) {
-            constexpr int64_t kSmallestTile = 64 * 32;
+            constexpr int64_t kSmallestTile = 64 * 16;
             program = program_for(*layout, plan_.graph, chip_.arch, true, true);
             if (most_elements(*program, plan_.graph, chip_) < kSmallestTile) program.reset();
         }
@@ -151,6 +190,9 @@ private:
     }
 
     Tensor workspace(Type type, const Exprs& shape) {
+        constexpr size_t kMostTensors = 500;
+        if (plan_.graph.tensors.size() >= kMostTensors)
+            throw std::domain_error(fmt::format("it needs more than {} tensors between its kernels", kMostTensors));
         const DType dtype = type == Type::real ? DType::f32 : type == Type::wide ? DType::i64 : DType::i32;
         return plan_.graph.add(Tensor::Role::workspace, fmt::format("workspace[{}]", plan_.graph.tensors.size()), dtype,
                                shape);

@@ -31,7 +31,8 @@ struct Plan {
     [[nodiscard]] bool has_threads() const;
 };
 
-/// The plan suits the `example` of the symbols' values, and is right for all that meet its guards.
+/// The plan suits the `example` of the symbols' values, and is right for all that meet its guards. Throws
+/// std::domain_error for a graph that is too large.
 Plan plan_for(Graph graph, const Symbols& example, const npu::Chip& chip, const Schedule& schedule);
 
 }  // namespace asctune::generator

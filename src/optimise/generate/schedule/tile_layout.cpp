@@ -94,7 +94,8 @@ private:
         const Exprs axes = free_axes();
         const bool on_2201 = arch_ == npu::Arch::dav2201;
         const auto needs_lines = [&](Expr fold) {
-            return is_scan(fold) || (!is_sort(fold) && (fold->combine == Op::mul || (on_2201 && fold.is_whole())));
+            return is_scan(fold) ? on_2201
+                                 : !is_sort(fold) && (fold->combine == Op::mul || (on_2201 && fold.is_whole()));
         };
         const bool must_go_down = std::ranges::any_of(nest_.folds, needs_lines);
         const bool goes_down =

@@ -152,7 +152,8 @@ private:
 
     void add_fold(Expr fold) {
         Step step{is_scan(fold) ? Kind::scan : Kind::fold, Domain::full, {operand(fold[1])}, {hold_in_work(fold)}};
-        if (is_scan(fold)) step.scratch = add_buffer({Role::kept, Domain::lane});
+        if (is_scan(fold))
+            step.scratch = add_buffer({Role::kept, layout_.fold == Fold::lanes ? Domain::line : Domain::lane});
         if (!is_scan(fold) && !on_registers_) step.scratch = add_buffer({Role::work, Domain::full});
         if (!is_scan(fold)) lasting_.insert(fold);
         done_.insert(fold);

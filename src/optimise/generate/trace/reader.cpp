@@ -122,6 +122,8 @@ private:
     std::map<size_t, Expr> values_;
 };
 
+bool is_signed_symbol(Expr each) { return each.is(Op::symbol) && each.is_whole() && each->value == 0; }
+
 /// Of two equal things, the more permanent stays: anything before a symbol, sizes before attributes, the earlier size.
 std::ptrdiff_t permanence(Expr side, const json& graph) {
     if (!side.is(Op::symbol)) return 1;
@@ -142,6 +144,17 @@ Replacements aliases_in(const json& graph, Trace& trace) {
         (is_circular ? trace.graph.guards : trace.ties).push_back(is_circular ? is_equal(sides[0], sides[1]) : guard);
         for (auto& [symbol, value] : aliases) value = replace(value, {{sides[0], sides[1]}});
         aliases[sides[0]] = sides[1];
+    }
+    // An attribute that counts something is a size like any other.
+    for (size_t number = 0; number < graph.at("nodes").size(); ++number) {
+        const json& node = graph.at("nodes")[number];
+        for (const Expr count :
+             node[0] == "axis" ? find_all({replace(plain(node[1]), aliases)}, is_signed_symbol) : Exprs()) {
+            if (trace.example.at(count->name) < 0) continue;
+            trace.graph.guards.push_back(is_at_most(0, count));
+            for (auto& [symbol, value] : aliases) value = replace(value, {{count, size_symbol(count->name)}});
+            aliases[count] = size_symbol(count->name);
+        }
     }
     return aliases;
 }

@@ -212,6 +212,32 @@ def grid_sample(x: Tensor, grid: Tensor, interpolation: Any, padding: Any, align
     return Tensor([*x.shape[:2], *grid.shape[1:-1]], x.dtype, element)
 
 
+def resized(x: Tensor, output_size: Sequence[Any], aligned: bool, *scales: Any) -> Tensor:
+    """Linear along each axis. PyTorch's decomposition subtracts neighbours, which loses digits that its kernel keeps."""
+    outer = x.rank - len(output_size)
+    require(product(x.shape[outer:]) >= 1, "it resizes no elements")
+
+    def element(i: list[Any], d: int) -> Any:
+        if d == x.rank:
+            return x.at(i)
+        size, new, scale = x.shape[d], value(output_size[d - outer]), (*scales, None, None, None)[d - outer]
+        if aligned:
+            place = convert("real", i[d]) * ((size - 1) / node("max", new - 1, 1))
+        else:
+            place = node("max", (i[d] + 0.5) * (size / new if scale is None else 1 / value(scale)) - 0.5, 0.0)
+        low = node("min", convert("integer", place), size - 1)
+        share = node("min", place - low, 1.0)
+        near, far = (element(replaced(i, d, at), d + 1) for at in (low, node("min", low + 1, size - 1)))
+        return near * (1 - share) + far * share
+
+    return Tensor([*x.shape[:outer], *output_size], x.dtype, lambda i: element(i, outer))
+
+
+def interpolated(x: Tensor, sizes: Any, aligned: bool, scales: Any) -> Tensor:
+    sizes = sizes or [convert("integer", size * value(scale)) for size, scale in zip(x.shape[2:], scales, strict=True)]
+    return resized(x, sizes, aligned, *scales or [])
+
+
 def bitwise(op: str, *operands: Any) -> Tensor:
     if any(isinstance(x, Tensor) and x.dtype != "bool" for x in operands):
         raise Untraceable("it works on the bits of integers")
@@ -245,6 +271,7 @@ LOWERINGS: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(("new_empty", "new_zeros"), lambda x, size: t.full(size, 0)),
     **dict.fromkeys(("_adaptive_avg_pool2d", "_adaptive_avg_pool3d"), adaptive_avg_pool),
     **dict.fromkeys(("grid_sampler_2d", "grid_sampler_3d"), grid_sample),
+    "interpolate": interpolated,
     **dict.fromkeys(("scatter", "scatter_reduce"), scatter),
     **dict.fromkeys(("index", "_unsafe_index"), lambda x, indices: x.view(*t.indexing(x, indices))),
     **{"ones": lambda size: t.full(size, 1), "full": t.full, "scalar_tensor": lambda number: t.full([], number)},

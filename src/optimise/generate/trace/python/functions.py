@@ -32,7 +32,7 @@ def softplus(x: Any, beta: Any = 1, threshold: Any = 20) -> Any:
     return select(x * beta > threshold, x, called("log1p", node("exp", x * beta)) / beta)
 
 
-OWN = "tanh erf erfc expm1 log1p mish sigmoid silu rsqrt reciprocal exp2 log2 log10 ceil trunc"
+OWN = "tanh sinh cosh erf erfc expm1 log1p mish sigmoid silu rsqrt reciprocal exp2 log2 log10 ceil trunc"
 PRIMITIVES = {"abs": "abs", "exp": "exp", "log": "ln", "sqrt": "sqrt", "floor": "floor", "round": "rint", "gcd": "gcd"}
 PRIMITIVES |= {"minimum": "min", "maximum": "max", "pow": "pow", "where": "select", "logical_not": "negation"}
 PRIMITIVES |= {"logical_and": "both", "logical_or": "either", "lt": "lt", "le": "le", "eq": "eq", "ne": "ne"}

@@ -214,6 +214,11 @@ class Functions(TorchFunctionMode):  # type: ignore[misc]
             given = [list(each) if isinstance(each, torch.Size) else each for each in call.args]
             with torch.utils._python_dispatch._disable_current_modes():
                 return self.front.run(name, lambda x, *_: x, given, {})
+        if name == "interpolate" and kwargs.get("mode", "").endswith("linear") and not (kwargs["antialias"] or kwargs["recompute_scale_factor"]):
+            dims = args[0].dim() - 2
+            size, scale = ([given] * dims if isinstance(given, (int, float, *SYMBOLIC)) else given for given in (kwargs["size"], kwargs["scale_factor"]))
+            upsample = getattr(torch.ops.aten, f"upsample_{kwargs['mode']}{dims}d").vec
+            return self.front.run("interpolate", upsample, (args[0], size and list(size), bool(kwargs["align_corners"]), scale and list(scale)), {})
         if name == "chunk":
             return self.front.run(name, function, (*args, *(kwargs[key] for key in ("chunks", "dim") if key in kwargs)), {}, True)
         if name in ("tensor", "as_tensor") and isinstance(args[0], SYMBOLIC):

@@ -56,7 +56,9 @@ class Tracer:
         trace, front = Trace(is_loose), self.front.Front()
         self.golden.names.update(self.modules)
         front.adapt(self.golden.names)
-        attributes = {**attributes_of(case, "defaults"), **attributes_of(case)}
+        # Where the schema has no default, the function's own holds.
+        attributes = {name: each for name, each in attributes_of(case, "defaults").items() if each is not None}
+        attributes |= attributes_of(case)
         given = {name: front.given(self.attribute(name, each, symbolic)) for name, each in attributes.items()}
         tensors = [front.given(each) for each in self.inputs(case)]
         with front.tracing():
