@@ -96,9 +96,6 @@ protected:
         for (const auto& [file, text] : shelf_sources(library.headers(), library.code(), "", chip_)) write(file, text);
         write("op.asc", program + "}\n");
         const Reply reply = asctune(fmt::format("run op.asc --soc {}", GetParam()));
-        if (getenv("KEEP") && reply.status != 0)
-            fs::copy(path("."), fmt::format("/tmp/keep_{}_{}", GetParam(), first_seed),
-                     fs::copy_options::recursive | fs::copy_options::overwrite_existing);
         ASSERT_EQ(reply.status, 0) << "seeds from " << first_seed << ": " << reply.output.substr(0, 1500);
         for (const auto& [seed, random] : graphs) {
             const Tensors expected = interpret(random.graph, random.sizes, random.inputs);
@@ -115,8 +112,7 @@ private:
 TEST_P(RandomKernels, AgreeWithTheInterpreter) {
     constexpr uint32_t kPerProgram = 20;
     const auto count = static_cast<uint32_t>(parse_number(environment_variable("ASCTUNE_RANDOM_GRAPHS")).value_or(40));
-    for (uint32_t first = parse_number(environment_variable("FIRST")).value_or(0); first < count; first += kPerProgram)
-        check(first, std::min(first + kPerProgram, count));
+    for (uint32_t first = 0; first < count; first += kPerProgram) check(first, std::min(first + kPerProgram, count));
 }
 
 INSTANTIATE_TEST_SUITE_P(BothChips, RandomKernels, testing::Values("Ascend950PR", "Ascend910B1"));

@@ -45,8 +45,10 @@ std::vector<generator::Plan> plans_for(const Branch& branch, const npu::Chip& ch
         const auto has_same_guards = [&](const generator::Plan& other) {
             return other.graph.guards == plan.graph.guards;
         };
-        const bool is_slow = chip.arch == npu::Arch::dav2201 && plan.has_threads();
-        if (!is_slow && plan.graph.tensors.size() == graph.tensors.size() &&
+        // Threads need a guard on the size of each tensor, and the scalar unit gains nothing.
+        const bool is_unfit =
+            (chip.arch == npu::Arch::dav2201 || branch.template_match.has_open_table) && plan.has_threads();
+        if (!is_unfit && plan.graph.tensors.size() == graph.tensors.size() &&
             std::ranges::none_of(plans, has_same_guards))
             plans.push_back(std::move(plan));
     }

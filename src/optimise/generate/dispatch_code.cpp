@@ -48,10 +48,9 @@ public:
     [[nodiscard]] std::string definition() const {
         const Strings types = list(true, [](const Parameter& each) { return "typename " + each.name; });
         const Strings values = list(false, [](const Parameter& each) { return each.type + " " + each.name; });
-        return render("generate/launch.h.in", {{"types", join(types, ", ")},
-                                               {"name", name_},
-                                               {"values", join(values, ", ")},
-                                               {"body", generator::wrapped(body_)}});
+        return generator::wrapped(
+            render("generate/launch.h.in",
+                   {{"types", join(types, ", ")}, {"name", name_}, {"values", join(values, ", ")}, {"body", body_}}));
     }
 
     [[nodiscard]] std::string call() const {

@@ -28,7 +28,16 @@ std::optional<Observation> observation_of(const Case& test_case, const CaseResul
             observation.inputs.push_back(input);
             observation.request.inputs[use.index] = input.type;
         }
-        if (use.bytes_read > 0 && !is_data) observation.settings.push_back(use.index);
+        if (use.bytes_read == 0 || is_data) continue;
+        // Scalar code reads indices without naming a type. They keep the case's values, as others might lead astray.
+        const auto indices = std::ranges::find_if(test_case.inputs, [&](const TensorSpec& spec) {
+            return !is_float(spec.dtype) && std::cmp_equal(spec.bytes(), use.bytes_read);
+        });
+        if (indices == test_case.inputs.end()) {
+            observation.settings.push_back(use.index);
+        } else {
+            observation.inputs.push_back({use.index, indices->dtype, static_cast<uint64_t>(indices->elements())});
+        }
     }
     return observation;
 }

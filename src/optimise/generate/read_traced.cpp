@@ -1,5 +1,6 @@
 // Readings for the graph of a golden function.
 #include "src/optimise/generate/graph/interpreter.h"
+#include "src/optimise/generate/graph/rewrite.h"
 #include "src/optimise/generate/template_match.h"
 
 namespace asctune {
@@ -16,11 +17,38 @@ Exprs parts_of(const generator::Graph& graph, generator::Op op) {
     return find_all(roots, [&](Expr each) { return each.is(op); });
 }
 
+/// Gives one row to each table whose size the graph needs only to count a negative index from its end. A kernel
+/// that is not told that size cannot do so either. Returns whether there was such a table.
+bool open_tables(generator::Graph& graph) {
+    bool has_opened = false;
+    for (generator::Tensor& tensor : graph.tensors) {
+        if (tensor.role != Role::input || tensor.shape.empty() || !tensor.shape.front().is(generator::Op::symbol))
+            continue;
+        const Expr rows = tensor.shape.front();
+        const auto unwrapped = [&](Expr each) {
+            return each.is(generator::Op::select) && each[1] == each[2] + rows ? each[2] : each;
+        };
+        generator::Graph open = graph;
+        for (generator::Store& store : open.stores)
+            store = changed(store, [&](Expr each) { return rewrite(each, unwrapped); });
+        for (generator::Tensor& input : open.tensors) {
+            if (input.role == Role::input && !input.shape.empty() && input.shape.front() == rows)
+                input.shape.front() = 1;
+        }
+        if (std::ranges::count(parts_of(open, generator::Op::symbol), rows) > 0) continue;
+        std::ranges::copy(open.tensors, graph.tensors.begin());
+        graph.stores = open.stores;
+        has_opened = true;
+    }
+    return has_opened;
+}
+
 class Reader {
 public:
-    Reader(const Observation& observation, const generator::Trace& trace)
-        : observation_(observation), example_(trace.example) {
+    Reader(const Observation& observation, const generator::Trace& trace, bool opens_tables)
+        : observation_(observation), trace_(trace), example_(trace.example) {
         match_ = {.name = "graph", .graph = trace.graph};
+        match_.has_open_table = opens_tables && open_tables(match_.graph);
         const Exprs loads = parts_of(trace.graph, generator::Op::load);
         std::erase_if(match_.graph.tensors, [&](const generator::Tensor& tensor) {
             return tensor.role == Role::input &&
@@ -40,7 +68,8 @@ public:
         constexpr size_t kMostTries = 48;
         if (match_.tensors.size() == match_.graph.tensors.size()) return keep_if_it_agrees();
         const generator::Tensor& wanted = match_.graph.tensors[match_.tensors.size()];
-        const auto elements = static_cast<uint64_t>(evaluate_size(wanted.elements(), example_));
+        const auto elements =
+            static_cast<uint64_t>(evaluate_size(trace_.graph.tensor(wanted.name).elements(), example_));
         for (Tensor seen : wanted.role == Role::output ? observation_.outputs : observation_.inputs) {
             const auto has_it = [&](const auto& entry) {
                 return entry.second.buffer == seen.buffer && match_.graph.tensor(entry.first).role == wanted.role;
@@ -104,6 +133,7 @@ private:
     }
 
     const Observation& observation_;
+    const generator::Trace& trace_;
     const generator::Symbols& example_;
     TemplateMatch match_;
     size_t tries_ = 0;
@@ -111,12 +141,13 @@ private:
 
 }  // namespace
 
-std::vector<TemplateMatch> read_as_traced(const Observation& observation, const generator::Trace& trace) {
+std::vector<TemplateMatch> read_as_traced(const Observation& observation, const generator::Trace& trace,
+                                          bool opens_tables) {
     const auto count_of = [&](Role role) {
         return std::ranges::count(trace.graph.tensors, role, &generator::Tensor::role);
     };
     if (!trace.obstacle.empty() || count_of(Role::output) != std::ssize(observation.outputs)) return {};
-    Reader reader(observation, trace);
+    Reader reader(observation, trace, opens_tables);
     reader.assign();
     return std::move(reader.template_matches);
 }

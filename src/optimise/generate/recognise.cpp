@@ -139,10 +139,10 @@ public:
         if (const std::string error = add_notes(syntax.sources()); !error.empty())
             return {.why_not = phrase("its launch could not be probed: {}", "无法探测其启动：{}", first_error(error))};
         Recognition recognition = bind_all(gather_evidence(), declared, syntax);
-        for (const bool flattens : {false, true}) {
+        for (const Form form : {Form::as_given, Form::rows_joined, Form::tables_open}) {
             if (!recognition.template_name().empty() || traces_.empty()) break;
-            const Recognition traced = bind_all(traced_evidence(flattens), declared, syntax);
-            if (!flattens || !traced.template_name().empty()) recognition = traced;
+            const Recognition traced = bind_all(traced_evidence(form), declared, syntax);
+            if (form == Form::as_given || !traced.template_name().empty()) recognition = traced;
         }
         const std::string obstacle = traces_.empty() ? "" : traces_.back().obstacle;
         if (recognition.template_name().empty() && !obstacle.empty())
@@ -152,6 +152,9 @@ public:
     }
 
 private:
+    /// The forms of a golden function's graph, which need ever less of what the host knows.
+    enum class Form : uint8_t { as_given, rows_joined, tables_open };
+
     /// Traces each observed case as it is, and then with the leading dimensions of its inputs as one, since a host
     /// often knows only their product.
     void trace_golden() {
@@ -178,12 +181,14 @@ private:
         }
     }
 
-    std::vector<Readings> traced_evidence(bool flattens) {
+    std::vector<Readings> traced_evidence(Form form) {
         std::vector<Readings> evidence(observations_.size());
         parallel_for(evidence.size(), evaluator_.jobs(), [&](size_t i) {
             if (observations_[i].notes.site < sites_.size())
-                evidence[i] = {&observations_[i],
-                               read_as_traced(observations_[i], traces_[i + (flattens ? evidence.size() : 0)])};
+                evidence[i] = {
+                    &observations_[i],
+                    read_as_traced(observations_[i], traces_[i + (form == Form::rows_joined ? evidence.size() : 0)],
+                                   form == Form::tables_open)};
         });
         return evidence;
     }

@@ -16,6 +16,7 @@ struct TemplateMatch {
     std::vector<std::pair<std::string, Tensor>> tensors;
     std::map<std::string, double> sizes;
     std::map<std::string, double> scalars;
+    bool has_open_table = false;  ///< An input has more rows than its shape says.
     double misfit = 0;
     bool is_lifted = false;  ///< It comes from the kernel's instructions, and not only from its outputs.
 
@@ -38,7 +39,9 @@ std::vector<TemplateMatch> read_reductions(const Observation& observation, const
 std::vector<TemplateMatch> read_transposes(const Observation& observation);
 std::vector<TemplateMatch> read_products(const Observation& observation);
 /// The ways in which the launch's allocations can be the tensors of the golden function's graph.
-std::vector<TemplateMatch> read_as_traced(const Observation& observation, const generator::Trace& trace);
+/// With `opens_tables`, it does without the number of rows of each input that is read at indices from the data.
+std::vector<TemplateMatch> read_as_traced(const Observation& observation, const generator::Trace& trace,
+                                          bool opens_tables);
 
 /// The observed integers and the products of two of them that divide `whole`, and 1 and `whole`.
 std::set<uint64_t> likely_divisors(const Observation& observation, uint64_t whole);

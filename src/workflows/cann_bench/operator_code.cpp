@@ -186,7 +186,7 @@ private:
             }};
         Strings conditions = members_.structure_of(trace);
         for (const generator::Exprs& guards : {trace.ties, plan.graph.guards}) {
-            if (!guards.empty()) conditions.push_back(condition_code(guards, host));
+            if (const std::string code = condition_code(guards, host); !code.empty()) conditions.push_back(code);
         }
         Strings lines = {
             fmt::format("if (!({})) return {{}};", conditions.empty() ? "true" : join(conditions, " && "))};

@@ -73,7 +73,13 @@ void Library::include(const std::string& header) {
 
 std::string condition_code(const Exprs& guards, const HostNames& host) {
     Strings parts;
-    for (const Expr guard : guards) parts.push_back(host_code(guard, host.symbol).within(Code::Level::both));
+    for (const Expr guard : guards) {
+        // The host may have the same code for different symbols.
+        const std::string code = host_code(guard, host.symbol).within(Code::Level::both);
+        const bool is_idle = guard.is(Op::eq) && guard[0].is_whole() &&
+                             host_code(guard[0], host.symbol).text == host_code(guard[1], host.symbol).text;
+        if (!is_idle && std::ranges::count(parts, code) == 0) parts.push_back(code);
+    }
     return join(parts, " && ");
 }
 

@@ -101,8 +101,9 @@ private:
     std::string first_of(const Buffer& buffer, const std::string& line = "tile.line") {
         Replacements at_zero;
         if (layout_.rank) at_zero[*layout_.rank] = 0;
-        if (!program_.is_streamed && layout_.fold != Fold::none)
-            at_zero[layout_.fold == Fold::lanes ? layout_.lane : layout_.line] = 0;
+        if (!program_.is_streamed && layout_.fold == Fold::lanes) at_zero[layout_.lane] = 0;
+        if (!program_.is_streamed && layout_.fold == Fold::lines && buffer.access.kind != Access::Kind::by_line)
+            at_zero[layout_.line] = 0;
         return buffers_
             .scalar(substitute(buffer.access.offset, at_zero),
                     buffers_.interface.pointer(buffer.tensor).name + " offset", line)
@@ -143,8 +144,7 @@ private:
         }
         const std::string first = first_of(buffer, "row");
         Strings lines = block("for (uint32_t line = 0; line < tile.lines; ++line)",
-                              {fmt::format("const int64_t row = {}line;",
-                                           layout_.fold == Fold::lines && !program_.is_streamed ? "" : "tile.line + "),
+                              {"const int64_t row = tile.line + line;",
                                copy(fmt::format("{}[line * {}.pitch]", local, shape),
                                     fmt::format("{{{0}, {{1, {1}.width, {1}.pitch}}}}", first, shape))});
         if (inward || !layout_.stores.front().combine) return lines;

@@ -110,30 +110,30 @@ private:
         return registers_.contains(value) ? registers_.at(value).name : load(value, value);
     }
 
-    /// The operand that one instruction computes along with the node: a product in a sum, or a difference in `exp`.
+    /// The operand that one instruction computes along with the node: a product before a constant is added, or a
+    /// difference in `exp`.
     [[nodiscard]] std::optional<Expr> fused_operand(Expr node) const {
         constexpr std::ptrdiff_t kMostConstants = 20;  // Each takes a register.
         const auto is_own = [&](Expr each) { return uses_.at(each) == 1 && std::ranges::count(step_.nodes, each) > 0; };
         if (node.is(Op::exp) && node[0].is(Op::sub) && is_own(node[0])) return node[0];
         const auto constants = std::ranges::count_if(uses_, [&](const auto& entry) { return is_scalar(entry.first); });
-        if (!node.is(Op::add) || node->type != Type::real || constants > kMostConstants) return std::nullopt;
-        const auto product =
-            std::ranges::find_if(node->operands, [&](Expr each) { return each.is(Op::mul) && is_own(each); });
-        return product == node->operands.end() ? std::nullopt : std::optional(*product);
+        // Where two values cancel, a product that is not rounded would give other digits than the reference has.
+        const bool is_step_of_polynomial =
+            node.is(Op::add) && node->type == Type::real && node[1].is(Op::number) && node[0].is(Op::mul);
+        return is_step_of_polynomial && is_own(node[0]) && constants <= kMostConstants ? std::optional(node[0])
+                                                                                       : std::nullopt;
     }
 
     void compute_fused(Expr node, Expr inner) {
         Exprs operands = inner->operands;
-        if (node.is(Op::add)) operands.push_back(node[node[0] == inner ? 1 : 0]);
+        if (node.is(Op::add)) operands.push_back(node[1]);
         // Such an instruction overwrites one of its operands, so that must not be needed again.
         const auto is_spent = [&](Expr each) {
             return !is_scalar(each) && (register_of(each), registers_.at(each).number) && uses_.at(each) == 1;
         };
         const auto spent = std::ranges::find_if(operands, is_spent);
         if (node.is(Op::add) && spent == operands.end()) return compute(inner), compute(node);
-        const char* const call = node.is(Op::exp)                ? "ExpSub"
-                                 : spent - operands.begin() == 2 ? "MulAddDst"
-                                                                 : "MulDstAdd";
+        const char* const call = node.is(Op::exp) ? "ExpSub" : "MulDstAdd";
         if (node.is(Op::add)) {
             registers_[node] = registers_.at(*spent);
             operands.erase(spent);

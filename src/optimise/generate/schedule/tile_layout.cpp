@@ -68,7 +68,8 @@ private:
             }
         }
         const Expr longest = std::ranges::max(axes, {}, [&](Expr axis) { return size_of(axis); });
-        const bool is_better = longest != axes.front() &&
+        const auto takes_one_copy = [&](Expr load) { return !load.depends_on(lane) || stride_along(load[0], longest); };
+        const bool is_better = longest != axes.front() && std::ranges::all_of(loads_of(nest_), takes_one_copy) &&
                                assumptions_.assume(is_below(extent_of(axes.front()) * extent_of(lane), kWorthATile));
         return take(is_better ? longest : axes.front());
     }
