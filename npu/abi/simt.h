@@ -37,9 +37,13 @@ struct AccessTraits {
     ThreadUse use = ThreadUse::load;
     DType type = DType::other;
     uint8_t alignment = 1;
-    uint8_t depth : 7;   ///< The loads of its step that its address waits for, one after another.
-    uint8_t varies : 1;  ///< Its length or use may differ from thread to thread.
+    uint8_t depth : 6;     ///< The loads of its step that its address waits for, one after another.
+    uint8_t uncached : 1;  ///< It passes the data cache by.
+    uint8_t varies : 1;    ///< Its length or use may differ from thread to thread.
 };
+
+/// That bit in the word. It may be added to a ThreadUse.
+inline constexpr uint32_t kUncached = uint32_t{1} << 30;
 
 /// A load or store of 1, 2, 4 or 8 bytes that a warp's lanes make together.
 struct WarpOperands {
@@ -47,7 +51,18 @@ struct WarpOperands {
     std::byte values[kWarpLanes * sizeof(uint64_t)];  ///< With no gaps between the lanes.
 };
 
-enum class WarpOp : uint8_t { ballot, shuffle, shuffle_up, shuffle_down, shuffle_xor, add, max, min, fence };
+enum class WarpOp : uint8_t {
+    ballot,
+    shuffle,
+    shuffle_up,
+    shuffle_down,
+    shuffle_xor,
+    add,
+    max,
+    min,
+    fence,
+    block_fence
+};
 
 /// One lane's part in a warp operation. The result takes the place of `value`.
 struct Exchange {
@@ -95,8 +110,16 @@ struct ThreadProgram {
     uint32_t basic_blocks;
     uint32_t windows;
     uint32_t frame_bytes;
+    uint32_t variable_bytes;  ///< The most that a thread keeps in arrays whose index is not known beforehand.
+    uint32_t value_bytes;     ///< The same for all else, which a card keeps in registers while it fits.
 };
 inline constexpr uint32_t kFrameAlignment = 64;
+
+/// In bytes. The configuration of `aclInit` may change them.
+struct ThreadStacks {
+    uint32_t own = 1152;         ///< Of each thread.
+    uint32_t divergence = 1024;  ///< Of each warp.
+};
 
 enum class ThreadVariable : uint8_t { thread_index, block_dim, block_index, grid_dim };
 
@@ -118,6 +141,9 @@ void asctune_simt_move(asctune::npu::Window* window, uint64_t bytes, uint32_t tr
                        const void* origin, asctune::npu::WarpOperands* operands, uint32_t lanes, uint64_t strays);
 /// Replaces each of a warp's values by `function` of it.
 void asctune_simt_map(float (*function)(float), float* values);
+/// Around the body of a function that threads call and that is not inlined.
+void asctune_simt_enter(uint32_t variable_bytes, const asctune::npu::Site* site);
+void asctune_simt_leave(uint32_t variable_bytes);
 
 // The passes replace these calls. The device defines them for code that they cannot see into a thread's function.
 const asctune::npu::ThreadProgram* asctune_simt_program(asctune::npu::ThreadStep function) noexcept;
@@ -125,7 +151,7 @@ bool asctune_is_in_thread() noexcept;
 uint32_t asctune_simt_launch_bound(void (*function)()) noexcept;
 const asctune::npu::Dimensions* asctune_simt_variable(asctune::npu::ThreadVariable which) noexcept;
 __attribute__((const)) uint32_t asctune_simt_thread() noexcept;
-/// As `asctune_raw_access`, for the loads and stores that the API makes. `use` is a ThreadUse.
+/// As `asctune_raw_access`, for the loads and stores that the API makes. `use` is a ThreadUse, perhaps with kUncached.
 void* asctune_simt_access(void* address, uint64_t bytes, uint32_t use) noexcept;
 uint64_t asctune_simt_exchange(uint64_t value, uint64_t request) noexcept;
 void asctune_simt_barrier() noexcept;

@@ -23,20 +23,15 @@ size_t GlobalLog::oldest_open() const {
     return std::max(sealed_, entries_.size() - std::min(entries_.size(), kLookBack));
 }
 
-void GlobalLog::add(const Access& access, const Allocation& allocation, const Knowledge& knowledge, uint32_t core,
-                    const SharedScatter& scatter) {
-    if (scatter != nullptr) {
-        scattered_ += scatter->offsets.size();
-        entries_.push_back(
-            {.access = access, .allocation = &allocation, .knowledge = knowledge, .core = core, .scatter = scatter});
-        return;
-    }
-    for (size_t i = entries_.size(), oldest = oldest_open(); i-- > oldest;) {
+void GlobalLog::add(Entry&& entry) {
+    const Access& access = entry.access;
+    if (entry.scatter != nullptr) scattered_ += entry.scatter->offsets.size();
+    for (size_t i = entries_.size(), oldest = oldest_open(); entry.scatter == nullptr && i-- > oldest;) {
         Access& earlier = entries_[i].access;
         const int64_t bytes_before = earlier.bytes.bytes();
         const uint64_t digest = earlier.digest;
-        if (entries_[i].role != Role::access || entries_[i].knowledge != knowledge || earlier.cached != access.cached ||
-            entries_[i].scatter != nullptr || !earlier.absorb(access))
+        if (entries_[i].role != Role::access || entries_[i].knowledge != entry.knowledge ||
+            earlier.cached != access.cached || entries_[i].scatter != nullptr || !earlier.absorb(access))
             continue;
         earlier.tick = access.tick;
         if (digest == 0 || access.digest == 0) return;
@@ -44,7 +39,7 @@ void GlobalLog::add(const Access& access, const Allocation& allocation, const Kn
         if (earlier.bytes == access.bytes && digest == access.digest) earlier.digest = digest;
         return;
     }
-    entries_.push_back({access, &allocation, knowledge, core});
+    entries_.push_back(std::move(entry));
 }
 
 void GlobalLog::add_cache_use(Entry entry) {
@@ -103,10 +98,10 @@ bool CoreRaces::Use::may_race_with_earlier_batches(const Entry& entry) const {
     };
     const bool meets_writes = bytes_stored > 0 && (has_plain_stores || !access.atomic) && meets(written);
     if ((!meets_writes && !(access.writes && meets(read))) || meets(exempt)) return false;
-    for (uint32_t core = 0; core < latest.size(); ++core) {
-        for (size_t pipe = 0; pipe < kPipeCount && core != entry.core; ++pipe) {
-            const uint32_t tick = latest[core][pipe];
-            if (tick != 0 && !knows(entry.knowledge, core, static_cast<Pipe>(pipe), tick)) return true;
+    for (const auto& [actor, clock] : latest) {
+        for (size_t pipe = 0; pipe < kPipeCount && actor != entry.actor; ++pipe) {
+            const uint32_t tick = clock[pipe];
+            if (tick != 0 && !knows(entry.knowledge, actor, static_cast<Pipe>(pipe), tick)) return true;
         }
     }
     return false;
@@ -129,8 +124,7 @@ std::vector<Finding> CoreRaces::examine(const std::vector<Entry>& entries) {
         use.add_bytes(entry);
         if (entry.access.writes) use.bytes_stored += entry.access.bytes.bytes();
         use.has_plain_stores |= entry.access.writes && !entry.access.atomic;
-        if (use.latest.size() <= entry.core) use.latest.resize(entry.core + 1);
-        uint32_t& tick = use.latest[entry.core][index_of(entry.access.pipe)];
+        uint32_t& tick = use.latest[entry.actor][index_of(entry.access.pipe)];
         tick = std::max(tick, entry.access.tick);
     }
     for (auto& [index, use] : uses_) {

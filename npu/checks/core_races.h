@@ -1,4 +1,4 @@
-// Finds accesses of different cores that touch the same global memory and that nothing orders.
+// Finds accesses of different cores or blocks that touch the same global memory and that nothing orders.
 #pragma once
 
 #include <map>
@@ -14,6 +14,9 @@ namespace asctune::npu {
 
 /// The scalar data cache moves global memory in lines of this size.
 inline constexpr int64_t kCacheLineBytes = 64;
+
+inline constexpr const char* kStaleThreadLoadFix =
+    "load with asc_ldcg or through a volatile pointer, or let a thread call asc_dcci_single on the line after the wait";
 
 /// For an access that may race with one which a check has forgotten.
 Finding unchecked_race_warning(const Access& access);
@@ -32,15 +35,15 @@ public:
         Access access;
         const Allocation* allocation = nullptr;
         Knowledge knowledge;
-        uint32_t core = 0;
+        Actor actor = 0;
+        uint32_t block = 0;
         Role role = Role::access;
         uint32_t stored_tick = 0;
         Knowledge known_before;  ///< At that store or fetch.
         SharedScatter scatter;
     };
 
-    void add(const Access& access, const Allocation& allocation, const Knowledge& knowledge, uint32_t core,
-             const SharedScatter& scatter = nullptr);
+    void add(Entry&& entry);
     void add_cache_use(Entry entry);
     /// Keeps later accesses apart from earlier ones, because another core may learn of these.
     void seal() { sealed_ = entries_.size(); }
@@ -81,7 +84,7 @@ private:
         bool has_plain_stores = false;  ///< As opposed to atomic ones.
         bool needs_sweep = false;
         std::vector<const GlobalLog::Entry*> batch;
-        std::vector<Clock> latest;  ///< By core, the ticks of its last accesses.
+        std::map<Actor, Clock> latest;  ///< The ticks of the last accesses.
         bool has_warned = false;
         int64_t gathered = 0;
         ByteRange dense;  ///< Is all in `read`.

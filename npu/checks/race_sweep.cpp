@@ -18,6 +18,13 @@ constexpr const char* kCleanFix =
     "call DataCacheCleanAndInvalid on the line after the store and before the core signals or waits, or write through "
     "UB with DataCopyPad";
 
+/// The name of the cache through which a pipe reads, and how to get fresh bytes from it.
+std::pair<const char*, const char*> cache_of(Pipe pipe) {
+    if (pipe == Pipe::vec) return {"threads'", kStaleThreadLoadFix};
+    if (pipe == Pipe::mte2) return {"copies'", "call NdDmaDci after the wait, before the copy"};
+    return {"data", "call DataCacheCleanAndInvalid on the line after the wait, before the scalar access"};
+}
+
 /// One run of an entry.
 struct Piece {
     ByteRange bytes;
@@ -26,7 +33,7 @@ struct Piece {
 
     [[nodiscard]] auto kind() const {
         const Access& access = entry->access;
-        return std::tuple(entry->core, bytes.begin, bytes.end, entry->role, access.pipe, access.writes, access.atomic,
+        return std::tuple(entry->actor, bytes.begin, bytes.end, entry->role, access.pipe, access.writes, access.atomic,
                           access.cached);
     }
 };
@@ -59,11 +66,31 @@ std::vector<Piece> pieces_of(const std::vector<const Entry*>& entries) {
 }
 
 bool is_known(const Entry& entry, const Knowledge& knowledge) {
-    return knows(knowledge, entry.core, entry.access.pipe, entry.access.tick);
+    return knows(knowledge, entry.actor, entry.access.pipe, entry.access.tick);
 }
 
 ByteRange common(ByteRange a, ByteRange b) { return {std::max(a.begin, b.begin), std::min(a.end, b.end)}; }
 bool is_empty(ByteRange bytes) { return bytes.begin >= bytes.end; }
+
+bool is_same_store(const Piece& a, const Piece& b) {
+    const auto is_store = [](const Entry& entry) {
+        return entry.role == Role::access && entry.access.writes && !entry.access.atomic;
+    };
+    return a.bytes.begin == b.bytes.begin && a.bytes.end == b.bytes.end && is_store(*a.entry) && is_store(*b.entry);
+}
+
+/// How a message names the one who made `entry`, beside `other`. In the first wave a core's number says enough.
+std::string who(const Entry& entry, const Entry& other) {
+    const bool is_by_block = wave_of(entry.actor) + wave_of(other.actor) > 0 && entry.block != other.block;
+    return is_by_block ? fmt::format("block {}", entry.block) : fmt::format("core {}", core_of(entry.actor));
+}
+
+/// As in "cores 1 and 2".
+std::string both(const Entry& a, const Entry& b) {
+    std::string first = who(a, b);
+    const size_t noun = first.find(' ');
+    return first.insert(noun, "s") + " and" + who(b, a).substr(noun);
+}
 
 Series::iterator first_unknown(Series series, const Knowledge& knowledge) {
     return std::ranges::partition_point(series, [&](const Piece& piece) { return is_known(*piece.entry, knowledge); });
@@ -89,9 +116,12 @@ private:
     void compare(Series series, std::vector<Series>& open) {
         const Piece& piece = series.front();
         std::erase_if(open, [&](Series other) { return other.front().reach.end <= piece.reach.begin; });
-        for (const Series other : open) {
+        for (size_t i = 0; i < open.size(); ++i) {
+            const Series other = open[i];
             const Entry& entry = *other.front().entry;
-            if (entry.core == piece.entry->core) continue;
+            // Thousands of blocks may store to one place. If each agrees with its neighbours, all do.
+            if (i + kActorsOfWave < open.size() && is_same_store(piece, other.front())) continue;
+            if (entry.actor == piece.entry->actor) continue;
             if (entry.role == Role::access) {
                 compare_with_accesses(series, other);
             } else if (piece.entry->role == Role::access) {
@@ -105,7 +135,7 @@ private:
         const Piece& b = accesses.front();
         const bool both_write = a.entry->access.writes && b.entry->access.writes;
         const ByteRange shared = common(a.bytes, b.bytes);
-        if (is_empty(shared) && !both_write) return;
+        if (is_empty(shared) ? !both_write : !a.entry->access.writes && !b.entry->access.writes) return;
         for (const Piece& piece : series) {
             if (a.entry->role == Role::write_back) {
                 check_write_back(*piece.entry, accesses, is_empty(shared) ? common(a.reach, b.reach) : shared);
@@ -147,7 +177,7 @@ private:
             return;
         }
         const auto after_store = std::ranges::partition_point(others, [&](const Piece& piece) {
-            return !knows(piece.entry->knowledge, line.core, Pipe::scalar, line.stored_tick);
+            return !knows(piece.entry->knowledge, line.actor, Pipe::scalar, line.stored_tick);
         });
         if (after_store != others.end() && !is_known(line, after_store->entry->knowledge))
             report_unwritten(line, *after_store->entry, bytes);
@@ -156,44 +186,46 @@ private:
     void check_old_copy(const Entry& copy, Series writes, ByteRange bytes) {
         const auto write = first_unknown(writes, copy.known_before);
         if (write == writes.end() || !is_known(*write->entry, copy.knowledge)) return;
-        const bool is_scalar = copy.access.pipe == Pipe::scalar;
-        add(copy, *write->entry, bytes, false,
-            fmt::format("core {} may use old bytes from its {} cache: it fetched the line before core {} wrote them",
-                        copy.core, is_scalar ? "data" : "copies'", write->entry->core),
-            is_scalar ? "call DataCacheCleanAndInvalid on the line after the wait, before the scalar access"
-                      : "call NdDmaDci after the wait, before the copy");
+        const Entry& writer = *write->entry;
+        // A core's own writes are followed by its caches.
+        if (core_of(writer.actor) == core_of(copy.actor)) return;
+        const auto [cache, fix] = cache_of(copy.access.pipe);
+        add(copy, writer, bytes, false,
+            fmt::format("{} may use old bytes from its {} cache: it fetched the line before {} wrote them",
+                        who(copy, writer), cache, who(writer, copy)),
+            fix);
     }
 
     void report_unwritten(const Entry& line, const Entry& other, ByteRange bytes) {
         add(line, other, bytes, false,
-            fmt::format("this scalar store may still be in the data cache of core {} when core {} {}", line.core,
-                        other.core, other.access.writes ? "writes to its 64-byte line" : "reads the bytes"),
+            fmt::format("this scalar store may still be in the data cache of {} when {} {}", who(line, other),
+                        who(other, line), other.access.writes ? "writes to its 64-byte line" : "reads the bytes"),
             kCleanFix);
     }
 
     void report_read(const Entry& read, const Entry& write, ByteRange bytes) {
         add(read, write, bytes, false,
-            fmt::format("core {} reads bytes that core {} writes, and nothing orders the two", read.core, write.core),
+            fmt::format("{} reads bytes that {} writes, and nothing orders the two", who(read, write),
+                        who(write, read)),
             "put SyncAll or a cross-core flag between the write and the read");
     }
 
     void report_line(const Entry& store, const Entry& other, ByteRange line) {
         add(store, other, line, false,
-            fmt::format("cores {} and {} write into one 64-byte line; a scalar store writes the whole line back, so "
+            fmt::format("{} write into one 64-byte line; a scalar store writes the whole line back, so "
                         "stores are lost",
-                        other.core, store.core),
+                        both(other, store)),
             "give each core its own 64-byte line, or write through UB with DataCopyPad");
     }
 
     void report_writes(const Entry& a, const Entry& b, ByteRange bytes) {
         if (reported_.contains({a.access.site, false})) return;
         if (write_the_same(a, b)) {
-            return add(a, b, bytes, true,
-                       fmt::format("cores {} and {} write equal values to the same bytes", b.core, a.core),
+            return add(a, b, bytes, true, fmt::format("{} write equal values to the same bytes", both(b, a)),
                        "let one core write them; with values that differ, this would be a race");
         }
         add(a, b, bytes, false,
-            fmt::format("core {} writes bytes that core {} writes, and nothing orders the two", a.core, b.core),
+            fmt::format("{} writes bytes that {} writes, and nothing orders the two", who(a, b), who(b, a)),
             "give each core its own range (DataCopyPad for an exact tail), or use atomics");
     }
 
@@ -220,7 +252,7 @@ private:
                              .message = std::move(message),
                              .fix = fix,
                              .other = Location::of(other.access.site),
-                             .core = static_cast<int32_t>(entry.core),
+                             .core = static_cast<int32_t>(core_of(entry.actor)),
                              .pipe = std::string(name_of(entry.access.pipe)),
                              .buffer = entry.allocation->name(),
                              .first_byte = bytes.begin,

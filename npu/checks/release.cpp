@@ -1,32 +1,26 @@
 #include "npu/checks/release.h"
 
+#include <utility>
+
 namespace asctune::npu {
-namespace {
-
-void join_all(std::vector<Clock>& clocks, const Knowledge& other) {
-    if (other == nullptr) return;
-    for (size_t core = 0; core < clocks.size(); ++core) join(clocks[core], (*other)[core]);
-}
-
-}  // namespace
 
 Knowledge learn(const Knowledge& known, std::span<const Release> releases, size_t core_count) {
-    std::vector<Clock> clocks(core_count);
-    join_all(clocks, known);
-    const void* last_joined = known.get();
+    Clocks clocks = known != nullptr ? *known : Clocks{};
+    const Clocks* last_joined = known.get();
     for (const Release& release : releases) {
-        if (release.knowledge.get() != last_joined) join_all(clocks, release.knowledge);
-        last_joined = release.knowledge.get();
-        join(clocks[release.core], release.clock);
+        const Clocks* const theirs = release.knowledge.get();
+        if (std::exchange(last_joined, theirs) != theirs && theirs != nullptr) clocks.add(*theirs);
+        clocks.add(release.actor, release.clock, core_count);
     }
-    return std::make_shared<const std::vector<Clock>>(std::move(clocks));
+    return std::make_shared<const Clocks>(std::move(clocks));
 }
 
 Knowledge merge(const Knowledge& known, const Knowledge& other) {
-    std::vector<Clock> clocks = *other;
-    join_all(clocks, known);
+    if (known == nullptr) return other;
+    Clocks clocks = *other;
+    clocks.add(*known);
     // After a barrier all cores know the same, and can share it.
-    return clocks == *other ? other : std::make_shared<const std::vector<Clock>>(std::move(clocks));
+    return clocks == *other ? other : std::make_shared<const Clocks>(std::move(clocks));
 }
 
 }  // namespace asctune::npu

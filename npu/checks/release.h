@@ -9,10 +9,12 @@ namespace asctune::npu {
 
 /// What a core hands to whoever waits for it.
 struct Release {
-    uint32_t core = 0;
+    Actor actor = 0;
     uint64_t signal = 0;  ///< Its number in that core's event stream.
     Clock clock{};
     Knowledge knowledge;
+
+    [[nodiscard]] uint32_t core() const { return core_of(actor); }
 };
 
 Knowledge learn(const Knowledge& known, std::span<const Release> releases, size_t core_count);

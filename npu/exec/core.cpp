@@ -35,8 +35,8 @@ void Core::bind(LaunchState& launch, CoreRun& run) {
     trace_origins();
     data_cache.reset();
     nd_cache.invalidate();
+    thread_cache.drop_all();
     hazards_.reset(is_3510());
-    knowledge_ = nullptr;
     deferred_count_ = reports_ = signals_ = 0;
     recent_allocations_ = {};
     scalar_cycles_ = elapsed_cycles_ = 0;
@@ -90,6 +90,9 @@ void Core::begin_block() {
     lasting.begin_block();
     static_rules.begin_block();
     pipe_waits_.clear();
+    actor_ = actor_of(block_ / launch_->blocks_at_once, run_->index);
+    knowledge_ = nullptr;
+    run_->log.seal();
     if (cube_ != nullptr) cube_->reset();
     block_start_ = hazards_.release(Pipe::scalar);
     asctune_running.site = launch_->launch.kernel->site;

@@ -17,6 +17,7 @@
 #include "npu/exec/prober.h"
 #include "npu/exec/scalar_unit.h"
 #include "npu/exec/static_rules.h"
+#include "npu/exec/thread_cache.h"
 #include "npu/exec/vector_scope.h"
 
 namespace asctune::npu {
@@ -49,6 +50,7 @@ public:
     [[nodiscard]] bool is_cube() const { return run_->index >= launch_->vector_cores; }
     [[nodiscard]] uint32_t block() const { return block_; }
     [[nodiscard]] uint32_t sub_block() const;
+    [[nodiscard]] Actor actor() const { return actor_; }
 
     // Memory.
     [[nodiscard]] std::byte* ub(int64_t offset = 0) const { return ub_.data() + offset; }
@@ -82,7 +84,14 @@ public:
     /// Adds the writes to UB that a vector function would race with.
     void list_unordered_writes(std::vector<Access>& writes) const;
     /// Remembers a checked access. `allocation` is null for UB.
-    void remember(const Access& access, const Allocation* allocation, const SharedScatter& scatter = nullptr);
+    void remember(const Access& access, const Allocation* allocation, const SharedScatter& scatter = nullptr) {
+        remember_on_core(access, allocation);
+        if (allocation != nullptr && !allocation->is_constant) log(access, *allocation, scatter);
+    }
+    /// The same, but the other cores' check is not told.
+    void remember_on_core(const Access& access, const Allocation* allocation);
+    /// What the other cores' check is told of an access that is made now.
+    [[nodiscard]] GlobalLog::Entry log_entry(const Access& access, const Allocation& allocation) const;
     /// Holds back a scalar or register access, so that a loop's accesses are checked as one.
     void defer(const Access& access, const Allocation* allocation = nullptr) {
         for (size_t i = deferred_count_; i-- > 0;) {
@@ -105,7 +114,8 @@ public:
     void stall(const char* name);
     /// An event that a call contains. It orders, but its time is part of the call's.
     void imply(Pipe from, Pipe to);
-    [[nodiscard]] uint32_t scalar_tick() const { return hazards_.tick(Pipe::scalar); }
+    [[nodiscard]] uint32_t tick(Pipe pipe) const { return hazards_.tick(pipe); }
+    [[nodiscard]] uint32_t scalar_tick() const { return tick(Pipe::scalar); }
     Release release_to_cores(Pipe pipe);
     /// It orders only `pipe`, though for timing it holds the scalar unit.
     void acquire_from_cores(std::span<const Release> releases, Knowledge knowledge, const char* name,
@@ -149,6 +159,7 @@ public:
     ScalarUnit scalar{*this};
     DataCache data_cache{*this};
     NdCache nd_cache{*this};
+    ThreadCache thread_cache{*this};
     LastingState lasting{*this};
     StaticRules static_rules{*this};
     VectorScope vector_scope{*this};
@@ -173,10 +184,11 @@ private:
     void end_block();
     void make_cube_memory();
     void trace_origins();
+    void log(const Access& access, const Allocation& allocation, const SharedScatter& scatter);
     void digest_deferred();
     Allocation* look_up_allocation(uintptr_t address);
     void receive_peer_writes();
-    void report_peer_write(const Access& own, const Access& write, uint32_t sender, ByteRange bytes);
+    void report_peer_write(const Access& own, const Access& write, Actor sender, ByteRange bytes);
     void unpack(const PeerWrite& peer_write);
     void finish(Event& event);
     void check_deferred();
@@ -192,6 +204,7 @@ private:
     LaunchState* launch_ = nullptr;
     CoreRun* run_ = nullptr;
     uint32_t block_ = 0;
+    Actor actor_ = 0;
     int64_t ub_written_ = 0;
 
     Hazards hazards_;

@@ -77,21 +77,38 @@ void Core::list_unordered_writes(std::vector<Access>& writes) const {
                   [&](const Access& write) { return compiler_orders(write, {.pipe = Pipe::vec, .is_tensor = true}); });
 }
 
-void Core::remember(const Access& access, const Allocation* allocation, const SharedScatter& scatter) {
+void Core::remember_on_core(const Access& access, const Allocation* allocation) {
     hazards_.add(access);
     if (barrier_review.active()) barrier_review.add(access);
-    if (allocation != nullptr && allocation->is_constant) return;
-    if (allocation != nullptr) {
-        if (access.writes) nd_cache.note_write(access);
-        Access logged = access;
-        logged.tick = hazards_.tick(access.pipe);
-        run_->log.add(logged, *allocation, pipe_waits_.empty() ? knowledge_ : pipe_waits_.known_to(access.pipe),
-                      run_->index, scatter);
-        if (allocation->share.is_symmetric())
-            run_->symmetric_log.push_back({logged, allocation, knowledge_, run_->index});
-    } else if (access.writes && access.space == Space::ub) {
-        ub_written_ = std::max(ub_written_, access.bytes.end());
+    if (allocation == nullptr) {
+        if (access.writes && access.space == Space::ub) ub_written_ = std::max(ub_written_, access.bytes.end());
+        return;
     }
+    if (access.writes) {
+        allocation->note_write();
+        nd_cache.note_write(access);
+        if (access.pipe != Pipe::vec) thread_cache.note_write(access);
+    }
+    if (allocation->share.is_symmetric()) {
+        run_->symmetric_log.push_back(log_entry(access, *allocation));
+        run_->symmetric_log.back().knowledge = knowledge_;
+    }
+}
+
+GlobalLog::Entry Core::log_entry(const Access& access, const Allocation& allocation) const {
+    GlobalLog::Entry entry{.access = access,
+                           .allocation = &allocation,
+                           .knowledge = pipe_waits_.empty() ? knowledge_ : pipe_waits_.known_to(access.pipe),
+                           .actor = actor_,
+                           .block = block_};
+    entry.access.tick = tick(access.pipe);
+    return entry;
+}
+
+void Core::log(const Access& access, const Allocation& allocation, const SharedScatter& scatter) {
+    GlobalLog::Entry entry = log_entry(access, allocation);
+    entry.scatter = scatter;
+    run_->log.add(std::move(entry));
 }
 
 /// Scalar stores are made after their hooks, so their values are taken from memory before another core can run.
@@ -167,7 +184,7 @@ void Core::imply(Pipe from, Pipe to) {
 }
 
 Release Core::release_to_cores(Pipe pipe) {
-    Release release{run_->index, signals_++, signal(pipe).clock, knowledge_};
+    Release release{actor_, signals_++, signal(pipe).clock, knowledge_};
     // What the scalar unit has read or written so far came before this instruction was issued.
     join(release.clock, hazards_.release(Pipe::scalar));
     run_->log.seal();
@@ -181,13 +198,13 @@ void Core::acquire_from_cores(std::span<const Release> releases, Knowledge knowl
     knowledge_ = std::move(knowledge);
     run_->waited_for_cores = true;
     run_->log.seal();
-    hazards_.acquire(Pipe::scalar, (*knowledge_)[run_->index]);
+    hazards_.acquire(Pipe::scalar, (*knowledge_)[actor_]);
     if (!launch_->peer_writes.empty()) receive_peer_writes();
     for (const Release& release : releases) {
         emit({.site = site(),
               .name = name,
               .kind = Event::Kind::await_signal,
-              .core = static_cast<uint8_t>(release.core),
+              .core = static_cast<uint8_t>(release.core()),
               .latency = static_cast<float>(chip().cycles_of_ns(chip().cross_core_ns)),
               .mark = release.signal});
     }

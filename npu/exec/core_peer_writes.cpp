@@ -24,9 +24,9 @@ void Core::send(Pipe pipe, uint32_t sub_block, const Footprint& to, LocalBytes s
                                     .space = local_space(to.begin),
                                     .pipe = pipe,
                                     .writes = true},
-                         .sender = run_->index,
+                         .sender = actor_,
                          .block = block_,
-                         .known = knowledge_ == nullptr ? Clock{} : (*knowledge_)[receiver]};
+                         .known = knowledge_ == nullptr ? Clock{} : (*knowledge_)[actor_of(wave_of(actor_), receiver)]};
     for (int64_t i = 0; i < to.count && !timing_only(); ++i, from += from_step) {
         peer_write.data.insert(peer_write.data.end(), source.data + from, source.data + from + to.length);
         const int64_t shift = i * to.step - from;
@@ -59,12 +59,12 @@ void Core::unpack(const PeerWrite& peer_write) {
         target.shadow.undefine(begin + run.begin, run.end - run.begin, origin);
 }
 
-void Core::report_peer_write(const Access& own, const Access& write, uint32_t sender, ByteRange bytes) {
+void Core::report_peer_write(const Access& own, const Access& write, Actor sender, ByteRange bytes) {
     Finding& finding = report(
         FindingKind::race,
         fmt::format("{} {} bytes of {} that {} of core {} writes ({}), and nothing orders the two",
                     spelling_of(own.pipe), own.writes ? "writes" : "reads", spelling_of(write.space),
-                    spelling_of(write.pipe), sender, brief(write.site)),
+                    spelling_of(write.pipe), core_of(sender), brief(write.site)),
         "put a cross-core flag between them, set on the pipe of the earlier one and waited for on that of the later",
         own.site);
     finding.other = Location::of(write.site);

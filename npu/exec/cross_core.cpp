@@ -5,7 +5,7 @@
 namespace asctune::npu {
 Meeting& Meetings::signal(const Channel& channel, const Release& release, size_t core_count) {
     Series& series = by_key_[channel.key];
-    Meeting& meeting = series.meetings[series.signals_by_core[release.core]++];
+    Meeting& meeting = series.meetings[series.signals_by_core[release.core()]++];
     meeting.releases.push_back(release);
     if (meeting.releases.size() == channel.senders) meeting.knowledge = learn(nullptr, meeting.releases, core_count);
     return meeting;
@@ -16,12 +16,14 @@ Meeting& Meetings::next(const Channel& channel, uint32_t core) {
     return series.meetings[series.waits_by_core[core]];
 }
 
-bool Meetings::leave(const Channel& channel, uint32_t core, uint32_t tick) {
+bool Meetings::leave(const Channel& channel, Actor actor, uint32_t tick) {
+    const uint32_t core = core_of(actor);
     Series& series = by_key_[channel.key];
     const uint64_t number = series.waits_by_core[core]++;
     Meeting& meeting = series.meetings[number];
-    const uint32_t earlier_wait = std::exchange(series.wait_ticks_by_core[core][number % kMostCounted], tick);
-    const bool had_room = knows(meeting.knowledge, core, Pipe::scalar, earlier_wait);
+    const auto [waiter, earlier_wait] =
+        std::exchange(series.last_waits_by_core[core][number % kMostCounted], {actor, tick});
+    const bool had_room = waiter != actor || knows(meeting.knowledge, actor, Pipe::scalar, earlier_wait);
     if (++meeting.departures == channel.receivers) series.meetings.erase(number);
     return had_room;
 }
@@ -36,7 +38,7 @@ std::vector<Finding> Meetings::flags_left_set() const {
                  .where = Location::of(meeting.flag_site),
                  .message = "no core waits for this cross-core flag; a wait in the next kernel may pass at once",
                  .fix = "pair each CrossCoreSetFlag with a CrossCoreWaitFlag, in the last round too",
-                 .core = static_cast<int32_t>(meeting.releases.back().core)});
+                 .core = static_cast<int32_t>(meeting.releases.back().core())});
             break;
         }
     }
@@ -55,7 +57,7 @@ void FlagWrites::post(FlagWrite flag_write) {
     flag_writes.push_back(std::move(flag_write));
 }
 
-std::vector<const FlagWrite*> FlagWrites::unread(uintptr_t address, int64_t bytes, uint32_t reader,
+std::vector<const FlagWrite*> FlagWrites::unread(uintptr_t address, int64_t bytes, Actor reader,
                                                  const Knowledge& knowledge) const {
     std::vector<const FlagWrite*> found;
     for (uintptr_t line = address / kCacheLineBytes - 1; line * kCacheLineBytes < address + bytes; ++line) {
@@ -63,11 +65,10 @@ std::vector<const FlagWrite*> FlagWrites::unread(uintptr_t address, int64_t byte
         if (flag_writes == by_line_.end()) continue;
         for (const FlagWrite& flag_write : flag_writes->second) {
             const Release& release = flag_write.release;
-            if (release.core == reader || flag_write.address >= address + bytes ||
+            if (release.actor == reader || flag_write.address >= address + bytes ||
                 address >= flag_write.address + flag_write.bytes)
                 continue;
-            if (!knows(knowledge, release.core, flag_write.pipe, release.clock[index_of(flag_write.pipe)]))
-                found.push_back(&flag_write);
+            if (!flag_write.is_in(knowledge)) found.push_back(&flag_write);
         }
     }
     std::ranges::sort(found, std::greater{}, &FlagWrite::order);

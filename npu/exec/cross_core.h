@@ -22,7 +22,7 @@ public:
     Meeting& next(const Channel& channel, uint32_t core);
     /// `tick` is that of the core's scalar unit. Returns false if the meeting may have come about while the core still
     /// had kMostCounted earlier ones to wait for.
-    bool leave(const Channel& channel, uint32_t core, uint32_t tick);
+    bool leave(const Channel& channel, Actor actor, uint32_t tick);
     /// For the end of a launch.
     [[nodiscard]] std::vector<Finding> flags_left_set() const;
 
@@ -30,7 +30,7 @@ private:
     struct Series {
         std::map<uint32_t, uint64_t> signals_by_core;
         std::map<uint32_t, uint64_t> waits_by_core;
-        std::map<uint32_t, std::array<uint32_t, kMostCounted>> wait_ticks_by_core;
+        std::map<uint32_t, std::array<std::pair<Actor, uint32_t>, kMostCounted>> last_waits_by_core;
         std::map<uint64_t, Meeting> meetings;
     };
     std::map<uint64_t, Series> by_key_;
@@ -47,7 +47,7 @@ struct BarrierFlags {
 /// A write into another core's own memory. It lands as late as it may: when that core learns that it is over.
 struct PeerWrite {
     Access access;
-    uint32_t sender = 0;
+    Actor sender = 0;
     uint32_t block = 0;
     Clock known{};                ///< What the sender knew of the receiver's work.
     std::vector<std::byte> data;  ///< The runs, one after another. Empty in a timing-only run.
@@ -64,6 +64,10 @@ struct FlagWrite {
     Pipe pipe = Pipe::scalar;
     Release release;
     uint64_t order = 0;
+
+    [[nodiscard]] bool is_in(const Knowledge& knowledge) const {
+        return knows(knowledge, release.actor, pipe, release.clock[index_of(pipe)]);
+    }
 };
 
 class FlagWrites {
@@ -72,8 +76,8 @@ public:
     static constexpr int64_t kLongestPoll = 4096;
 
     void post(FlagWrite flag_write);
-    /// Other cores' writes in a range that are not yet ordered before `reader`, newest first.
-    [[nodiscard]] std::vector<const FlagWrite*> unread(uintptr_t address, int64_t bytes, uint32_t reader,
+    /// Other actors' writes in a range that are not yet ordered before `reader`, newest first.
+    [[nodiscard]] std::vector<const FlagWrite*> unread(uintptr_t address, int64_t bytes, Actor reader,
                                                        const Knowledge& knowledge) const;
 
 private:

@@ -152,7 +152,8 @@ void DataCache::log(const Line& line, uint64_t mask, Role role, const Site* site
                                                   .cached = writes},
                                        .allocation = line.allocation,
                                        .knowledge = core_.knowledge(),
-                                       .core = core_.run().index,
+                                       .actor = core_.actor(),
+                                       .block = core_.block(),
                                        .role = role,
                                        .stored_tick = writes ? line.stored_tick : 0,
                                        .known_before = writes ? line.known_at_store : line.known_at_fetch});

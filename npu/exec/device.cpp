@@ -26,6 +26,26 @@ void fill_gaps(Allocation& allocation, const HostUse& use, uint8_t value) {
         std::memset(allocation.memory.data() + gap.begin, value, gap.end - gap.begin);
 }
 
+/// They count from `origin`. Those that nobody wrote have no kernel.
+std::vector<Taint> undefined_parts(Allocation& allocation, ByteRange bytes, int64_t origin, bool consumes) {
+    std::vector<Taint> parts = allocation.taints.within(bytes, consumes);
+    for (const ByteRange gap : allocation.written.gaps(bytes)) parts.push_back({gap});
+    for (Taint& part : parts) part.bytes = {part.bytes.begin - origin, part.bytes.end - origin};
+    return parts;
+}
+
+void add_undefined_parts(Allocation& allocation, const std::vector<Taint>& parts, int64_t origin) {
+    for (Taint part : parts) {
+        part.bytes = {part.bytes.begin + origin, part.bytes.end + origin};
+        if (part.kernel != nullptr) {
+            allocation.taints.add(part);
+            continue;
+        }
+        allocation.written.remove(part.bytes);
+        std::memset(allocation.memory.data() + part.bytes.begin, 0, part.bytes.end - part.bytes.begin);
+    }
+}
+
 }  // namespace
 
 struct Device::State {
@@ -72,8 +92,7 @@ struct Device::State {
     bool write(void* device, size_t bytes, const Site* site) {
         const auto range = locate(device, bytes, "writes", site);
         if (!range) return false;
-        range->allocation->written.add(range->bytes.begin, bytes);
-        range->allocation->taints.erase(range->bytes);
+        range->allocation->define(Footprint::run(bytes).shifted(range->bytes.begin));
         rank.add_host_access(*range->allocation, range->bytes, true, site);
         return true;
     }
@@ -291,21 +310,12 @@ bool Device::copy_on_device(void* to, const void* from, size_t bytes, const Site
     const auto source = state_->locate(from, bytes, "reads", site);
     if (!source) return false;
     state_->rank.add_host_access(*source->allocation, source->bytes, false, site);
-    const std::vector<Taint> taints = source->allocation->taints.within(source->bytes, true);
-    const std::vector<ByteRange> gaps = source->allocation->written.gaps(source->bytes);
+    const std::vector<Taint> undefined = undefined_parts(*source->allocation, source->bytes, source->bytes.begin, true);
     if (!state_->write(to, bytes, site)) return false;
     std::memmove(to, from, bytes);
     const State::Range target = *state_->locate(to, bytes, "writes", site);
     if (source->allocation->holds_skipped_results) target.allocation->holds_skipped_results = true;
-    const int64_t shift = target.bytes.begin - source->bytes.begin;
-    for (const ByteRange gap : gaps) {
-        target.allocation->written.remove({gap.begin + shift, gap.end + shift});
-        std::memset(target.allocation->memory.data() + gap.begin + shift, 0, gap.end - gap.begin);
-    }
-    for (Taint taint : taints) {
-        taint.bytes = {taint.bytes.begin + shift, taint.bytes.end + shift};
-        target.allocation->taints.add(taint);
-    }
+    add_undefined_parts(*target.allocation, undefined, target.bytes.begin);
     return true;
 }
 
@@ -345,13 +355,24 @@ void Device::lend(const HostUse& use) {
 void Device::take_back(const HostUse& use) {
     const std::scoped_lock lock(state_->mutex);
     Allocation& allocation = *state_->memory.find(reinterpret_cast<uintptr_t>(use.allocation));
-    for (const Footprint& bytes : use.written) {
-        allocation.written.add(bytes);
-        for (int64_t i = 0, at = bytes.begin; i < bytes.count && !allocation.taints.empty(); ++i, at += bytes.step)
-            allocation.taints.erase({at, at + bytes.length});
-    }
+    for (const Footprint& bytes : use.written) allocation.define(bytes);
     fill_gaps(allocation, use, 0);
     state_->memory.seal_again(allocation);
+}
+
+std::vector<Taint> Device::undefined_in(const void* address, ByteRange bytes) const {
+    const std::scoped_lock lock(state_->mutex);
+    Allocation& allocation = *state_->memory.find(reinterpret_cast<uintptr_t>(address));
+    const int64_t origin = static_cast<const std::byte*>(address) - allocation.memory.data();
+    const ByteRange inside{std::max<int64_t>(origin + bytes.begin, 0), std::min(origin + bytes.end, allocation.bytes)};
+    return inside.begin < inside.end ? undefined_parts(allocation, inside, origin, false) : std::vector<Taint>();
+}
+
+void Device::undefine(const void* address, const std::vector<Taint>& parts) {
+    const std::scoped_lock lock(state_->mutex);
+    Allocation& allocation = *state_->memory.find(reinterpret_cast<uintptr_t>(address));
+    state_->memory.open(allocation);
+    add_undefined_parts(allocation, parts, static_cast<const std::byte*>(address) - allocation.memory.data());
 }
 
 bool Device::admit_host(const void* address, const Site* site) {
@@ -413,6 +434,7 @@ bool Device::launch(const Launch& launch, TaskUse* task_use) {
     });
     for (const auto& allocation : state_->memory.allocations()) {
         allocation->has_flag_writes = false;
+        allocation->is_written_in_launch = false;
         const auto use = std::ranges::find(outcome.record.buffers, allocation->index, &BufferUse::index);
         if (use == outcome.record.buffers.end()) continue;
         use->read_as = allocation->loaded_type.exchange(DType::other);

@@ -8,7 +8,7 @@
 
 #include "npu/chips/chip.h"
 #include "npu/exec/kernel.h"
-#include "npu/memory/footprint.h"
+#include "npu/memory/taints.h"
 #include "npu/memory/task_use.h"
 #include "npu/record/recorder.h"
 #include "npu/record/settings.h"
@@ -70,6 +70,9 @@ public:
     /// Between these two, host code may use the allocation as stated.
     void lend(const HostUse& use);
     void take_back(const HostUse& use);
+    /// The undefined bytes among these, which count from `address`. Those that nobody wrote have no kernel.
+    [[nodiscard]] std::vector<Taint> undefined_in(const void* address, ByteRange bytes) const;
+    void undefine(const void* address, const std::vector<Taint>& parts);
     /// The whole allocation that starts at an address, or an empty touch.
     [[nodiscard]] AddressUse allocation_at(const void* address) const;
 

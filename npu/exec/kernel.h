@@ -32,6 +32,7 @@ struct Launch {
     const Site* site = nullptr;  ///< The `<<<>>>` expression.
     Dimensions grid;             ///< These two only for a pure SIMT kernel.
     Dimensions threads;
+    ThreadStacks stacks;
 };
 
 }  // namespace asctune::npu

@@ -36,7 +36,8 @@ void NdCache::read(const Allocation& allocation, const Footprint& bytes) {
                             .pipe = Pipe::mte2},
                  .allocation = &allocation,
                  .knowledge = core_.knowledge(),
-                 .core = core_.run().index,
+                 .actor = core_.actor(),
+                 .block = core_.block(),
                  .role = GlobalLog::Role::old_copy,
                  .known_before = fetch.known});
         }

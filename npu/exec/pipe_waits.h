@@ -13,7 +13,7 @@ public:
     /// A write of another core into this one's memory, which has landed at such a wait.
     struct Landing {
         Access write;
-        uint32_t sender = 0;
+        Actor sender = 0;
     };
 
     explicit PipeWaits(const Hazards& hazards) : hazards_(hazards) {}

@@ -30,7 +30,7 @@ void Polling::before_read(const Allocation& allocation, uintptr_t address, int64
 
 void Polling::after_read(Allocation& allocation, uintptr_t address, int64_t bytes, std::byte* data) {
     if (!allocation.has_flag_writes || bytes > FlagWrites::kLongestPoll) return;
-    const auto flag_writes = core_.launch().flag_writes.unread(address, bytes, core_.run().index, core_.knowledge());
+    const auto flag_writes = core_.launch().flag_writes.unread(address, bytes, core_.actor(), core_.knowledge());
     if (flag_writes.empty()) return;
     if (given_old_bytes_.erase({Core::site(), address}) > 0) return acquire(allocation, address, bytes);
 
@@ -49,9 +49,9 @@ void Polling::acquire(const Allocation& allocation, uintptr_t address, int64_t b
     const auto offset = static_cast<int64_t>(address - allocation.base());
     launch.races.exempt(allocation, {offset, offset + bytes});
     std::vector<Release> releases;
-    for (const FlagWrite* flag_write :
-         launch.flag_writes.unread(address, bytes, core_.run().index, core_.knowledge())) {
-        releases.push_back(flag_write->release);
+    for (const FlagWrite* flag_write : launch.flag_writes.unread(address, bytes, core_.actor(), core_.knowledge())) {
+        // In a chain of atomics the newest writer tells of all the others.
+        if (releases.empty() || !flag_write->is_in(releases.front().knowledge)) releases.push_back(flag_write->release);
     }
     if (releases.empty()) return;
     core_.run().fruitless_polls = 0;

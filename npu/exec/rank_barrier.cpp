@@ -32,7 +32,7 @@ void barrier_of_ranks(const char* name, bool vector_only) {
 
     core.emit({.site = Core::site(), .name = name, .kind = Event::Kind::meet_ranks, .mark = ranks.barriers_passed()});
     CoreRun& run = core.run();
-    run.awaited = &ranks.arrive(run.index, core.knowledge(), channel().senders, Core::site());
+    run.awaited = &ranks.arrive(core.actor(), core.knowledge(), channel().senders, Core::site());
     core.give_way(CoreRun::State::blocked);
     if (ranks.out_of_step()) core.halt();
 }
@@ -40,7 +40,7 @@ void barrier_of_ranks(const char* name, bool vector_only) {
 bool pass_without_cube_cores(LaunchState& launch, const CoreRun& first) {
     if (launch.vector_cores == 0 || first.state != CoreRun::State::blocked) return false;
     Meeting& meeting = launch.meetings.next(channel_of(launch, true), first.index);
-    const auto is_vector = [&](const Release& release) { return release.core < launch.vector_cores; };
+    const auto is_vector = [&](const Release& release) { return release.core() < launch.vector_cores; };
     if (first.awaited != &meeting || meeting.releases.size() != channel_of(launch, false).senders ||
         !std::ranges::all_of(meeting.releases, is_vector))
         return false;

@@ -52,7 +52,7 @@ std::byte* send_flag(Core& core, const GlobalPlace& to, int64_t bytes, Pipe pipe
     const std::shared_ptr<PendingWrite> delivery = delivery_to(core, to, bytes);
     delivery->data.resize(bytes);
     const Release release = post_flag(core, delivery, pipe);
-    core.launch().ranks->add(delivery, {release.core, pipe, release.clock[index_of(pipe)]});
+    core.launch().ranks->add(delivery, {release.actor, pipe, release.clock[index_of(pipe)]});
     return delivery->data.data();
 }
 

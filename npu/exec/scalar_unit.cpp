@@ -31,7 +31,7 @@ Use use_of(const ScalarUnit::Request& request) {
 
 [[gnu::noinline]] void* for_thread(Core& core, const ScalarUnit::Request& request) {
     return core.threads().memory.reach_once(request.at.address, request.bytes,
-                                            request.writes ? ThreadUse::store : ThreadUse::load);
+                                            {.use = request.writes ? ThreadUse::store : ThreadUse::load});
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ void ThreadBlock::check_launch(Dimensions threads, uint32_t launch_bound) const 
     core_.halt();
 }
 
-uint32_t ThreadBlock::cache_bytes() const {
+uint32_t ThreadBlock::take_cache() {
     const Chip& chip = core_.chip();
     int64_t declared = core_.launch().launch.dynamic_ub_bytes;
     for (const LocalBuffer& buffer : core_.buffers.buffers) {
@@ -65,6 +65,9 @@ uint32_t ThreadBlock::cache_bytes() const {
         // A card refuses the launch by what it declares. Shipped operators hand out more, and do not use it meanwhile.
         declared > most ? core_.report(FindingKind::capacity, std::move(message), std::move(fix))
                         : core_.warn(FindingKind::capacity, std::move(message), std::move(fix));
+        // What was handed out beyond that is lost to the cache.
+        if (const int64_t top = std::min<int64_t>(core_.buffers.top(Space::ub), chip.ub_bytes); top > most)
+            core_.undefine({most, top}, Cause::scratch);
     }
     const int64_t left = chip.ub_bytes - used;
     return std::min<int64_t>(std::max<int64_t>(left, chip.simt.least_cache_bytes), chip.simt.most_cache_bytes);
@@ -125,7 +128,8 @@ bool ThreadBlock::take_step(uint32_t index) {
         }
         if (stop.kind == Stop::Kind::warp_operation) {
             Exchange* const exchanges = &exchanges_[size_t{index} * kWarpLanes];
-            if (exchanges[std::countr_zero(lanes)].request.op == WarpOp::fence) memory.fence(index);
+            const WarpOp op = exchanges[std::countr_zero(lanes)].request.op;
+            if (op >= WarpOp::fence) memory.fence(index, op == WarpOp::fence);
             run_warp_operation(core_, exchanges, lanes, stop.site);
         }
         program_->step(arguments_, &context, index, lanes, state);
@@ -219,6 +223,7 @@ void ThreadBlock::end_step() {
 void ThreadBlock::run(const ThreadProgram& program, const void* arguments, Dimensions threads, uint32_t launch_bound,
                       bool is_pure) {
     check_launch(threads, launch_bound);
+    stack.begin(program, launch_bound);
     core_.settle();
     core_.spend(core_.chip().scalar_call_cycles);
     program_ = &program;
@@ -227,7 +232,7 @@ void ThreadBlock::run(const ThreadProgram& program, const void* arguments, Dimen
     prepare(threads, is_pure);
     // A step without lanes only places the function's arrays in UB.
     program.step(arguments, &context, 0, 0, 0);
-    timing_.begin(core_.chip(), cache_bytes());
+    timing_.begin(core_.chip(), take_cache());
 
     core_.runs_threads = true;
     for (bool has_run = true; has_run || release_barrier();) {
@@ -238,8 +243,7 @@ void ThreadBlock::run(const ThreadProgram& program, const void* arguments, Dimen
     core_.runs_threads = false;
     core_.run().fruitless_polls = 0;
     asctune_running.site = site_;
-    memory.pass_barrier();
-    memory.publish();
+    memory.finish();
     emit_time();
     ++core_.run().counters.vector_calls;
     core_.fusion = {};

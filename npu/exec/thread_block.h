@@ -3,18 +3,20 @@
 #pragma once
 
 #include "npu/exec/thread_memory.h"
+#include "npu/exec/thread_stack.h"
 
 namespace asctune::npu {
 
 class ThreadBlock {
 public:
-    explicit ThreadBlock(Core& core) : memory(core, context, timing_), core_(core) {}
+    explicit ThreadBlock(Core& core) : memory(core, context, timing_), stack(core), core_(core) {}
 
     void run(const ThreadProgram& program, const void* arguments, Dimensions threads, uint32_t launch_bound,
              bool is_pure);
 
     ThreadContext context;
     ThreadMemory memory;
+    ThreadStack stack;
 
 private:
     struct Warp {
@@ -24,7 +26,8 @@ private:
     };
 
     void check_launch(Dimensions threads, uint32_t launch_bound) const;
-    [[nodiscard]] uint32_t cache_bytes() const;
+    /// Returns the bytes of UB that the data cache gets.
+    uint32_t take_cache();
     void prepare(Dimensions threads, bool is_pure);
     /// Returns whether any lane could run.
     bool take_step(uint32_t index);

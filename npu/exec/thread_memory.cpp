@@ -62,7 +62,14 @@ void prefetch_what_follows(const Allocation& allocation, const ThreadTrace& trac
     for (int64_t at = begin; at < end; at += kCacheLineBytes) __builtin_prefetch(allocation.memory.data() + at, 0, 2);
 }
 
+uint64_t warps_of(const ThreadRun& run) {
+    const uint32_t first = run.thread / kWarpLanes;
+    return low_bits((run.thread + run.count - 1) / kWarpLanes + 1 - first) << first;
+}
+
 bool needs_value(ThreadUse use) { return !is_store(use) && use != ThreadUse::exchange; }
+
+bool is_cached(AccessTraits traits) { return traits.use <= ThreadUse::store && traits.uncached == 0; }
 
 const char* verb_of(ThreadUse use) { return is_load(use) ? "reads" : is_store(use) ? "writes" : "updates"; }
 
@@ -81,7 +88,9 @@ void ThreadMemory::begin(std::span<std::byte> frames, bool is_pure) {
     scratch_.resize(std::max<size_t>(scratch_.size(), kScratchBytes));
     step_ = 1;
     fences_ = {};
-    is_fenced_ = polls = false;
+    fenced_warps_ = 0;
+    held_stores_ = {};
+    polls = false;
 }
 
 void ThreadMemory::place(Finding& finding, const Region& region, ByteRange bytes) const {
@@ -137,6 +146,11 @@ void ThreadMemory::check_alignment(const Segment& segment, const ThreadTrace& tr
           *segment.region, {offset, offset + trace.bytes});
 }
 
+void ThreadMemory::Touch::join(const Touch& other) {
+    if (other.step <= step) warps = other.warps | (other.step == step ? warps : 0);
+    step = std::min(step, other.step);
+}
+
 void ThreadMemory::merge(std::vector<Touch>& touches) {
     // Not by a site's address, which differs from run to run.
     const auto kind = [](const Touch& touch) {
@@ -152,6 +166,7 @@ void ThreadMemory::merge(std::vector<Touch>& touches) {
             touch.bytes.begin <= last->bytes.begin + last->bytes.length) {
             last->bytes.length =
                 std::max(last->bytes.length, touch.bytes.begin + touch.bytes.length - last->bytes.begin);
+            last->join(touch);
         } else if (&touches[kept++] != &touch) {
             touches[kept - 1] = std::move(touch);
         }
@@ -169,7 +184,7 @@ void ThreadMemory::add_touch(Region& region, Touch touch) {
             earlier.bytes.count == 1 && touch.bytes.begin > earlier.bytes.end() && touch.bytes.length <= kBlockBytes;
         if (earlier.site == touch.site && earlier.use == touch.use && earlier.scatter == nullptr && !is_stray &&
             earlier.bytes.absorb(touch.bytes))
-            return;
+            return earlier.join(touch);
     }
     touches.push_back(std::move(touch));
     constexpr size_t kUnmerged = 4096;
@@ -178,21 +193,22 @@ void ThreadMemory::add_touch(Region& region, Touch touch) {
     region.merged_touches = touches.size();
 }
 
-void ThreadMemory::add_run(Region& region, const ThreadRun& run) {
+void ThreadMemory::add_run(Region& region, const ThreadRun& run, bool is_cached) {
     const Footprint bytes = run.footprint();
     const bool is_sparse = bytes.step > kVectorBytes;
     if (needs_value(run.use) && (is_sparse || !is_defined(region, bytes.begin, bytes.end() - bytes.begin))) {
         for (int64_t i = 0; i < run.count; ++i) check_defined(region, run.begin + i * run.stride, run);
     }
     if (Allocation* const allocation = region.allocation; allocation != nullptr && !is_load(run.use)) {
-        allocation->written.add(bytes);
-        for (int64_t i = 0, at = bytes.begin; i < bytes.count && !allocation->taints.empty(); ++i, at += bytes.step)
-            allocation->taints.erase({at, at + bytes.length});
+        allocation->define(bytes);
+        is_cached ? core_.thread_cache.store(*allocation, bytes) : core_.thread_cache.forget(*allocation, bytes);
     } else if (!is_load(run.use)) {
         core_.shadow.define(bytes);
+    } else if (is_cached) {
+        core_.thread_cache.load(*allocation, bytes);
     }
     region.races.add(run);
-    add_touch(region, {bytes, run.site, run.use});
+    add_touch(region, {bytes, run.site, run.use, nullptr, step_, warps_of(run)});
     ++runs_since_barrier_;
 }
 
@@ -210,6 +226,8 @@ bool ThreadMemory::add_gather(Region& region, const ThreadRun& first, const Thre
     if (!is_defined(region, span.begin, span.length)) {
         for (const uint32_t offset : scatter->offsets) check_defined(region, span.begin + offset, first);
     }
+    if (region.allocation != nullptr && is_cached(trace.traits))
+        core_.thread_cache.load(*region.allocation, span, scatter);
     ThreadGather gather{first, scatter};
     gather.first.begin = span.begin;
     if (thread_in(trace.entries.back()) + 1U != first.thread + trace.entries.size()) {
@@ -230,7 +248,15 @@ void ThreadMemory::synchronise(Region& region, const ThreadTrace& trace) {
     if (region.allocation == nullptr) return;
     Allocation& allocation = *region.allocation;
     LaunchState& launch = core_.launch();
-    const bool releases = !is_load(use) && (is_fenced_ || (is_store(use) && trace.entries.size() == 1));
+    uint64_t warps = 0;
+    for (const uint64_t entry : trace.entries) warps |= uint64_t{1} << thread_in(entry) / kWarpLanes;
+    const bool releases =
+        !is_load(use) && ((warps & fenced_warps_) != 0 || (is_store(use) && trace.entries.size() == 1));
+    if (releases) {
+        signalling_warps_ |= warps;
+        publish(true);
+        held_stores_.signal(warps, core_.tick(Pipe::vec), core_.run().log);
+    }
     // Bytes that threads poll or swap are meant to be shared. Threads in a row that read elements in a row only stream.
     const bool is_flag =
         use == ThreadUse::compare_exchange || (is_load(use) && (trace.entries.size() == 1 || !trace.is_contiguous));
@@ -242,12 +268,11 @@ void ThreadMemory::synchronise(Region& region, const ThreadTrace& trace) {
         const uintptr_t address = allocation.base() + offset;
         if (is_flag) launch.races.exempt(allocation, {offset, offset + trace.bytes});
         if (allocation.has_flag_writes && !is_store(use) &&
-            !launch.flag_writes.unread(address, trace.bytes, core_.run().index, core_.knowledge()).empty()) {
-            publish();
+            !launch.flag_writes.unread(address, trace.bytes, core_.actor(), core_.knowledge()).empty()) {
+            publish(true);
             core_.polling.acquire(allocation, address, trace.bytes);
         }
         if (!releases) continue;
-        publish();
         if (auto flag_write = core_.polling.before_write(allocation, address, trace.bytes))
             core_.polling.post(std::move(*flag_write), Pipe::vec);
     }
@@ -281,14 +306,16 @@ void ThreadMemory::examine(const Segment& segment) {
         run.stride = run.count > 1 ? offset_in(left[1]) - offset_in(left[0]) : 0;
         run.thread = thread_in(left[0]);
         if (is_store(use)) note_changes(run, left.first(run.count), region.races);
-        add_run(region, run);
+        add_run(region, run, region.allocation != nullptr && is_cached(trace.traits));
     }
     if (use >= ThreadUse::volatile_load) synchronise(region, trace);
 }
 
-void ThreadMemory::fence(uint32_t warp) {
+void ThreadMemory::fence(uint32_t warp, bool is_for_card) {
     fences_.fenced[warp] = step_;
-    is_fenced_ = true;
+    if (!is_for_card) return;
+    fenced_warps_ |= uint64_t{1} << warp;
+    held_stores_.fence(warp, step_);
 }
 
 void ThreadMemory::end_step() {
@@ -299,16 +326,14 @@ void ThreadMemory::end_step() {
     if (!std::ranges::is_sorted(segments_, {}, &Segment::order))
         std::ranges::stable_sort(segments_, {}, &Segment::order);
     const Site* const outer = Core::site();
-    bool has_released = false;
     for (const Segment& segment : segments_) {
         if (segment.window != nullptr) *segment.window = {};
         if (segment.region == nullptr) continue;
         asctune_running.site = segment.site;
         examine(segment);
-        has_released |= segment.region->allocation != nullptr && segment.traits.use > ThreadUse::volatile_load;
     }
     asctune_running.site = outer;
-    is_fenced_ = is_fenced_ && !has_released;
+    fenced_warps_ &= ~std::exchange(signalling_warps_, 0);
     segments_.clear();
     single_entries_.clear();
     traces_in_use_ = 0;
@@ -322,10 +347,18 @@ void ThreadMemory::end_step() {
         "these threads make too many scattered accesses between barriers for all to be checked against each other",
         "run a smaller case as well, in which the check is complete");
     pass_barrier();
-    publish();
+    publish(false);
+}
+
+void ThreadMemory::finish() {
+    pass_barrier();
+    publish(false);
+    held_stores_.finish(core_.tick(Pipe::vec), core_.run().log);
 }
 
 void ThreadMemory::pass_barrier() {
+    held_stores_.pass_barrier(step_);
+    if (fenced_warps_ != 0) fenced_warps_ = UINT64_MAX;
     runs_since_barrier_ = 0;
     for (auto& [index, region] : regions_) {
         for (const auto& [first, second] : region.races.take(fences_)) {
@@ -342,11 +375,11 @@ void ThreadMemory::pass_barrier() {
     }
 }
 
-void ThreadMemory::publish() {
+void ThreadMemory::publish(bool holds_stores) {
     for (auto& [index, region] : regions_) {
         const Allocation* const allocation = region.allocation;
         merge(region.touches);
-        for (const auto& [bytes, site, use, scatter] : region.touches) {
+        for (const auto& [bytes, site, use, scatter, step, warps] : region.touches) {
             Access access{.bytes = Footprint::bursts(bytes.begin, bytes.length, bytes.step, bytes.count),
                           .site = site,
                           .buffer = allocation != nullptr ? allocation->index : 0,
@@ -362,7 +395,12 @@ void ThreadMemory::publish() {
                 if (is_store(use)) access.digest = digest_of(allocation->memory.data(), access.bytes);
             }
             core_.check(access, "SIMT code");
-            core_.remember(access, allocation, scatter);
+            if (holds_stores && allocation != nullptr && use == ThreadUse::store) {
+                core_.remember_on_core(access, allocation);
+                held_stores_.add(core_.log_entry(access, *allocation), step, warps, core_.run().log);
+            } else {
+                core_.remember(access, allocation, scatter);
+            }
         }
         region.touches.clear();
         region.merged_touches = 0;

@@ -5,7 +5,7 @@
 #include <deque>
 #include <map>
 
-#include "npu/checks/thread_races.h"
+#include "npu/checks/thread_stores.h"
 #include "npu/memory/global_memory.h"
 #include "npu/record/record.h"
 #include "npu/timing/thread_timing.h"
@@ -35,14 +35,13 @@ public:
     void* reach(const ThreadAccess& access, uintptr_t address);
     void move(const ThreadAccess& access, WarpOperands& operands, uint32_t lanes, bool is_run);
     /// For an access that has no window, at the present site.
-    void* reach_once(uintptr_t address, uint64_t bytes, ThreadUse use);
+    void* reach_once(uintptr_t address, uint64_t bytes, AccessTraits traits);
 
-    void fence(uint32_t warp);
+    void fence(uint32_t warp, bool is_for_card);
     void end_step();
     /// Reports the races between threads since the last barrier.
     void pass_barrier();
-    /// Checks all accesses so far against the core's other pipes, and logs them for the other cores.
-    void publish();
+    void finish();
 
     uint64_t stores = 0;  ///< Grows with each step that has one.
     bool polls = false;   ///< Set by an atomic or volatile access to global memory.
@@ -54,6 +53,10 @@ private:
         const Site* site = nullptr;
         ThreadUse use = ThreadUse::load;
         SharedScatter scatter;
+        uint32_t step = 0;   ///< The first,
+        uint64_t warps = 0;  ///< and who took part in that one.
+
+        void join(const Touch& other);
     };
     /// UB, or one allocation.
     struct Region {
@@ -92,10 +95,13 @@ private:
 
     void examine(const Segment& segment);
     void check_alignment(const Segment& segment, const ThreadTrace& trace);
-    void add_run(Region& region, const ThreadRun& run);
+    void add_run(Region& region, const ThreadRun& run, bool is_cached);
     bool add_gather(Region& region, const ThreadRun& first, const ThreadTrace& trace);
     void add_touch(Region& region, Touch touch);
     void synchronise(Region& region, const ThreadTrace& trace);
+    /// Checks all accesses so far against the core's other pipes, and logs them for the other cores. If a flag may
+    /// follow, stores wait for it.
+    void publish(bool holds_stores);
     bool is_defined(Region& region, int64_t begin, int64_t bytes);
     void check_defined(Region& region, int64_t offset, const ThreadRun& run);
     void place(Finding& finding, const Region& region, ByteRange bytes) const;
@@ -118,7 +124,9 @@ private:
     uint32_t step_ = 0;
     size_t runs_since_barrier_ = 0;
     FenceSteps fences_;
-    bool is_fenced_ = false;  ///< The next atomic tells other cores of all before it.
+    uint64_t fenced_warps_ = 0;      ///< Their next atomic tells other cores of all before it,
+    uint64_t signalling_warps_ = 0;  ///< as that of these has done in this step.
+    ThreadStores held_stores_;
 };
 
 }  // namespace asctune::npu

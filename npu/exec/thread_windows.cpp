@@ -66,6 +66,17 @@ std::optional<ThreadMemory::Place> ThreadMemory::locate_in_ub(uintptr_t address,
         core_.place_in_ub(finding, {offset, offset + bytes});
         return std::nullopt;
     }
+    // Arrays lie at the end of UB here, but not on a card.
+    const bool is_array = buffer != nullptr && buffer->is_array;
+    const int64_t cache = int64_t{core_.chip().ub_bytes} - (is_array ? 0 : core_.chip().simt.least_cache_bytes);
+    if (offset + bytes > cache) {
+        core_.place_in_ub(
+            core_.report(FindingKind::capacity, "a thread uses UB that belongs to the data cache while threads run",
+                         fmt::format("keep the data of SIMT code in the first {} bytes of UB", cache)),
+            {offset, offset + bytes});
+    } else {
+        bounds.end = std::min(bounds.end, cache);
+    }
     if (use >= ThreadUse::atomic && bytes == sizeof(uint64_t))
         report_misuse("UB has no atomics of 64 bits", "use 32 bits, or global memory");
     return Place{&regions_[UINT32_MAX], address - (offset - bounds.begin), bounds.end - bounds.begin, bounds.begin,
@@ -159,22 +170,16 @@ void ThreadMemory::move(const ThreadAccess& access, WarpOperands& operands, uint
     move_lanes<uint8_t>(access, operands, lanes, is_run);
 }
 
-void* ThreadMemory::reach_once(uintptr_t address, uint64_t bytes, ThreadUse use) {
+void* ThreadMemory::reach_once(uintptr_t address, uint64_t bytes, AccessTraits traits) {
+    const ThreadUse use = traits.use;
     const auto place = locate(address, static_cast<int64_t>(bytes), use, 0);
     if (!place) return scratch(bytes);
     if (place->region != nullptr) {
         const uint64_t& entry =
             single_entries_.emplace_back((address - place->base) | uint64_t{context_.thread} << kThreadShift);
         // Its place among the step's other accesses is not known, so it gets the one that raises no false alarm.
-        segments_.push_back({nullptr,
-                             is_store(use) ? 0 : SIZE_MAX,
-                             place->region,
-                             place->offset,
-                             &entry,
-                             &entry + 1,
-                             static_cast<uint32_t>(bytes),
-                             {.use = use},
-                             Core::site()});
+        segments_.push_back({nullptr, is_store(use) ? 0 : SIZE_MAX, place->region, place->offset, &entry, &entry + 1,
+                             static_cast<uint32_t>(bytes), traits, Core::site()});
     }
     return place->host + (address - place->base);
 }

@@ -110,7 +110,7 @@ void await_cores(const char* name, const Channel& channel, Pipe pipe) {
     core.acquire_from_cores(meeting.releases, merge(core.knowledge(), meeting.knowledge), name,
                             pipe == Pipe::all ? Pipe::scalar : pipe);
     const Site* const set = meeting.flag_site;
-    if (!core.launch().meetings.leave(channel, run.index, core.scalar_tick()) && set != nullptr)
+    if (!core.launch().meetings.leave(channel, core.actor(), core.scalar_tick()) && set != nullptr)
         report_overflow(core, set);
 }
 

@@ -29,11 +29,11 @@ RankLaunch::Queue* use_queue(Core& core, const char* call, int32_t peer) {
 }
 
 RankLaunch::Mark mark_of(Core& core) {
-    return {core.run().index, Pipe::scalar, core.signal(Pipe::scalar).clock[index_of(Pipe::scalar)]};
+    return {core.actor(), Pipe::scalar, core.signal(Pipe::scalar).clock[index_of(Pipe::scalar)]};
 }
 
 bool may_use(Core& core, const RankLaunch::Queue& queue) {
-    return !queue.last_use || queue.last_use->core == core.run().index || queue.last_use->is_in(core.knowledge());
+    return !queue.last_use || queue.last_use->actor == core.actor() || queue.last_use->is_in(core.knowledge());
 }
 
 /// The peer's copy of what `own` names.
@@ -98,7 +98,7 @@ void start_transfer(const char* call, bool puts, const Ref& dst, const Ref& src,
     if (!may_use(core, *queue)) {
         core.report(FindingKind::api_misuse,
                     fmt::format("cores {} and {} may both be starting a transfer with rank {}, which UDMA rules out",
-                                queue->last_use->core, core.run().index, peer),
+                                core_of(queue->last_use->actor), core.run().index, peer),
                     "let one core serve each peer")
             .other = Location::of(queue->last_site);
     }

@@ -97,13 +97,17 @@ Space space_at(const volatile void* pointer) {
 }
 
 void clean_data_cache(CacheReach reach, uintptr_t address) {
-    // Threads have a cache of their own, which holds no data here.
-    if (Core::current().runs_threads) return;
     Core& core = Core::current();
+    const Allocation* const allocation = reach == CacheReach::one_line ? core.allocation_at(address) : nullptr;
+    if (core.runs_threads) {
+        if (reach == CacheReach::all_lines) core.thread_cache.drop_all();
+        if (allocation != nullptr)
+            core.thread_cache.drop_line(*allocation, static_cast<int64_t>(address - allocation->base()));
+        return;
+    }
     core.spend(core.chip().scalar_call_cycles);
     core.scalar.reset();
     if (reach == CacheReach::all_lines) core.data_cache.clean_all();
-    const Allocation* const allocation = reach == CacheReach::one_line ? core.allocation_at(address) : nullptr;
     if (allocation != nullptr) core.data_cache.clean(*allocation, static_cast<int64_t>(address - allocation->base()));
 }
 

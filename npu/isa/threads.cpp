@@ -61,6 +61,16 @@ void asctune_simt_map(float (*function)(float), float* values) {
     std::transform(values, values + kWarpLanes, values, function);
 }
 
+void asctune_simt_enter(uint32_t variable_bytes, const Site* site) {
+    Core* const core = asctune_running.core;
+    if (core != nullptr && core->runs_threads) core->threads().stack.enter(variable_bytes, site);
+}
+
+void asctune_simt_leave(uint32_t variable_bytes) {
+    Core* const core = asctune_running.core;
+    if (core != nullptr && core->runs_threads) core->threads().stack.leave(variable_bytes);
+}
+
 const ThreadProgram* asctune_simt_program(ThreadStep /*function*/) noexcept {
     report_unsupported("this way to start SIMT code");
 }
@@ -85,11 +95,12 @@ const Dimensions* asctune_simt_variable(ThreadVariable which) noexcept {
 uint32_t asctune_simt_thread() noexcept { return running_threads("a lane's number").context.thread; }
 
 void* asctune_simt_access(void* address, uint64_t bytes, uint32_t use) noexcept {
-    const auto kind = static_cast<ThreadUse>(use);
+    const auto kind = static_cast<ThreadUse>(use & ~kUncached);
     if (kind <= ThreadUse::store && !asctune_is_in_thread())
         return asctune_raw_access(address, bytes, is_store(kind), Core::site());
     return running_threads("an atomic or a load of the SIMT API")
-        .memory.reach_once(reinterpret_cast<uintptr_t>(address), bytes, kind);
+        .memory.reach_once(reinterpret_cast<uintptr_t>(address), bytes,
+                           {.use = kind, .uncached = (use & kUncached) != 0});
 }
 
 uint64_t asctune_simt_exchange(uint64_t /*value*/, uint64_t /*request*/) noexcept {

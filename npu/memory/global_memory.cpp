@@ -37,6 +37,12 @@ std::string Allocation::name() const {
     return fmt::format("device buffer {} ({} bytes{})", index, bytes, origin);
 }
 
+void Allocation::define(const Footprint& touched) {
+    written.add(touched);
+    for (int64_t i = 0, at = touched.begin; i < touched.count && !taints.empty(); ++i, at += touched.step)
+        taints.erase({at, at + touched.length});
+}
+
 AtomicTurn::AtomicTurn(const Allocation& allocation) : file_(allocation.share.file) {
     while (file_ >= 0 && ::flock(file_, LOCK_EX) != 0 && errno == EINTR) continue;
 }

@@ -37,6 +37,11 @@ struct Allocation {
                !store_site.compare_exchange_weak(known, at))
             continue;
     }
+    void note_write() const {
+        if (!is_written_in_launch.load(std::memory_order_relaxed)) is_written_in_launch = true;
+    }
+    /// Marks bytes as written, with values that mean something.
+    void define(const Footprint& touched);
 
     uint32_t index;
     int64_t bytes;
@@ -50,6 +55,7 @@ struct Allocation {
     std::atomic<DType> stored_type = DType::other;  ///< Of a kernel's last store.
     std::atomic<DType> loaded_type = DType::other;  ///< Of a kernel's last copy into UB.
     std::atomic<bool> holds_skipped_results = false;
+    mutable std::atomic<bool> is_written_in_launch = false;
     std::atomic<bool> is_sealed = false;  ///< See GlobalMemory::seal.
     bool is_constant = false;             ///< A copy of a constant of device code, and none of the program's buffers.
     bool has_flag_writes = false;  ///< A core of the current launch made a small write that another may be polling for.

@@ -38,7 +38,7 @@ void RankLaunch::release_postings(const Replay& replay) {
             flag.write.after = rank.make_release(clock_in(knowledge));
             rank.offer(next.posting);
         }
-        const std::optional<double> arrival_us = replay.signal_arrival_us(next.release.core, next.release.signal);
+        const std::optional<double> arrival_us = replay.signal_arrival_us(next.release.core(), next.release.signal);
         flag.arrival_us = rank.clock_us() + arrival_us.value_or(0);
         return arrival_us.has_value();
     });
@@ -60,13 +60,13 @@ void RankLaunch::add(const GlobalLog::Entry& entry, bool timing_only) {
                         .writes = access.writes,
                         .atomic = access.atomic,
                         .content = skipped ? SymmetricAccess::Content::skipped : SymmetricAccess::Content::defined},
-        {entry.core, access.pipe, access.tick});
+        {entry.actor, access.pipe, access.tick});
 }
 
-const Meeting& RankLaunch::arrive(uint32_t core, const Knowledge& knowledge, uint32_t cores, const Site* site) {
+const Meeting& RankLaunch::arrive(Actor actor, const Knowledge& knowledge, uint32_t cores, const Site* site) {
     if (barriers_.size() == barriers_passed_) {
         barriers_.push_back({.knowledge = knowledge,
-                             .mark = {core, Pipe::scalar, (*knowledge)[core][index_of(Pipe::scalar)]},
+                             .mark = {actor, Pipe::scalar, (*knowledge)[actor][index_of(Pipe::scalar)]},
                              .cores = cores,
                              .site = site});
     }
@@ -83,7 +83,7 @@ MeetingResult RankLaunch::meet(const Purpose& purpose, double at_us, const Knowl
     hand_over([&](const Mark& mark) { return mark.is_in(knowledge); });
     const MeetingResult met = rank.meet(purpose, at_us, clock_in(knowledge));
     outcome_ = met.outcome;
-    if (std::exchange(polled_at_, nullptr) != nullptr) polls_.back().knowledge = std::make_shared<std::vector<Clock>>();
+    if (std::exchange(polled_at_, nullptr) != nullptr) polls_.back().knowledge = std::make_shared<Clocks>();
     return met;
 }
 

@@ -26,11 +26,11 @@ class RankLaunch {
 public:
     /// A point in one core's work, which others may come to know of.
     struct Mark {
-        uint32_t core = 0;
+        Actor actor = 0;
         Pipe pipe = Pipe::scalar;
         uint32_t tick = 0;
 
-        [[nodiscard]] bool is_in(const Knowledge& knowledge) const { return knows(knowledge, core, pipe, tick); }
+        [[nodiscard]] bool is_in(const Knowledge& knowledge) const { return knows(knowledge, actor, pipe, tick); }
     };
     /// The transfers to one peer.
     struct Queue {
@@ -56,7 +56,7 @@ public:
     [[nodiscard]] bool polled_in_vain() const { return outcome_ == MeetingResult::Outcome::polled_in_vain; }
 
     /// Each of the `cores` of a barrier calls this after they have met each other, and waits for what it returns.
-    const Meeting& arrive(uint32_t core, const Knowledge& knowledge, uint32_t cores, const Site* site);
+    const Meeting& arrive(Actor actor, const Knowledge& knowledge, uint32_t cores, const Site* site);
     [[nodiscard]] uint64_t barriers_passed() const { return barriers_passed_; }
     [[nodiscard]] bool out_of_step() const { return outcome_ == MeetingResult::Outcome::out_of_step; }
 

@@ -76,6 +76,39 @@ TEST_F(Threads, AFunctionOfAnotherFileIsCheckedButCannotWait) {
     EXPECT_THAT(failure_of("./program 2"), HasSubstr("callee.asc:3: unsupported"));
 }
 
+TEST_F(Threads, StacksHaveTheSizesThatAclInitIsGiven) {
+    write("op.asc", R"(#include "acl/acl.h"
+        __aicore__ float power(int n) { return n == 0 ? 1 : power(n - 1) * 1.5f + n; }
+        __global__ void recur(float* out, int depth) { out[threadIdx.x] = power(depth); }
+        __global__ void look_up(float* out, int index) {
+            float table[400];
+            for (int i = 0; i < 400; ++i) table[i] = i * index;
+            out[threadIdx.x] = table[index];
+        }
+        int main(int, char** argv) {
+            float* out = nullptr;
+            if (aclInit(argv[2]) != ACL_SUCCESS) return puts(aclGetRecentErrMsg()), 1;
+            aclrtSetDevice(0);
+            aclrtMalloc((void**)&out, 256, ACL_MEM_MALLOC_HUGE_FIRST);
+            if (const int depth = atoi(argv[1])) recur<<<1, 64, 0, nullptr>>>(out, depth);
+            else look_up<<<1, 64, 0, nullptr>>>(out, 7);
+            aclrtSynchronizeDevice();
+            aclrtFree(out);
+        })");
+    write("large.json", R"({"StackSize": {"simt_stack_size": 1600, "simt_divergence_stack_size": 8192}})");
+    write("wrong.json", R"({"StackSize": {"simt_stack_size": "large"}})");
+    for (const std::string level : {"-O2", "-O0"}) {
+        ASSERT_TRUE(build("op.asc", level));
+        EXPECT_THAT(failure_of("./program 0"), HasSubstr("capacity: a thread needs at least 1600 bytes of stack"));
+        EXPECT_EQ(output_of("./program 0 large.json"), "");
+        EXPECT_EQ(output_of("./program 60"), "");
+        EXPECT_THAT(failure_of("./program 99"), HasSubstr("op.asc:2: capacity: 65 nested calls"));
+        EXPECT_EQ(output_of("./program 99 large.json"), "");
+        EXPECT_THAT(failure_of("./program 300 large.json"), HasSubstr("op.asc:2: capacity: a thread needs"));
+    }
+    EXPECT_THAT(failure_of("./program 0 wrong.json"), HasSubstr("no number of bytes"));
+}
+
 TEST_F(Threads, OnlyThreadsHaveTheMathLibrary) {
     write("op.asc", R"(#include "kernel_operator.h"
         __global__ __vector__ void scalar(__gm__ float* x) { x[0] = expf(x[0]); })");

@@ -3,7 +3,7 @@ add_library(asctune_passes MODULE
   address_spaces.cpp front_end.cpp language_rules.cpp mark_arguments.cpp plain_code_generation.cpp scalar_types.cpp
   authorship.cpp bfloat16.cpp bounds.cpp branch_coverage.cpp checks.cpp emit.cpp fold_logarithms.cpp isolate.cpp
   kernels.cpp loop_iterations.cpp parameters.cpp plugin.cpp raw_access.cpp scalar_work.cpp shadows.cpp sites.cpp
-  storage.cpp survey.cpp thread_accesses.cpp thread_steps.cpp thread_stops.cpp threads.cpp undefined.cpp variables.cpp
+  storage.cpp survey.cpp thread_accesses.cpp thread_stack.cpp thread_steps.cpp thread_stops.cpp threads.cpp undefined.cpp variables.cpp
   warp_steps.cpp)
 target_include_directories(asctune_passes SYSTEM PRIVATE ${llvm_root}/include)
 target_compile_definitions(asctune_passes PRIVATE NDEBUG)

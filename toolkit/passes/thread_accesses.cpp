@@ -82,7 +82,7 @@ Value* origin_of(Value* address, const LaneValues& lane) {
 }  // namespace
 
 DenseMap<const Value*, uint8_t> depths_of(ArrayRef<BasicBlock*> blocks) {
-    constexpr uint8_t kDeepest = 100;
+    constexpr uint8_t kDeepest = 63;
     DenseMap<const Value*, uint8_t> depths;
     for (BasicBlock* block : blocks) {
         for (const Instruction& instruction : *block) {

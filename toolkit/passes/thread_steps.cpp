@@ -71,8 +71,10 @@ public:
     Lowering(Function& thread, const Job& job) : thread_(thread), job_(job), builder_(thread.getContext()) {}
 
     Constant* run() {
+        const VariableBytes variables = variable_bytes_of(thread_);
         simplify(thread_, job_);
         flow_ = find_stops(thread_, job_);
+        const uint32_t value_bytes = std::max(variables.others, value_bytes_of(thread_, flow_));
         const std::vector<uint32_t> costs = count_instructions();
         add_lane_loop();
         replace_variables();
@@ -89,7 +91,8 @@ public:
         thread_.removeFnAttr(Attribute::NoReturn);
         Constant* table = emit_constant(module(), ConstantDataArray::get(thread_.getContext(), costs));
         return ConstantStruct::getAnon({&thread_, stops, table, builder_.getInt32(costs.size()),
-                                        builder_.getInt32(accesses.size()), builder_.getInt32(frame_bytes_)});
+                                        builder_.getInt32(accesses.size()), builder_.getInt32(frame_bytes_),
+                                        builder_.getInt32(variables.in_memory), builder_.getInt32(value_bytes)});
     }
 
 private:
@@ -361,6 +364,7 @@ Value* emit_context_field(const LaneValues& lane, size_t offset) {
 }
 
 void lower_threads(Module& module, const Job& job) {
+    follow_calls_of_threads(module, job);
     for (const StringRef name : kThreadVariables) {
         if (GlobalVariable* variable = module.getNamedGlobal(name)) convertUsersOfConstantsToInstructions({variable});
     }

@@ -44,6 +44,11 @@ bool only_returns(const BasicBlock& block) {
     return isa<ReturnInst, UnreachableInst>(goes_on ? branch->getSuccessor(0)->getFirstNonPHIOrDbgOrLifetime() : first);
 }
 
+bool cleans_cache(const Instruction& instruction) {
+    const auto* call = dyn_cast<CallBase>(&instruction);
+    return call != nullptr && call->getCalledOperand()->getName().starts_with("_ZN7asctune3npu16clean_data_cacheE");
+}
+
 const DILocation* location_in(const BasicBlock& block, const Job& job) {
     for (const Instruction& instruction : reverse(block)) {
         if (const DILocation* at = calling_location(instruction, job)) return at;
@@ -114,6 +119,8 @@ ThreadFlow find_stops(Function& thread, const Job& job) {
     for (Instruction* instruction : instructions_of(thread)) {
         if (calls(*instruction, kBarrier) || calls(*instruction, kExchange))
             stop_before(*instruction, cast<CallBase>(instruction), calling_location(*instruction, job));
+        // A step's accesses are checked when it ends, so lines must be dropped at the start of one.
+        if (cleans_cache(*instruction)) stop_before(*instruction, nullptr, calling_location(*instruction, job));
     }
     ThreadFlow flow{.blocks = in_program_order(thread, LoopInfo(DominatorTree(thread)))};
     for (const BasicBlock* block : flow.blocks) {

@@ -31,6 +31,18 @@ ThreadFlow find_stops(llvm::Function& thread, const Job& job);
 /// For each value that waits for loads of the user's, how many come one after another.
 llvm::DenseMap<const llvm::Value*, uint8_t> depths_of(llvm::ArrayRef<llvm::BasicBlock*> blocks);
 
+/// The most that a function's arrays and structures take at one time.
+struct VariableBytes {
+    uint32_t in_memory = 0;
+    uint32_t others = 0;  ///< A compiler that unrolls loops may keep these in registers.
+};
+/// It needs the marks of lifetimes.
+VariableBytes variable_bytes_of(llvm::Function& function);
+/// The most that a thread keeps in other values from one step to the next.
+uint32_t value_bytes_of(llvm::Function& thread, const ThreadFlow& flow);
+/// Tells the device when a function that threads call, and that was not inlined, begins and ends.
+void follow_calls_of_threads(llvm::Module& module, const Job& job);
+
 /// What the loop over lanes gives to the thread's own code.
 struct LaneValues {
     llvm::BasicBlock* prologue;  ///< Runs once for all lanes.

@@ -230,7 +230,7 @@ private:
     static bool serves_one_move(CallBase& hook) {
         const auto* use = dyn_cast<ConstantInt>(hook.getArgOperand(2));
         return hook.hasOneUse() && getLoadStorePointerOperand(hook.user_back()) == &hook && use != nullptr &&
-               use->equalsInt(isa<StoreInst>(hook.user_back()) ? 1 : 0) &&
+               (use->getZExtValue() & ~npu::kUncached) == (isa<StoreInst>(hook.user_back()) ? 1 : 0) &&
                cast<Instruction>(hook.user_back())->getParent() == hook.getParent();
     }
 

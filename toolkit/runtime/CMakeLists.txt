@@ -4,7 +4,8 @@ add_library(ascendcl SHARED
   matmul/block_product.cpp matmul/calls.cpp matmul/local_inputs.cpp matmul/pipeline.cpp matmul/product.cpp
   matmul/shared_buffers.cpp matmul/tiling.cpp matmul/tiling_choice.cpp
   data_types.cpp devices.cpp errors.cpp launch.cpp memory.cpp platform.cpp process.cpp profiling.cpp streams.cpp
-  binaries.cpp cpu_mode.cpp descriptions.cpp graphs.cpp host_faults.cpp hosting.cpp logs.cpp pinned_memory.cpp stream_order.cpp
+  binaries.cpp configuration.cpp cpu_mode.cpp descriptions.cpp graphs.cpp host_faults.cpp hosting.cpp logs.cpp
+  pinned_memory.cpp stream_order.cpp
   high_level/filling.cpp high_level/formula.cpp high_level/math.cpp high_level/normalization.cpp
   high_level/reduction.cpp high_level/scratch.cpp high_level/softmax.cpp high_level/sorting.cpp high_level/tiles.cpp)
 target_include_directories(ascendcl SYSTEM PUBLIC ../include)

@@ -58,16 +58,11 @@ struct Parameter {
     size_t bytes = 0;
 };
 
-[[noreturn]] void refuse(FindingKind kind, const Site* site, const std::string& message, const std::string& fix) {
-    report(kind, site, message, fix);
-    throw Failure{ACL_ERROR_RT_PARAM_INVALID, message};
-}
-
 void* load(const std::string& file, const Site* site) {
     void* const library = ::dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
     if (library == nullptr) {
-        refuse(FindingKind::unsupported, site, fmt::format("asctune cannot load this binary: {}", ::dlerror()),
-               "build it with ascendc_fatbin_library under asctune's toolkit");
+        refuse(ACL_ERROR_RT_PARAM_INVALID, site, fmt::format("asctune cannot load this binary: {}", ::dlerror()),
+               "build it with ascendc_fatbin_library under asctune's toolkit", FindingKind::unsupported);
     }
     return Handles<Binary>::all().add(std::make_shared<Binary>(Binary{library}));
 }
@@ -94,7 +89,8 @@ uint64_t dynamic_ub_bytes(const aclrtLaunchKernelCfg* config, const Site* site) 
     for (const aclrtLaunchKernelAttr& attribute : std::span(config->attrs, config->numAttrs)) {
         if (attribute.id == ACL_RT_LAUNCH_KERNEL_ATTR_DYN_UBUF_SIZE) bytes = attribute.value.dynUBufSize;
         if (attribute.id == ACL_RT_LAUNCH_KERNEL_ATTR_BLOCKDIM_OFFSET && attribute.value.blockDimOffset != 0)
-            refuse(FindingKind::unsupported, site, "asctune does not implement an offset of the block index", "");
+            refuse(ACL_ERROR_RT_PARAM_INVALID, site, "asctune does not implement an offset of the block index", "",
+                   FindingKind::unsupported);
     }
     return bytes;
 }
@@ -119,7 +115,7 @@ struct Launch {
             if (end <= block.bytes.size()) addresses.push_back(&block.bytes[end - bytes]);
         }
         if (end > block.bytes.size()) {
-            refuse(FindingKind::api_misuse, site,
+            refuse(ACL_ERROR_RT_PARAM_INVALID, site,
                    fmt::format("the kernel {} takes {} bytes of arguments, but is given {}", function.name, end,
                                block.bytes.size()),
                    "pass one argument for each of its parameters");
@@ -238,7 +234,7 @@ aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle funcHandle, uint32_t numBlo
     return acl_call([&](const Site* site) {
         const std::shared_ptr<Arguments> arguments = Handles<Arguments>::all().at(argsHandle);
         if (!arguments->is_final) {
-            refuse(FindingKind::api_misuse, site, "the kernel's list of arguments is not finished",
+            refuse(ACL_ERROR_RT_PARAM_INVALID, site, "the kernel's list of arguments is not finished",
                    "call aclrtKernelArgsFinalize after the last change to it");
         }
         Launch(funcHandle, numBlocks, stream, cfg, site).run(static_cast<const ArgumentBlock&>(*arguments));

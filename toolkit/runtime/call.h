@@ -10,6 +10,7 @@
 
 #include "acl/acl.h"
 #include "npu/abi/hooks.h"
+#include "npu/record/record.h"
 #include "toolkit/runtime/stream_order.h"
 
 namespace asctune::runtime {
@@ -38,6 +39,10 @@ aclError acl_call(const Body& body) {
 inline void require(bool condition, const char* message, aclError code = ACL_ERROR_INVALID_PARAM) {
     if (!condition) throw Failure{code, message};
 }
+
+/// Reports a finding, and ends the call with `code`.
+[[noreturn]] void refuse(aclError code, const npu::Site* site, const std::string& message, const std::string& fix,
+                         npu::FindingKind kind = npu::FindingKind::api_misuse);
 
 /// Where a call puts a result.
 template <typename Value>

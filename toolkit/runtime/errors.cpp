@@ -3,6 +3,8 @@
 #include <cstdio>
 
 #include "toolkit/runtime/call.h"
+#include "toolkit/runtime/configuration.h"
+#include "toolkit/runtime/process.h"
 
 namespace asctune::runtime {
 namespace {
@@ -21,13 +23,21 @@ aclError remember(const Failure& failure) {
     return last_code = failure.code;
 }
 
+void refuse(aclError code, const npu::Site* site, const std::string& message, const std::string& fix,
+            npu::FindingKind kind) {
+    report(kind, site, message, fix);
+    throw Failure{code, message};
+}
+
 }  // namespace asctune::runtime
 
 using namespace asctune::runtime;
 
-aclError aclInit(const char* /*configPath*/) {
-    return acl_call([](auto) {
-        require(!initialized.exchange(true), "aclInit has already been called", ACL_ERROR_REPEAT_INITIALIZE);
+aclError aclInit(const char* configPath) {
+    return acl_call([&](auto) {
+        require(!initialized, "aclInit has already been called", ACL_ERROR_REPEAT_INITIALIZE);
+        configure(configPath);
+        initialized = true;
     });
 }
 

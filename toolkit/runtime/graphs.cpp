@@ -52,11 +52,6 @@ Captures& captures() {
 
 thread_local aclmdlRICaptureMode thread_mode = ACL_MODEL_RI_CAPTURE_MODE_GLOBAL;
 
-[[noreturn]] void refuse(aclError code, const npu::Site* site, const std::string& message, const std::string& fix) {
-    report(npu::FindingKind::api_misuse, site, message, fix);
-    throw Failure{code, message};
-}
-
 void begin_capture(aclrtStream stream, aclmdlRICaptureMode mode) {
     const std::scoped_lock lock(captures().mutex);
     require(stream != nullptr, "the default stream cannot be captured", ACL_ERROR_RT_FEATURE_NOT_SUPPORT);

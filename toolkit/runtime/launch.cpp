@@ -10,6 +10,7 @@
 
 #include "npu/abi/scalar.h"
 #include "toolkit/runtime/call.h"
+#include "toolkit/runtime/configuration.h"
 #include "toolkit/runtime/graphs.h"
 #include "toolkit/runtime/process.h"
 
@@ -59,16 +60,11 @@ private:
 };
 
 /// A launch returns nothing, so only a finding tells the user that it did not happen.
-[[noreturn]] void refuse(FindingKind kind, const npu::Site* site, const std::string& message, const std::string& fix) {
-    report(kind, site, message, fix);
-    throw Failure{ACL_ERROR_RT_PARAM_INVALID, message};
-}
-
 std::shared_ptr<Context> context_for_launch(const void* stream, const npu::Site* site) {
     try {
         return context_of(stream);
     } catch (const Failure& failure) {
-        refuse(FindingKind::api_misuse, site, "the kernel cannot start: " + failure.message,
+        refuse(ACL_ERROR_RT_PARAM_INVALID, site, "the kernel cannot start: " + failure.message,
                "call aclrtSetDevice and aclrtCreateStream before the launch");
     }
 }
@@ -101,7 +97,8 @@ private:
     std::list<std::vector<std::max_align_t>> blocks_;
 };
 
-void run(const npu::Launch& launch, const void* stream) {
+void run(npu::Launch launch, const void* stream) {
+    launch.stacks = thread_stacks();
     const std::shared_ptr<Context> context = context_of(stream);
     Task task{"the kernel " + launch.kernel->name, launch.site};
     if (!card(context->card).launch(launch, &task.use)) {
@@ -115,20 +112,21 @@ void run(const npu::Launch& launch, const void* stream) {
 
 void launch(const KernelDescription& kernel, const void* arguments) {
     if (innermost == nullptr) {
-        refuse(FindingKind::api_misuse, kernel.site,
+        refuse(ACL_ERROR_RT_PARAM_INVALID, kernel.site,
                fmt::format("the kernel {} is called like a function", kernel.name),
                "launch it with <<<blocks, nullptr, stream>>>");
     }
     const LaunchSettings& settings = *innermost;
     const npu::Site* site = Registry::all().site(settings.site);
     if (settings.is_simt != kernel.is_simt) {
-        refuse(FindingKind::api_misuse, site,
+        refuse(ACL_ERROR_RT_PARAM_INVALID, site,
                fmt::format("the kernel {} was compiled {} --enable-simt", kernel.name,
                            kernel.is_simt ? "with" : "without"),
                "launch a SIMT kernel with <<<blocks, threads, bytes of UB, stream>>>, and any other with three values");
     }
     if (kernel.vector == nullptr && kernel.cube == nullptr) {
-        refuse(FindingKind::api_misuse, site, fmt::format("the kernel {} was not compiled for the device", kernel.name),
+        refuse(ACL_ERROR_RT_PARAM_INVALID, site,
+               fmt::format("the kernel {} was not compiled for the device", kernel.name),
                "do not hide a kernel, or the launch of a template kernel, from device code with #if");
     }
     context_for_launch(settings.stream, site);

@@ -31,9 +31,9 @@ void require_accepted(bool accepted) {
 /// Programs seldom test the result of a copy, and would go on with data that never arrived.
 void require_room(const char* call, size_t bytes, size_t room, const Site* site) {
     if (bytes <= room) return;
-    const std::string message = fmt::format("{} is asked for {} bytes, but its stated limit is {}", call, bytes, room);
-    report(npu::FindingKind::api_misuse, site, message, "pass the size of the destination as the second argument");
-    throw Failure{ACL_ERROR_INVALID_PARAM, message};
+    refuse(ACL_ERROR_INVALID_PARAM, site,
+           fmt::format("{} is asked for {} bytes, but its stated limit is {}", call, bytes, room),
+           "pass the size of the destination as the second argument");
 }
 
 /// Like a card, it goes by where the addresses lie, and by `kind` only if neither is in device memory.
@@ -97,10 +97,9 @@ bool is_left_to_graph(const char* call, const Site* site, Queue queue, std::init
     if (!queue) require_no_strict_capture(call, site);
     if (!queue || !is_captured(*queue)) return false;
     if (std::ranges::any_of(addresses, is_pageable)) {
-        const std::string message = fmt::format("{} is captured with host memory that is not pinned", call);
-        report(npu::FindingKind::api_misuse, site, message,
+        refuse(ACL_ERROR_RT_STREAM_CAPTURED, site,
+               fmt::format("{} is captured with host memory that is not pinned", call),
                "take it from aclrtMallocHost, and keep it for each replay");
-        throw Failure{ACL_ERROR_RT_STREAM_CAPTURED, message};
     }
     return capture(*queue, call, std::move(replay));
 }

@@ -12,9 +12,9 @@ template <typename Pointee>
 using ValueOf = std::remove_cv_t<dialect::Plain<Pointee>>;
 
 /// The passes hook only the user's own loads and stores, so those of the API go through this.
-template <npu::ThreadUse use, typename T>
+template <npu::ThreadUse use, uint32_t path = 0, typename T>
 __attribute__((always_inline)) inline ValueOf<T>& at(T* address) {
-    return *static_cast<ValueOf<T>*>(asctune_simt_access((void*)address, sizeof(T), static_cast<uint32_t>(use)));
+    return *static_cast<ValueOf<T>*>(asctune_simt_access((void*)address, sizeof(T), static_cast<uint32_t>(use) | path));
 }
 template <typename T>
 __attribute__((always_inline)) inline ValueOf<T> load(T* address) {

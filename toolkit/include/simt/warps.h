@@ -22,11 +22,11 @@ namespace names {
 
 inline void asc_syncthreads() { asctune_simt_barrier(); }
 inline void asc_threadfence() { exchange<npu::WarpOp::fence>(0); }
-inline void asc_threadfence_block() { asc_threadfence(); }
+inline void asc_threadfence_block() { exchange<npu::WarpOp::block_fence>(0); }
 inline void __syncthreads() { asc_syncthreads(); }
 inline void __sync_workitems() { asc_syncthreads(); }
 inline void __threadfence() { asc_threadfence(); }
-inline void __threadfence_block() { asc_threadfence(); }
+inline void __threadfence_block() { asc_threadfence_block(); }
 
 inline uint32_t asc_ballot(int32_t predicate) { return exchange<npu::WarpOp::ballot, uint32_t>(predicate); }
 inline uint32_t asc_activemask() { return asc_ballot(1); }
@@ -63,24 +63,23 @@ inline int32_t lanemask_le() { return lanemask_lt() | lanemask_eq(); }
 inline int32_t lanemask_ge() { return ~lanemask_lt(); }
 inline int32_t lanemask_gt() { return ~lanemask_le(); }
 
-// The data cache holds no data here, so its hints change nothing.
 template <typename T>
 ValueOf<T> asc_ldca(T* address) {
     return load(address);
 }
 template <typename T>
 ValueOf<T> asc_ldcg(T* address) {
-    return load(address);
+    return at<npu::ThreadUse::load, npu::kUncached>(address);
 }
 template <typename T>
 void asc_stcg(T* address, ValueOf<T> value) {
-    store(address, value);
+    at<npu::ThreadUse::store, npu::kUncached>(address) = value;
 }
 template <typename T>
 void asc_stwt(T* address, ValueOf<T> value) {
     store(address, value);
 }
-inline void asc_dcci_entire(const volatile void* /*address*/) {}
+inline void asc_dcci_entire(const volatile void* address) { dcci(address, ENTIRE_DATA_CACHE); }
 inline void __builtin_cce_dcci(const volatile void* address, uint64_t lines, uint64_t target) {
     dcci(address, lines, target);
 }

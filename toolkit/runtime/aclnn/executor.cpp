@@ -79,11 +79,6 @@ const aclTensor* tensor_of(const Array<Element>* list, op::DataType type, Steps&
                                                  .values = values});
 }
 
-[[noreturn]] void refuse(const npu::Site* site, const std::string& message, const std::string& fix) {
-    runtime::report(npu::FindingKind::api_misuse, site, message, fix);
-    throw runtime::Failure{ACLNN_ERR_PARAM_INVALID, message};
-}
-
 }  // namespace
 
 uint8_t* Steps::allocate(size_t bytes) {
@@ -186,15 +181,15 @@ const aclTensor* l0op::ViewCopy(const aclTensor* from, const aclTensor* to, aclO
 aclnnStatus CommonOpExecutorRun(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
     return asctune::runtime::acl_call([&](const asctune::npu::Site* site) {
         if (const std::scoped_lock lock(LiveExecutors::all().mutex); !LiveExecutors::all().known.contains(executor)) {
-            refuse(site, "the executor was never made, or has already run",
-                   "call the GetWorkspaceSize function before each run, and check its result");
+            asctune::runtime::refuse(ACLNN_ERR_PARAM_INVALID, site, "the executor was never made, or has already run",
+                                     "call the GetWorkspaceSize function before each run, and check its result");
         }
         const std::shared_ptr<Steps> steps = std::unique_ptr<aclOpExecutor>(executor)->steps;
         if (const uint64_t given = workspace == nullptr ? 0 : workspaceSize; given < steps->workspace_bytes) {
-            refuse(site,
-                   fmt::format("the operator needs a workspace of {} bytes, and is given {}", steps->workspace_bytes,
-                               given),
-                   "allocate the size that the GetWorkspaceSize function gives");
+            asctune::runtime::refuse(ACLNN_ERR_PARAM_INVALID, site,
+                                     fmt::format("the operator needs a workspace of {} bytes, and is given {}",
+                                                 steps->workspace_bytes, given),
+                                     "allocate the size that the GetWorkspaceSize function gives");
         }
         asctune::runtime::context_of(stream);
         const auto run = [steps, workspace](aclrtStream on) {
