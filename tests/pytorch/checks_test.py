@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import pytest
 import torch
+import torch_npu
 from conftest import HERE, findings
 
 Twice = Callable[..., torch.Tensor]
@@ -80,3 +81,128 @@ def test_events_give_the_predicted_time_of_kernels(twice: Twice) -> None:
         event.record()
     once = events[0].elapsed_time(events[1])
     assert 0.001 < once < 0.01 and events[1].elapsed_time(events[2]) == pytest.approx(2 * once)
+
+
+def half_defined(twice: Twice) -> torch.Tensor:
+    """A kernel's output of 16 elements, whose last 8 are uninitialised."""
+    return twice(ones(8), ones(16), stored=16)
+
+
+def on_device(*values: int) -> torch.Tensor:
+    return torch.tensor(values, device="npu")
+
+
+def below(count: int) -> torch.Tensor:
+    return torch.arange(16, device="npu") < count
+
+
+# Each uses element `last` of its input, and none behind it.
+PICKS: dict[str, Callable[[torch.Tensor, int], torch.Tensor]] = {
+    "index": lambda y, last: y[on_device(last, 0)],
+    "mask": lambda y, last: y[below(last + 1)],
+    "where": lambda y, last: torch.where(below(last + 1), y, 0),
+    "where_promotes": lambda y, last: torch.where(below(last + 1), y, ones(16).double()),
+    "masked_fill": lambda y, last: y.masked_fill(~below(last + 1), float("nan")),
+    "masked_fill_": lambda y, last: y.masked_fill_(~below(last + 1), 0),
+    "gather": lambda y, last: y.view(2, 8).t().gather(1, on_device(last // 8).view(1, 1)),
+    "index_select_out": lambda y, last: torch.index_select(y, 0, on_device(last), out=ones(4)[::4]),
+    "index_put_": lambda y, last: y.index_put_((torch.arange(last + 1, 16, device="npu"),), ones(1)),
+    "scatter": lambda y, last: ones(16).scatter(0, torch.arange(last + 1, device="npu"), y),
+    "index_add": lambda y, last: ones(16).index_add(0, torch.arange(16, device="npu"), y)[: last + 1],
+    "scatter_amax": lambda y, last: ones(2).scatter_reduce(0, (~below(last + 1)).long(), y, "amax")[0],
+    "embedding": lambda y, last: torch.nn.functional.embedding(on_device(last // 4), y.view(4, 4)),
+    "tril": lambda y, last: y.view(1, 16).tril(last),
+    "nan_to_num": lambda y, last: y.nan_to_num()[: last + 1],
+    "strided_copy": lambda y, last: y.view(2, 8).t().contiguous()[0, last // 8],
+}
+
+
+@pytest.mark.parametrize("name", PICKS)
+def test_an_uninitialised_element_stays_so_when_it_is_picked(twice: Twice, name: str) -> None:
+    PICKS[name](half_defined(twice), 7).sum()
+    picked = PICKS[name](half_defined(twice), 8)
+    assert findings() == ""
+    picked.sum()
+    assert f"kernels.asc:{STORE_LINE}: uninitialized" in findings()
+
+
+def test_what_an_index_leaves_out_of_an_empty_tensor_stays_unwritten(twice: Twice) -> None:
+    x = torch.empty(16, device="npu")
+    x[below(8)] = 3
+    assert twice(x)[:8].tolist() == [6] * 8 and findings() == ""
+    twice(x)[8].item()
+    assert f"kernels.asc:{STORE_LINE}: uninitialized" in findings()
+
+
+def test_a_mask_must_be_defined() -> None:
+    mask = torch.empty(8, dtype=torch.bool, device="npu")
+    mask[::2] = True
+    torch.where(mask[::2], ones(4), 0)
+    assert findings() == ""
+    torch.where(mask[1::2], ones(4), 0)
+    assert "uninitialized: aten::where is steered by a mask" in findings()
+
+
+@pytest.mark.parametrize("loaded", [64, 56])
+def test_only_the_padding_of_tiles_may_be_uninitialised(twice: Twice, loaded: int) -> None:
+    tiled = torch_npu.npu_format_cast(ones(64).view(4, 16), 29)
+    twice(ones(loaded), tiled, stored=256).cpu()
+    assert ("uninitialized" in findings()) == (loaded < 64)
+
+
+@pytest.mark.parametrize("waits", [True, False])
+def test_the_result_of_a_non_blocking_copy_is_read_after_a_wait(waits: bool) -> None:
+    result = ones(8).to("cpu", non_blocking=True)
+    if waits:
+        torch.npu.current_stream().synchronize()
+    assert result.tolist() == [1] * 8
+    assert ("race: aten::copy_ may still be running when host code" in findings()) != waits
+
+
+@pytest.mark.parametrize("waits", [True, False])
+def test_the_pinned_source_of_a_non_blocking_copy_is_changed_after_a_wait(waits: bool) -> None:
+    source = torch.ones(1 << 16).pin_memory()
+    copy = source.to("npu", non_blocking=True)
+    assert source.sum() == 1 << 16 and findings() == ""
+    if waits:
+        copy.sum().item()
+    source.zero_()
+    assert ("race" in findings()) != waits
+
+
+@pytest.mark.parametrize("waits", [True, False])
+def test_each_copy_into_one_pinned_tensor_needs_its_wait(waits: bool) -> None:
+    staging = torch.empty(8).pin_memory()
+    inputs, events = [ones(8), ones(8) * 2], [torch.npu.Event(), torch.npu.Event()]
+    for x, event in zip(inputs, events, strict=True):
+        staging.copy_(x, non_blocking=True)
+        event.record()
+    back = staging.to("npu", non_blocking=True)
+    events[waits].synchronize()
+    assert staging.tolist() == back.tolist() == [2] * 8
+    assert ("race" in findings()) != waits
+
+
+def test_a_pinned_tensor_may_be_dropped_or_converted_during_its_copy() -> None:
+    total = sum(torch.full([8], float(i)).pin_memory().to("npu", non_blocking=True) for i in range(4))
+    source = torch.ones(8).pin_memory()
+    converted = source.to("npu", torch.half, non_blocking=True)
+    source.zero_()
+    assert (total + converted).tolist() == [7] * 8
+
+
+@pytest.mark.parametrize("remedy", ["record_stream", "wait_stream", None])
+def test_a_tensor_that_another_stream_uses_is_not_reused(twice: Twice, remedy: str | None) -> None:
+    side, x = torch.npu.Stream(), ones(8)
+    side.wait_stream(torch.npu.current_stream())
+    with torch.npu.stream(side):
+        y = twice(x)
+    if remedy == "record_stream":
+        x.record_stream(side)
+    del x
+    if remedy == "wait_stream":
+        torch.npu.current_stream().wait_stream(side)
+    ones(8)
+    side.synchronize()
+    assert y.tolist() == [2] * 8
+    assert ("call record_stream" in findings()) == (remedy is None)

@@ -5,6 +5,7 @@
 #include "npu/numerics/matrix.h"
 #include "toolkit/runtime/call.h"
 #include "toolkit/runtime/graphs.h"
+#include "toolkit/runtime/pinned_memory.h"
 #include "toolkit/runtime/process.h"
 
 namespace asctune::framework {
@@ -23,10 +24,13 @@ std::vector<npu::Footprint> footprints(const std::vector<Runs>& all, int64_t off
 
 /// The same bytes, counted from the start of their allocation. Nothing if some lie outside it.
 std::optional<npu::HostUse> within_allocation(const npu::Device* card, const MemoryUse& use) {
-    const int64_t offset = card == nullptr ? 0 : card->place_of(use.memory).offset;
+    const AddressUse pinned = runtime::pinned_around(use.memory);
+    const int64_t offset = card != nullptr
+                               ? card->place_of(use.memory).offset
+                               : static_cast<int64_t>(reinterpret_cast<uintptr_t>(use.memory) - pinned.begin);
     npu::HostUse bytes{static_cast<char*>(use.memory) - offset, footprints(use.read, offset),
                        footprints(use.picked, offset), footprints(use.written, offset)};
-    const AddressUse whole = card == nullptr ? AddressUse() : card->allocation_at(bytes.allocation);
+    const AddressUse whole = card == nullptr ? pinned : card->allocation_at(bytes.allocation);
     const auto is_outside = [&](const npu::Footprint& part) {
         return part.begin < 0 || std::cmp_greater(part.end(), whole.end - whole.begin);
     };
@@ -78,6 +82,42 @@ private:
     std::vector<std::pair<npu::Device*, npu::HostUse>> loans_;
 };
 
+/// The numbers that stand for the origins of undefined bytes.
+class Causes {
+public:
+    /// Never destroyed, as the program's static objects may hold tensors.
+    static Causes& all() {
+        static auto* const kAll = new Causes;
+        return *kAll;
+    }
+
+    uint32_t number_of(const npu::Taint& taint) {
+        const std::scoped_lock lock(mutex_);
+        const auto origin = [](const npu::Taint& each) { return std::tuple(each.store, each.first_read, each.kernel); };
+        const auto number = static_cast<size_t>(std::ranges::find(known_, origin(taint), origin) - known_.begin());
+        if (number == known_.size()) known_.push_back(taint);
+        return number;
+    }
+    npu::Taint at(uint32_t number) {
+        const std::scoped_lock lock(mutex_);
+        return known_.at(number);
+    }
+
+private:
+    std::mutex mutex_;
+    std::vector<npu::Taint> known_{npu::Taint{}};
+};
+
+std::optional<runtime::Task> user_beside(aclrtStream stream, const void* memory) {
+    std::optional<runtime::Task> user;
+    if (const npu::Device* const card = runtime::owner_of(memory)) {
+        runtime::acl_call([&](auto) {
+            user = runtime::StreamOrder::all().rival_of(runtime::id_of(stream), card->allocation_at(memory));
+        });
+    }
+    return user;
+}
+
 }  // namespace
 
 void* allocate(size_t bytes) {
@@ -99,7 +139,24 @@ void release(void* memory) {
     card->release(memory, nullptr);
 }
 
-void run_on_host(aclrtStream stream, const char* name, const std::vector<MemoryUse>& uses,
+void release_pinned(void* memory, const char* copies) {
+    runtime::StreamOrder::all().forget(runtime::pinned_around(memory), copies);
+    aclrtFreeHost(memory);
+}
+
+bool is_used_beside(aclrtStream stream, const void* memory) { return user_beside(stream, memory).has_value(); }
+
+void report_reuse(aclrtStream stream, const void* memory) {
+    const std::optional<runtime::Task> user = user_beside(stream, memory);
+    if (!user) return;
+    runtime::report(
+        npu::FindingKind::race, user->site,
+        user->name +
+            " may still use a tensor that has been freed, when the stream that made it gives its memory to another",
+        "call record_stream on the tensor, or keep it until its own stream has waited for this one");
+}
+
+bool run_on_host(aclrtStream stream, const char* name, const std::vector<MemoryUse>& uses,
                  const std::function<void()>& work) {
     runtime::Task task{name};
     {
@@ -108,9 +165,10 @@ void run_on_host(aclrtStream stream, const char* name, const std::vector<MemoryU
             npu::Device* const card = runtime::owner_of(use.memory);
             const std::optional<npu::HostUse> found = within_allocation(card, use);
             if (!found) {
-                return runtime::report(npu::FindingKind::out_of_bounds, nullptr,
-                                       std::string(name) + " is given a tensor that does not lie inside one allocation",
-                                       "check its address, its shape and its strides");
+                runtime::report(npu::FindingKind::out_of_bounds, nullptr,
+                                std::string(name) + " is given a tensor that does not lie inside one allocation",
+                                "check its address, its shape and its strides");
+                return false;
             }
             const npu::HostUse& bytes = *found;
             std::vector<npu::Footprint> inputs = bytes.read;
@@ -119,9 +177,30 @@ void run_on_host(aclrtStream stream, const char* name, const std::vector<MemoryU
             add_touches(task.use.touches, bytes.allocation, bytes.written, AddressUse::Kind::write);
             if (card != nullptr) loans.add(*card, bytes);
         }
+        runtime::open_pinned(task.use.touches);
         work();
     }
     runtime::acl_call([&](auto) { runtime::StreamOrder::all().submit(runtime::id_of(stream), std::move(task)); });
+    return true;
+}
+
+std::vector<Undefined> undefined_in(const void* memory, int64_t begin, int64_t end) {
+    std::vector<Undefined> parts;
+    if (const npu::Device* const card = runtime::owner_of(memory)) {
+        for (const npu::Taint& part : card->undefined_in(memory, {begin, end}))
+            parts.push_back({part.bytes.begin, part.bytes.end, Causes::all().number_of(part)});
+    }
+    return parts;
+}
+
+void mark_undefined(const void* memory, const std::vector<Undefined>& parts) {
+    npu::Device* const card = runtime::owner_of(memory);
+    if (card == nullptr) return;
+    std::vector<npu::Taint> taints;
+    for (const Undefined& part : parts)
+        taints.emplace_back(Causes::all().at(part.cause)).bytes = {part.begin, part.end};
+    card->undefine(memory, taints);
+    runtime::seal_cards();
 }
 
 bool capture(aclrtStream stream, const char* name, std::function<void(aclrtStream)> task) {
@@ -134,6 +213,10 @@ void add_product(float* sums, float* left, float* right, int64_t rows, int64_t c
 
 void report_misuse(const char* message, const char* fix) {
     runtime::report(npu::FindingKind::api_misuse, nullptr, message, fix);
+}
+
+void report_uninitialized(const char* message, const char* fix) {
+    runtime::report(npu::FindingKind::uninitialized, nullptr, message, fix);
 }
 
 }  // namespace asctune::framework

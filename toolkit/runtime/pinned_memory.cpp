@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -60,6 +61,22 @@ void protect(uintptr_t begin, uintptr_t end, int access) {
 }
 
 const uintptr_t kPageBytes = static_cast<uintptr_t>(::getpagesize());
+
+/// The part of a touch that can be made to fault.
+struct Pages {
+    uintptr_t begin;
+    uintptr_t end;
+    uintptr_t last;  ///< The end of the touch, within its allocation.
+};
+
+std::optional<Pages> pages_of(const AddressUse& touch) {
+    const AddressUse whole = allocation_at(touch.begin);
+    if (whole.begin == 0) return std::nullopt;
+    // A system call on the rest of a shared page would fail, so only the allocation's last page may be partial.
+    const uintptr_t last = std::min(touch.end, whole.end);
+    const uintptr_t begin = std::min(npu::round_up(touch.begin, kPageBytes), last);
+    return Pages{begin, std::max(begin, last == whole.end ? last : last / kPageBytes * kPageBytes), last};
+}
 
 char* bytes_at(uintptr_t address) { return reinterpret_cast<char*>(address); }  // NOLINT(performance-no-int-to-ptr)
 
@@ -118,16 +135,21 @@ AddressUse pinned_around(const void* address) { return allocation_at(reinterpret
 
 void guard_pinned(std::span<const AddressUse> touches, const npu::Site* copy) {
     for (const AddressUse& touch : touches) {
-        const AddressUse whole = allocation_at(touch.begin);
-        if (whole.begin == 0) continue;
-        // A system call on the rest of a shared page would fail, so only the allocation's last page may be partial.
-        const uintptr_t last = std::min(touch.end, whole.end);
-        const uintptr_t begin = std::min(npu::round_up(touch.begin, kPageBytes), last);
-        const uintptr_t end = std::max(begin, last == whole.end ? last : last / kPageBytes * kPageBytes);
+        const std::optional<Pages> pages = pages_of(touch);
+        if (!pages) continue;
         const bool is_written = touch.use != AddressUse::Kind::read;
-        guard_edge(touch.begin, begin, is_written, copy);
-        guard_edge(end, last, is_written, copy);
-        protect(begin, end, is_written ? PROT_NONE : PROT_READ);
+        guard_edge(touch.begin, pages->begin, is_written, copy);
+        guard_edge(pages->end, pages->last, is_written, copy);
+        protect(pages->begin, pages->end, is_written ? PROT_NONE : PROT_READ);
+    }
+}
+
+void protect_pinned(std::span<const AddressUse> touches) {
+    for (const bool is_written : {false, true}) {
+        for (const AddressUse& touch : touches) {
+            const auto pages = is_written == (touch.use != AddressUse::Kind::read) ? pages_of(touch) : std::nullopt;
+            if (pages) protect(pages->begin, pages->end, is_written ? PROT_NONE : PROT_READ);
+        }
     }
 }
 

@@ -175,6 +175,7 @@ void asctune_built_for(uint32_t arch) { asctune::runtime::program_arch = static_
 void asctune_begin_test() {
     using namespace asctune::runtime;
     forget_faults();
+    for (int32_t index = 0; index < kCardCount; ++index) StreamOrder::all().wait_for_card(index);
     const std::scoped_lock lock(process().mutex);
     process().reported.clear();
     process().recorder.take_findings();

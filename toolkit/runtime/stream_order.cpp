@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 #include <tuple>
 
@@ -51,6 +52,8 @@ void sort_touches(std::vector<AddressUse>& touches) {
     std::ranges::sort(touches, {}, [](const AddressUse& touch) { return std::pair(touch.use, touch.begin); });
 }
 
+bool is_pinned(const AddressUse& touch) { return pinned_around(std::bit_cast<const void*>(touch.begin)).begin != 0; }
+
 const char* verb_for(const AddressUse& touch) { return touch.use == AddressUse::Kind::read ? "read" : "write"; }
 
 }  // namespace
@@ -95,7 +98,36 @@ void StreamOrder::submit(StreamId stream, Task task) {
                                    [&](const Pending& each) { return each.site == task.site && each.use == task.use; });
     if (same != own.pending.end()) own.pending.erase(same);
     guard_pinned(task.use.touches, task.site);
-    own.pending.push_back({std::move(task), ++own.after[stream]});
+    const bool uses_pinned = std::ranges::any_of(task.use.touches, is_pinned);
+    const auto only_reads = [](const AddressUse& touch) {
+        return touch.use == AddressUse::Kind::read && is_pinned(touch);
+    };
+    // What an earlier copy is still filling must not become readable.
+    if (std::ranges::any_of(task.use.touches, only_reads)) protect_again(task.use.touches);
+    own.pending.push_back({std::move(task), ++own.after[stream], uses_pinned});
+}
+
+void StreamOrder::protect_again(const std::vector<AddressUse>& opened) const {
+    std::vector<AddressUse> touches;
+    for (const auto& [id, stream] : streams_) {
+        for (const Pending& task : stream.pending) {
+            if (task.uses_pinned && clash_of(task.use.touches, opened))
+                std::ranges::copy(task.use.touches, std::back_inserter(touches));
+        }
+    }
+    protect_pinned(touches);
+}
+
+std::optional<Task> StreamOrder::rival_of(StreamId stream, const AddressUse& touch) {
+    const std::scoped_lock lock(mutex_);
+    const std::vector<AddressUse> touches{touch};
+    for (const auto& [id, other] : streams_) {
+        const uint64_t ended = count_in(streams_.at(stream).after, id);
+        for (auto task = other.pending.rbegin(); task != other.pending.rend() && task->number > ended; ++task) {
+            if (clash_of(task->use.touches, touches)) return *task;
+        }
+    }
+    return std::nullopt;
 }
 
 /// Each kernel keeps the cores that it has got while it waits for its other blocks, which wait for a core.
@@ -146,13 +178,15 @@ void StreamOrder::do_on_host(const Task& task) {
     }
 }
 
-void StreamOrder::forget(const AddressUse& memory) {
+void StreamOrder::forget(const AddressUse& memory, std::string_view only) {
     const std::scoped_lock lock(mutex_);
     const auto is_inside = [&](const AddressUse& touch) {
         return touch.begin >= memory.begin && touch.begin < memory.end;
     };
     for (auto& [id, stream] : streams_) {
-        for (Pending& task : stream.pending) std::erase_if(task.use.touches, is_inside);
+        for (Pending& task : stream.pending) {
+            if (only.empty() || task.name == only) std::erase_if(task.use.touches, is_inside);
+        }
     }
 }
 
@@ -168,11 +202,17 @@ void StreamOrder::make_wait(StreamId stream, const Progress& progress) {
 
 void StreamOrder::wait_for(const Progress& progress) {
     const std::scoped_lock lock(mutex_);
+    std::vector<AddressUse> opened;
     for (const auto& [id, ended] : progress) {
         std::deque<Pending>& pending = streams_.at(id).pending;
-        for (; !pending.empty() && pending.front().number <= ended; pending.pop_front())
+        for (; !pending.empty() && pending.front().number <= ended; pending.pop_front()) {
+            if (!pending.front().uses_pinned) continue;
             open_pinned(pending.front().use.touches);
+            for (const AddressUse& touch : pending.front().use.touches)
+                opened.push_back({touch.begin, touch.end, AddressUse::Kind::write});
+        }
     }
+    if (!opened.empty()) protect_again(opened);
 }
 
 void StreamOrder::wait_for_card(int32_t card) {

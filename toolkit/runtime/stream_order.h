@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <string>
 
 #include "npu/memory/task_use.h"
@@ -31,8 +32,10 @@ public:
     /// The host does this at once, and waits for nothing first. Reports the tasks that it shares bytes with.
     void do_on_host(const Task& task);
 
-    /// For memory that the runtime frees itself, once the tasks that use it have ended.
-    void forget(const npu::AddressUse& memory);
+    /// For memory that the runtime frees itself, once the tasks that use it have ended: all, or those of one name.
+    void forget(const npu::AddressUse& memory, std::string_view only = {});
+    /// A task of another stream that would race with this stream's next one, if that made this touch.
+    [[nodiscard]] std::optional<Task> rival_of(StreamId stream, const npu::AddressUse& touch);
 
     /// What has ended when the stream's work so far has.
     [[nodiscard]] Progress progress_of(StreamId stream);
@@ -44,6 +47,7 @@ public:
 private:
     struct Pending : Task {
         uint64_t number = 0;
+        bool uses_pinned = false;
     };
     struct Stream {
         int32_t card = 0;
@@ -52,6 +56,8 @@ private:
     };
 
     void check_cores(StreamId stream, const Task& task) const;
+    /// Pages that several tasks use have been opened for one of them.
+    void protect_again(const std::vector<npu::AddressUse>& opened) const;
 
     std::recursive_mutex mutex_;
     std::map<StreamId, Stream> streams_;

@@ -30,6 +30,7 @@ from ._references import FUNCTIONS  # noqa: E402
 
 torch._register_device_module("npu", npu)
 torch.utils.generate_methods_for_privateuse1_backend(for_storage=True)
+torch.Tensor.record_stream = npu.streams.record_stream
 globals().update(FUNCTIONS)
 
 

@@ -3,12 +3,19 @@
 #include "formats.h"
 #include "host_task.h"
 #include "torch_npu/csrc/core/npu/NPUStream.h"
+#include "undefined.h"
 
 namespace asctune::pytorch {
 namespace {
 
 bool is_plain_bytes(const at::Tensor& tensor) {
     return tensor.is_contiguous() && !is_tiled(tensor) && !tensor.is_conj() && !tensor.is_neg();
+}
+
+/// Any other tensor on the host goes through a temporary, so the call itself uses it.
+bool is_copied_directly(const at::Tensor& host, const at::Tensor& device) {
+    return host.is_cpu() && host.numel() > 0 && is_plain_bytes(host) && host.dtype() == device.dtype() &&
+           host.sizes() == device.sizes() && is_pinned(host.const_data_ptr());
 }
 
 /// A graph has only the address of host memory, so it does not keep a tensor there alive.
@@ -38,9 +45,15 @@ void replay_copy(aclrtStream stream, const HeldByGraph& from, const HeldByGraph&
 
 void copy_on(void* stream, const at::Tensor& from, const at::Tensor& to) {
     HostTask task;
-    const at::Tensor source = task.view(from, Role::reads);
+    const bool only_moves = is_on_device(from) && is_on_device(to) && from.dtype() == to.dtype() && !is_tiled(to);
+    const std::optional<Marks> carrier = only_moves ? Marks::for_inputs({from}) : std::nullopt;
+    const at::Tensor marks = carrier ? Marks::of(from) : at::Tensor();
+    const at::Tensor source = task.view(from, only_moves ? Role::picks : Role::reads);
     const at::Tensor target = task.view(to, Role::writes);
-    task.run("aten::copy_", stream, [&] { target.copy_(source); });
+    if (is_copied_directly(from, to)) task.hold(from, Role::reads);
+    if (is_copied_directly(to, from)) task.hold(to, Role::writes);
+    const bool has_run = task.run(kCopyTask, stream, [&] { target.copy_(source); });
+    if (has_run && carrier) carrier->pass_on(marks.expand(to.sizes()), to);
 }
 
 at::Tensor copy_from(const at::Tensor& from, const at::Tensor& to, bool non_blocking) {
@@ -62,7 +75,7 @@ at::Tensor copy_from(const at::Tensor& from, const at::Tensor& to, bool non_bloc
     aclmdlRI graph = nullptr;
     aclmdlRICaptureGetInfo(stream, nullptr, &graph);
     if (graph != nullptr) {
-        framework::capture(stream, "aten::copy_", [source = HeldByGraph(from), target = HeldByGraph(to)](auto on) {
+        framework::capture(stream, kCopyTask, [source = HeldByGraph(from), target = HeldByGraph(to)](auto on) {
             replay_copy(on, source, target);
         });
     } else {

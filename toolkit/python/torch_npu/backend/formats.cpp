@@ -55,6 +55,18 @@ void tile(const Layout& layout, void* plain, void* tiles) {
     for_each_column(layout, tiles, plain, [](const at::Tensor& tiled, const at::Tensor& part) { tiled.copy_(part); });
 }
 
+std::vector<framework::Runs> runs_in_tiles(const Layout& layout) {
+    const Tiles shape(layout);
+    const auto size = static_cast<int64_t>(c10::elementSize(layout.type));
+    const int64_t row = shape.width * size;
+    std::vector<framework::Runs> runs;
+    for (int64_t column = 0; column < shape.batch * shape.across; ++column) {
+        const int64_t used = std::min(shape.width, shape.columns - column % shape.across * shape.width);
+        runs.push_back({column * shape.down * kTileRows * row, used * size, row, shape.rows});
+    }
+    return runs;
+}
+
 }  // namespace asctune::pytorch
 
 namespace at_npu::native {

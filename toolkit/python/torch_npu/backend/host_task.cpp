@@ -69,6 +69,7 @@ at::Tensor HostTask::view(const at::Tensor& tensor, Role role) {
     } else if (role != Role::writes) {
         add_to(shared.use.read);
     }
+    if (is_tiled(tensor) && role != Role::writes) shared.use.read = runs_in_tiles(*layout_of(tensor));
     if (role != Role::reads && role != Role::picks) add_to(shared.use.written);
     // An operator tells that two arguments are one tensor by their identity.
     for (const auto& [view, original] : originals_) {
@@ -77,10 +78,15 @@ at::Tensor HostTask::view(const at::Tensor& tensor, Role role) {
     return originals_.emplace_back(tensor_on(shared.on_host, c10::DispatchKey::CPU, tensor), tensor).first;
 }
 
-void HostTask::run(const char* name, aclrtStream stream, const std::function<void()>& work) {
-    std::vector<framework::MemoryUse> uses;
+void HostTask::hold(const at::Tensor& pinned, Role role) {
+    framework::MemoryUse& use = held_.emplace_back(framework::MemoryUse{pinned.data_ptr()});
+    (role == Role::writes ? use.written : use.read).push_back({0, static_cast<int64_t>(pinned.nbytes()), 0, 1});
+}
+
+bool HostTask::run(const char* name, aclrtStream stream, const std::function<void()>& work) {
+    std::vector<framework::MemoryUse> uses = held_;
     for (const Shared& shared : storages_) uses.push_back(shared.use);
-    framework::run_on_host(stream, name, uses, [&] {
+    return framework::run_on_host(stream, name, uses, [&] {
         for (const auto& [tensor, on_host, use] : storages_) {
             if (is_tiled(tensor)) untile(*layout_of(tensor), use.memory, on_host.mutable_data());
         }

@@ -18,6 +18,9 @@ c10::Allocator* device_allocator();
 /// Null for a tensor whose memory is not from that allocator.
 Layout* layout_of(const at::Tensor& tensor);
 void resize_storage(const c10::Storage& storage, size_t bytes);
+/// Another stream than its own uses the tensor, so its memory is not reused before that work has ended.
+void record_stream(at::Tensor& tensor, c10::Stream stream);
+bool is_pinned(const void* data);
 
 /// Now and at most, over all devices.
 std::vector<int64_t> allocated_bytes(bool resets_peak);

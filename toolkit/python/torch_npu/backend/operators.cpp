@@ -79,9 +79,6 @@ at::Tensor copy_and_resize(const at::Tensor& from, const at::Tensor& to) {
     return copy_from(from, to.resize_(from.sizes()), false);
 }
 
-/// Freed memory is never handed to another tensor, so no stream needs to hold on to it.
-void record_stream(at::Tensor& /*tensor*/, c10::Stream /*stream*/) {}
-
 torch::CppFunction on_cpu() { return torch::CppFunction::makeFromBoxedFunction<run_on_cpu>(); }
 
 /// PyTorch would compose these from other operators, more slowly and with the strides of their inputs.

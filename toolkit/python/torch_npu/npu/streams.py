@@ -98,3 +98,11 @@ def stream(stream: Stream | None) -> Iterator[None]:
             yield
         finally:
             set_stream(previous)
+
+
+def record_stream(tensor: torch.Tensor, stream: Stream | torch.Stream) -> None:
+    """PyTorch's own method takes only its own kind of stream."""
+    if isinstance(stream, Stream):
+        device_type = int(torch._C._autograd.DeviceType.PrivateUse1)
+        stream = torch.Stream(stream_id=stream.stream_id, device_index=stream.device_index, device_type=device_type)
+    torch._C.TensorBase.record_stream(tensor, stream)
