@@ -52,24 +52,90 @@ TEST_F(Package, IsInstalledAndServesWithoutItsSources) {
                 HasSubstr("it was not built for dav-3510"));
 }
 
-TEST_F(Package, OfAnOlderProjectIsMadeByItsOwnCommands) {
-    write("scale_shift/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.16.0)
-        project(opp)
-        include(cmake/func.cmake)
-        add_subdirectory(op_host))");
-    write("scale_shift/cmake/func.cmake", "message(FATAL_ERROR \"this needs the vendor's tools\")");
-    write("scale_shift/op_kernel/CMakeLists.txt", R"(add_ops_compile_options(ScaleShift OPTIONS -g -DFROM_THE_LIST)
-        add_kernels_compile())");
-    write(kKernel, "#ifndef FROM_THE_LIST\n#error\n#endif\n" + read_file(path(kKernel)));
-    EXPECT_THAT(output_of(R"(cmake -S scale_shift -B build -DASCEND_COMPUTE_UNIT=ascend910b -Dvendor_name=ours \
+class OlderPackage : public Package {
+protected:
+    void SetUp() override {
+        Package::SetUp();
+        write("scale_shift/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.16.0)
+            project(opp)
+            include(cmake/func.cmake)
+            set(vendor_name ours)
+            add_compile_definitions(FROM_THE_TOP=1)
+            string(APPEND CMAKE_CXX_FLAGS " -D FROM_THE_FLAGS=2")
+            add_subdirectory(op_host)
+            add_subdirectory(op_kernel)
+            add_custom_target(gen_version_info ALL COMMAND false)
+            install(FILES missing DESTINATION .)
+            include(CPack))");
+        write("scale_shift/cmake/func.cmake", R"(function(opbuild)
+                message(FATAL_ERROR "this needs the vendor's tools")
+            endfunction()
+            add_library(common INTERFACE)
+            target_compile_definitions(common INTERFACE _GLIBCXX_USE_CXX11_ABI=0 FROM_A_LIBRARY=4)
+            target_compile_options(common INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-std=c++11 -funsigned-char>))");
+        write("scale_shift/op_host/CMakeLists.txt", R"(opbuild(OPS_SRC scale_shift.cpp OUT_DIR ${ASCEND_AUTOGEN_PATH})
+            add_library(cust_op_proto SHARED ${ASCEND_AUTOGEN_PATH}/op_proto.cc)
+            add_library(cust_optiling SHARED scale_shift.cpp)
+            target_compile_definitions(cust_optiling PRIVATE FOR_TILING=8)
+            target_link_libraries(cust_optiling PRIVATE common absent_here)
+            add_library(cust_opapi SHARED ${ASCEND_AUTOGEN_PATH}/aclnn_scale_shift.cpp)
+            target_link_libraries(cust_opapi PRIVATE common))");
+        write("scale_shift/op_host/left_out.cpp", "#error");
+        write("scale_shift/op_kernel/CMakeLists.txt", R"(add_ops_compile_options(ScaleShift OPTIONS -g -DFOR_KERNELS)
+            add_ops_compile_options(ALL COMPUTE_UNIT Ascend310P OPTIONS -DFOR_TILING)
+            add_kernels_compile())");
+    }
+
+    static constexpr auto kBuild = R"(cmake -S scale_shift -B build -DASCEND_COMPUTE_UNIT=ascend910b \
             -DASCEND_CANN_PACKAGE_PATH=/nowhere
-        cmake --build build --target binary package
-        build/cust*.run --install-path="$PWD/opp"
+        cmake --build build --target all binary package
+        )";
+};
+
+TEST_F(OlderPackage, IsMadeByItsOwnCommandsWithItsOwnOptions) {
+    write(kKernel, "#if !defined(FOR_KERNELS) || defined(FOR_TILING)\n#error\n#endif\n" + read_file(path(kKernel)));
+    edit(kHost, "shift != nullptr &&", "SUM == 15 && char(-1) > 0 && shift != nullptr &&");
+    write(kHost,
+          "#define SUM (FROM_THE_TOP + FROM_THE_FLAGS + FROM_A_LIBRARY + FOR_TILING)\n"
+          "#if !defined(FOR_TILING) || defined(FOR_KERNELS)\n#undef SUM\n#define SUM 0\n#endif\n" +
+              read_file(path(kHost)));
+    EXPECT_THAT(output_of(std::string(kBuild) + R"(build/cust*.run --install-path="$PWD/opp"
         source opp/vendors/ours/bin/set_env.bash
         api=opp/vendors/ours/op_api
         g++ aclnn_call/main.cpp -I"$ASCEND_HOME_PATH/include" -I$api/include -L$api/lib -lcust_opapi -lnnopbase
         ./a.out)"),
                 EndsWith("3 * 7 = 21\n"));
+}
+
+TEST_F(OlderPackage, RefusesWhatItCannotHonour) {
+    edit("scale_shift/op_kernel/CMakeLists.txt", "-g", "--kernel-template-input=T=float");
+    EXPECT_THAT(failure_of(kBuild), HasSubstr("does not implement '--kernel-template-input=T=float'"));
+    write("scale_shift/cmake/util/ascendc_impl_build.py", "options = ['-DHIGH_PRECISION=1', '-DUSE_TABLE']");
+    EXPECT_THAT(failure_of(kBuild), HasSubstr("USE_TABLE"));
+    fs::remove_all(path("scale_shift/cmake/util"));
+    edit("scale_shift/op_host/CMakeLists.txt", "add_library(cust_opapi",
+         "set_source_files_properties(scale_shift.cpp PROPERTIES COMPILE_DEFINITIONS OWN)\nadd_library(cust_opapi");
+    EXPECT_THAT(failure_of(kBuild), HasSubstr("COMPILE_DEFINITIONS of a single"));
+}
+
+TEST_F(Package, HasAKernelAndOptionsForEachChip) {
+    const std::string kernel = read_file(path(kKernel));
+    write("scale_shift/op_kernel/newer.cpp", "#if CHIP != 950\n#error\n#endif\n" + kernel);
+    edit("scale_shift/op_kernel/newer.cpp", "yGm[at]", "yGm[at + 16]");
+    write(kKernel, "#if CHIP != 910\n#error\n#endif\n" + kernel);
+    edit("aclnn_call/CMakeLists.txt", "npu_op_package_add", R"(
+        npu_op_kernel_sources(kernels OP_TYPE ScaleShift COMPUTE_UNIT Ascend950 KERNEL_FILE newer.cpp)
+        npu_op_kernel_options(kernels ALL COMPUTE_UNIT Ascend950 OPTIONS -DCHIP=950)
+        npu_op_kernel_options(kernels ScaleShift COMPUTE_UNIT ascend910b ascend310p OPTIONS -DCHIP=910)
+        npu_op_package_add)");
+    edit(kHost, R"(.AddConfig("ascend910b"))", R"(.AddConfig("ascend910b").AddConfig("ascend950"))");
+    edit("aclnn_call/CMakeLists.txt", "UNIT ascend910b)", "UNIT ascend910b ascend950)");
+    EXPECT_THAT(output_of(R"(cmake -S aclnn_call -B build
+        cmake --build build; ASCTUNE_SOC=Ascend910B1 build/call)"),
+                EndsWith("3 * 7 = 21\n"));
+    EXPECT_THAT(failure_of("ASCTUNE_SOC=Ascend950PR build/call"), HasSubstr("newer.cpp:46: out-of-bounds"));
+    edit("aclnn_call/CMakeLists.txt", "-DCHIP=910", "-DCHIP=910 --tiling_key=77,78");
+    EXPECT_THAT(failure_of("cmake --build build; ASCTUNE_SOC=Ascend910B1 build/call"), HasSubstr("561003"));
 }
 
 TEST_F(Package, IsAStaticLibraryThatCMakeFinds) {

@@ -9,7 +9,7 @@ add_executable(asctune_operator
   aclnn_call.cpp aclnn_functions.cpp package.cpp
   call.cpp choice.cpp definition.cpp explorer.cpp guard.cpp host.cpp host_build.cpp host_sources.cpp
   kernel_build.cpp kernel_syntax.cpp keys.cpp
-  launch.cpp layout.cpp main.cpp mutation.cpp tiling_classes.cpp typical.cpp)
+  launch.cpp layout.cpp main.cpp manifest.cpp mutation.cpp tiling_classes.cpp typical.cpp)
 target_link_libraries(asctune_operator PRIVATE ascendcl operator_repository ${CMAKE_DL_LIBS})
 target_compile_definitions(asctune_operator PRIVATE __ASCTUNE_ARCH__=0)
 target_compile_options(asctune_operator PRIVATE -O1 -Wno-deprecated-declarations)

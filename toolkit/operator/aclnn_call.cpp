@@ -65,6 +65,9 @@ Reply launch_for(const Definition& definition, const Call& call, const Plan& pla
                      fmt::format("the tiling function sets the key {}, which the kernel does not declare", plan.key),
                      "refuse this case, or add the key to the kernel");
     }
+    if (!definition.built_keys.empty() && std::ranges::count(definition.built_keys, plan.key) == 0)
+        return {ACLNN_ERR_INNER_FIND_KERNEL_ERROR,
+                fmt::format("the package's option --tiling_key leaves out the key {}", plan.key)};
     Reply reply{.blocks = plan.blocks,
                 .tiling = plan.tiling,
                 .workspace_bytes = plan.workspace_bytes,

@@ -30,6 +30,7 @@ struct Definition {
     framework::Functions functions;
     std::vector<uint64_t> keys;  ///< Those that the kernel declares for the chip, in order. Empty: it takes any.
     std::span<npu::BranchSite> branches;
+    std::vector<uint64_t> built_keys;  ///< Those to which a package's options limit it. Empty: no limit.
 };
 
 /// The operator has no configuration for the chip.

@@ -48,6 +48,8 @@ public:
         host_flags_ = layout_.flags = common;
         layout_.name = operators_.empty() ? operator_name_here() : operators_.back();
         driver::append(layout_.flags, kernel_options(search_.repository(), layout_.name, arch));
+        driver::append(host_flags_, take_flags(flags, "--host-flag="));
+        driver::append(layout_.flags, take_flags(flags, "--kernel-flag="));
         for (const auto& [side, all] : {std::pair{Side::host, &host_flags_}, std::pair{Side::kernel, &layout_.flags}}) {
             driver::append(*all, flags);
             all->push_back("-I" + forwarding_folder(side).string());

@@ -2,84 +2,34 @@
 
 #include <fmt/format.h>
 
-#include <sstream>
-
 #include "toolkit/driver/cache.h"
 #include "toolkit/driver/installation.h"
 #include "toolkit/driver/sources.h"
 #include "toolkit/operator/host_build.h"
 #include "toolkit/operator/kernel_build.h"
-#include "toolkit/operator/kernel_options.h"
+#include "toolkit/operator/manifest.h"
 
 namespace asctune::runner {
 namespace {
 
-/// Each line is a key, a space and a value.
-class Manifest {
-public:
-    explicit Manifest(const fs::path& file) {
-        std::istringstream lines(driver::read_file(file));
-        for (std::string key, value; lines >> key && std::getline(lines.ignore(), value);)
-            entries_[key].push_back(value);
-    }
-
-    [[nodiscard]] Strings all(const std::string& key) const {
-        return entries_.contains(key) ? entries_.at(key) : Strings();
-    }
-    [[nodiscard]] std::string one(const std::string& key) const { return all(key).empty() ? "" : all(key).back(); }
-
-private:
-    std::map<std::string, Strings> entries_;
-};
-
-std::vector<int> architectures_of(const Strings& units) {
-    std::vector<int> architectures;
-    for (const int arch : {3510, 2201}) {
-        const auto is_for_arch = [&](const std::string& unit) { return std::ranges::count(soc_names(arch), unit) > 0; };
-        if (std::ranges::any_of(units, is_for_arch)) architectures.push_back(arch);
-    }
-    if (architectures.empty()) {
-        throw std::runtime_error(
-            fmt::format("asctune has no virtual NPU for {}; add ascend910b or ascend950 to "
-                        "ASCEND_COMPUTE_UNIT",
-                        fmt::join(units, ", ")));
-    }
-    return architectures;
-}
-
-Package::Operator read_operator(const Manifest& manifest, const std::string& type) {
-    Strings candidates = manifest.all("kernel:" + type);
-    for (const std::string& folder : manifest.all("kernel_folder")) {
-        for (const char* extension : {".cpp", ".asc"})
-            candidates.push_back(fs::path(folder) / (file_stem_of(type) + extension));
-    }
-    const auto kernel = std::ranges::find_if(candidates, [](const std::string& file) { return fs::exists(file); });
-    if (kernel == candidates.end())
-        throw std::runtime_error(fmt::format("{} has no kernel; looked for {}", type, fmt::join(candidates, ", ")));
-    Package::Operator found{fs::path(*kernel).lexically_normal()};
+void add_files(Package& package, const Package::Build& build) {
     const driver::Installation toolkit;
-    for (const std::string& key : {std::string("flag"), "flag:" + type}) {
-        // The others steer the vendor's own tools.
-        std::ranges::copy_if(manifest.all(key), std::back_inserter(found.flags), [&](const std::string& flag) {
-            return flag.starts_with("-D") || flag.starts_with("--cce-") ||
-                   (flag.starts_with("-I/") && !toolkit.contains(flag.substr(2)));
-        });
+    Strings sources = package.host_sources;
+    sources.push_back(build.kernel);
+    for (const auto& [side, file] : build.forced_includes) sources.push_back(file);
+    driver::Options options;
+    options.include_folders.assign(build.folders.begin(), build.folders.end());
+    for (const std::string& source : sources) {
+        for (const fs::path& file : driver::included_files(source, options)) {
+            if (!toolkit.contains(file)) package.files[file.lexically_normal()] = driver::read_file(file);
+        }
     }
-    return found;
 }
 
 Package read_package(const Manifest& manifest) {
-    Package package{architectures_of(manifest.all("unit")), manifest.all("host")};
-    const driver::Installation toolkit;
+    Package package{manifest.all("host")};
     for (const std::string& type : operators_in(package.host_sources)) {
-        const Package::Operator& added = package.operators[type] = read_operator(manifest, type);
-        Strings sources = package.host_sources;
-        sources.push_back(added.kernel);
-        for (const std::string& source : sources) {
-            for (const fs::path& file : driver::included_files(source, driver::parse_options(added.flags))) {
-                if (!toolkit.contains(file)) package.files[file.lexically_normal()] = driver::read_file(file);
-            }
-        }
+        for (const auto& [arch, build] : package.operators[type] = manifest.builds_of(type)) add_files(package, build);
     }
     return package;
 }
@@ -139,8 +89,8 @@ void pack(const fs::path& manifest_file) {
     const fs::path archive = fs::path(manifest_file).replace_extension(".cbor");
     driver::write_file(archive, encoded);
     std::map<int, int> built;
-    for (const auto& [type, unused] : package.operators) {
-        for (const int arch : package.architectures) {
+    for (const auto& [type, builds] : package.operators) {
+        for (const auto& [arch, build] : builds) {
             const int status =
                 driver::run({fs::read_symlink("/proc/self/exe"), "try", archive, type, std::to_string(arch)});
             if (status != 0 && status != kExitNotForChip)
@@ -156,7 +106,8 @@ void pack(const fs::path& manifest_file) {
 std::optional<Definition> open_packed(const std::string& encoded, const std::string& type, int arch) {
     const auto package = protocol::decode<Package>(encoded);
     if (!package.operators.contains(type)) throw std::runtime_error("the package does not define this operator");
-    if (std::ranges::count(package.architectures, arch) == 0) return std::nullopt;
+    if (!package.operators.at(type).contains(arch)) return std::nullopt;
+    const Package::Build& packed = package.operators.at(type).at(arch);
     const fs::path home = unpack(package, encoded);
     const std::string tree = home / "tree";
     const fs::path folder = home / fmt::format("{}-{}", type, arch);
@@ -165,15 +116,18 @@ std::optional<Definition> open_packed(const std::string& encoded, const std::str
     // With this, findings name the files that the package was made from.
     ::setenv("ASCTUNE_COPY_DIR", tree.c_str(), 1);
     if (const driver::FileLock lock(folder / "lock"); !fs::exists(kLayoutFile)) {
-        const Package::Operator& packed = package.operators.at(type);
         Strings flags{"--operator=" + type, "--kernel-source=" + tree + packed.kernel};
         for (const std::string& source : package.host_sources) flags.push_back("--host-source=" + tree + source);
-        for (const std::string& flag : packed.flags)
-            flags.push_back(flag.starts_with("-I") ? "-I" + tree + flag.substr(2) : flag);
+        for (const std::string& included : packed.folders) flags.push_back(fmt::format("-I{}{}", tree, included));
+        for (const auto& [side, flag] : packed.flags) flags.push_back(side + flag);
+        for (const auto& [side, file] : packed.forced_includes)
+            flags.push_back(fmt::format("{}-include{}{}", side, tree, file));
         if (!build_host(arch, flags)) throw std::runtime_error("the host code does not compile");
     }
     try {
-        return load_definition();
+        Definition definition = load_definition();
+        definition.built_keys = packed.keys;
+        return definition;
     } catch (const NotForChip&) {
         return std::nullopt;
     }

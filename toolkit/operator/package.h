@@ -7,22 +7,27 @@ namespace asctune::runner {
 
 /// All paths are absolute, as they were when it was made.
 struct Package {
-    struct Operator {
+    /// With the option of build_host that says whether it is for the tiling function or the kernel.
+    using Sided = std::vector<std::pair<std::string, std::string>>;
+    /// Of one operator for one architecture.
+    struct Build {
         std::string kernel;
-        Strings flags;
+        Strings folders;
+        Sided flags;
+        Sided forced_includes;
+        std::vector<uint64_t> keys;  ///< The only tiling keys that are built. Empty: all.
     };
 
-    std::vector<int> architectures;
     Strings host_sources;
-    std::map<std::string, Operator> operators;
+    std::map<std::string, std::map<int, Build>> operators;
     std::map<std::string, std::string> files;
 };
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Package::Operator, kernel, flags)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Package, architectures, host_sources, operators, files)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Package::Build, kernel, folders, flags, forced_includes, keys)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Package, host_sources, operators, files)
 
 /// Writes the C++ file that embeds the package which a manifest describes, and builds a kernel of each operator.
-/// toolkit/cmake/OperatorPackages.cmake writes the manifest. Throws std::runtime_error.
+/// Throws std::runtime_error.
 void pack(const fs::path& manifest);
 
 /// Makes the operator's folder in the cache the current one, and builds and loads its host code. A process can do this
