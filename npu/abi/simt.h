@@ -64,6 +64,12 @@ enum class WarpOp : uint8_t {
     block_fence
 };
 
+constexpr bool is_shuffle(WarpOp op) { return op >= WarpOp::shuffle && op <= WarpOp::shuffle_xor; }
+/// What a shuffle takes from a lane that is not there. It is a NaN in each format, and an unlikely integer of 64 bits.
+inline constexpr uint64_t kNoLaneValue = 0xFFFA'5C3D'FFFF'FFFF;
+/// Added to the address of the site that an undefined value comes from, if that is a shuffle.
+inline constexpr uintptr_t kShuffleMark = 2;
+
 /// One lane's part in a warp operation. The result takes the place of `value`.
 struct Exchange {
     struct Request {

@@ -81,6 +81,13 @@ void asctune_scalar_is_undefined(const Site* declaration, const Site* use) {
             .other = Location::of(use);
         core.halt();
     }
+    if (const auto marked = reinterpret_cast<uintptr_t>(declaration); (marked & asctune::npu::kShuffleMark) != 0) {
+        core.fault(FindingKind::uninitialized, "a thread uses what a shuffle took from a lane that had no value for it",
+                   "let all lanes of the warp reach the shuffle with a value, or leave out the lanes that have none",
+                   use)
+            .other = Location::of(std::bit_cast<const Site*>(marked - asctune::npu::kShuffleMark));
+        core.halt();
+    }
     core.fault(FindingKind::uninitialized,
                declaration != nullptr
                    ? "the variable declared here, or a member or element of it, is used before it has a value"

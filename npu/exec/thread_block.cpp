@@ -115,8 +115,8 @@ bool ThreadBlock::take_step(uint32_t index) {
         program_->step(arguments_, &context, index, lanes, states[std::countr_zero(lanes)]);
         return true;
     }
-    while (!warp.is_idle) {
-        const States ready = warp.waiting == 0 ? states : without(states, warp.waiting);
+    for (uint32_t held = 0; !warp.is_idle;) {
+        const States ready = (warp.waiting | held) == 0 ? states : without(states, warp.waiting | held);
         const uint32_t state = leaders_first_ ? __builtin_reduce_max(ready + 1) - 1 : __builtin_reduce_min(ready);
         warp.is_idle = state == kThreadEnded;
         if (warp.is_idle) break;
@@ -129,6 +129,11 @@ bool ThreadBlock::take_step(uint32_t index) {
         if (stop.kind == Stop::Kind::warp_operation) {
             Exchange* const exchanges = &exchanges_[size_t{index} * kWarpLanes];
             const WarpOp op = exchanges[std::countr_zero(lanes)].request.op;
+            // Leaders go first to free what the others spin on, but a shuffle or a sum needs those others.
+            if (leaders_first_ && op != WarpOp::ballot && op < WarpOp::fence && state != __builtin_reduce_min(ready)) {
+                held |= lanes;
+                continue;
+            }
             if (op >= WarpOp::fence) memory.fence(index, op == WarpOp::fence);
             run_warp_operation(core_, exchanges, lanes, stop.site);
         }

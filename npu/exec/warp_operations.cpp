@@ -33,15 +33,14 @@ uint64_t shuffle(Core& core, const LaneValues& values, uint32_t lanes, uint32_t 
     }
     const uint32_t source = source_of(lane, request);
     if (has(lanes, source)) return values[source];
-    // Kernels often drop that value, so this is no finding. All ones are a NaN in each format, which shows if it is
-    // used.
+    // Kernels often drop that value, so the passes make it a finding only where it is used.
     if (!core.run().warned.contains({FindingKind::uninitialized, site})) {
         core.warn(FindingKind::uninitialized,
                   fmt::format("lane {} takes the value of lane {}, which does not run this shuffle; it is undefined",
                               lane, source),
                   "let all lanes of the warp reach the shuffle, or do not use its result in this lane", site);
     }
-    return UINT64_MAX;
+    return kNoLaneValue;
 }
 
 template <class T>
@@ -88,7 +87,7 @@ void run_warp_operation(Core& core, Exchange* warp, uint32_t lanes, const Site* 
         votes |= (values[lane] != 0 ? 1U : 0U) << lane;
     }
     const Exchange::Request first = warp[std::countr_zero(lanes)].request;
-    const bool shuffles = first.op >= WarpOp::shuffle && first.op <= WarpOp::shuffle_xor;
+    const bool shuffles = is_shuffle(first.op);
     const bool reduces = first.op >= WarpOp::add && first.op <= WarpOp::min;
     const uint64_t common = reduces ? reduce(first, values, lanes) : votes & lanes;
     for (uint32_t left = lanes; left != 0; left &= left - 1) {

@@ -78,6 +78,9 @@ bool scan_project(const Options& options, Json& json) {
         throw InputError("{}: a scan needs {}, and a program that takes a tileCnt; `asctune mc2 new` writes both",
                          options.path, kMc2ConfigFile);
     }
+    if (!config.command.empty() && !contains(config.command, "{tile_count}"))
+        throw InputError("{}: a scan varies tileCnt, but `command` in {} has no {{tile_count}}", options.path,
+                         kMc2ConfigFile);
     // The scan writes into DESIGN.md, so what came before that is noted first.
     mc2::breaches_of_order(project);
     Job job(options);

@@ -31,11 +31,16 @@ public:
 
     InferredConfig infer() {
         infer_build();
-        const ProgramInterface program =
-            read_interface(mains_.empty() ? "" : snapshot_.sources.at(mains_.front()), sample_);
+        ProgramInterface program = read_interface(mains_.empty() ? "" : snapshot_.sources.at(mains_.front()), sample_);
         const auto generator = script("gen_data.py");
         // Demos that have a generator run it, and the program, from a build folder beside their scripts.
         const std::string up = generator && snapshot_.sources.contains(kCMakeFile) ? "../" : "";
+        // A program that is a part of a larger tree names files there, which a private copy cannot hold.
+        const auto is_outside = [&](const fs::path& file) {
+            return file.is_absolute() || !is_inside((up.empty() ? "." : "build") / file, ".");
+        };
+        if (std::erase_if(program.inputs, is_outside) + std::erase_if(program.outputs, is_outside) > 0)
+            open("The program names files outside this folder. They are left out of run.inputs and run.outputs.");
         const auto golden = golden_script();
         const bool generates = generator && !golden;
         result_.text += "\n[run]\n";

@@ -109,6 +109,28 @@ TEST_F(Threads, StacksHaveTheSizesThatAclInitIsGiven) {
     EXPECT_THAT(failure_of("./program 0 wrong.json"), HasSubstr("no number of bytes"));
 }
 
+TEST_F(Threads, AValueFromALaneThatHasLeftIsAFindingOnceItIsUsed) {
+    write("op.asc", R"(#include "acl/acl.h"
+        #include "simt_api/asc_simt.h"
+        __global__ void most(float* out, int lanes) {
+            if (laneid() >= lanes) return;
+            float value = threadIdx.x;
+            for (int distance = 8; distance > 0; distance /= 2) value = fmaxf(value, asc_shfl_down(value, distance));
+            if (laneid() == 0) *out = value;
+        }
+        int main(int, char** argv) {
+            float* out = nullptr;
+            aclrtSetDevice(0);
+            aclrtMalloc((void**)&out, 4, ACL_MEM_MALLOC_HUGE_FIRST);
+            most<<<1, 32, 0, nullptr>>>(out, atoi(argv[1]));
+            aclrtSynchronizeDevice();
+            aclrtFree(out);
+        })");
+    ASSERT_TRUE(build("op.asc"));
+    EXPECT_THAT(output_of("./program 16"), HasSubstr("op.asc:6: warning"));
+    EXPECT_THAT(failure_of("./program 15"), HasSubstr("op.asc:7: uninitialized"));
+}
+
 TEST_F(Threads, OnlyThreadsHaveTheMathLibrary) {
     write("op.asc", R"(#include "kernel_operator.h"
         __global__ __vector__ void scalar(__gm__ float* x) { x[0] = expf(x[0]); })");

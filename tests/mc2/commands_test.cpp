@@ -185,6 +185,51 @@ TEST_F(Mc2, ARunShowsAFlushThatIsOnlyInTheText) {
     EXPECT_EQ(statuses(review.json["rules"]), "pass pass pass pass pass fail fail");
 }
 
+TEST_F(Mc2, AProgramOfItsOwnIsStartedOnceForEachRank) {
+    write("op/main.asc", R"(#include "acl/acl.h"
+        #include "shmem.h"
+        __global__ __vector__ void exchange(__gm__ int* slots, bool waits) {
+            __gm__ int* own = slots + 64 * aclshmem_my_pe();
+            const int peer = 1 - aclshmem_my_pe();
+            aclshmemx_udma_put_nbi(own, own, (__ubuf__ int*)0, 64, peer);
+            if (waits) aclshmemx_udma_quiet(peer);
+            aclshmemx_barrier_all_vec();
+        }
+        int main(int, char** argv) {
+            aclshmemx_init_attr_t job{};
+            job.my_pe = atoi(argv[1]);
+            job.n_pes = atoi(argv[2]);
+            job.local_mem_size = 1 << 24;
+            job.option_attr.data_op_engine_type = ACLSHMEM_DATA_OP_UDMA;
+            strcpy(job.ip_port, "tcp://127.0.0.1:8766");
+            aclrtSetDevice(job.my_pe);
+            aclshmemx_init_attr(ACLSHMEMX_INIT_WITH_DEFAULT, &job);
+            int* slots = (int*)aclshmem_malloc(512);
+            aclrtMemset(slots + 64 * job.my_pe, 256, 1, 256);
+            exchange<<<1, nullptr, nullptr>>>(slots, atoi(argv[3]));
+            aclrtSynchronizeDevice();
+            aclshmem_free(slots);
+            aclshmem_finalize();
+            if (argv[4]) fclose(fopen("../../elsewhere/output.bin", "wb"));
+        })");
+    const auto review_with = [&](const std::string& command) {
+        write("op/mc2.toml", fmt::format("ranks = 2\nkernel = 'exchange'\ncommand = '{}'\n", command));
+        return asctune("mc2 review op").json;
+    };
+    const nlohmann::json sound = review_with("{exe} {rank} {ranks} 1");
+    EXPECT_EQ(sound["rules"][3]["status"], "pass") << sound;
+    EXPECT_THAT(sound["must_fix"].dump(), testing::Not(HasSubstr("fails")));
+    EXPECT_THAT(review_with("{exe} {rank} {ranks} 0")["findings"].dump(), HasSubstr("quiet"));
+    EXPECT_THAT(review_with("{exe} {rank} {ranks} 1 && test {rank} = 1")["must_fix"].dump(), HasSubstr("fails"));
+    EXPECT_THAT(asctune("mc2 scan op").output, HasSubstr("has no {tile_count}"));
+
+    write("op/asctune.toml", "[build]\nsources = ['main.asc']\narch = 'dav-3510'\n");
+    EXPECT_EQ(review_with("{exe} {rank} {ranks} 1")["rules"][0]["status"], "pass");
+    fs::remove(path("op/asctune.toml"));
+    write("op/CMakeLists.txt", "add_example_of_the_parent(exchange)");
+    EXPECT_THAT(review_with("{exe}")["must_fix"].dump(), HasSubstr("a part of a larger CMake project"));
+}
+
 TEST_F(Mc2, ReviewNeedsNoBuildAndStopsAfterThreeFixRounds) {
     start();
     fill_documents();

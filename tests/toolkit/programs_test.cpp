@@ -63,7 +63,10 @@ TEST_F(Workspace, ACheckoutOfShmemGivesWayToTheToolkits) {
     fs::create_directories(path("shmem/host"));
     driver::write_file(path("shmem/host/shmem_host_def.h"), "");
     driver::write_file(path("shmem/shmem.h"), "#error this one needs a card\n");
-    driver::write_file(path("op.asc"), "#include \"shmem.h\"\nint main() { printf(\"%d\", ACLSHMEM_CMP_LE); }\n");
+    write("shmem/utils/prof/shmemi_prof.h", "#error and so does this\n");
+    write("op.asc", R"(#include "shmem.h"
+        #include "utils/prof/shmemi_prof.h"
+        int main() { printf("%d", ACLSHMEM_CMP_LE); })");
     EXPECT_EQ(output_of("bisheng op.asc -Ishmem --npu-arch=dav-3510; ./a.out"), "5");
 }
 

@@ -65,6 +65,9 @@ private:
         if (is_replaced_by_toolkit(file, options_)) return "#include <devkit/basic_api.h>\n";
         if (file.filename() == "shmem.h" && fs::exists(file.parent_path() / "host/shmem_host_def.h"))
             return "#include_next <shmem.h>\n";
+        if (file.filename() == "shmemi_prof.h" || file.filename() == "shmemi_host_common.h" ||
+            file.filename() == "shmem_common_types.h")
+            return "#include <shmem.h>\n";
         return read_file(file);
     }
 

@@ -12,6 +12,7 @@
 #include "toolkit/passes/checks.h"
 #include "toolkit/passes/emit.h"
 #include "toolkit/passes/threads.h"
+#include "toolkit/passes/variables.h"
 
 namespace asctune::passes {
 namespace {
@@ -97,7 +98,9 @@ VariableBytes variable_bytes_of(Function& function) {
     std::vector<const AllocaInst*> variables;
     for (const Instruction& instruction : instructions(function)) {
         const auto* variable = dyn_cast<AllocaInst>(&instruction);
-        if (variable != nullptr && bytes_of(variable) > kLargestIgnored) variables.push_back(variable);
+        // The others are the compiler's temporaries and the shadows of our checks.
+        if (variable != nullptr && is_variable(*variable) && bytes_of(variable) > kLargestIgnored)
+            variables.push_back(variable);
     }
     if (variables.empty()) return {};
     const uint32_t all = peak_bytes(function, variables);

@@ -1,14 +1,18 @@
 // Follows the bytes of unassigned variables through one optimised function, and reports them where they take effect:
 // in a branch, an address, an argument or a store to other memory. Copies that go nowhere are no fault.
-// A remainder by zero counts as such a value, as the card does not stop at one.
+// A remainder by zero counts as such a value, as the card does not stop at one. So does what a shuffle takes from a
+// lane that is not there.
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
+#include <llvm/Support/KnownBits.h>
 
 #include "npu/abi/hooks.h"
 #include "toolkit/passes/authorship.h"
 #include "toolkit/passes/checks.h"
 #include "toolkit/passes/emit.h"
 #include "toolkit/passes/shadows.h"
+#include "toolkit/passes/threads.h"
 #include "toolkit/passes/variables.h"
 
 namespace asctune::passes {
@@ -19,6 +23,12 @@ using namespace llvm;
 bool may_be_remainder_by_zero(const Instruction& instruction) {
     return (instruction.getOpcode() == Instruction::URem || instruction.getOpcode() == Instruction::SRem) &&
            instruction.getType()->isIntegerTy() && !isa<ConstantInt>(instruction.getOperand(1));
+}
+
+bool is_shuffle(const Instruction& instruction) {
+    if (!calls(instruction, kExchange)) return false;
+    const KnownBits op = computeKnownBits(instruction.getOperand(1), instruction.getDataLayout()).trunc(8);
+    return op.isConstant() && npu::is_shuffle(static_cast<npu::WarpOp>(op.getConstant().getZExtValue()));
 }
 
 bool is_event(const Function* callee, size_t argument) {
@@ -102,7 +112,7 @@ private:
             if (is_tainted(store->getValueOperand())) taint_memory(store->getPointerOperand());
         } else if (const auto* copy = dyn_cast<MemTransferInst>(&instruction)) {
             if (source_behind(copy->getRawSource()) != nullptr) taint_memory(copy->getRawDest());
-        } else if (may_be_remainder_by_zero(instruction)) {
+        } else if (may_be_remainder_by_zero(instruction) || is_shuffle(instruction)) {
             tainted_.insert(&instruction);
         } else if (any_of(instruction.operand_values(), [&](const Value* operand) { return is_tainted(operand); }) &&
                    passes_shadow(instruction)) {
@@ -205,6 +215,20 @@ private:
                 after.CreateSelect(is_zero, origin, of_operands.origin)};
     }
 
+    /// A lane hands on an undefined value as the one that stands for none.
+    void follow_shuffle(CallBase& shuffle) {
+        check(shuffle, shuffle.getArgOperand(1));
+        CheckBuilder before(&shuffle);
+        Value* none = before.getInt64(npu::kNoLaneValue);
+        if (Use& value = shuffle.getArgOperandUse(0); is_tainted(value))
+            value.set(before.CreateSelect(before.CreateIsNotNull(shadow_of(value).bits), none, value));
+        CheckBuilder after(shuffle.getNextNode());
+        shadows_[&shuffle] = {
+            after.CreateSExt(after.CreateICmpEQ(&shuffle, none), shuffle.getType()),
+            after.CreateConstGEP1_64(after.getInt8Ty(), emit_site(module_, calling_location(shuffle, job_)),
+                                     npu::kShuffleMark)};
+    }
+
     /// A set and its wait agree on any number that they both read, so the kernel goes on with event 0.
     void settle_event(CallBase& call, Use& event) {
         const Shadow shadow = shadow_of(event);
@@ -252,6 +276,8 @@ private:
             CheckBuilder builder(merge);
             shadows_[merge] = {builder.CreatePHI(shadow_type(merge->getType(), layout_), 2),
                                builder.CreatePHI(builder.getPtrTy(), 2)};
+        } else if (is_shuffle(instruction)) {
+            follow_shuffle(cast<CallBase>(instruction));
         } else if (is_tainted(&instruction)) {
             CheckBuilder builder(instruction.getNextNode());
             const Shadow shadow = emit_shadow(builder, instruction, [&](Value* operand) { return shadow_of(operand); });
@@ -293,7 +319,9 @@ private:
 
 void check_undefined(Module& module, const Job& job) {
     for (Function& function : module) {
-        if (!function.isDeclaration() && author_of(function, job) == Author::user) Tracker(function, job).run();
+        // All of a thread's code is inlined into a function of the toolkit.
+        const bool is_users = author_of(function, job) == Author::user || function.hasFnAttribute(kThreadAttribute);
+        if (!function.isDeclaration() && is_users) Tracker(function, job).run();
     }
     for (CallBase* keeper : calls_of(module, kKeepAlive)) keeper->eraseFromParent();
     define_fillers(module);

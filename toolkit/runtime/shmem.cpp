@@ -8,6 +8,7 @@
 #include "npu/ranks/family.h"
 #include "npu/ranks/rank.h"
 #include "shmem/host.h"
+#include "shmem/profile.h"
 #include "toolkit/runtime/call.h"
 #include "toolkit/runtime/process.h"
 
@@ -122,4 +123,10 @@ void* aclshmem_ptr(const void* pointer, int pe) {
 void aclshmem_barrier_all() {
     if (in_kernel()) return asctune::npu::barrier_of_ranks("aclshmem_barrier_all", false);
     if (collective("aclshmem_barrier_all", &Rank::barrier)) aclrtSynchronizeStream(nullptr);
+}
+
+uint64_t util_get_ffts_config() { return 0; }
+
+void aclshmemx_get_prof(aclshmem_prof_pe_t** counters, bool /*prints*/) {
+    if (counters != nullptr) *counters = nullptr;
 }

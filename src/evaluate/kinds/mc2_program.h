@@ -17,6 +17,7 @@ struct Mc2Case {
     int64_t launches = 10;     ///< For timing.
     bool is_timed = false;     ///< Else it checks its results.
     double link_gb_per_s = 0;  ///< In place of the chip's, for a target that models its chip.
+    std::string command;       ///< For the shell, if the program is not started as the base projects are.
 
     [[nodiscard]] Case to_case() const;
 };

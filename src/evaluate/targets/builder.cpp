@@ -84,7 +84,14 @@ Build build_with_cmake(BuildRequest request) {
     request.environment["ASCTUNE_PROGRAM_ONLY"] = "1";
     const BuildConfig& config = request.config;
     for (const Strings& step : {configure_command(request), build_command(config)}) {
-        if (std::string error = run_step(request, step); !error.empty()) return {.error = std::move(error)};
+        std::string error = run_step(request, step);
+        if (error.empty()) continue;
+        if (contains(error, "No project() command is present"))
+            error =
+                "this folder seems to be a part of a larger CMake project; name that one, or set build.sources in "
+                "asctune.toml\n" +
+                error.substr(std::min(error.find("CMake Error"), error.size()));
+        return {.error = std::move(error)};
     }
     return config.executable.empty() ? find_executable(request, request.root / "build")
                                      : Build{request.root / config.executable};

@@ -42,6 +42,7 @@ Config read_config(const fs::path& file) {
     if (config.ranks < 2 || config.ranks > kMostRanks)
         top.fail("ranks", fmt::format("must be from 2 to {}", kMostRanks));
     config.kernel = top.text("kernel");
+    config.command = top.text("command");
     Section scan = top.section("scan");
     read_shape(scan, config.scan_shape);
     if (auto counts = positive_numbers(scan, "tile_counts"); !counts.empty()) config.tile_counts = std::move(counts);
@@ -72,7 +73,8 @@ Sources read_sources(const fs::path& root) {
         if (name.starts_with('.') || name == "third_party" || (name == "docs" && entry.depth() == 0) ||
             fs::exists(path / "CMakeCache.txt") || fs::exists(path / kManifestFile)) {
             entry.disable_recursion_pending();
-        } else if (entry->is_regular_file() && (is_source_file(path) || is_build_file(path) || name.ends_with(".sh"))) {
+        } else if (entry->is_regular_file() &&
+                   (is_source_file(path) || is_build_file(path.lexically_relative(root)) || name.ends_with(".sh"))) {
             if (entry->file_size() > kLongestSource)
                 throw InputError("{}: a source is limited to {} MB", path.string(), kLongestSource >> 20);
             sources[path.lexically_relative(root)] = read_file(path);

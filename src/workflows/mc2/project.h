@@ -21,6 +21,7 @@ struct Config {
     bool exists = false;  ///< Without it, the program is not known to take a tileCnt or to check its result.
     int64_t ranks = 4;
     std::string kernel;
+    std::string command;  ///< As in Mc2Case.
     Sizes scan_shape = {2048, 8192, 3584};
     std::vector<int64_t> tile_counts = {1, 2, 4, 8, 16, 32};
     Sizes review_shape = {512, 4096, 3072};

@@ -131,6 +131,9 @@ Observed run_program(const Config& config, Evaluator& evaluator, Review& review)
         review.must_fix.push_back(phrase("the run on {} ranks fails: {}", "{} 个 rank 的运行失败：{}", config.ranks,
                                          worst.findings.empty() ? worst.cause : first_line(worst.cause)));
     }
+    if (!worst.ok() && timed.launches.empty() && config.command.empty())
+        review.notes.push_back(phrase("if the program is started in another way, give `command` in {}",
+                                      "如果程序的启动方式不同，请在 {} 中给出 `command`", kMc2ConfigFile));
     if (!config.exists)
         review.notes.push_back(phrase("without {}, precision is not checked", "没有 {}，未检查精度", kMc2ConfigFile));
     for (const npu::Finding& warning : warnings_of(timed.launches)) review.notes.push_back(verbatim(one_line(warning)));

@@ -8,9 +8,12 @@ CaseResults Runs::run(std::span<const Mc2Case> cases, bool are_timed) {
     std::vector<Case> all;
     for (Mc2Case each : cases) {
         each.is_timed = are_timed;
+        each.command = config_.command;
         all.push_back(each.to_case());
     }
-    CaseResults results = evaluator_.run_baseline(runs_of(all, are_timed ? Mode::timing : Mode::full));
+    // A command that is not told the mode checks its results in every run, so it needs them.
+    const bool skips_results = are_timed && (config_.command.empty() || contains(config_.command, "{mode}"));
+    CaseResults results = evaluator_.run_baseline(runs_of(all, skips_results ? Mode::timing : Mode::full));
     for (const CaseResult& result : results) {
         if (result.failure == Failure::build) throw OperatorError("the build failed: " + result.cause);
     }

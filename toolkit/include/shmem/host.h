@@ -47,7 +47,6 @@ struct aclshmemx_init_attr_t {
 };
 
 /// The virtual cores need no memory for their flags, and the ranks no connection.
-inline uint64_t util_get_ffts_config() { return 0; }
 inline int32_t aclshmemx_set_conf_store_tls(bool /*enable*/, const char* /*information*/, uint32_t /*length*/) {
     return ACLSHMEM_SUCCESS;
 }
@@ -59,6 +58,7 @@ int aclshmem_finalize();
 void* aclshmem_malloc(size_t size);
 void* aclshmem_align(size_t alignment, size_t size);
 void aclshmem_free(void* pointer);
+uint64_t util_get_ffts_config();
 
 // For the host and for kernels.
 int aclshmem_my_pe();

@@ -17,6 +17,4 @@ struct aclshmem_prof_pe_t {
     aclshmem_prof_block_t block_prof[ACLSHMEM_CYCLE_PROF_MAX_BLOCK];
 };
 
-inline void aclshmemx_get_prof(aclshmem_prof_pe_t** counters, bool /*prints*/) {
-    if (counters != nullptr) *counters = nullptr;
-}
+extern "C" void aclshmemx_get_prof(aclshmem_prof_pe_t** counters, bool prints);
