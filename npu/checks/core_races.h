@@ -28,7 +28,8 @@ public:
     enum class Role : uint8_t {
         access,
         write_back,  ///< Bytes that were stored at `stored_tick` left the cache only now.
-        old_copy,    ///< Bytes were taken from a line that was fetched when the core knew less.
+        old_copy,    ///< Bytes were taken from a line that was fetched when the core knew less, or stored to at
+                     ///< `stored_tick`.
     };
 
     struct Entry {

@@ -184,7 +184,13 @@ private:
     }
 
     void check_old_copy(const Entry& copy, Series writes, ByteRange bytes) {
-        const auto write = first_unknown(writes, copy.known_before);
+        auto write = first_unknown(writes, copy.known_before);
+        // A write that does not follow the store which left the copy is a plain race, or has the same value.
+        if (copy.stored_tick != 0) {
+            write = std::partition_point(write, writes.end(), [&](const Piece& piece) {
+                return !knows(piece.entry->knowledge, copy.actor, copy.access.pipe, copy.stored_tick);
+            });
+        }
         if (write == writes.end() || !is_known(*write->entry, copy.knowledge)) return;
         const Entry& writer = *write->entry;
         // A core's own writes are followed by its caches.

@@ -37,16 +37,17 @@ auto split_at(auto& copies, int64_t byte) {
 }
 
 /// Fills a gap that lies just before `next`.
-void fill(auto& copies, auto next, ByteRange gap, const Knowledge& known) {
+void fill(auto& copies, auto next, ByteRange gap, const auto& change) {
     if (gap.begin >= gap.end) return;
     if (next != copies.begin()) {
         auto& before = std::prev(next)->second;
-        if (before.end == gap.begin && before.known == known && !before.is_outdated) {
+        if (before.end == gap.begin && before.known == change.known && before.stored_tick == change.stored_tick &&
+            !before.is_outdated) {
             before.end = gap.end;
             return;
         }
     }
-    copies.insert(next, {gap.begin, {gap.end, known}});
+    copies.insert(next, {gap.begin, {gap.end, change.known, change.stored_tick}});
 }
 
 }  // namespace
@@ -78,8 +79,8 @@ void ThreadCache::apply(Copies& copies, const Change& change, ByteRange bytes) c
         const int64_t end = round_up(bytes.end, line_bytes());
         auto next = first_reaching(copies, at);
         for (; next != copies.end() && next->first < end; at = (next++)->second.end)
-            fill(copies, next, {at, next->first}, change.known);
-        return fill(copies, next, {at, end}, change.known);
+            fill(copies, next, {at, next->first}, change);
+        return fill(copies, next, {at, end}, change);
     }
     const auto first = split_at(copies, bytes.begin);
     const auto end = split_at(copies, bytes.end);
@@ -91,7 +92,7 @@ void ThreadCache::apply(Copies& copies, const Change& change, ByteRange bytes) c
         return;
     }
     copies.erase(first, end);
-    if (change.kind == Change::Kind::store) fill(copies, end, bytes, change.known);
+    if (change.kind == Change::Kind::store) fill(copies, end, bytes, change);
 }
 
 void ThreadCache::apply_changes(Buffer& buffer) const {
@@ -115,7 +116,8 @@ void ThreadCache::add(Buffer& buffer, Change change) const {
     if (change.kind == Change::Kind::fetch || change.kind == Change::Kind::store) buffer.note(change.known);
     Change* const last = buffer.changes.empty() ? nullptr : &buffer.changes.back();
     if (last != nullptr && last->kind == change.kind && last->known == change.known && last->site == change.site &&
-        last->scatter == nullptr && change.scatter == nullptr && last->bytes.absorb(change.bytes))
+        last->stored_tick == change.stored_tick && last->scatter == nullptr && change.scatter == nullptr &&
+        last->bytes.absorb(change.bytes))
         return;
     buffer.listed += 1 + (change.scatter != nullptr ? change.scatter->offsets.size() / kOffsetsPerChange : 0);
     buffer.changes.push_back(std::move(change));
@@ -146,6 +148,7 @@ void ThreadCache::check(const Copies& copies, const Allocation& allocation, Byte
                                                      allocation);
             entry.role = GlobalLog::Role::old_copy;
             entry.known_before = copy.known;
+            entry.stored_tick = copy.stored_tick;
             core_.run().log.add_cache_use(std::move(entry));
         }
     }
@@ -163,7 +166,10 @@ void ThreadCache::load(const Allocation& allocation, const Footprint& bytes, con
 }
 
 void ThreadCache::store(const Allocation& allocation, const Footprint& bytes) {
-    add(buffers_[allocation.index], {.kind = Change::Kind::store, .bytes = bytes, .known = core_.knowledge()});
+    add(buffers_[allocation.index], {.kind = Change::Kind::store,
+                                     .bytes = bytes,
+                                     .known = core_.knowledge(),
+                                     .stored_tick = core_.tick(Pipe::vec)});
 }
 
 void ThreadCache::forget(const Allocation& allocation, const Footprint& bytes) {

@@ -30,7 +30,8 @@ public:
 private:
     struct Copy {
         int64_t end = 0;
-        Knowledge known;  ///< When it was made.
+        Knowledge known;           ///< When it was made.
+        uint32_t stored_tick = 0;  ///< If a store has made it.
         const Site* overwrite = nullptr;
         bool is_outdated = false;
     };
@@ -45,6 +46,7 @@ private:
         SharedScatter scatter;
         Knowledge known;
         const Site* site = nullptr;
+        uint32_t stored_tick = 0;
     };
     /// Most kernels never load what may be old, so changes are only listed until one does.
     struct Buffer {
