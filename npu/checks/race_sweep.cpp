@@ -104,23 +104,31 @@ public:
     void visit(Series series) {
         const Entry& first = *series.front().entry;
         const Access& access = first.access;
+        if (!is_like_crowd(series)) compare(series, crowd_);
         compare(series, writes_);
         if (access.writes) compare(series, reads_);
         if (!access.atomic) compare(series, atomics_);
         (access.atomic ? atomics_ : access.writes ? writes_ : reads_).push_back(series);
+        if (writes_.size() <= kActorsOfWave) return;
+        // Thousands of blocks may store to one place. If each agrees with its neighbours, all do.
+        const auto earlier = writes_.end() - 1 - kActorsOfWave;
+        if (!is_same_store(series.front(), earlier->front()) || !(crowd_.empty() || is_like_crowd(series))) return;
+        crowd_.push_back(*earlier);
+        writes_.erase(earlier);
     }
 
     [[nodiscard]] bool looked_at_memory() const { return looked_at_memory_; }
 
 private:
+    [[nodiscard]] bool is_like_crowd(Series series) const {
+        return !crowd_.empty() && is_same_store(series.front(), crowd_.front().front());
+    }
+
     void compare(Series series, std::vector<Series>& open) {
         const Piece& piece = series.front();
         std::erase_if(open, [&](Series other) { return other.front().reach.end <= piece.reach.begin; });
-        for (size_t i = 0; i < open.size(); ++i) {
-            const Series other = open[i];
+        for (const Series other : open) {
             const Entry& entry = *other.front().entry;
-            // Thousands of blocks may store to one place. If each agrees with its neighbours, all do.
-            if (i + kActorsOfWave < open.size() && is_same_store(piece, other.front())) continue;
             if (entry.actor == piece.entry->actor) continue;
             if (entry.role == Role::access) {
                 compare_with_accesses(series, other);
@@ -273,6 +281,7 @@ private:
     bool looked_at_memory_ = false;
     std::vector<Series> reads_;
     std::vector<Series> writes_;
+    std::vector<Series> crowd_;  ///< Writes of the same bytes, which are not compared with further ones.
     std::vector<Series> atomics_;
 };
 

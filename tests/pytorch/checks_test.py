@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pytest
 import torch
 import torch_npu
-from conftest import HERE, findings
+from conftest import HERE, findings, start_afresh
 
 Twice = Callable[..., torch.Tensor]
 STORE_LINE = (HERE / "kernels/kernels.asc").read_text().split("// The store.")[0].count("\n") + 1
@@ -117,13 +117,14 @@ PICKS: dict[str, Callable[[torch.Tensor, int], torch.Tensor]] = {
 }
 
 
-@pytest.mark.parametrize("name", PICKS)
-def test_an_uninitialised_element_stays_so_when_it_is_picked(twice: Twice, name: str) -> None:
-    PICKS[name](half_defined(twice), 7).sum()
-    picked = PICKS[name](half_defined(twice), 8)
-    assert findings() == ""
-    picked.sum()
-    assert f"kernels.asc:{STORE_LINE}: uninitialized" in findings()
+def test_an_uninitialised_element_stays_so_when_it_is_picked(twice: Twice) -> None:
+    for name, pick in PICKS.items():
+        start_afresh()
+        pick(half_defined(twice), 7).sum()
+        picked = pick(half_defined(twice), 8)
+        assert findings() == "", name
+        picked.sum()
+        assert f"kernels.asc:{STORE_LINE}: uninitialized" in findings(), name
 
 
 def test_what_an_index_leaves_out_of_an_empty_tensor_stays_unwritten(twice: Twice) -> None:
@@ -143,44 +144,44 @@ def test_a_mask_must_be_defined() -> None:
     assert "uninitialized: aten::where is steered by a mask" in findings()
 
 
-@pytest.mark.parametrize("loaded", [64, 56])
-def test_only_the_padding_of_tiles_may_be_uninitialised(twice: Twice, loaded: int) -> None:
-    tiled = torch_npu.npu_format_cast(ones(64).view(4, 16), 29)
-    twice(ones(loaded), tiled, stored=256).cpu()
-    assert ("uninitialized" in findings()) == (loaded < 64)
+def test_only_the_padding_of_tiles_may_be_uninitialised(twice: Twice) -> None:
+    for loaded in (64, 56):
+        tiled = torch_npu.npu_format_cast(ones(64).view(4, 16), 29)
+        twice(ones(loaded), tiled, stored=256).cpu()
+        assert ("uninitialized" in findings()) == (loaded < 64)
 
 
-@pytest.mark.parametrize("waits", [True, False])
-def test_the_result_of_a_non_blocking_copy_is_read_after_a_wait(waits: bool) -> None:
-    result = ones(8).to("cpu", non_blocking=True)
-    if waits:
-        torch.npu.current_stream().synchronize()
-    assert result.tolist() == [1] * 8
-    assert ("race: aten::copy_ may still be running when host code" in findings()) != waits
+def test_the_result_of_a_non_blocking_copy_is_read_after_a_wait() -> None:
+    for waits in (True, False):
+        result = ones(8).to("cpu", non_blocking=True)
+        if waits:
+            torch.npu.current_stream().synchronize()
+        assert result.tolist() == [1] * 8
+        assert ("race: aten::copy_ may still be running when host code" in findings()) != waits
 
 
-@pytest.mark.parametrize("waits", [True, False])
-def test_the_pinned_source_of_a_non_blocking_copy_is_changed_after_a_wait(waits: bool) -> None:
-    source = torch.ones(1 << 16).pin_memory()
-    copy = source.to("npu", non_blocking=True)
-    assert source.sum() == 1 << 16 and findings() == ""
-    if waits:
-        copy.sum().item()
-    source.zero_()
-    assert ("race" in findings()) != waits
+def test_the_pinned_source_of_a_non_blocking_copy_is_changed_after_a_wait() -> None:
+    for waits in (True, False):
+        source = torch.ones(1 << 16).pin_memory()
+        copy = source.to("npu", non_blocking=True)
+        assert source.sum() == 1 << 16 and findings() == ""
+        if waits:
+            copy.sum().item()
+        source.zero_()
+        assert ("race" in findings()) != waits
 
 
-@pytest.mark.parametrize("waits", [True, False])
-def test_each_copy_into_one_pinned_tensor_needs_its_wait(waits: bool) -> None:
-    staging = torch.empty(8).pin_memory()
-    inputs, events = [ones(8), ones(8) * 2], [torch.npu.Event(), torch.npu.Event()]
-    for x, event in zip(inputs, events, strict=True):
-        staging.copy_(x, non_blocking=True)
-        event.record()
-    back = staging.to("npu", non_blocking=True)
-    events[waits].synchronize()
-    assert staging.tolist() == back.tolist() == [2] * 8
-    assert ("race" in findings()) != waits
+def test_each_copy_into_one_pinned_tensor_needs_its_wait() -> None:
+    for waits in (True, False):
+        staging = torch.empty(8).pin_memory()
+        inputs, events = [ones(8), ones(8) * 2], [torch.npu.Event(), torch.npu.Event()]
+        for x, event in zip(inputs, events, strict=True):
+            staging.copy_(x, non_blocking=True)
+            event.record()
+        back = staging.to("npu", non_blocking=True)
+        events[waits].synchronize()
+        assert staging.tolist() == back.tolist() == [2] * 8
+        assert ("race" in findings()) != waits
 
 
 def test_a_pinned_tensor_may_be_dropped_or_converted_during_its_copy() -> None:
@@ -191,18 +192,18 @@ def test_a_pinned_tensor_may_be_dropped_or_converted_during_its_copy() -> None:
     assert (total + converted).tolist() == [7] * 8
 
 
-@pytest.mark.parametrize("remedy", ["record_stream", "wait_stream", None])
-def test_a_tensor_that_another_stream_uses_is_not_reused(twice: Twice, remedy: str | None) -> None:
-    side, x = torch.npu.Stream(), ones(8)
-    side.wait_stream(torch.npu.current_stream())
-    with torch.npu.stream(side):
-        y = twice(x)
-    if remedy == "record_stream":
-        x.record_stream(side)
-    del x
-    if remedy == "wait_stream":
-        torch.npu.current_stream().wait_stream(side)
-    ones(8)
-    side.synchronize()
-    assert y.tolist() == [2] * 8
-    assert ("call record_stream" in findings()) == (remedy is None)
+def test_a_tensor_that_another_stream_uses_is_not_reused(twice: Twice) -> None:
+    for remedy in ("record_stream", "wait_stream", None):
+        side, x = torch.npu.Stream(), ones(8)
+        side.wait_stream(torch.npu.current_stream())
+        with torch.npu.stream(side):
+            y = twice(x)
+        if remedy == "record_stream":
+            x.record_stream(side)
+        del x
+        if remedy == "wait_stream":
+            torch.npu.current_stream().wait_stream(side)
+        ones(8)
+        side.synchronize()
+        assert y.tolist() == [2] * 8
+        assert ("call record_stream" in findings()) == (remedy is None)

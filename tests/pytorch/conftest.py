@@ -18,6 +18,11 @@ def findings() -> str:
     return str(runtime.asctune_test_findings().decode())
 
 
+def start_afresh() -> None:
+    """As between two tests: a fault that has been reported is reported again."""
+    ctypes.CDLL("libascendcl.so").asctune_begin_test()
+
+
 def run(*words: object, folder: Path, status: int = 0) -> str:
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
     done = subprocess.run(list(map(str, words)), cwd=folder, env=environment, text=True, capture_output=True)

@@ -39,7 +39,7 @@ SmallSetVector<const BasicBlock*, 8> blocks_needing(const Instruction& value, co
         const auto* merge = dyn_cast<PHINode>(user);
         if (!of_checks.contains(user)) need(merge != nullptr ? merge->getIncomingBlock(use) : user->getParent());
     }
-    for (size_t i = 0; i < blocks.size(); ++i) for_each(predecessors(blocks[i]), need);
+    for (size_t done = 0; done < blocks.size();) for_each(predecessors(blocks[done++]), need);
     return blocks;
 }
 
