@@ -239,6 +239,7 @@ void ThreadBlock::run(const ThreadProgram& program, const void* arguments, Dimen
     program.step(arguments, &context, 0, 0, 0);
     timing_.begin(core_.chip(), take_cache());
 
+    core_.thread_cache.begin_function();
     core_.runs_threads = true;
     for (bool has_run = true; has_run || release_barrier();) {
         has_run = false;
@@ -249,6 +250,7 @@ void ThreadBlock::run(const ThreadProgram& program, const void* arguments, Dimen
     core_.run().fruitless_polls = 0;
     asctune_running.site = site_;
     memory.finish();
+    core_.thread_cache.end_function();
     emit_time();
     ++core_.run().counters.vector_calls;
     core_.fusion = {};

@@ -54,6 +54,12 @@ void fill(auto& copies, auto next, ByteRange gap, const auto& change) {
 
 int64_t ThreadCache::line_bytes() const { return core_.chip().simt.line_bytes; }
 
+ThreadCache::Buffer& ThreadCache::buffer_of(const Allocation& allocation) {
+    Buffer& buffer = buffers_[allocation.index];
+    if (allocation.share.is_symmetric()) buffer.symmetric = &allocation;
+    return buffer;
+}
+
 void ThreadCache::Buffer::note(const Knowledge& known) {
     if (!common) common = known;
     is_mixed |= *common != known;
@@ -68,8 +74,10 @@ void ThreadCache::fetch_early(Buffer& buffer, const Allocation& allocation, cons
     uint64_t* const words = buffer.early_lines.data();
     for_each_run(bytes, scatter, [=](ByteRange run) {
         const auto last = static_cast<uint64_t>(run.end - 1) >> shift;
-        for (auto line = static_cast<uint64_t>(run.begin) >> shift; line <= last; ++line)
-            words[line / kLinesOfWord] |= uint64_t{1} << line % kLinesOfWord;
+        auto line = static_cast<uint64_t>(run.begin) >> shift;
+        for (; line / kLinesOfWord < last / kLinesOfWord; line = (line / kLinesOfWord + 1) * kLinesOfWord)
+            words[line / kLinesOfWord] |= UINT64_MAX << line % kLinesOfWord;
+        words[line / kLinesOfWord] |= UINT64_MAX >> (kLinesOfWord - 1 - (last - line)) << line % kLinesOfWord;
     });
 }
 
@@ -86,7 +94,7 @@ void ThreadCache::apply(Copies& copies, const Change& change, ByteRange bytes) c
     const auto end = split_at(copies, bytes.end);
     if (change.kind == Change::Kind::overwrite) {
         for (auto& [begin, copy] : std::ranges::subrange(first, end)) {
-            copy.overwrite = change.site;
+            if (change.site != nullptr) copy.overwrite = change.site;
             copy.is_outdated = true;
         }
         return;
@@ -129,11 +137,12 @@ void ThreadCache::check(const Copies& copies, const Allocation& allocation, Byte
         const auto& [begin, copy] = *next;
         const ByteRange shared{std::max(begin, bytes.begin), std::min(copy.end, bytes.end)};
         if (copy.is_outdated) {
-            Finding& finding = core_.report(
-                FindingKind::race,
-                fmt::format("a thread may load old bytes from its data cache, which does not see the write at {}",
-                            brief(copy.overwrite)),
-                kStaleThreadLoadFix);
+            Finding& finding =
+                core_.report(FindingKind::race,
+                             fmt::format("a thread may load old bytes from its data cache, which does not see {}",
+                                         copy.overwrite != nullptr ? "the write at " + brief(copy.overwrite)
+                                                                   : "what another rank or core writes"),
+                             kStaleThreadLoadFix);
             finding.other = Location::of(copy.overwrite);
             finding.pipe = name_of(Pipe::vec);
             finding.buffer = allocation.name();
@@ -155,7 +164,7 @@ void ThreadCache::check(const Copies& copies, const Allocation& allocation, Byte
 }
 
 void ThreadCache::load(const Allocation& allocation, const Footprint& bytes, const SharedScatter& scatter) {
-    Buffer& buffer = buffers_[allocation.index];
+    Buffer& buffer = buffer_of(allocation);
     if (!allocation.is_written_in_launch && buffer.changes.empty() && buffer.copies.empty())
         return fetch_early(buffer, allocation, bytes, scatter.get());
     if (buffer.is_mixed || (buffer.common && *buffer.common != core_.knowledge())) {
@@ -166,10 +175,10 @@ void ThreadCache::load(const Allocation& allocation, const Footprint& bytes, con
 }
 
 void ThreadCache::store(const Allocation& allocation, const Footprint& bytes) {
-    add(buffers_[allocation.index], {.kind = Change::Kind::store,
-                                     .bytes = bytes,
-                                     .known = core_.knowledge(),
-                                     .stored_tick = core_.tick(Pipe::vec)});
+    add(buffer_of(allocation), {.kind = Change::Kind::store,
+                                .bytes = bytes,
+                                .known = core_.knowledge(),
+                                .stored_tick = core_.tick(Pipe::vec)});
 }
 
 void ThreadCache::forget(const Allocation& allocation, const Footprint& bytes) {
@@ -179,6 +188,31 @@ void ThreadCache::forget(const Allocation& allocation, const Footprint& bytes) {
 
 void ThreadCache::drop_line(const Allocation& allocation, int64_t offset) {
     forget(allocation, {offset & -line_bytes(), line_bytes()});
+}
+
+void ThreadCache::end_function() {
+    for (auto& [index, buffer] : buffers_) {
+        if (buffer.symmetric == nullptr) continue;
+        apply_changes(buffer);
+        const std::byte* const memory = buffer.symmetric->memory.data();
+        for (const auto& [begin, copy] : buffer.copies) {
+            const int64_t end = std::min(copy.end, buffer.symmetric->bytes);
+            if (begin < end) buffer.images.emplace_back(begin, std::vector(memory + begin, memory + end));
+        }
+    }
+}
+
+void ThreadCache::begin_function() {
+    for (auto& [index, buffer] : buffers_) {
+        for (const auto& [begin, image] : std::exchange(buffer.images, {})) {
+            const std::byte* const memory = buffer.symmetric->memory.data() + begin;
+            if (std::memcmp(memory, image.data(), image.size()) == 0) continue;
+            buffer.is_mixed = true;
+            for (int64_t at = 0; at < std::ssize(image); ++at) {
+                if (memory[at] != image[at]) add(buffer, {Change::Kind::overwrite, {begin + at, 1}});
+            }
+        }
+    }
 }
 
 void ThreadCache::outdate(const Access& write) {

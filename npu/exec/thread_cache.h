@@ -27,6 +27,11 @@ public:
     void drop_line(const Allocation& allocation, int64_t offset);
     void drop_all() { buffers_.clear(); }
 
+    /// Other ranks' writes land between SIMT functions and leave no log here, so they are known by the bytes they
+    /// change.
+    void end_function();
+    void begin_function();
+
 private:
     struct Copy {
         int64_t end = 0;
@@ -54,13 +59,16 @@ private:
         std::vector<Change> changes;
         size_t listed = 0;
         Copies copies;
-        std::optional<Knowledge> common;  ///< What was known at every change,
-        bool is_mixed = false;            ///< unless that differs or another pipe has written.
+        const Allocation* symmetric = nullptr;
+        std::vector<std::pair<int64_t, std::vector<std::byte>>> images;  ///< What its copies held, between functions.
+        std::optional<Knowledge> common;                                 ///< What was known at every change,
+        bool is_mixed = false;  ///< unless that differs or another pipe has written.
 
         void note(const Knowledge& known);
     };
 
     [[nodiscard]] int64_t line_bytes() const;
+    Buffer& buffer_of(const Allocation& allocation);
     void fetch_early(Buffer& buffer, const Allocation& allocation, const Footprint& bytes,
                      const Scatter* scatter) const;
     void add(Buffer& buffer, Change change) const;
