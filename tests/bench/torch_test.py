@@ -94,7 +94,9 @@ class Goldens(ScratchTest):
         self.write("wide.csv", 'input_shape,dtype\n"[[30, 9]]",int64\n')
         operator = self.folder / "op/op_kernel/operator.h"
         operator.write_text(operator.read_text().replace("args.output({x.shape[0], x.shape[1]}", "args.output({30}"))
-        operator.write_text(operator.read_text().replace("x.shape[0] * x.shape[1]", "30").replace("x.shape[1] * x.shape[0]", "30"))
+        operator.write_text(
+            operator.read_text().replace("x.shape[0] * x.shape[1]", "30").replace("x.shape[1] * x.shape[0]", "30")
+        )
         self.assertIn("do not point at", self.asctune("verify op --task task --cases wide.csv", status=1))
 
     def test_a_failing_golden_is_bad_input(self) -> None:
@@ -135,9 +137,17 @@ class Tracing(ScratchTest):
         bodies = ["x.topk(5).values", "x.topk(3, 0, largest=False).indices", "x.sort(1).values", "x.argmin(0)"]
         bodies += ["x.abs().cumsum(1)", "x.cummax(0).indices", f"x.gather(1, {picks})", f"x[{picks}[0]]"]
         bodies += [f"x.abs().scatter_add(0, {picks}, x.abs())", f"x.scatter_reduce(1, {picks}, x, 'amax')"]
-        bodies += ["torch.cat([x[:, :7], x.flip(1)], 1)", "F.pad(x, (2, 1, 0, 3), value=4)", "x.var(0)", "(x > 0).sum()"]
+        bodies += [
+            "torch.cat([x[:, :7], x.flip(1)], 1)",
+            "F.pad(x, (2, 1, 0, 3), value=4)",
+            "x.var(0)",
+            "(x > 0).sum()",
+        ]
         bodies += ["(lambda y: (y[:, ::2].mul_(2), y[3].zero_(), y)[2])(x.clone())", "x.to(torch.int8) * 50"]
-        bodies += ["F.interpolate(x.abs()[None, None], (9, 70), mode='bilinear')", "F.adaptive_avg_pool2d(x.abs()[None], (5, 7))"]
+        bodies += [
+            "F.interpolate(x.abs()[None, None], (9, 70), mode='bilinear')",
+            "F.adaptive_avg_pool2d(x.abs()[None], (5, 7))",
+        ]
         bodies += ["F.group_norm(x.view(2, 12, 50), 3) + 9", f"F.cross_entropy(x, {picks}[:, 0])"]
         for chip in ("Ascend950PR", "Ascend910B1"):
             self.check(bodies, chip)

@@ -68,12 +68,16 @@ def normalised(x: Tensor, dims: int, eps: Any, centres: bool) -> Tensor:
 def affine(x: Tensor, weight: Tensor | None, bias: Tensor | None, trailing: int = 0) -> Tensor:
     for operand, op in ((weight, "mul"), (bias, "add")):
         if operand is not None:
-            require(operand.shape == x.shape[x.rank - trailing - operand.rank : x.rank - trailing], "a weight does not fit")
+            require(
+                operand.shape == x.shape[x.rank - trailing - operand.rank : x.rank - trailing], "a weight does not fit"
+            )
             x = elementwise(functools.partial(node, op), x, t.reshape(operand, operand.shape + [1] * trailing))
     return x
 
 
-def layer_norm(x: Tensor, shape: Sequence[Any], weight: Any = None, bias: Any = None, eps: Any = 1e-5, *_: Any) -> Tensor:
+def layer_norm(
+    x: Tensor, shape: Sequence[Any], weight: Any = None, bias: Any = None, eps: Any = 1e-5, *_: Any
+) -> Tensor:
     return affine(normalised(x, len(shape), eps, True), weight, bias)
 
 
@@ -82,8 +86,18 @@ def rms_norm(x: Tensor, shape: Sequence[Any], weight: Any = None, eps: Any = Non
 
 
 def group_norm(x: Tensor, groups: Any, weight: Any = None, bias: Any = None, eps: Any = 1e-5, *_: Any) -> Tensor:
-    grouped = t.reshape(x, [x.shape[0], groups, x.shape[1] // groups, *x.shape[2:]])
-    return affine(t.reshape(normalised(grouped, x.rank - 1, eps, True), x.shape), weight, bias, x.rank - 2)
+    """As PyTorch's kernel does, it folds the statistics into a scale and a shift for each channel."""
+    size = x.shape[1] // groups
+    grouped, places = t.reshape(x, [x.shape[0], groups, size, *x.shape[2:]]), list(range(2, x.rank + 1))
+    centre, spread = t.mean(grouped, places), t.variance(grouped, places, 0, False)
+    require(all(each is None or each.shape == [x.shape[1]] for each in (weight, bias)), "a weight does not fit")
+
+    def element(i: list[Any]) -> Any:
+        group = [i[0], i[1] // size]
+        scale = 1 / node("sqrt", spread.at(group) + eps) * (1 if weight is None else weight.at([i[1]]))
+        return x.at(i) * scale + ((0.0 if bias is None else bias.at([i[1]])) - centre.at(group) * scale)
+
+    return Tensor(x.shape, x.dtype, element)
 
 
 def sort(x: Tensor, dim: Any = -1, descending: bool = False, *, stable: Any = None) -> tuple[Tensor, Tensor]:
@@ -107,8 +121,18 @@ def chunk(x: Tensor, chunks: int, dim: Any = 0) -> list[Tensor]:
     return split(x, (whole + chunks - 1) // chunks, dim)
 
 
-def scatter(x: Tensor, dim: Any, index: Tensor, src: Any, reduce: str = "replace", *, include_self: bool = True) -> Tensor:
-    combines = {"replace": "replace", "add": "add", "sum": "add", "multiply": "mul", "prod": "mul", "amin": "min", "amax": "max"}
+def scatter(
+    x: Tensor, dim: Any, index: Tensor, src: Any, reduce: str = "replace", *, include_self: bool = True
+) -> Tensor:
+    combines = {
+        "replace": "replace",
+        "add": "add",
+        "sum": "add",
+        "multiply": "mul",
+        "prod": "mul",
+        "amin": "min",
+        "amax": "max",
+    }
     if reduce not in combines or not include_self:
         raise Untraceable(f"it scatters with `{reduce}`" + ("" if include_self else ", without the old values"))
     place = x.axis(dim)
@@ -138,7 +162,13 @@ def constant_pad(x: Tensor, margins: Sequence[Any], fill: Any = 0) -> Tensor:
 def window_sum(extents: Sequence[Any], counts: Sequence[Any], term: Callable[[list[Any]], Any]) -> Any:
     if not extents:
         return term([])
-    return bound("reduce", "add", extents[0], lambda first: window_sum(extents[1:], counts[1:], lambda rest: term([first, *rest])), counts[0])
+    return bound(
+        "reduce",
+        "add",
+        extents[0],
+        lambda first: window_sum(extents[1:], counts[1:], lambda rest: term([first, *rest])),
+        counts[0],
+    )
 
 
 def adaptive_avg_pool(x: Tensor, output_size: Sequence[Any]) -> Tensor:
@@ -153,12 +183,24 @@ def adaptive_avg_pool(x: Tensor, output_size: Sequence[Any]) -> Tensor:
         ends = [((at + 1) * size + parts - 1) // parts for at, (size, parts) in zip(i[outer:], pairs, strict=True)]
         counts = [end - start for start, end in zip(starts, ends, strict=True)]
         longest = [size // parts + 2 for size, parts in pairs]
-        return window_sum(longest, counts, lambda steps: x.at(i[:outer] + list(map(sum, zip(starts, steps, strict=True))))) / product(counts)
+        return window_sum(
+            longest, counts, lambda steps: x.at(i[:outer] + list(map(sum, zip(starts, steps, strict=True))))
+        ) / product(counts)
 
     return Tensor([*x.shape[:outer], *output_size], x.dtype, element)
 
 
-def convolution(x: Tensor, weight: Tensor, bias: Any, stride: Any, padding: Any, dilation: Any, transposed: bool, _: Any, groups: Any) -> Tensor:
+def convolution(
+    x: Tensor,
+    weight: Tensor,
+    bias: Any,
+    stride: Any,
+    padding: Any,
+    dilation: Any,
+    transposed: bool,
+    _: Any,
+    groups: Any,
+) -> Tensor:
     if transposed or not (weight.shape[1] == 1 and weight.shape[0] == groups):
         raise Untraceable("a convolution across channels needs the matrix unit")
     dims = x.rank - 2
@@ -193,7 +235,9 @@ def grid_sample(x: Tensor, grid: Tensor, interpolation: Any, padding: Any, align
     if int(interpolation) > 1:
         raise Untraceable("it samples with bicubic interpolation")
     sizes = x.shape[2:]
-    require(grid.shape[-1] == len(sizes) and grid.shape[0] == x.shape[0] and product(sizes) >= 1, "the grid does not fit")
+    require(
+        grid.shape[-1] == len(sizes) and grid.shape[0] == x.shape[0] and product(sizes) >= 1, "the grid does not fit"
+    )
 
     def element(i: list[Any]) -> Any:
         choices = []
@@ -205,7 +249,9 @@ def grid_sample(x: Tensor, grid: Tensor, interpolation: Any, padding: Any, align
         terms = []
         for corner in itertools.product(*choices):
             inside = [clamped(index, 0, size - 1) for (index, _), size in zip(corner, sizes, strict=True)]
-            is_inside = functools.reduce(lambda a, b: a & b, (at == index for at, (index, _) in zip(inside, corner, strict=True)))
+            is_inside = functools.reduce(
+                lambda a, b: a & b, (at == index for at, (index, _) in zip(inside, corner, strict=True))
+            )
             terms.append(select(is_inside, x.at([*i[:2], *inside]) * product(weight for _, weight in corner), 0.0))
         return sum(terms)
 
@@ -295,7 +341,11 @@ LOWERINGS: dict[str, Callable[..., Any]] = {
     **{"linalg_vector_norm": vector_norm, "layer_norm": layer_norm, "rms_norm": rms_norm, "group_norm": group_norm},
     **{"gather": lambda x, dim, index, sparse_grad=False: t.gather(x, dim, index), "index_select": index_select},
     **{"scatter_add": functools.partial(scatter, reduce="add"), "index_add": index_add, "convolution": convolution},
-    **{"index_put": lambda x, indices, values, adds=False: t.with_indexed(x, indices, values, "add" if adds else "replace")},
+    **{
+        "index_put": lambda x, indices, values, adds=False: t.with_indexed(
+            x, indices, values, "add" if adds else "replace"
+        )
+    },
     **{"embedding": lambda weight, indices, *_: weight.view(*t.indexing(weight, [indices]))},
     **{"slice_scatter": lambda x, src, dim=0, *span: t.with_slice(x, src, dim, *span), "select_scatter": with_picked},
     **{f"bitwise_{name}": functools.partial(bitwise, op) for name, op in (("and", "both"), ("or", "either"))},
@@ -307,11 +357,17 @@ WRITES_THROUGH: dict[str, Callable[..., Tensor]] = {
     "slice": LOWERINGS["slice_scatter"],
     "select": with_picked,
     "transpose": lambda x, part, a, b: t.swap(part, a, b),
+    "permute": lambda x, part, dims: t.permute(part, sorted(range(x.rank), key=lambda place: x.axis(dims[place]))),
     **dict.fromkeys(("alias", "detach", "view", "unsqueeze", "squeeze"), lambda x, part, *_: t.reshape(part, x.shape)),
 }
 
 OBSTACLES = {
-    **dict.fromkeys(("mm", "bmm", "addmm", "baddbmm", "mv", "dot", "_int_mm"), "a product of matrices needs the matrix unit"),
-    **dict.fromkeys(("nonzero", "masked_select", "_unique2", "unique_dim", "unique_consecutive", "repeat_interleave"), "the size of a result depends on the data"),
+    **dict.fromkeys(
+        ("mm", "bmm", "addmm", "baddbmm", "mv", "dot", "_int_mm"), "a product of matrices needs the matrix unit"
+    ),
+    **dict.fromkeys(
+        ("nonzero", "masked_select", "_unique2", "unique_dim", "unique_consecutive", "repeat_interleave"),
+        "the size of a result depends on the data",
+    ),
     "_local_scalar_dense": "Python reads a number from the data",
 }

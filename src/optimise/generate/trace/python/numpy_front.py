@@ -15,7 +15,14 @@ from functions import ELEMENTWISE, OVERFLOWING, clamp
 from values import Untraceable, Value, convert, node, product, select, value
 
 # numpy's names where PyTorch has others.
-UFUNCS = {"subtract": "sub", "multiply": "mul", "divide": "div", "true_divide": "div", "negative": "neg", "power": "pow"}
+UFUNCS = {
+    "subtract": "sub",
+    "multiply": "mul",
+    "divide": "div",
+    "true_divide": "div",
+    "negative": "neg",
+    "power": "pow",
+}
 UFUNCS |= {"absolute": "abs", "fabs": "abs", "rint": "round", "less": "lt", "less_equal": "le", "greater": "gt"}
 UFUNCS |= {"greater_equal": "ge", "equal": "eq", "not_equal": "ne", "expit": "sigmoid"}
 ON_TRUTHS = {"bitwise_and": "logical_and", "bitwise_or": "logical_or", "invert": "logical_not"}
@@ -32,7 +39,13 @@ def tensor_of(given: Any) -> Any:
 
 def sample_of(given: Any) -> Any:
     """Something of the same type, from which numpy tells the type of a result."""
-    return np.ones(1, given.dtype) if isinstance(given, (Array, np.ndarray)) else given.example if isinstance(given, Value) else given
+    return (
+        np.ones(1, given.dtype)
+        if isinstance(given, (Array, np.ndarray))
+        else given.example
+        if isinstance(given, Value)
+        else given
+    )
 
 
 def shape_of(*sizes: Any) -> list[Any]:
@@ -45,7 +58,9 @@ def apply_ufunc(self: Any, ufunc: Any, method: str, *inputs: Any, **options: Any
     name = (UFUNCS | ON_TRUTHS if dtype == "bool" else UFUNCS).get(ufunc.__name__, ufunc.__name__)
     targets = options.pop("out", ())
     if method != "__call__" or options or name not in ELEMENTWISE:
-        raise Untraceable(f"the generator has no numpy.{ufunc.__name__}" + ("" if method == "__call__" else f".{method}"))
+        raise Untraceable(
+            f"the generator has no numpy.{ufunc.__name__}" + ("" if method == "__call__" else f".{method}")
+        )
     operands = [tensor_of(each) for each in inputs]
     if not any(isinstance(each, t.Tensor) for each in operands):
         return ELEMENTWISE[name](*map(value, operands))
@@ -115,11 +130,16 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{f"arg{name}": reduction(name, "arg", "int64") for name in ("max", "min")},
     "mean": lambda a, axis=None, keepdims=False: t.cast(t.mean(a.tensor, axis, keepdims), "float64"),
     "var": lambda a, axis=None, ddof=0, keepdims=False: t.variance(a.tensor, axis, ddof, keepdims),
-    **{"cumsum": lambda a, axis: t.scan("add", a.tensor, axis), "cumprod": lambda a, axis: t.scan("mul", a.tensor, axis)},
+    **{
+        "cumsum": lambda a, axis: t.scan("add", a.tensor, axis),
+        "cumprod": lambda a, axis: t.scan("mul", a.tensor, axis),
+    },
     "sort": lambda a, axis=-1, kind=None: t.elementwise(lambda v: -v, t.largest((-a).tensor, axis)[0]),
     **{"argsort": argsort, "take_along_axis": take_along_axis, "split": split, "repeat": repeat},
     "where": lambda condition, a, b: promoted(select, a, b, leading=[condition]),
-    "clip": lambda a, low=None, high=None: promoted(clamp, a, -math.inf if low is None else low, math.inf if high is None else high),
+    "clip": lambda a, low=None, high=None: promoted(
+        clamp, a, -math.inf if low is None else low, math.inf if high is None else high
+    ),
     **dict.fromkeys(("round", "around"), lambda a: np.rint(a).tensor if a.dtype.kind == "f" else a.tensor),
     "reshape": lambda a, *shape: t.reshape(a.tensor, shape_of(*shape)),
     **dict.fromkeys(("ravel", "flatten"), lambda a: t.reshape(a.tensor, [-1])),
@@ -130,7 +150,9 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "flip": lambda a, axis=None: t.flip(a.tensor, t.dims_of(a.tensor, axis)),
     "broadcast_to": lambda a, shape: t.expand(a.tensor, shape_of(shape)),
     "tile": lambda a, reps: t.repeat(a.tensor, shape_of(reps)),
-    "take": lambda a, indices, axis: a.tensor.view(*t.indexing(a.tensor, [None] * a.tensor.axis(axis) + [tensor_of(indices)])),
+    "take": lambda a, indices, axis: a.tensor.view(
+        *t.indexing(a.tensor, [None] * a.tensor.axis(axis) + [tensor_of(indices)])
+    ),
     "concatenate": lambda arrays, axis=0: t.concatenate([tensor_of(each) for each in arrays], axis),
     "stack": lambda arrays, axis=0: t.concatenate([t.unsqueeze(tensor_of(each), axis) for each in arrays], axis),
     **{"zeros_like": like(0), "empty_like": like(0), "ones_like": like(1), "copy": lambda a: a.tensor},
@@ -200,12 +222,18 @@ class Array(np.lib.mixins.NDArrayOperatorsMixin):
                 x = t.unsqueeze(x, dim)
             elif isinstance(part, slice):
                 reverses = part.start is None and part.stop is None and isinstance(part.step, int) and part.step == -1
-                x = t.flip(x, [dim]) if reverses else t.sliced(x, dim, part.start, part.stop, 1 if part.step is None else part.step)
+                x = (
+                    t.flip(x, [dim])
+                    if reverses
+                    else t.sliced(x, dim, part.start, part.stop, 1 if part.step is None else part.step)
+                )
             elif not has_arrays:
                 x = t.pick(x, dim, part)
                 continue
             is_index = part is not None and not isinstance(part, slice)
-            arrays.append((tensor_of(part) if np.ndim(sample_of(part)) else t.full([], part, "int64")) if is_index else None)
+            arrays.append(
+                (tensor_of(part) if np.ndim(sample_of(part)) else t.full([], part, "int64")) if is_index else None
+            )
         return Array(x.view(*t.indexing(x, arrays))) if has_arrays else Array(x, self)
 
     def __setitem__(self, key: Any, given: Any) -> None:
@@ -240,7 +268,11 @@ def filled(shape: Any, fill: Any, dtype: Any = "float64") -> Array:
 
 
 def unchanged(plain: Any) -> Any:
-    return lambda a, dtype=None: (a if dtype is None else a.astype(dtype)) if isinstance(a, Array) else plain(a, dtype=dtype)
+    return (
+        lambda a, dtype=None: (a if dtype is None else a.astype(dtype))
+        if isinstance(a, Array)
+        else plain(a, dtype=dtype)
+    )
 
 
 class Numpy:
@@ -274,7 +306,10 @@ class Front:
     def adapt(self, names: dict[str, Any]) -> None:
         """Changes the modules that the function's file has imported."""
         own = {name: functools.partial(node, op) for name, op in (("sqrt", "sqrt"), ("exp", "exp"), ("pow", "pow"))}
-        symbolic = {name: lambda *numbers, call=call: call(*(convert("real", each) for each in numbers)) for name, call in own.items()}
+        symbolic = {
+            name: lambda *numbers, call=call: call(*(convert("real", each) for each in numbers))
+            for name, call in own.items()
+        }
         for name, module in list(names.items()):
             if module is np or module is math:
                 names[name] = Numpy() if module is np else types.SimpleNamespace(**{**vars(math), **symbolic})

@@ -241,7 +241,8 @@ def with_slice(x: Tensor, part: Tensor, dim: Any, start: Any = None, end: Any = 
     first, length = span_of(size, start, end, step)
     if length is size:
         return part
-    require(length >= 1, "an empty slice is assigned to")
+    if length == 0:
+        return x
     reaches_end = step.is_number and first.is_number and first < step and length * step == size
 
     def element(i: list[Any]) -> Any:
@@ -313,7 +314,9 @@ def pad(x: Tensor, margins: Sequence[tuple[Any, Any]], fill: Any) -> Tensor:
         return select(is_inside, x.at(source), fill)
 
     require(product(x.shape) >= 1, "an empty tensor is padded")
-    return Tensor([size + before + after for size, (before, after) in zip(x.shape, margins, strict=True)], x.dtype, element)
+    return Tensor(
+        [size + before + after for size, (before, after) in zip(x.shape, margins, strict=True)], x.dtype, element
+    )
 
 
 def dims_of(x: Tensor, dims: Any) -> list[int]:
@@ -344,7 +347,9 @@ def count_of(x: Tensor, dims: Any) -> Any:
 
 
 def mean(x: Tensor, dims: Any = None, keeps_dims: bool = False) -> Tensor:
-    return elementwise(lambda total: total * (1 / count_of(x, dims)), reduce("add", cast(x, "float32"), dims, keeps_dims))
+    return elementwise(
+        lambda total: total * (1 / count_of(x, dims)), reduce("add", cast(x, "float32"), dims, keeps_dims)
+    )
 
 
 def variance(x: Tensor, dims: Any, correction: Any, keeps_dims: bool) -> Tensor:
@@ -380,14 +385,18 @@ def smallest(x: Tensor, dim: Any, count: Any = None) -> tuple[Tensor, Tensor]:
         return elementwise(mirror, values), indices
     # NaN takes the place of infinity, and that moves up to the next float.
     most = float.fromhex("0x1.fffffep127")
-    indices = largest(elementwise(lambda v: select(node("ne", v, v), -math.inf, node("max", -v, -most)), x), dim, count)[1]
+    indices = largest(
+        elementwise(lambda v: select(node("ne", v, v), -math.inf, node("max", -v, -most)), x), dim, count
+    )[1]
     return gather(x, dim, indices), indices
 
 
 def gather(x: Tensor, dim: Any, index: Tensor) -> Tensor:
     place = x.axis(dim)
     require(index.rank == x.rank, "an index has another rank than its tensor")
-    require(all(d == place or index.shape[d] <= x.shape[d] for d in range(x.rank)), "an index is larger than its tensor")
+    require(
+        all(d == place or index.shape[d] <= x.shape[d] for d in range(x.rank)), "an index is larger than its tensor"
+    )
     return x.view(index.shape, lambda i: replaced(i, place, index.at(i)))
 
 
@@ -407,7 +416,10 @@ def indexing(x: Tensor, indices: Sequence[Tensor | None]) -> tuple[list[Any], Ca
 
     def source(i: list[Any]) -> list[Any]:
         own, rest = i[start : start + len(picked)], iter(i[:start] + i[start + len(picked) :])
-        return [from_the_end(broadcast_at(given[d], picked, own), x.shape[d]) if d in given else next(rest) for d in range(x.rank)]
+        return [
+            from_the_end(broadcast_at(given[d], picked, own), x.shape[d]) if d in given else next(rest)
+            for d in range(x.rank)
+        ]
 
     kept = [x.shape[place] for place in others]
     return [*kept[:start], *picked, *kept[start:]], source

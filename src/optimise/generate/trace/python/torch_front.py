@@ -116,7 +116,9 @@ class Front:
             # The reference runs in doubles, where a cast back to an input's type loses nothing.
             narrows = name in ("_to_copy", "copy") and all(dtype != each["dtype"] for each in Trace.current.tensors)
         else:
-            narrows = name in OVERFLOWING or (name in ("_to_copy", "copy") and old != dtype and t.kind_of(old) in ("integer", "wide"))
+            narrows = name in OVERFLOWING or (
+                name in ("_to_copy", "copy") and old != dtype and t.kind_of(old) in ("integer", "wide")
+            )
         return t.cast(result, dtype, narrows)
 
     def lower(self, name: str, function: Any, args: Any, kwargs: Any) -> Any:
@@ -129,7 +131,9 @@ class Front:
 
             def element(*values: Any) -> Any:
                 own = iter(values)
-                return ELEMENTWISE[name](*(x if x is None or isinstance(x, str) else next(own) for x in operands), **options)
+                return ELEMENTWISE[name](
+                    *(x if x is None or isinstance(x, str) else next(own) for x in operands), **options
+                )
 
             results: Any = t.elementwise(element, *present)
         else:
@@ -214,13 +218,27 @@ class Functions(TorchFunctionMode):  # type: ignore[misc]
             given = [list(each) if isinstance(each, torch.Size) else each for each in call.args]
             with torch.utils._python_dispatch._disable_current_modes():
                 return self.front.run(name, lambda x, *_: x, given, {})
-        if name == "interpolate" and kwargs.get("mode", "").endswith("linear") and not (kwargs["antialias"] or kwargs["recompute_scale_factor"]):
+        if (
+            name == "interpolate"
+            and kwargs.get("mode", "").endswith("linear")
+            and not (kwargs["antialias"] or kwargs["recompute_scale_factor"])
+        ):
             dims = args[0].dim() - 2
-            size, scale = ([given] * dims if isinstance(given, (int, float, *SYMBOLIC)) else given for given in (kwargs["size"], kwargs["scale_factor"]))
+            size, scale = (
+                [given] * dims if isinstance(given, (int, float, *SYMBOLIC)) else given
+                for given in (kwargs["size"], kwargs["scale_factor"])
+            )
             upsample = getattr(torch.ops.aten, f"upsample_{kwargs['mode']}{dims}d").vec
-            return self.front.run("interpolate", upsample, (args[0], size and list(size), bool(kwargs["align_corners"]), scale and list(scale)), {})
+            return self.front.run(
+                "interpolate",
+                upsample,
+                (args[0], size and list(size), bool(kwargs["align_corners"]), scale and list(scale)),
+                {},
+            )
         if name == "chunk":
-            return self.front.run(name, function, (*args, *(kwargs[key] for key in ("chunks", "dim") if key in kwargs)), {}, True)
+            return self.front.run(
+                name, function, (*args, *(kwargs[key] for key in ("chunks", "dim") if key in kwargs)), {}, True
+            )
         if name in ("tensor", "as_tensor") and isinstance(args[0], SYMBOLIC):
             return torch.full((), args[0], dtype=kwargs.get("dtype"))
         if name == "contiguous" and isinstance(args[0], Traced) and not args[0].cell.is_contiguous:

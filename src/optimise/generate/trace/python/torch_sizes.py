@@ -27,7 +27,12 @@ def power(base: Any, exponent: Any) -> Any:
 
 # By the names of sympy's classes.
 FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{"Add": folded(operator.add), "Mul": folded(operator.mul), "And": folded(operator.and_), "Or": folded(operator.or_)},
+    **{
+        "Add": folded(operator.add),
+        "Mul": folded(operator.mul),
+        "And": folded(operator.and_),
+        "Or": folded(operator.or_),
+    },
     **{"Max": folded(functools.partial(node, "max")), "Min": folded(functools.partial(node, "min"))},
     **{"Equality": operator.eq, "Unequality": operator.ne, "LessThan": operator.le, "GreaterThan": operator.ge},
     **{"StrictLessThan": operator.lt, "StrictGreaterThan": operator.gt, "Not": operator.invert},
@@ -59,7 +64,11 @@ class Sizes:
         if given.number not in self.symbols:
             source = ConstantSource(f"value{given.number}")
             symbol = self.environment.create_unspecified_symbol(given.example, source, DimDynamic.DYNAMIC)
-            make = self.environment.create_symfloatnode if isinstance(given.example, float) else self.environment.create_symintnode
+            make = (
+                self.environment.create_symfloatnode
+                if isinstance(given.example, float)
+                else self.environment.create_symintnode
+            )
             self.values[symbol] = given
             self.symbols[given.number] = make(symbol, hint=given.example, source=source)
         return self.symbols[given.number]
@@ -95,5 +104,8 @@ class Sizes:
 
             return call
 
-        own = {name: symbolic(op, getattr(math, name)) for name, op in (("sqrt", "sqrt"), ("exp", "exp"), ("log", "ln"), ("pow", "pow"))}
+        own = {
+            name: symbolic(op, getattr(math, name))
+            for name, op in (("sqrt", "sqrt"), ("exp", "exp"), ("log", "ln"), ("pow", "pow"))
+        }
         return types.SimpleNamespace(**{**vars(math), **own})

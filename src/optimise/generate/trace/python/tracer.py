@@ -17,7 +17,7 @@ from values import Json, Trace, Untraceable
 
 HIGHEST_RANK = 5
 # Further calls are traced until their graphs have this many values in all.
-VARIANT_BUDGET = 120_000
+VARIANT_BUDGET = 30_000
 
 
 class Tracer:
@@ -28,17 +28,23 @@ class Tracer:
         self.modules = dict(self.golden.names)
         self.types = {parameter["name"]: parameter["type"] for parameter in self.task["parameters"]}
 
-    def inputs(self, case: Json) -> list[Any]:
+    def inputs(self, case: Json, fixes_sizes: bool) -> list[Any]:
         parameters = inspect.signature(self.golden.function()).parameters.values()
         own = self.task["inputs"] or [each.name for each in parameters if each.kind == each.POSITIONAL_OR_KEYWORD]
         names = itertools.chain(own, (f"x{number}" for number in itertools.count(len(own))))
 
         def tensor(name: str, spec: Json) -> Any:
             shape = [Trace.current.symbol(f"{name}.shape[{i}]", size, True) for i, size in enumerate(spec["shape"])]
-            return t.in_memory(name, "input", shape, spec["dtype"]) if spec["present"] else None
+            return (
+                t.in_memory(name, "input", [size.fixed() for size in shape] if fixes_sizes else shape, spec["dtype"])
+                if spec["present"]
+                else None
+            )
 
         return [
-            [tensor(f"{name}[{i}]", spec) for i, spec in enumerate(given)] if isinstance(given, list) else tensor(name, given)
+            [tensor(f"{name}[{i}]", spec) for i, spec in enumerate(given)]
+            if isinstance(given, list)
+            else tensor(name, given)
             for name, given in zip(names, grouped(case, case["inputs"]), strict=False)
         ]
 
@@ -52,7 +58,7 @@ class Tracer:
         symbol = Trace.current.symbol(name, float(given) if is_real else given)
         return symbol if type(symbol.example) in symbolic else symbol.fixed()
 
-    def attempt(self, case: Json, symbolic: tuple[type, ...], is_loose: bool) -> Json:
+    def attempt(self, case: Json, symbolic: tuple[type, ...], fixes_sizes: bool, is_loose: bool) -> Json:
         trace, front = Trace(is_loose), self.front.Front()
         self.golden.names.update(self.modules)
         front.adapt(self.golden.names)
@@ -60,7 +66,7 @@ class Tracer:
         attributes = {name: each for name, each in attributes_of(case, "defaults").items() if each is not None}
         attributes |= attributes_of(case)
         given = {name: front.given(self.attribute(name, each, symbolic)) for name, each in attributes.items()}
-        tensors = [front.given(each) for each in self.inputs(case)]
+        tensors = [front.given(each) for each in self.inputs(case, fixes_sizes)]
         with front.tracing():
             returned = self.golden.call(self.golden.function(), tensors, given)
             results = [result for result in map(front.result, flat(returned)) if result is not None]
@@ -68,14 +74,17 @@ class Tracer:
         for i, result in enumerate(results):
             is_list = len(results) > len(names) == 1
             name = f"{names[0]}[{i}]" if is_list else names[i] if i < len(names) else f"y{i}"
-            t.stored(name + " out" * any(name == each["name"] for each in trace.tensors), "output", result, result.dtype)
+            t.stored(
+                name + " out" * any(name == each["name"] for each in trace.tensors), "output", result, result.dtype
+            )
         return {"graph": trace.json(), "example": trace.example, "broadcasts": trace.has_broadcast_an_input}
 
     def trace(self, case: Json, is_loose: bool = False) -> Json:
+        """Where PyTorch cannot follow a symbol, the graph is tied to ever more of the case's numbers."""
         problem = ""
-        for symbolic in ((int, float), (float,), ()):
+        for symbolic, fixes_sizes in (((int, float), False), ((float,), False), ((), False), ((), True)):
             try:
-                return {**self.attempt(case, symbolic, is_loose), "case": case}
+                return {**self.attempt(case, symbolic, fixes_sizes, is_loose), "case": case}
             except Exception as error:
                 cause = str(error) if isinstance(error, Untraceable) else f"{type(error).__name__}: {error}"
                 problem = place_of(error, self.task) + cause.partition("\n")[0]
@@ -107,7 +116,10 @@ def with_other_axes(traced: Json) -> Iterator[Json]:
 
 def with_types_of(case: Json, other: Json) -> Json:
     pairs = zip(case["inputs"], itertools.chain(other["inputs"], itertools.repeat(other["inputs"][-1])), strict=False)
-    return {**case, "inputs": [{**own, "dtype": theirs["dtype"] if theirs["present"] else own["dtype"]} for own, theirs in pairs]}
+    return {
+        **case,
+        "inputs": [{**own, "dtype": theirs["dtype"] if theirs["present"] else own["dtype"]} for own, theirs in pairs],
+    }
 
 
 def kind_of_call(case: Json) -> str:
@@ -128,7 +140,7 @@ def variants(tracer: Tracer, traces: list[Json]) -> list[Json]:
         if budget > 0 and (is_loose or kind_of_call(case) not in seen):
             seen.add(kind_of_call(case))
             traced = tracer.trace(case, is_loose)
-            budget -= len(traced["graph"]["nodes"]) + 100 if "graph" in traced else 1000
+            budget -= len(traced["graph"]["nodes"]) + 50 if "graph" in traced else 500
             found.extend([{**traced, "is_loose": is_loose}] if "graph" in traced else [])
 
     for case, other in itertools.product(cases, cases):
