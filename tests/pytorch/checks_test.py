@@ -138,10 +138,80 @@ def test_what_an_index_leaves_out_of_an_empty_tensor_stays_unwritten(twice: Twic
 def test_a_mask_must_be_defined() -> None:
     mask = torch.empty(8, dtype=torch.bool, device="npu")
     mask[::2] = True
-    torch.where(mask[::2], ones(4), 0)
+    ones(4)[mask[::2]]
     assert findings() == ""
-    torch.where(mask[1::2], ones(4), 0)
-    assert "uninitialized: aten::where is steered by a mask" in findings()
+    ones(4)[mask[1::2]]
+    assert "uninitialized: aten::index is steered by a mask" in findings()
+
+
+def padded_rows() -> torch.Tensor:
+    """Four rows of four, of which nobody has written the last two."""
+    rows = torch.empty(4, 4, device="npu")
+    rows[:2] = 1
+    return rows
+
+
+# Each row of the result follows from the same row of the input.
+ROW_BY_ROW: dict[str, Callable[[torch.Tensor], torch.Tensor]] = {
+    "times_zero": lambda x: x * 0,
+    "in_place": lambda x: x.clamp_(0, 1),
+    "out": lambda x: torch.add(ones(4), x, out=torch.zeros(4, 8, device="npu")[:, ::2]),
+    "compare": lambda x: x > 0,
+    "isclose": lambda x: torch.isclose(x, x),
+    "cast": lambda x: x.half().int(),
+    "gelu": torch.nn.functional.gelu,
+    "own_mask": lambda x: torch.where(x > 0, 1.0, 0.0),
+    "masked_fill": lambda x: ones(16).view(4, 4).masked_fill(x > 0, 0),
+    "sum": lambda x: x.sum(-1),
+    "mean": lambda x: x.t().mean(0, keepdim=True).t(),
+    "argmax": lambda x: x.argmax(1),
+    "any": lambda x: x.bool().any(1),
+    "topk": lambda x: x.topk(2).indices,
+    "softmax": lambda x: x.softmax(-1),
+    "layer_norm": lambda x: torch.nn.functional.layer_norm(x.half(), [4]),
+    "cumsum": lambda x: x.int().cumsum(0, dtype=torch.int64),
+    "product": lambda x: x @ ones(8).view(4, 2),
+    "cat": lambda x: torch.cat([x, ones(4).view(4, 1)], 1),
+    "stack": lambda x: torch.stack([x, x], 1),
+}
+
+
+def test_arithmetic_on_unwritten_elements_stays_undefined() -> None:
+    for name, compute in ROW_BY_ROW.items():
+        start_afresh()
+        result = compute(padded_rows())
+        result[:2].sum().item()
+        result[3] = 0
+        result[3].sum().item()
+        assert findings() == "", name
+        result[2].sum()
+        assert "uninitialized: aten::sum reads elements that nobody has written" in findings(), name
+
+
+USES: dict[str, Callable[[torch.Tensor], object]] = {
+    "item": lambda x: x[-1, 0].item(),
+    "equal": lambda x: torch.equal(x, x.clone()),
+    "allclose": lambda x: torch.allclose(x, x.clone()),
+    "max": lambda x: x.abs().max(),
+    "truth_on_the_host": lambda x: (x == x).cpu(),
+    "unique": torch.unique,
+}
+
+
+def test_a_verdict_on_unwritten_elements_is_a_finding() -> None:
+    for name, use in USES.items():
+        start_afresh()
+        use(padded_rows()[:2])
+        assert findings() == "", name
+        use(padded_rows())
+        assert "elements that nobody has written" in findings(), name
+
+
+def test_an_empty_tensor_may_be_overwritten_or_ignored() -> None:
+    square = ones(16).view(4, 4)
+    assert torch.addmm(padded_rows(), square, square, beta=0).sum().item() == 64
+    assert padded_rows().exponential_().min().item() >= 0
+    assert (padded_rows() * 2).half().cpu()[:2].sum() == 16
 
 
 def test_only_the_padding_of_tiles_may_be_uninitialised(twice: Twice) -> None:

@@ -45,8 +45,12 @@ void replay_copy(aclrtStream stream, const HeldByGraph& from, const HeldByGraph&
 
 void copy_on(void* stream, const at::Tensor& from, const at::Tensor& to) {
     HostTask task;
-    const bool only_moves = is_on_device(from) && is_on_device(to) && from.dtype() == to.dtype() && !is_tiled(to);
-    const std::optional<Marks> carrier = only_moves ? Marks::for_inputs({from}) : std::nullopt;
+    const bool passes_on = is_on_device(from) && is_on_device(to) && !is_tiled(to);
+    const bool only_moves = passes_on && from.dtype() == to.dtype();
+    // Garbage of any other type stands out on the host, but this would pass for a comparison that holds.
+    if (!is_on_device(to) && (from.scalar_type() == at::kBool || to.scalar_type() == at::kBool) && has_unwritten(from))
+        report_unwritten("the host gets truth values from elements that nobody has written");
+    const std::optional<Marks> carrier = passes_on ? Marks::for_inputs({from}) : std::nullopt;
     const at::Tensor marks = carrier ? Marks::of(from) : at::Tensor();
     const at::Tensor source = task.view(from, only_moves ? Role::picks : Role::reads);
     const at::Tensor target = task.view(to, Role::writes);

@@ -1,64 +1,16 @@
 #include "fallback.h"
 
 #include <algorithm>
-#include <cmath>
-#include <string_view>
 
 #include "copies.h"
 #include "host_task.h"
 #include "memory.h"
+#include "passage.h"
 #include "products.h"
 #include "torch_npu/csrc/core/npu/NPUStream.h"
-#include "undefined.h"
 
 namespace asctune::pytorch {
 namespace {
-
-using Values = std::vector<c10::IValue>;
-using Change = std::function<at::Tensor(const at::Tensor&)>;
-
-bool is_named(const c10::OperatorHandle& op, std::initializer_list<std::string_view> starts) {
-    const std::string& name = op.schema().name();
-    const size_t own = name.find_first_not_of(":_", name.find(':'));
-    return std::any_of(starts.begin(), starts.end(),
-                       [&](std::string_view start) { return name.compare(own, start.size(), start) == 0; });
-}
-
-bool picks_elements(const c10::OperatorHandle& op) {
-    return is_named(op, {"index", "gather", "scatter", "masked_", "where", "take", "put", "embedding", "tril", "triu",
-                         "nan_to_num"});
-}
-
-/// Whether an argument of such an operator says which elements it picks.
-bool steers(const c10::Argument& argument) {
-    static constexpr std::string_view kNames[]{"index",   "indices",    "mask",     "condition",
-                                               "offsets", "offset2bag", "bag_size", "maximum_indices"};
-    return std::find(std::begin(kNames), std::end(kNames), argument.name()) != std::end(kNames);
-}
-
-Role role_of(const c10::OperatorHandle& op, const c10::Argument& argument) {
-    const bool picks = picks_elements(op) && !steers(argument);
-    if (argument.alias_info() == nullptr || !argument.alias_info()->isWrite()) return picks ? Role::picks : Role::reads;
-    if (argument.is_out() || is_named(op, {"fill_", "zero_", "uniform_", "normal_", "random_", "bernoulli_"}))
-        return Role::writes;
-    return picks ? Role::updates_some : Role::updates;
-}
-
-/// The value with each of its tensors changed.
-c10::IValue changed(const c10::IValue& value, const Change& change) {
-    if (value.isTensor()) return value.toTensor().defined() ? change(value.toTensor()) : value.toTensor();
-    if (!value.isTensorList() && !value.isOptionalTensorList()) return value;
-    c10::impl::GenericList list(value.toList().elementType());
-    for (const c10::IValue& element : value.toListRef()) list.push_back(changed(element, change));
-    return list;
-}
-
-std::vector<at::Tensor> tensors_in(const Values& values) {
-    std::vector<at::Tensor> tensors;
-    for (const c10::IValue& value : values)
-        changed(value, [&](const at::Tensor& one) { return tensors.emplace_back(one); });
-    return tensors;
-}
 
 c10::Device device_of(const Values& arguments) {
     for (const at::Tensor& tensor : tensors_in(arguments)) {
@@ -68,40 +20,6 @@ c10::Device device_of(const Values& arguments) {
         if (value.isDevice() && value.toDevice().is_privateuseone()) return value.toDevice();
     }
     return at::kPrivateUse1;
-}
-
-/// Looks at the inputs of an operator that picks. Returns nothing unless it may pass undefined elements on.
-std::optional<Marks> examine_inputs(const c10::OperatorHandle& op, const Values& arguments) {
-    Values data;
-    Values steering;
-    for (size_t i = 0; i < arguments.size(); ++i) {
-        const c10::Argument& argument = op.schema().arguments()[i];
-        if (!argument.is_out()) (steers(argument) ? steering : data).push_back(arguments[i]);
-    }
-    const std::vector<at::Tensor> masks = tensors_in(steering);
-    if (std::any_of(masks.begin(), masks.end(), has_unwritten)) {
-        framework::report_uninitialized(
-            (op.schema().name() + " is steered by a mask or an index that nobody has written").c_str(),
-            "write every element of it first; torch.empty gives no zeros");
-    }
-    return Marks::for_inputs(tensors_in(data));
-}
-
-/// The arguments for the run on marks. `views` are those of the real run.
-Values marked_arguments(const c10::OperatorHandle& op, const Values& arguments, const Values& views) {
-    Values values = views;
-    for (size_t i = 0; i < values.size(); ++i) {
-        const c10::Argument& argument = op.schema().arguments()[i];
-        if (argument.name() == "nan") {
-            // Garbage is seldom a NaN, so nan_to_num does not mend it.
-            values[i] = std::nan("");
-        } else if (*argument.type() == *c10::NumberType::get()) {
-            values[i] = 1;
-        } else if (!steers(argument) && !tensors_in({arguments[i]}).empty()) {
-            values[i] = changed(arguments[i], Marks::of);
-        }
-    }
-    return values;
 }
 
 /// `place` gives the tensor on the device that takes each new result.
@@ -121,10 +39,9 @@ Values execute(const c10::OperatorHandle& op, const Values& arguments, aclrtStre
     }
     const std::vector<at::Tensor> views = tensors_in(values);
     std::vector<std::pair<at::Tensor, at::Tensor>> resized;
-    const std::optional<Marks> carrier = picks_elements(op) ? examine_inputs(op, arguments) : std::nullopt;
-    Values marks = carrier ? marked_arguments(op, arguments, values) : Values();
+    Passage passage(op, arguments, values);
     const bool has_run = task.run(op.schema().name().c_str(), stream, [&] {
-        if (carrier) op.callBoxed(marks);
+        passage.run_on_marks();
         const bool multiplies = is_named(op, {"mm", "bmm", "addmm", "baddbmm", "convolution"});
         multiplies ? call_product(op, values) : op.callBoxed(values);
         for (const at::Tensor& view : views) {
@@ -143,9 +60,7 @@ Values execute(const c10::OperatorHandle& op, const Values& arguments, aclrtStre
             return placed;
         });
     }
-    for (size_t i = 0; has_run && i < marks.size(); ++i) {
-        if (marks[i].isTensor()) carrier->pass_on(marks[i].toTensor(), values[i].toTensor());
-    }
+    if (has_run) passage.pass_on(values);
     return values;
 }
 

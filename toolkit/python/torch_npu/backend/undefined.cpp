@@ -74,4 +74,9 @@ bool has_unwritten(const at::Tensor& tensor) {
     return Marks::of(tensor).view(at::kInt).eq(int64_t{kQuietNan | kMarked}).any().item<bool>();
 }
 
+void report_unwritten(const std::string& message) {
+    framework::report_uninitialized(message.c_str(),
+                                    "write them first, or slice them away; torch.empty gives no zeros");
+}
+
 }  // namespace asctune::pytorch

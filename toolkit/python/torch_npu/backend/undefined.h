@@ -1,5 +1,5 @@
-// Carries undefined elements through an operator that picks only some of its inputs. The operator runs a second time,
-// on *marks*: floats that are NaN where an element is undefined, with the cause in their spare bits.
+// Carries undefined elements from tensor to tensor as *marks*: floats that are NaN where an element is undefined, with
+// the cause in their spare bits.
 #pragma once
 
 #include <ATen/ATen.h>
@@ -26,5 +26,6 @@ private:
 
 /// Whether a tensor has elements that nobody has written.
 bool has_unwritten(const at::Tensor& tensor);
+void report_unwritten(const std::string& message);
 
 }  // namespace asctune::pytorch
