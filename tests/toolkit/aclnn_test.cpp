@@ -7,6 +7,7 @@ namespace {
 using testing::AllOf;
 using testing::EndsWith;
 using testing::HasSubstr;
+using testing::Not;
 
 class Package : public Workspace {
 protected:
@@ -112,7 +113,12 @@ TEST_F(OlderPackage, RefusesWhatItCannotHonour) {
     EXPECT_THAT(failure_of(kBuild), HasSubstr("does not implement '--kernel-template-input=T=float'"));
     write("scale_shift/cmake/util/ascendc_impl_build.py", "options = ['-DHIGH_PRECISION=1', '-DUSE_TABLE']");
     EXPECT_THAT(failure_of(kBuild), HasSubstr("USE_TABLE"));
+    write("scale_shift/cmake/util/ascendc_impl_build.py", "# '-DOLD'\noptions = ['--cce-auto-sync=off']");
+    EXPECT_THAT(failure_of(kBuild), AllOf(HasSubstr("--cce-auto-sync"), Not(HasSubstr("-DOLD"))));
     fs::remove_all(path("scale_shift/cmake/util"));
+    edit("scale_shift/cmake/func.cmake", "message(", "execute_process(COMMAND g++ -DWIDE=1)\nmessage(");
+    EXPECT_THAT(failure_of(kBuild), AllOf(HasSubstr("opbuild"), HasSubstr("-DWIDE")));
+    edit("scale_shift/CMakeLists.txt", "set(vendor_name", "set(ASC_IGNORED_OPTIONS -DWIDE)\nset(vendor_name");
     edit("scale_shift/op_host/CMakeLists.txt", "add_library(cust_opapi",
          "set_source_files_properties(scale_shift.cpp PROPERTIES COMPILE_DEFINITIONS OWN)\nadd_library(cust_opapi");
     EXPECT_THAT(failure_of(kBuild), HasSubstr("COMPILE_DEFINITIONS of a single"));
@@ -186,7 +192,12 @@ TEST_F(Package, TakesViewsInAFunctionThatIsWrittenByHand) {
     edit(kMain, "values(count, 7);", "values(count); values.back() = 7; const int64_t stride = 0;");
     edit(kMain, "ACL_FLOAT, nullptr, 0,", "ACL_FLOAT, &stride, count - 1,");
     EXPECT_THAT(output_of(kBuildAndCall), EndsWith("3 * 7 = 21\n"));
-    EXPECT_THAT(failure_with(kMain, "count - 1,", "count,"), HasSubstr("does not lie inside one allocation"));
+    // Nobody writes the other elements, which matters only if the view has one of them.
+    edit(kMain, "x_memory, bytes, values.data(), bytes,", "(float*)x_memory + count - 1, 4, &values.back(), 4,");
+    EXPECT_THAT(output_of(kBuildAndCall), EndsWith("3 * 7 = 21\n"));
+    EXPECT_THAT(failure_with(kMain, "&stride, count - 1,", "&stride, 0,"), HasSubstr(":43: uninitialized"));
+    EXPECT_THAT(failure_with(kMain, "&stride, count - 1,", "&stride, count,"),
+                HasSubstr("does not lie inside one allocation"));
 }
 
 TEST_F(Workspace, ACallerKeepsItsShapesInDescriptions) {

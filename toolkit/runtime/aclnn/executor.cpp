@@ -1,6 +1,7 @@
 // An executor's own tensors, the copies between views, and the second phase.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdarg>
 #include <cstring>
@@ -48,6 +49,23 @@ std::vector<int64_t> offsets_in(const aclTensor& tensor) {
     return offsets;
 }
 
+/// The bytes of the target that get undefined ones, when elements of `size` bytes move between these offsets.
+std::vector<framework::Undefined> undefined_after_copy(const void* from, const std::vector<int64_t>& sources,
+                                                       const std::vector<int64_t>& targets, int64_t size) {
+    const auto [first, last] = std::ranges::minmax(sources);
+    std::vector<framework::Undefined> parts = framework::undefined_in(from, first, last + size);
+    std::ranges::sort(parts, {}, &framework::Undefined::end);
+    std::vector<framework::Undefined> moved;
+    for (size_t i = 0; i < sources.size(); ++i) {
+        const auto part = std::ranges::upper_bound(parts, sources[i], {}, &framework::Undefined::end);
+        if (part == parts.end() || part->begin >= sources[i] + size) continue;
+        if (moved.empty() || moved.back().end != targets[i] || moved.back().cause != part->cause)
+            moved.push_back({targets[i], targets[i], part->cause});
+        moved.back().end += size;
+    }
+    return moved;
+}
+
 void copy_elements(const aclTensor& from, const aclTensor& to, aclrtStream stream) {
     const int64_t bytes = ge::GetSizeInBytes(from.Size(), from.type);
     if (is_contiguous(from) && is_contiguous(to)) {
@@ -58,14 +76,16 @@ void copy_elements(const aclTensor& from, const aclTensor& to, aclrtStream strea
     const std::vector<int64_t> sources = offsets_in(from);
     const std::vector<int64_t> targets = offsets_in(to);
     std::vector<framework::MemoryUse> uses{{from.GetData()}, {to.GetData()}};
-    for (const int64_t offset : sources) uses[0].read.push_back({offset, size, 0, 1});
+    for (const int64_t offset : sources) uses[0].picked.push_back({offset, size, 0, 1});
     for (const int64_t offset : targets) uses[1].written.push_back({offset, size, 0, 1});
-    framework::run_on_host(stream, "a copy between views", uses, [&] {
+    const auto undefined = undefined_after_copy(from.GetData(), sources, targets, size);
+    const bool has_run = framework::run_on_host(stream, "a copy between views", uses, [&] {
         for (size_t i = 0; i < sources.size(); ++i) {
             std::memcpy(static_cast<char*>(uses[1].memory) + targets[i],
                         static_cast<char*>(uses[0].memory) + sources[i], size);
         }
     });
+    if (has_run) framework::mark_undefined(to.GetData(), undefined);
 }
 
 template <typename Element>
