@@ -277,7 +277,7 @@ private:
             record.completed &= !run.halted;
             outcome.faulted |= run.faulted;
         }
-        record.compute_floor_us = std::max(record.compute_floor_us, cube_floor_us);
+        if (cube_floor_us > 0) record.compute_floor_us = cube_floor_us;
         replay_.summarise(record);
         if (launch_.ranks != nullptr) {
             for (Finding& finding : launch_.ranks->finish(replay_, record)) report_(std::move(finding));

@@ -207,15 +207,23 @@ bool check_product(Core& core, const char* name, const Product& product) {
     return check_range(name, range::kProductSide, std::max({product.m, product.n, product.k}));
 }
 
+/// How much of the depth of one fractal of the result a cycle takes.
+double depth_per_cycle(const Core& core, const Product& product) {
+    const CubeUnit& unit = core.chip().cube;
+    if (product.left_type != DType::f32) return unit.half_depth * 16 / bits_per_element(product.left_type);
+    return core.registers.cube.hf32 ? unit.hf32_depth : unit.float_depth;
+}
+
 /// The cycles of the arithmetic alone.
 double cycles_of(const Core& core, const Product& product, int64_t depth) {
-    const CubeUnit& unit = core.chip().cube;
-    const double per_cycle = product.left_type != DType::f32
-                                 ? unit.half_depth * 16 / bits_per_element(product.left_type)
-                             : core.registers.cube.hf32 ? unit.hf32_depth
-                                                        : unit.float_depth;
     return static_cast<double>(ceil_div(product.m, kFractalRows) * ceil_div(product.n, kFractalRows)) *
-           std::ceil(static_cast<double>(depth) / per_cycle);
+           std::ceil(static_cast<double>(depth) / depth_per_cycle(core, product));
+}
+
+/// The same without the padding of fractals, which other tiles could avoid.
+double necessary_cycles(const Core& core, const Product& product, int64_t depth) {
+    return static_cast<double>(product.m * product.n * depth) / (kFractalRows * kFractalRows) /
+           depth_per_cycle(core, product);
 }
 
 }  // namespace
@@ -258,7 +266,7 @@ void multiply(const char* name, const Product& product) {
         right.companion = CubeMemory::companion_of(core.offset_of(product.right.address), ratio);
         compute_product(instruction, product, factors, to, bias);
     }
-    core.run().arithmetic_cycles += cycles;
+    core.run().arithmetic_cycles += necessary_cycles(core, product, right.depth);
     instruction.issue(Event{.busy = static_cast<float>(cycles + core.chip().cube.multiply_cycles)});
     if (product.unit_flag == UnitFlag::last) instruction.pass_units(product.dst, result, true, cycles);
     // A product of this many whole fractals has written its first before the next product reads it; smaller ones need

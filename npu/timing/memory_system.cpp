@@ -6,6 +6,8 @@
 #include <span>
 #include <utility>
 
+#include "npu/chips/floor.h"
+
 namespace asctune::npu {
 
 MemorySystem::MemorySystem(const Chip& chip, bool warm)
@@ -131,12 +133,7 @@ double MemorySystem::queueing(double now, double cycles) {
 }
 
 double MemorySystem::floor_us(uint64_t bytes_read, uint64_t bytes_written) const {
-    const auto read = static_cast<double>(bytes_read);
-    const auto written = static_cast<double>(bytes_written);
-    // Written data may still be in L2 when the kernel ends.
-    const double hbm_ns = std::max(0.0, read - (warm_ ? capacity_ : 0)) / chip_.hbm_read_gb_per_s +
-                          std::max(0.0, written - capacity_) / chip_.hbm_write_gb_per_s;
-    return std::max(hbm_ns, (read + written) / chip_.l2_gb_per_s) / 1000;
+    return memory_floor_us(chip_, static_cast<double>(bytes_read), static_cast<double>(bytes_written), warm_);
 }
 
 }  // namespace asctune::npu

@@ -1,5 +1,6 @@
 #include "src/evaluate/work_unit.h"
 
+#include "npu/chips/floor.h"
 #include "npu/record/recorder.h"
 #include "src/evaluate/camodel/dumps.h"
 #include "src/evaluate/data_path.h"
@@ -68,6 +69,23 @@ void add_missing_floor(const Project& project, const Case& test_case, CaseResult
     if (result.launches.size() != 1 || result.launches.front().memory_floor_us > 0 || test_case.inputs.empty()) return;
     const auto bytes = static_cast<double>(test_case.input_bytes() + result.output_bytes);
     result.launches.front().memory_floor_us = bytes / (project.chip.hbm_nominal_gb_per_s * 1e3);
+}
+
+/// What goes through a workspace is no part of the case, and another version of the kernel may do without it.
+void leave_scratch_out_of_floor(const Project& project, const Case& test_case, CaseResult& result) {
+    if (result.launches.size() != 1 || test_case.inputs.empty()) return;
+    Launch& launch = result.launches.front();
+    const auto is_read_back = [](const npu::BufferUse& use) { return use.bytes_read > 0 && use.bytes_written > 0; };
+    if (std::ranges::none_of(launch.buffers, is_read_back)) return;
+    double read = 0;
+    double written = 0;
+    for (const npu::BufferUse& use : launch.buffers) {
+        read += static_cast<double>(use.bytes_read);
+        if (!is_read_back(use)) written += static_cast<double>(use.bytes_written);
+    }
+    // A kernel that reads no more than its inputs works in place.
+    if (const auto inputs = static_cast<double>(test_case.input_bytes()); read > inputs)
+        launch.memory_floor_us = npu::memory_floor_us(project.chip, inputs, written, launch.warm_l2);
 }
 
 /// Few programs check their writes, and an output that a full disk has cut short would be cached as a wrong one.
@@ -185,7 +203,7 @@ Outcome run_once(const WorkUnit& unit, const Project& project, Workspace& worksp
             outcome.result.cause = workspace.with_user_paths(outcome.result.cause);
         }
     }
-    if (!target.can().model_chip) add_missing_floor(project, unit.test_case, outcome.result);
+    (target.can().model_chip ? leave_scratch_out_of_floor : add_missing_floor)(project, unit.test_case, outcome.result);
     return outcome;
 }
 

@@ -131,7 +131,9 @@ Phrase bound_rule() {
 Diagnosis diagnose(const Launch& launch, uint32_t cores) {
     Diagnosis diagnosis;
     classify(launch, diagnosis);
-    if (const double floor_us = std::max(launch.memory_floor_us, launch.compute_floor_us); floor_us > 0) {
+    // Another version of a kernel may need far fewer vector instructions, but the same products.
+    const double products_us = launch.pipe_us.contains("cube") ? launch.compute_floor_us : 0;
+    if (const double floor_us = std::max(launch.memory_floor_us, products_us); floor_us > 0) {
         diagnosis.floor_us = floor_us;
         diagnosis.distance = launch.task_us / floor_us;
     }

@@ -19,7 +19,7 @@ Phrase bound_rule();
 struct Diagnosis {
     Bound bound = Bound::none;
     Phrase evidence;
-    std::optional<double> floor_us;   ///< The larger of the times that the bytes and the operations need.
+    std::optional<double> floor_us;   ///< The larger of the times that the bytes and the products need.
     std::optional<double> distance;   ///< Task duration over the floor.
     std::optional<double> overlap;    ///< The share of the other pipes' time that hides behind the busiest one.
     std::optional<double> imbalance;  ///< (slowest core - fastest core) / slowest core.

@@ -38,6 +38,25 @@ TEST_F(Checking, ACubeKernelHasItsBoundItsFloorAndItsPipesInTheTrace) {
                 AllOf(HasSubstr("mte1"), HasSubstr("cube"), HasSubstr("fixpipe")));
 }
 
+TEST_F(Checking, AFasterVersionHasTheFloorOfTheDraftAndDoesNotBeatIt) {
+    write("op/host.h", read_file(ASCTUNE_SOURCE_DIR "/examples/exp/host.h"));
+    write("op/asctune.toml", "[build]\nsources = ['op.asc']\n[run]\ncommand = '{exe} {in0} {out0}'\n");
+    write("op/cases.csv", "case_id;input_shape;dtype\nall;[[48, 4096]];float32\n");
+    const auto launch_with = [&](int detours) {
+        write("op/op.asc", fmt::format("#define DETOURS {}\n{}", detours,
+                                       read_file(ASCTUNE_SOURCE_DIR "/tests/workbench/programs/detours.asc")));
+        const Reply reply = asctune("profile op --soc Ascend910B1");
+        EXPECT_EQ(reply.status, 0) << reply.output;
+        return reply.json["cases"][0]["launches"][0];
+    };
+    const auto draft = launch_with(1);
+    const auto faster = launch_with(0);
+    EXPECT_GT(draft["pipe_us"]["vec"], 2 * faster["task_us"].get<double>());
+    EXPECT_GT(draft["floor_us"], 0);
+    EXPECT_EQ(draft["floor_us"], faster["floor_us"]);
+    EXPECT_GE(faster["task_us"], draft["floor_us"]);
+}
+
 TEST_F(Checking, RunHandsFlagsToTheCompiler) {
     const std::string run = "run " ASCTUNE_SOURCE_DIR "/tests/workbench/programs/no_barrier.asc --npu-arch=dav-2201 ";
     const Reply ordered = asctune(run + "-O1");
