@@ -21,6 +21,12 @@ const std::vector<Rewrite>& rewrites() {
          scalar_operands},
         // It cannot see into vector functions, so it comes before they are made.
         {"fit-tiles", {"Enlarge tiles to fit UB", "按 UB 容量放大 tile"}, kLate, {}, fit_tiles},
+        // Its enablers cannot read what it leaves, and nor can most of those that follow.
+        {.name = "compute-rows",
+         .title = {"Compute on several rows per call", "一次调用计算多行"},
+         .propose = compute_rows,
+         .enablers = {"hoist-loads", "narrow-barriers", "double-buffer"},
+         .shuts_out_others = true},
         {"fuse-calls", {"Fuse calls into a vector function", "把多个调用融合为向量函数"}, kLate, {}, fuse_calls},
         {"merge-functions", {"Merge vector functions", "合并向量函数"}, kLate, {}, merge_functions},
         {"split-reduction",

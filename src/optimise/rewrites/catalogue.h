@@ -22,6 +22,7 @@ Offer unroll(const Subject& subject);
 Offer fit_tiles(const Subject& subject);
 Offer bypass_l2(const Subject& subject);
 Offer pad_banks(const Subject& subject);
+Offer compute_rows(const Subject& subject);
 Offer batch_rows(const Subject& subject);
 Offer prefetch(const Subject& subject);
 Offer fold_reductions(const Subject& subject);

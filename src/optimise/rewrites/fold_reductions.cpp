@@ -1,7 +1,9 @@
 // Folds a long row into one repeat with elementwise calls before it is reduced.
 #include "src/optimise/rewrites/analysis/facts.h"
 #include "src/optimise/rewrites/analysis/loops.h"
+#include "src/optimise/rewrites/analysis/reductions.h"
 #include "src/optimise/rewrites/catalogue.h"
+#include "src/optimise/rewrites/editing/folding.h"
 #include "src/optimise/rewrites/editing/offers.h"
 
 namespace asctune {
@@ -10,18 +12,6 @@ namespace {
 constexpr int64_t kRepeatBytes = 256;
 /// As in the helper, which leaves shorter rows alone.
 constexpr int64_t kLeastRepeats = 8;
-constexpr size_t kCountArgument = 3;
-
-/// The form with a count that gives no index. A sum of halves could overflow in another order.
-bool is_plain_reduction(const Operation& call) {
-    if (!call.is({"ReduceSum", "ReduceMax", "ReduceMin"}) || call.accesses.size() != 3) return false;
-    const std::string& element = call.arguments.front().element;
-    const bool is_count_form =
-        call.arguments.size() == kCountArgument + 1 ||
-        (call.arguments.size() == kCountArgument + 2 && call.node->arguments().back().text == "false");
-    return is_count_form && (element == "float" || (element == "half" && call.name != "ReduceSum")) &&
-           call.node->can_be_edited() && (*call.node)[0].template_arguments.size() < 2;
-}
 
 /// Whether its scratch tensor has room for a repeat, in a buffer that nothing ever reads.
 bool can_fold(const Trace& trace, const Operation& call) {
@@ -54,12 +44,7 @@ Proposal fold(const Subject& subject, Editor& editor, const Trace& trace) {
             !changed.insert(call.node).second)
             continue;
         std::string& helper = helpers[call.name];
-        if (helper.empty()) {
-            const std::string kind = call.name.substr(std::string_view("Reduce").size());
-            helper = editor.function("folded reduce " + lower(kind));
-            editor.at_file_level(*call.node, "folded_reduction.h.in",
-                                 {{"name", helper}, {"reduce", call.name}, {"combine", kind == "Sum" ? "Add" : kind}});
-        }
+        if (helper.empty()) helper = declare_folded_reduction(editor, *call.node, kind_of_reduction(call));
         Strings arguments;
         for (const Node& argument : call.node->arguments().first(kCountArgument + 1))
             arguments.emplace_back(argument.text);

@@ -44,7 +44,9 @@ Opening opening_of(const Trace& trace, const Loop& loop) {
             continue;
         }
         const auto is_load = [](const Operation* one) { return one->is_load(); };
-        const auto belongs = [&](const Operation* one) { return fills_queue(*one) && runs_once(*one, loop); };
+        const auto belongs = [&](const Operation* one) {
+            return (fills_queue(*one) || one->name == "return") && runs_once(*one, loop);
+        };
         if (statement.kind != Kind::call || std::ranges::none_of(inside, is_load) ||
             !std::ranges::all_of(inside, belongs))
             break;
@@ -105,7 +107,7 @@ void need_own_queues(const Subject& subject, const Trace& trace, const Loop& loo
     }
     for (const Operation& one : trace.in(loop)) {
         const auto holds_it = [&](const Node* load) { return one.is_in(*load); };
-        if (std::ranges::none_of(opening.loads, holds_it)) continue;
+        if (std::ranges::none_of(opening.loads, holds_it) || !fills_queue(one)) continue;
         const Memory& memory = one.is_load() ? one.accesses.front().place.memory : one.object.memory;
         need(std::ranges::count(opening.queues, memory.declaration) == 1,
              phrase("line {} fills a tensor that is queued later", "第 {} 行填充的 tensor 稍后才入队", one.node->line));

@@ -34,6 +34,8 @@ struct Rewrite {
     bool ignores_paths = false;
     /// Rewrites without which it gains little. They are applied with it, even if they gain nothing alone.
     Strings enablers;
+    /// The later rewrites are tried both with and without it, and the better end counts.
+    bool shuts_out_others = false;
 };
 
 /// In the order in which they are tried.

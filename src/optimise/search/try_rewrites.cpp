@@ -68,6 +68,30 @@ Attempt try_rewrite(const Rewrite& rewrite, Attempt best, Tuner& tuner) {
     }
 }
 
+Attempt try_in_order(std::span<const Rewrite> left, Attempt start, Rewrite::Turn turn, Tuner& tuner) {
+    while (!left.empty()) {
+        const Rewrite& rewrite = left.front();
+        left = left.subspan(1);
+        if (rewrite.turn > turn) continue;
+        auto considered = tuner.study.considered;
+        Attempt with = try_rewrite(rewrite, start, tuner);
+        if (!rewrite.shuts_out_others || with.candidate == start.candidate) {
+            start = std::move(with);
+            continue;
+        }
+        with = try_in_order(left, std::move(with), turn, tuner);
+        std::swap(considered, tuner.study.considered);
+        Attempt without = try_in_order(left, std::move(start), turn, tuner);
+        if (!tuner.is_better(with, without)) {
+            tuner.study.consider(rewrite.title, outcome_of(with, without));
+            return without;
+        }
+        tuner.study.considered = std::move(considered);
+        return with;
+    }
+    return start;
+}
+
 }  // namespace
 
 Offer ask(const Rewrite& rewrite, const Candidate& candidate, const CaseResults& results, Evaluator& evaluator) {
@@ -101,10 +125,7 @@ Version rewritten(const Version& start, const Rewrite& rewrite, const Proposal& 
 
 Attempt try_rewrites(Attempt start, Rewrite::Turn turn, Tuner& tuner) {
     tuner.progress.say("Trying rewrites");
-    for (const Rewrite& rewrite : rewrites()) {
-        if (rewrite.turn <= turn) start = try_rewrite(rewrite, std::move(start), tuner);
-    }
-    return start;
+    return try_in_order(rewrites(), std::move(start), turn, tuner);
 }
 
 }  // namespace asctune

@@ -22,6 +22,13 @@ npu::Pipe pipe_of(const Operation& call, const npu::ApiCall& facts) {
     return fills_bias || facts.work.pipe == npu::Pipe::mte1 ? npu::Pipe::mte1 : npu::Pipe::vec;
 }
 
+/// The overload of Sort that only reads its third tensor. The table has no roles for Sort, as its overloads differ.
+bool sorts_with_indices(const Operation& call) {
+    return call.name == "Sort" && call.accesses.size() == 4 && call.arguments[2].element == "unsigned int" &&
+           is_listed(" half float ", call.arguments[0].element) &&
+           call.arguments[1].element == call.arguments[0].element;
+}
+
 bool sets_state(const Operation& call) {
     const std::string name = replace_all(lower(call.name), "asc_", "");
     return (name.starts_with("set") || name.starts_with("reset")) && call.node->object() == nullptr &&
@@ -71,6 +78,7 @@ void work_out_effects(Operation& operation) {
                                              : Access{argument, facts.reads(i), facts.writes(i),
                                                       !is_known && (argument.memory.is_local() || !is_copy)});
     }
+    if (sorts_with_indices(operation)) operation.accesses[2].may_write = false;
     if (!operation.accesses.empty()) operation.pipe = is_kept ? npu::Pipe::all : pipe_of(operation, facts);
 }
 

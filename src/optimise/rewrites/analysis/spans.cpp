@@ -127,7 +127,12 @@ bool are_apart(const Trace& trace, const Operation& a, const Operation& b, const
                Proviso* proviso) {
     const auto first = span_of(trace, a, memory);
     const auto second = span_of(trace, b, memory);
-    return first && second && are_apart(*first, at_another_time(*second, loop), loop, proviso);
+    if (!first || !second) return false;
+    const Span later = at_another_time(*second, loop);
+    // A proof takes an unknown to be at least 0, but a launch has at least one block.
+    const Polynomial gap = (later.start - first->end()).with(block_count(), Polynomial::symbol("other_blocks") + 1);
+    return (later.start.depends_on(Provenance::Kind::block_count) && Facts().proves(gap)) ||
+           are_apart(*first, later, loop, proviso);
 }
 
 }  // namespace asctune

@@ -168,6 +168,11 @@ Value Tracer::enter(const Node& function, std::span<const Node> arguments, const
     run(*function.body());
     Value result = rejoin(function.written(), 0, depth).value_or(Value{});
     note_width(*function.type, result);
+    // Otherwise a branch around this call would merge its tensors with those of an earlier call.
+    const auto is_own_tensor = [](const Node& node) {
+        return (node.kind == Kind::variable || node.kind == Kind::parameter) && node.type->is_tensor();
+    };
+    for (const Node* tensor : function.find(is_own_tensor)) variables_.erase(key_for(*tensor));
     conditions_.resize(depth);
     frames_.pop_back();
     return result;
