@@ -42,12 +42,16 @@ const std::vector<Rewrite>& rewrites() {
         {"pad-banks", {"Pad buffers against bank conflicts", "填充 buffer 以避免 bank 冲突"}, kLate, {}, pad_banks},
         {"batch-rows", {"Move several rows per copy", "一次搬运多行"}, kLate, {}, batch_rows},
         {"fewer-cores", {"Use fewer cores for small shapes", "小 shape 少用核"}, kLate, {}, fewer_cores},
-        // The rewrites of loops cannot read what these two leave.
+        // The rewrites of loops cannot read what these three leave.
         {.name = "prefetch",
          .title = {"Load the next iteration early", "提前搬入下一次迭代的数据"},
          .propose = prefetch,
          .enablers = {"hoist-loads", "narrow-barriers", "double-buffer"}},
         {"fold-reductions", {"Fold rows before reducing them", "归约前先折叠"}, kLate, {}, fold_reductions},
+        {.name = "keep-results",
+         .title = {"Keep results in the vector unit", "结果留在向量单元"},
+         .propose = keep_results,
+         .enablers = {"hoist-loads", "narrow-barriers", "double-buffer"}},
         // The others look for queues and buffers, so this comes last.
         {"static-tensors", {"Do without a TPipe", "改用静态 Tensor"}, kLate, {}, static_tensors, kIgnoresPaths}};
     return kRewrites;

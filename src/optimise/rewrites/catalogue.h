@@ -26,6 +26,7 @@ Offer compute_rows(const Subject& subject);
 Offer batch_rows(const Subject& subject);
 Offer prefetch(const Subject& subject);
 Offer fold_reductions(const Subject& subject);
+Offer keep_results(const Subject& subject);
 Offer fewer_cores(const Subject& subject);
 Offer static_tensors(const Subject& subject);
 

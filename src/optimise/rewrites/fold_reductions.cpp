@@ -34,8 +34,7 @@ Proposal fold(const Subject& subject, Editor& editor, const Trace& trace) {
          {"dav-3510's reductions fold by themselves", "dav-3510 的归约本身就会先折叠"});
     need_busy_vector_unit(subject);
     need_known_places(trace);
-    need(std::ranges::none_of(trace.operations, &Operation::sets_vector_state),
-         {"the kernel sets a mask or a mode for its vector calls", "kernel 为向量调用设置了 mask 或模式"});
+    need_default_masks(trace);
     std::set<const Node*> changed;
     std::map<std::string, std::string> helpers;
     for (const Operation& call : trace.operations) {

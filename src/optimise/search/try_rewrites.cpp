@@ -1,5 +1,7 @@
 #include "src/optimise/search/try_rewrites.h"
 
+#include "src/optimise/diagnosis/model_error.h"
+
 namespace asctune {
 namespace {
 
@@ -82,7 +84,8 @@ Attempt try_in_order(std::span<const Rewrite> left, Attempt start, Rewrite::Turn
         with = try_in_order(left, std::move(with), turn, tuner);
         std::swap(considered, tuner.study.considered);
         Attempt without = try_in_order(left, std::move(start), turn, tuner);
-        if (!tuner.is_better(with, without)) {
+        // Its change is the larger one, which no plan takes for a gain that the model cannot vouch for.
+        if (with.speedup <= without.speedup * (1 + kComparisonError)) {
             tuner.study.consider(rewrite.title, outcome_of(with, without));
             return without;
         }

@@ -125,6 +125,17 @@ void need_default_copies(const Trace& trace) {
          {"the kernel sets a mode for its copies", "kernel 为搬运设置了模式"});
 }
 
+void need_default_masks(const Trace& trace) {
+    const auto has_own_mask = [](const Operation& call) {
+        const bool is_basic = call.pipe == npu::Pipe::vec && call.instance->kind == Kind::call &&
+                              std::ranges::none_of(call.accesses, &Access::may_write);
+        return call.sets_vector_state() ||
+               (is_basic && std::ranges::count((*call.instance)[0].template_arguments, "false") > 0);
+    };
+    need(std::ranges::none_of(trace.operations, has_own_mask),
+         {"the kernel sets a mask or a mode for its vector calls", "kernel 为向量调用设置了 mask 或模式"});
+}
+
 void need_lone_cores(const Trace& trace) {
     for (const Operation& operation : trace.operations) {
         const bool is_joint = operation.is({"SyncAll", "IBSet", "IBWait", "WaitPreBlock", "NotifyNextBlock"}) ||

@@ -36,6 +36,8 @@ void need_separate_outputs(const Trace& trace, const Loop& loop);
 void need_known_places(const Trace& trace);
 /// Refuses a kernel that sets a mode for its copies, which would then mean something else in another place.
 void need_default_copies(const Trace& trace);
+/// Refuses a kernel that sets a mask or a mode for its vector calls, or has one that goes by the mask of the last.
+void need_default_masks(const Trace& trace);
 /// Refuses a kernel whose cores wait for each other, or add into GM.
 void need_lone_cores(const Trace& trace);
 /// The outermost statement on the way to `operation`, from `depth` on, whose operations all `belong`. May be null.

@@ -171,6 +171,10 @@ void Ordering::add(const Operation& operation, Event event, bool before) {
     waits_[index_of(operation)].push_back({.event = event, .before = before});
 }
 
+void Ordering::had(const Operation& operation, Event event) {
+    original_[index_of(operation)].push_back({.event = event, .before = true});
+}
+
 void Ordering::ignore_reuse(const Node& buffer, const Loop& loop) {
     const std::vector<const Loop*> around = trace_.loops_around(trace_.in(loop).front());
     std::erase_if(hazards_, [&](const Hazard& hazard) {

@@ -36,6 +36,8 @@ public:
     void take_out(const Operation& operation);
     /// An event where `operation` stands, or just before it.
     void add(const Operation& operation, Event event, bool before = false);
+    /// An event that may have stood just before `operation`, unseen, and does so no longer.
+    void had(const Operation& operation, Event event);
     /// Nothing is then asked about the reuse of this buffer by later iterations of `loop`.
     void ignore_reuse(const Node& buffer, const Loop& loop);
 

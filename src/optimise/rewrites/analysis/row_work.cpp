@@ -26,21 +26,18 @@ bool has_plain_operands(const Operation& call) {
     const auto hides_tensors = [](const Node& argument) {
         return argument.type->is_pointer() || argument.type->is_array() || contains(argument.type->name, "List");
     };
-    const bool is_known = std::ranges::none_of(call.accesses, &Access::may_write);
-    const bool uses_old_mask = is_known && std::ranges::count((*call.instance)[0].template_arguments, "false") > 0;
     const bool leaves_result_in_register =
         call.name == "GatherMask" || (call.name == "Compare" && call.accesses.size() < 3);
     const bool is_copy = call.is({"DataCopy", "DataCopyPad"});
-    return call.node->object() == nullptr && !uses_old_mask && !leaves_result_in_register &&
-           (is_copy || call.pipe == npu::Pipe::vec) && std::ranges::none_of(call.instance->arguments(), hides_tensors);
+    return call.node->object() == nullptr && !leaves_result_in_register && (is_copy || call.pipe == npu::Pipe::vec) &&
+           std::ranges::none_of(call.instance->arguments(), hides_tensors);
 }
 
 void need_plain_calls(const Trace& trace, const Loop& loop) {
     for (const Operation& call : trace.operations) {
-        const bool has_state =
-            call.sets_vector_state() || call.name.starts_with("GetAcc") || call.name.starts_with("GetReduce");
+        const bool reads_register = call.name.starts_with("GetAcc") || call.name.starts_with("GetReduce");
         const bool is_plain = call.has_data() ? has_plain_operands(call) : serves_all_rows(call);
-        need(!has_state && (is_plain || !call.is_in(*loop.node)),
+        need(!reads_register && (is_plain || !call.is_in(*loop.node)),
              phrase("the {} at line {} cannot serve several rows", "第 {1} 行的 {0} 无法用于多行", call.name,
                     call.node->line));
         for (const Access& access : call.accesses) {
@@ -114,6 +111,7 @@ RowWork need_row_work(const Trace& trace, const Loop& loop, const CountedLoop& c
     need_no_jumps(trace, loop);
     need_lone_cores(trace);
     need_default_copies(trace);
+    need_default_masks(trace);
     need_plain_calls(trace, loop);
     RowWork work{{trace, loop, counted.counter}};
     need_nothing_carried(trace, loop);
