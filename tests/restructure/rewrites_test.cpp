@@ -190,6 +190,38 @@ TEST_F(RewriteTest, CastsJoinAChain) {
     }
 }
 
+TEST_F(RewriteTest, AReductionEndsAChain) {
+    for (const std::string kind : {"Sum", "Max", "Min"}) {
+        // The terms are negative, so a lane beyond the count would show in a maximum. The result overwrites one.
+        open("queued_rows.asc", "Ascend950PR", "float32",
+             {{"{128, 64}", "{16, 3000}"},
+              {"p.cols, 32, false", "p.cols, 1024, false"},
+              {"Muls(out, in, 2.0f, cols);", fmt::format(R"(Muls(out, in, {}2.0f, cols);
+                  Reduce{}(out, out, spareBuf.Get<float>(), cols);
+                  Adds(in, in, 1.0f, cols);
+                  Mul(out, out, in, cols);)",
+                                                         kind == "Min" ? "" : "-", kind)}});
+        const uint64_t calls = launch().counters.vector_calls;
+        apply("fuse-calls");
+        EXPECT_EQ(launch().counters.vector_calls, calls / 2);
+        EXPECT_THAT(code(), HasSubstr("asc_vf_call<MulsReduce" + kind + "Fused<float>>("));
+    }
+}
+
+TEST_F(RewriteTest, TermsThatOnlyAReductionReadsAreNotStored) {
+    open("queued_rows.asc", "Ascend950PR", "float32",
+         {{"{128, 64}", "{16, 3000}"},
+          {"p.cols, 32, false", "p.cols, p.cols * 4, false"},
+          {"Muls(out, in, 2.0f, cols);", R"(LocalTensor<float> squares = spareBuf.Get<float>();
+              Muls(out, in, 2.0f, cols);
+              Mul(squares, in, out, cols);
+              ReduceSum(out, squares, squares, cols);)"}});
+    const double vector_us = launch().pipe_us.at("vec");
+    apply("fuse-calls");
+    EXPECT_LT(launch().pipe_us.at("vec"), vector_us);
+    EXPECT_THAT(code(), AllOf(HasSubstr("Reg::Select(terms, squaresReg"), Not(HasSubstr("squaresAddr"))));
+}
+
 TEST_F(RewriteTest, SmallShapes) {
     open("tiles.asc", "Ascend950PR", "float32", {{"{100, 999}", "{8, 999}"}, {"share / 512 * 8 + 64", "4096"}});
     EXPECT_GT(apply("fewer-cores"), 1.05);

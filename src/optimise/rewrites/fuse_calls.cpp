@@ -1,7 +1,9 @@
-// Turns a chain of memory-based elementwise calls into one vector function, whose values stay in registers.
+// Turns a chain of memory-based elementwise calls into one vector function, whose values stay in registers. A reduction
+// may end the chain.
 #include <regex>
 
 #include "npu/api/calls.h"
+#include "src/optimise/rewrites/analysis/reductions.h"
 #include "src/optimise/rewrites/analysis/registers.h"
 #include "src/optimise/rewrites/catalogue.h"
 #include "src/optimise/rewrites/editing/offers.h"
@@ -25,6 +27,19 @@ size_t tensors_of(const Node& call) {
     const bool fuses =
         is_plain && facts.is(npu::ApiCall::kFuses) && call.arguments().size() == facts.operands.size() + 1;
     return fuses ? facts.tensor_count() : 0;
+}
+
+bool is_reduction(const Node& call) { return call.is(Kind::call, {"ReduceSum", "ReduceMax", "ReduceMin"}); }
+
+/// Its scratch tensor will not be asked for, so that may come from a call.
+bool is_fusable_reduction(const Trace& trace, const Operation& call) {
+    const auto is_plain = [&](const Operation& way) {
+        const bool fetches_buffer = way.is_in(*call.node) && way.is({"Get"});
+        return way.node == call.node ? is_plain_reduction(way) && way.arguments.front().element == "float"
+                                     : !reads_last_reduction(way) && (fetches_buffer || !way.is_in(*call.node));
+    };
+    return is_reduction(*call.node) && !has_effects(*call.node) && std::ranges::all_of(trace.operations, is_plain) &&
+           call.node->arguments()[1].find(Kind::call).empty();
 }
 
 /// The operand that has the chain's type: for a cast, the one of floats.
@@ -63,6 +78,7 @@ public:
                                         packing(tensor, "StoreDist::DIST_PACK_B32"), pointer(tensor),
                                         register_of(tensor)));
         }
+        if (is_reduction(*chain_.back())) store_total(*chain_.back());
         Strings words;
         for (const Node* call : chain_) words.push_back(call->name);
         const std::string name = editor_.function(words.size() > 3 ? "fused " + chain_.front()->function()->name
@@ -133,6 +149,43 @@ private:
         return stem(tensor) + "Addr";
     }
 
+    /// The register that has the tensor's elements.
+    std::string loaded(const std::string& tensor) {
+        if (!written_.contains(tensor) && loaded_.insert(tensor).second)
+            body_.push_back(fmt::format("$Reg::LoadAlign{}({}, {} + i * lanes);",
+                                        packing(tensor, "LoadDist::DIST_UNPACK_B16"), register_of(tensor),
+                                        pointer(tensor)));
+        return register_of(tensor);
+    }
+
+    /// Each lane gathers its own terms. Those beyond the count get one that changes nothing.
+    void gather(const Node& reduction) {
+        const std::string kind = kind_of_reduction(operation_of(reduction));
+        const std::string neutral = kind == "Sum" ? "0.0f" : kind == "Max" ? "-__builtin_inff()" : "__builtin_inff()";
+        opening_ = {"$Reg::RegTensor<T> total, terms, neutral;", "$Reg::MaskReg all = $Reg::CreateMask<T>();",
+                    fmt::format("$Reg::Duplicate(neutral, {});", neutral),
+                    fmt::format("$Reg::Duplicate(total, {});", neutral)};
+        const std::string source = loaded(std::string(reduction.arguments()[1].text));
+        append(body_, {fmt::format("$Reg::Select(terms, {}, neutral, mask);", source),
+                       fmt::format("$Reg::{}(total, total, terms, all);", combining_call(kind))});
+    }
+
+    void store_total(const Node& reduction) {
+        std::string kind = kind_of_reduction(operation_of(reduction));
+        std::ranges::transform(kind, kind.begin(), [](char letter) { return std::toupper(letter); });
+        parameters_.emplace_back("__ubuf__ T* result");
+        arguments_.push_back(
+            fmt::format("(__ubuf__ {}*){}.GetPhyAddr()", element_, operand(reduction.arguments().front())));
+        closing_ = {fmt::format("$Reg::Reduce<$Reg::ReduceType::{}>(total, total, all);", kind),
+                    "// The result may take the place of an operand. Without elements there is none.",
+                    "$Reg::LocalMemBar<$Reg::MemType::VEC_LOAD, $Reg::MemType::VEC_STORE>();",
+                    "$Reg::LocalMemBar<$Reg::MemType::VEC_STORE, $Reg::MemType::VEC_STORE>();",
+                    "const uint16_t results = repeats > 0;",
+                    "for (uint16_t i = 0; i < results; ++i) {",
+                    "\t$Reg::StoreAlign<T, $Reg::StoreDist::DIST_FIRST_ELEMENT_B32>(result, total, all);",
+                    "}"};
+    }
+
     void translate(const Node& call) {
         static const std::regex kComment("//[^\n]*");
         const std::string& source = editor_.source_of(call);
@@ -144,16 +197,10 @@ private:
         previous_ = &call;
         const std::span<const Node> arguments = call.arguments();
         const std::string conversion = call.name == "Cast" ? note_cast(call) : "";
+        if (is_reduction(call)) return gather(call);
         const std::string target(arguments.front().text);
         Strings operands = {register_of(target)};
-        for (size_t i = 1; i < tensors_of(call); ++i) {
-            const std::string tensor(arguments[i].text);
-            if (!written_.contains(tensor) && loaded_.insert(tensor).second)
-                body_.push_back(fmt::format("$Reg::LoadAlign{}({}, {} + i * lanes);",
-                                            packing(tensor, "LoadDist::DIST_UNPACK_B16"), register_of(tensor),
-                                            pointer(tensor)));
-            operands.push_back(register_of(tensor));
-        }
+        for (size_t i = 1; i < tensors_of(call); ++i) operands.push_back(loaded(std::string(arguments[i].text)));
         if (conversion.empty() && arguments.size() == tensors_of(call) + 2) {
             operands.push_back(fmt::format("scalar{}", ++scalars_));
             parameters_.push_back("T " + operands.back());
@@ -170,7 +217,9 @@ private:
         for (const Operation& call : trace_.operations) {
             if (std::ranges::count(chain_, call.node) == 0) continue;
             if (call.node == chain_.front()) results = seen = {};
-            for (size_t i = tensors_of(*call.node); i-- > 0;) {
+            // A reduction writes only after the loop.
+            const size_t first = is_reduction(*call.node) ? 1 : 0;
+            for (size_t i = first == 1 ? 2 : tensors_of(*call.node); i-- > first;) {
                 const std::string tensor(call.node->arguments()[i].text);
                 const Value& place = call.arguments[i];
                 const auto overlaps = [&](const auto& other) {
@@ -227,10 +276,13 @@ private:
         for (const auto& [tensor, stem] : stems_) registers[type_of(tensor)].push_back(stem + "Reg");
         for (const auto& [type, names] : registers)
             lines.push_back(fmt::format("\t$Reg::RegTensor<{}> {};", type, join(names, ", ")));
+        append(lines, indented(opening_));
         append(lines,
                {"\tfor (uint16_t i = 0; i < repeats; ++i) {", "\t\t$Reg::MaskReg mask = $Reg::UpdateMask<T>(count);"});
         append(lines, indented(indented(body_)));
-        append(lines, {"\t}", "}"});
+        lines.emplace_back("\t}");
+        append(lines, indented(closing_));
+        lines.emplace_back("}");
         return lines;
     }
 
@@ -248,15 +300,33 @@ private:
     std::set<std::string> written_;
     Strings parameters_;
     Strings arguments_;
+    Strings opening_;
     Strings body_;
+    Strings closing_;
     int scalars_ = 0;
 };
+
+std::vector<Nodes> ended_at_reductions(const std::vector<Nodes>& runs) {
+    std::vector<Nodes> chains;
+    for (const Nodes& run : runs) {
+        chains.emplace_back();
+        for (const Node* call : run) {
+            chains.back().push_back(call);
+            if (is_reduction(*call)) chains.emplace_back();
+        }
+    }
+    std::erase_if(chains, [](const Nodes& chain) { return chain.size() < 2; });
+    return chains;
+}
 
 Proposal fuse(const Subject& subject, Editor& editor, const Trace& trace) {
     need_busy_registers(subject);
     need_known_places(trace);
     std::map<const Node*, std::string> shapes;
     for (const Operation& call : trace.operations) {
+        if (is_fusable_reduction(trace, call)) {
+            shapes[call.node] = fmt::format("{} {}", element_of(call, 1), call.node->arguments()[kCountArgument].text);
+        }
         if (tensors_of(*call.node) == 0 || !call.has_data() || call.node->children.back().value == 1) continue;
         if (reads_data(trace, *call.node)) continue;
         const std::string element = element_of(call, wide_operand(call));
@@ -276,8 +346,8 @@ Proposal fuse(const Subject& subject, Editor& editor, const Trace& trace) {
     }
     Strings names;
     std::optional<Refusal> refusal;
-    for (const Nodes& chain :
-         adjacent_calls(trace, [&](const Node& call) { return shapes.contains(&call) ? shapes.at(&call) : ""; })) {
+    const auto shape_of = [&](const Node& call) { return shapes.contains(&call) ? shapes.at(&call) : ""; };
+    for (const Nodes& chain : ended_at_reductions(adjacent_calls(trace, shape_of))) {
         try {
             names.push_back(Fuser(editor, trace, chain).write());
         } catch (const Refusal& reason) {
@@ -289,8 +359,10 @@ Proposal fuse(const Subject& subject, Editor& editor, const Trace& trace) {
                                           "没有类型和长度相同且相邻的逐元素调用"});
     return {.what = phrase("Chains of elementwise calls become {}", "逐元素调用链融合为 {}", join(names, ", ")),
             .argument = {"Each element goes through the same instructions in the same order and type. Every result "
-                         "that other code reads is still stored.",
-                         "每个元素经过的指令、顺序和类型都不变；其他代码会读取的结果仍然写回 UB。"}};
+                         "that other code reads is still stored. A sum may round differently, and must still pass the "
+                         "precision rule.",
+                         "每个元素经过的指令、顺序和类型都不变；其他代码会读取的结果仍然写回 "
+                         "UB。求和的舍入可能不同，仍须通过精度标准。"}};
 }
 
 }  // namespace

@@ -12,6 +12,10 @@ bool is_plain_reduction(const Operation& call) {
            call.node->can_be_edited() && (*call.node)[0].template_arguments.size() < 2;
 }
 
+bool reads_last_reduction(const Operation& call) {
+    return call.name.starts_with("GetAcc") || call.name.starts_with("GetReduce");
+}
+
 std::string kind_of_reduction(const Operation& call) { return call.name.substr(std::string_view("Reduce").size()); }
 
 std::string combining_call(const std::string& kind) { return kind == "Sum" ? "Add" : kind; }

@@ -9,6 +9,8 @@ constexpr size_t kCountArgument = 3;
 
 /// The form with a count that gives no index. A sum of halves could overflow in another order.
 bool is_plain_reduction(const Operation& call);
+/// Whether it fetches what the last reduction left in a register of the core.
+bool reads_last_reduction(const Operation& call);
 /// "Sum", "Max" or "Min".
 std::string kind_of_reduction(const Operation& call);
 /// The elementwise call that joins two terms of that kind.

@@ -1,6 +1,7 @@
 #include "src/optimise/rewrites/analysis/row_work.h"
 
 #include "src/optimise/rewrites/analysis/independence.h"
+#include "src/optimise/rewrites/analysis/reductions.h"
 
 namespace asctune {
 namespace {
@@ -35,9 +36,8 @@ bool has_plain_operands(const Operation& call) {
 
 void need_plain_calls(const Trace& trace, const Loop& loop) {
     for (const Operation& call : trace.operations) {
-        const bool reads_register = call.name.starts_with("GetAcc") || call.name.starts_with("GetReduce");
         const bool is_plain = call.has_data() ? has_plain_operands(call) : serves_all_rows(call);
-        need(!reads_register && (is_plain || !call.is_in(*loop.node)),
+        need(!reads_last_reduction(call) && (is_plain || !call.is_in(*loop.node)),
              phrase("the {} at line {} cannot serve several rows", "第 {1} 行的 {0} 无法用于多行", call.name,
                     call.node->line));
         for (const Access& access : call.accesses) {
