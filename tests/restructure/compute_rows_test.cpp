@@ -60,12 +60,15 @@ TEST_F(ComputeRows, LeaveRowsThatDependOnTheirNumberOrOnEachOther) {
         {{{"/*BEFORE*/", "Duplicate(out, 0.0f, cols);"}, {"Add(out, in, weight,", "Add(out, in, out,"}},
          "an earlier iteration left"},
         {{{"/*BEFORE*/", "Duplicate(out, 1.0f, cols);"}, {"Add(out, in, weight, cols)", "Add(out, in, weight, 1)"}},
-         "out"},
+         "outBuf"},
         {{{"/*BEFORE*/", "float shift = 0;"}, {"Add(out, in, weight,", "shift += 1; Adds(out, in, shift,"}},
          "changes a variable from outside"},
         {{{"xGm[row * cols]", "xGm[row / 2 * cols]"}}, "does not advance evenly"},
+        {{{"xGm[row * cols]", "xGm[int(int(row) * 0.5f) * cols]"}}, "does not advance evenly"},
+        {{{"/*BEFORE*/", "uint32_t starts[128] = {};"}, {"xGm[row * cols]", "xGm[starts[row]]"}},
+         "does not advance evenly"},
         {{{"xGm[row * cols]", "xGm[(rows - 1 - row) * cols]"}}, "does not advance evenly"},
-        {{{"/*AFTER*/", "DataCopyPad(yGm, out, Floats(cols));"}}, "out"}};
+        {{{"/*AFTER*/", "DataCopyPad(yGm, out, Floats(cols));"}}, "outBuf"}};
     for (const auto& [changes, reason] : cases) {
         open("rows.asc", "Ascend910B1", "float32", changes);
         const Offer offer = ask("compute-rows");

@@ -11,6 +11,12 @@ bool is_within(const Node& node, const Nodes& outers) {
     return std::ranges::any_of(outers, [&](const Node* outer) { return node.is_inside(*outer); });
 }
 
+bool can_be_position(const Node& node) {
+    return std::ranges::all_of(node.forms(), [](const Node* form) {
+        return (form->type->is_integer() && form->type->bytes >= 4) || form->type->is_api({"GlobalTensor"});
+    });
+}
+
 Phrase differs(const Node& use) {
     return phrase("{} at line {} differs from row to row", "第 {1} 行的 {0} 逐行不同", use.text, use.line);
 }
@@ -86,10 +92,8 @@ void RowValues::follow_positions() {
         if (positions_.contains(declaration)) positions_[declaration].push_back(value);
     }
     for (const auto& [declaration, values] : positions_) {
-        const Type& type = *declaration->forms().front()->type;
-        need((type.is_integer() && type.bytes >= 4) || type.is_api({"GlobalTensor"}),
-             phrase("{} follows the counter, and is no wide integer", "{} 随计数器变化，且不是宽整数",
-                    declaration->name));
+        need(can_be_position(*declaration), phrase("{} follows the counter, and is no wide integer",
+                                                   "{} 随计数器变化，且不是宽整数", declaration->name));
     }
 }
 
@@ -117,13 +121,14 @@ void RowValues::need_only_in(const Nodes& statements, const Nodes& places) const
 std::string RowValues::slope_of(const Node& expression, const Node& function) const {
     const Node& node = expression.bare();
     const Phrase uneven = phrase("line {} does not advance evenly", "第 {} 行的地址不是等距前进的", node.line);
+    for (const Node* part = &node; part != expression.parent; part = part->parent) need(can_be_position(*part), uneven);
     if (node.declaration == &counter_) return "1";
     if (is_position(node)) {
         const Nodes& values = positions_.at(node.declaration);
         need(values.size() == 1, uneven);
         return slope_of(*values.front(), function);
     }
-    need((node.kind == Kind::subscript || node.is(Kind::binary, {"+", "-", "*"})) &&
+    need(((node.kind == Kind::subscript && can_be_position(node[0])) || node.is(Kind::binary, {"+", "-", "*"})) &&
              has_position(node[0]) != has_position(node[1]),
          uneven);
     const size_t moving = has_position(node[0]) ? 0 : 1;
