@@ -115,6 +115,10 @@ TEST_P(RandomKernels, AgreeWithTheInterpreter) {
     for (uint32_t first = 0; first < count; first += kPerProgram) check(first, std::min(first + kPerProgram, count));
 }
 
+TEST_P(RandomKernels, TakeARowOfOneLineForEveryLine) {
+    for (const uint32_t seed : {144U, 161U}) check(seed, seed + 1);
+}
+
 INSTANTIATE_TEST_SUITE_P(BothChips, RandomKernels, testing::Values("Ascend950PR", "Ascend910B1"));
 
 }  // namespace

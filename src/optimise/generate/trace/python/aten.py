@@ -259,7 +259,7 @@ def grid_sample(x: Tensor, grid: Tensor, interpolation: Any, padding: Any, align
 
 
 def resized(x: Tensor, output_size: Sequence[Any], aligned: bool, *scales: Any) -> Tensor:
-    """Linear along each axis. PyTorch's decomposition subtracts neighbours, which loses digits that its kernel keeps."""
+    """Linear along each axis. The decomposition subtracts neighbours and loses digits that the kernel keeps."""
     outer = x.rank - len(output_size)
     require(product(x.shape[outer:]) >= 1, "it resizes no elements")
 

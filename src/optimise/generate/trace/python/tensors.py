@@ -170,7 +170,8 @@ def reshape(x: Tensor, sizes: Sequence[Any]) -> Tensor:
     require(product(old) == product(new), "a new shape has another number of elements")
 
     def source(i: list[Any]) -> list[Any]:
-        flat, middle = offset_in(new, i[first : len(i) - last]), []
+        flat = offset_in(new, i[first : len(i) - last])
+        middle: list[Any] = []
         for place, size in reversed(list(enumerate(old))):
             is_outermost = all(is_whole(each, 1) for each in old[:place])
             middle.insert(0, 0 if is_whole(size, 1) else flat if is_outermost else flat % size)

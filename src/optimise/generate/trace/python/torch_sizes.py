@@ -1,4 +1,4 @@
-"""PyTorch's symbolic numbers, which a golden function sees in place of sizes and attributes, and our values for them."""
+"""The symbolic numbers that PyTorch gives a golden function for sizes and attributes, and our values for them."""
 
 from __future__ import annotations
 

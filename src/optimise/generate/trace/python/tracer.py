@@ -1,4 +1,4 @@
-"""Traces a golden function on each case of request.json, and on calls like them, and writes the graphs to reply.json."""
+"""Traces a golden function on each case of request.json and on calls like them, into the graphs of reply.json."""
 
 from __future__ import annotations
 
