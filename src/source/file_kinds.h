@@ -11,6 +11,7 @@ inline constexpr auto kManifestFile = ".asctune-files";
 
 /// Where a plan puts the shelf's templates.
 inline constexpr auto kShelfFolder = "op_kernel/shelf";
+inline constexpr auto kDispatchFile = "op_kernel/shelf_dispatch.h";
 
 inline bool is_shelf_template(const std::filesystem::path& file) { return file.parent_path() == kShelfFolder; }
 

@@ -69,12 +69,13 @@ TEST_F(Shelf, TakesTheGoldenFunctionsGraphWhereNoTemplateFits) {
 }
 
 TEST_F(Shelf, AGoldenFunctionThatOnlySuitsTheCasesChangesNoOtherResult) {
-    use_scalars("(x(at) - mean) / (sqrt(squares / length) + shape->epsilon)");
+    use_scalars("(x(at) - mean) / (sqrt(squares / length + 0.01f) + shape->epsilon)");
     write("op/cases.csv",
           "input_shape;dtype;attrs\n[[6,40,30]];float32;{\"epsilon\":0}\n[[90,70,2]];float32;{\"epsilon\":0}\n");
     edit("[tune]", "[check]\ngolden = 'golden.py'\natol = 1e-5\n[tune]", "op/asctune.toml");
     write("op/golden.py",
-          "def golden(x, epsilon):\n    return (x - x.mean(1, keepdims=True)) / x.std(1, keepdims=True)\n");
+          "def golden(x, epsilon):\n    return (x - x.mean(1, keepdims=True)) / "
+          "(x.var(1, keepdims=True) + 0.01) ** 0.5\n");
     EXPECT_THAT(tuned_step()["conditions"].dump(), HasSubstr("shapeEpsilon == 0.0f"));
 }
 

@@ -53,7 +53,11 @@ bool can_be_repeated(const Node& statement) {
 
 }  // namespace
 
-Fork::Fork(const Syntax& original, const Syntax& plan) : original_(original), plan_(plan) {}
+Fork::Fork(const Syntax& original, const Syntax& plan) : original_(original), plan_(plan) {
+    // Generated kernels are launched in place of the original's, and are no counterparts of them.
+    if (!original.sources().contains(kDispatchFile))
+        std::erase_if(launches_after_, [](const LaunchSite& launch) { return launch.call->file == kDispatchFile; });
+}
 
 const Node* Fork::counterpart_of(const Node& call) const {
     if (launches_before_.size() != launches_after_.size()) return nullptr;

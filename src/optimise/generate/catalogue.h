@@ -2,11 +2,10 @@
 #pragma once
 
 #include "src/source/edits.h"
+#include "src/source/file_kinds.h"
 #include "src/support/text.h"
 
 namespace asctune {
-
-inline constexpr auto kDispatchFile = "op_kernel/shelf_dispatch.h";
 
 struct ShelfTemplate {
     std::string name;

@@ -95,8 +95,10 @@ private:
 
     [[nodiscard]] double mixed(const Element& at) const {
         const double near = landmark(std::abs(at.swing));
-        const std::array list{0.0,   0.0,  1.0, 0.5,      2.5,  kInfinity, kNan,         tiny_,
-                              1e-30, 90.0, 1e4, largest_, near, near * 2,  near * 0.999, at.ordinary};
+        // Beside an infinity, a sum of two of the largest floats would depend on its order. `huge` has such sums.
+        const double most = spec_.dtype == DType::f16 || std::abs(at.swing) < 1.0 / 16 ? largest_ : largest_ * 0x1p-26;
+        const std::array list{0.0,   0.0,  1.0, 0.5,  2.5,  kInfinity, kNan,         tiny_,
+                              1e-30, 90.0, 1e4, most, near, near * 2,  near * 0.999, at.ordinary};
         return std::copysign(any_of(list, at.chance), at.swing);
     }
 

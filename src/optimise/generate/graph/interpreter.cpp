@@ -1,5 +1,7 @@
 #include "src/optimise/generate/graph/interpreter.h"
 
+#include <ranges>
+
 #include "src/optimise/generate/graph/arithmetic.h"
 
 namespace asctune::generator {
@@ -13,9 +15,9 @@ bool all_hold(const Exprs& guards, const Symbols& symbols) {
 }
 
 void Interpreter::go_to(const Store& store, int64_t item) {
-    for (auto axis = store.axes.rbegin(); axis != store.axes.rend(); ++axis) {
-        const auto extent = static_cast<int64_t>(value_of(extent_of(*axis)));
-        axes_[&**axis] = item % extent;
+    for (const Expr axis : std::views::reverse(store.axes)) {
+        const auto extent = static_cast<int64_t>(value_of(extent_of(axis)));
+        axes_[&*axis] = item % extent;
         item /= extent;
     }
 }

@@ -19,7 +19,7 @@ Store fixed_at(Store store, Expr axis, int value) {
 /// The substitution that lets `joined` go through `outer` and `inner`. Nothing if one of `users` tells them apart.
 std::optional<Replacements> joining(Expr outer, Expr inner, Expr joined, const Exprs& users) {
     const Expr quotient = joined / extent_of(inner);
-    const Replacements axes = {{outer, quotient}, {inner, joined % extent_of(inner)}};
+    Replacements axes = {{outer, quotient}, {inner, joined % extent_of(inner)}};
     for (const Expr user : users) {
         if (std::ranges::count(in_order({substitute(user, axes)}), quotient) > 0) return std::nullopt;
     }

@@ -104,7 +104,7 @@ private:
     [[nodiscard]] Exprs parts_for_tiles(const Nest& nest) const {
         constexpr int64_t kLongestRowOfAThread = 32;
         if (!nest.folded || assumptions_.example_of(extent_of(*nest.folded)) <= kLongestRowOfAThread) return {};
-        const Exprs outermost =
+        Exprs outermost =
             find_outermost(roots_of(nest.stores), [&](Expr each) { return std::ranges::count(nest.folds, each) > 0; });
         const auto is_bare = [&](const Store& store) {
             return std::ranges::count(nest.folds, store.value) > 0 &&

@@ -146,8 +146,7 @@ Replacements aliases_in(const json& graph, Trace& trace) {
         aliases[sides[0]] = sides[1];
     }
     // An attribute that counts something is a size like any other.
-    for (size_t number = 0; number < graph.at("nodes").size(); ++number) {
-        const json& node = graph.at("nodes")[number];
+    for (const json& node : graph.at("nodes")) {
         for (const Expr count :
              node[0] == "axis" ? find_all({replace(plain(node[1]), aliases)}, is_signed_symbol) : Exprs()) {
             if (trace.example.at(count->name) < 0) continue;
