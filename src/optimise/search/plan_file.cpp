@@ -14,6 +14,11 @@ std::string as_toml(const std::string& text) {
     return out.str();
 }
 
+std::string as_key(const std::string& name) {
+    const auto is_bare = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+    return std::ranges::all_of(name, is_bare) ? name : as_toml(name);
+}
+
 std::string step_text(const PlanStep& step) {
     if (step.kind == PlanStep::Kind::agent)
         return "\n# A coding agent's changes follow. They are in the plan's diff only.\n";
@@ -23,7 +28,7 @@ std::string step_text(const PlanStep& step) {
     if (step.kind == PlanStep::Kind::shelf) text += fmt::format("template = {}\n", as_toml(step.name));
     if (step.use.least_elements > 0) text += fmt::format("least_elements = {}\n", step.use.least_elements);
     for (const auto& [name, expression] : step.use.bindings)
-        text += fmt::format("bindings.{} = {}\n", name, as_toml(expression));
+        text += fmt::format("bindings.{} = {}\n", as_key(name), as_toml(expression));
     if (step.kind != PlanStep::Kind::constants) return text;
     text += "constants = [\n";
     for (const Change& change : step.changes) {
