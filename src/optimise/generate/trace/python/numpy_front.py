@@ -290,12 +290,14 @@ class Numpy:
 class Front:
     def __init__(self) -> None:
         Value.__array_ufunc__ = apply_ufunc  # type: ignore[attr-defined]
+        self.input_types: list[str] = []
 
     def given(self, argument: Any) -> Any:
         if isinstance(argument, list):
             return [self.given(item) for item in argument]
         if not isinstance(argument, t.Tensor):
             return argument
+        self.input_types.append(argument.dtype)
         # As when the function is run.
         wider = {"real": "float64", "truth": "bool"}.get(t.kind_of(argument.dtype), "int64")
         return Array(t.cast(argument, wider))
@@ -315,4 +317,9 @@ class Front:
                 names[name] = Numpy() if module is np else types.SimpleNamespace(**{**vars(math), **symbolic})
 
     def result(self, returned: Any) -> t.Tensor | None:
-        return tensor_of(returned) if isinstance(returned, (Array, np.ndarray)) else None
+        if not isinstance(returned, (Array, np.ndarray)):
+            return None
+        # The inputs were widened, so doubles stand for the type of the first that is real.
+        real = next((dtype for dtype in self.input_types if t.kind_of(dtype) == "real"), "float32")
+        tensor = tensor_of(returned)
+        return t.cast(tensor, real if tensor.dtype == "float64" else tensor.dtype)
