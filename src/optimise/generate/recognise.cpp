@@ -165,7 +165,7 @@ private:
         for (const Observation& observation : observations_) cases.push_back(with_rows_joined(*observation.test_case));
         const nlohmann::json function = {{"golden", project.snapshot.root / project.config.check.golden},
                                          {"functions", {"golden"}},
-                                         {"inputs", Strings()},
+                                         {"inputs", nullptr},
                                          {"outputs", Strings()},
                                          {"parameters", Strings()}};
         try {

@@ -36,7 +36,7 @@ Trace trace_in(const json& entry) {
 std::vector<Trace> trace_function(const json& function, std::span<const Case> cases, bool variants) {
     constexpr double kTimeoutSeconds = 300;
     const std::string file = function.at("golden");
-    const bool uses_torch = std::regex_search(read_file(file), std::regex(R"((import|from)\s+torch\b)"));
+    const bool uses_torch = std::regex_search(read_file(file), std::regex(R"((import\s[\w ,.]*|from\s+)\btorch\b)"));
     const auto& python = uses_torch ? python_with_torch() : python_with_numpy();
     if (!python && uses_torch) throw InputError("reading {} needs PyTorch: {}", file, kHowToGetTorch);
     if (!python) throw InputError("reading {} needs numpy: install python3-numpy, or set ASCTUNE_PYTHON", file);

@@ -23,7 +23,7 @@ struct Trace {
 };
 
 /// One trace for each case. With `variants`, those of calls like them follow. `function` describes it as `task_request`
-/// does. Throws InputError if PyTorch or numpy is missing.
+/// does; with null for "inputs", they take the names of its parameters. Throws InputError without PyTorch or numpy.
 std::vector<Trace> trace_function(const nlohmann::json& function, std::span<const Case> cases, bool variants);
 
 /// A case as our Python programs take it.

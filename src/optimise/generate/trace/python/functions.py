@@ -32,6 +32,10 @@ def softplus(x: Any, beta: Any = 1, threshold: Any = 20) -> Any:
     return select(x * beta > threshold, x, called("log1p", node("exp", x * beta)) / beta)
 
 
+def elu(x: Any, alpha: Any = 1, scale: Any = 1, input_scale: Any = 1) -> Any:
+    return select(x > 0, x * scale, called("expm1", x * input_scale) * (alpha * scale))
+
+
 OWN = "tanh sinh cosh erf erfc expm1 log1p mish sigmoid silu rsqrt reciprocal exp2 log2 log10 ceil trunc"
 PRIMITIVES = {"abs": "abs", "exp": "exp", "log": "ln", "sqrt": "sqrt", "floor": "floor", "round": "rint", "gcd": "gcd"}
 PRIMITIVES |= {"minimum": "min", "maximum": "max", "pow": "pow", "where": "select", "logical_not": "negation"}
@@ -57,6 +61,7 @@ ELEMENTWISE: dict[str, Callable[..., Any]] = {
     "leaky_relu": lambda x, negative_slope=0.01: select(x > 0, x, x * negative_slope),
     "hardtanh": lambda x, min_val=-1, max_val=1: clamp(x, min_val, max_val),
     "softplus": softplus,
+    "elu": elu,
     "gelu": lambda x, approximate="none": called("gelu" if approximate == "none" else "gelu_by_tanh", x),
     "clamp": clamp,
     "clamp_min": clamp,

@@ -191,6 +191,8 @@ class Operators(TorchDispatchMode):  # type: ignore[misc]
         plain = name.removesuffix("_")
         if plain in OBSTACLES:
             raise Untraceable(OBSTACLES[plain])
+        if plain == "index" and any(each is not None and each.dtype == torch.bool for each in args[1]):
+            raise Untraceable(OBSTACLES["nonzero"])
         if (plain in ELEMENTWISE or plain in LOWERINGS) and "out" not in kwargs and not (plain == "round" and kwargs):
             return self.front.run(name, function, args, kwargs, function.is_view)
         with self:

@@ -30,7 +30,9 @@ class Tracer:
 
     def inputs(self, case: Json, fixes_sizes: bool) -> list[Any]:
         parameters = inspect.signature(self.golden.function()).parameters.values()
-        own = self.task["inputs"] or [each.name for each in parameters if each.kind == each.POSITIONAL_OR_KEYWORD]
+        own = self.task["inputs"]
+        if own is None:
+            own = [each.name for each in parameters if each.kind == each.POSITIONAL_OR_KEYWORD]
         names = itertools.chain(own, (f"x{number}" for number in itertools.count(len(own))))
 
         def tensor(name: str, spec: Json) -> Any:
